@@ -1,0 +1,55 @@
+AM_CPPFLAGS = -I$(top_srcdir) -I$(top_builddir) -include config.h $(DEPS_CFLAGS)
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+ARFLAGS = cr
+
+# Each folder's fragment adds to these.
+bin_PROGRAMS = gputop
+pkglibexec_PROGRAMS =
+noinst_PROGRAMS =
+noinst_LIBRARIES = libviewer.a
+check_PROGRAMS =
+check_LIBRARIES =
+check_DATA =
+EXTRA_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = README.md autogen.sh docs scripts setup.cfg
+INSTALL_TARGETS =
+UNINSTALL_TARGETS =
+
+# Everything that gputop links apart from the launcher; the unit tests link it too.
+libviewer_a_SOURCES =
+nodist_libviewer_a_SOURCES =
+gputop_SOURCES =
+gputop_LDADD = libviewer.a $(VIEWER_LIBS)
+
+include protocol/local.mk
+include model/local.mk
+include model/device/local.mk
+include model/cpu/local.mk
+include model/compare/local.mk
+include capture/local.mk
+include capture/device/local.mk
+include capture/cpu/local.mk
+include tui/local.mk
+include tui/device/local.mk
+include tui/cpu/local.mk
+include web/local.mk
+include query/gl/local.mk
+include query/device/local.mk
+include query/device/intel/local.mk
+include query/cpu/local.mk
+include wrapper/local.mk
+include wrapper/loader/local.mk
+include wrapper/cpu/local.mk
+include launcher/local.mk
+include launcher/device/local.mk
+include launcher/cpu/local.mk
+include launcher/files/local.mk
+include launcher/terminal/local.mk
+include launcher/remote/local.mk
+include tests/local.mk
+
+install-exec-local: $(INSTALL_TARGETS)
+uninstall-local: $(UNINSTALL_TARGETS)
+.PHONY: $(INSTALL_TARGETS) $(UNINSTALL_TARGETS)

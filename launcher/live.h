@@ -1,0 +1,65 @@
+/*
+ * A live run: one event loop, one session, perhaps a program, and the services that feed or show
+ * the session. A service is one constant table, and one line in each command that uses it.
+ */
+#pragma once
+
+#include "launcher/environment.h"
+#include "launcher/options.h"
+#include "model/session.h"
+#include "protocol/channel.h"
+
+#include <sys/types.h>
+#include <uv.h>
+
+struct gputop_live;
+
+/* Every entry is optional. Services are called in the order listed, and closed in reverse. */
+struct gputop_service {
+	/* Adds to the program's environment. `gputop env` and --dry-run call only this. */
+	int (*environment)(struct gputop_environment *environment, struct gputop_error *error);
+	/* Before the program exists. A failure ends the run, and no program is started. */
+	int (*open)(struct gputop_live *live, struct gputop_error *error);
+	/* The program's process exists, and is held just before its exec. */
+	int (*forked)(struct gputop_live *live, struct gputop_error *error);
+	/* The exec worked, or there is no program: the run has begun. */
+	int (*begin)(struct gputop_live *live, struct gputop_error *error);
+	/* Ten times a second, after each commit. */
+	void (*tick)(struct gputop_live *live);
+	/* The run is over: add what is left to the session. The last commit follows. */
+	void (*finish)(struct gputop_live *live);
+	/*
+	 * Called for each service that opened, even if the run never began. Handles still open on
+	 * the loop afterwards are closed for it. A failure is printed, and gives status 2.
+	 */
+	int (*close)(struct gputop_live *live, struct gputop_error *error);
+};
+
+/* Reads one kind of channel into the session: one constant table, and one line in feeds.c. */
+struct gputop_decoder {
+	enum gputop_channel_kind kind;
+	/* `pid` is the sender's, as gputop sees it. Returns the decoder's state, or NULL to refuse.
+	 */
+	void *(*open)(struct gputop_live *live, struct gputop_channel *channel, pid_t pid);
+	gputop_record_handler *record;
+	/* Optional: after each read of the channel, with the bytes that were overwritten unread. */
+	void (*drained)(void *state, struct gputop_channel *channel, int64_t lost_bytes);
+	void (*close)(void *state);
+};
+
+struct gputop_live {
+	uv_loop_t loop;
+	struct gputop_session *session;
+	char **program;         /* its arguments, or NULL */
+	pid_t pid;              /* of the program, launched or attached to; else 0 */
+	int program_streams[3]; /* -1 passes ours through; a service can set these in open() */
+	bool begun;
+	bool quiet; /* a service sets this when the run should end without a report */
+};
+
+/* Runs to the end. `services` ends with NULL. Returns as a command's run() does. */
+int gputop_live_run(struct gputop_live *live, const struct gputop_service *const *services,
+		    struct gputop_error *error);
+
+/* Ends the run with status 0, and with it a launched program. `why` goes into the capture. */
+void gputop_live_stop(struct gputop_live *live, const char *why);

@@ -1,0 +1,1 @@
+gputop_SOURCES += launcher/main.c

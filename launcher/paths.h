@@ -1,0 +1,8 @@
+/* Finds gputop's other files relative to the running program, so an install can be moved whole. */
+#pragma once
+
+/*
+ * Returns the absolute path of `name` in a folder given as GPUTOP_BIN_TO_LIB,
+ * GPUTOP_BIN_TO_WRAPPERS or GPUTOP_BIN_TO_LIBEXEC; of the folder itself for NULL. To be freed.
+ */
+char *gputop_installed_path(const char *folder, const char *name);

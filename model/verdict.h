@@ -1,0 +1,27 @@
+/* What limits the frame rate, judged for each half second. */
+#pragma once
+
+#include "model/context.h"
+
+#define GPUTOP_VERDICT_WINDOW_NS (500 * GPUTOP_NS_PER_MS)
+
+enum gputop_verdict {
+	GPUTOP_VERDICT_UNKNOWN,
+	GPUTOP_VERDICT_CPU,
+	GPUTOP_VERDICT_GPU,
+	GPUTOP_VERDICT_VSYNC,
+	GPUTOP_VERDICT_WAITING,
+	GPUTOP_VERDICT_MIXED,
+	GPUTOP_VERDICT_COUNT,
+};
+
+/* For JSON: "cpu". For people: "CPU-bound". */
+extern const char *const gputop_verdict_names[GPUTOP_VERDICT_COUNT];
+extern const char *const gputop_verdict_labels[GPUTOP_VERDICT_COUNT];
+
+struct gputop_judgement {
+	enum gputop_verdict verdict;
+	uint64_t windows[GPUTOP_VERDICT_COUNT]; /* how many windows had each verdict */
+	char evidence[200];
+	char advice[200];
+};

@@ -1,0 +1,27 @@
+/*
+ * The handshake. A program connects to a viewer's Unix socket, sends one byte with a channel's
+ * descriptor attached, and hangs up. Each side checks the other's user.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#define GPUTOP_SOCKET_PATH_BYTES 108
+
+/*
+ * Writes $GPUTOP_SOCKET to `path`, or else the user's default: gputop/socket in $XDG_RUNTIME_DIR,
+ * or /tmp/gputop-UID/socket without one. Returns 0 or -ENAMETOOLONG.
+ */
+int gputop_socket_path(char path[GPUTOP_SOCKET_PATH_BYTES]);
+
+/* Connects without blocking. Returns the socket, or a negative errno. */
+int gputop_socket_connect(const char *path);
+
+/* Sends `fd` to a listener that is this user or root. Returns 0 or a negative errno. */
+int gputop_socket_send(const char *path, int fd);
+
+/* Returns a non-blocking listening socket at `path`, which must not exist, or a negative errno. */
+int gputop_socket_listen(const char *path);
+
+/* Returns the descriptor that the peer sent, -EAGAIN if it has not yet, or a negative errno. */
+int gputop_socket_receive(int connection);

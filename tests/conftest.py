@@ -1,0 +1,32 @@
+"""Fixtures that every end-to-end test can use."""
+
+import os
+
+import pytest
+from harness import display
+
+
+@pytest.fixture(scope="session")
+def x_display():
+    """The name of a private Xvfb."""
+    with display.xvfb() as name:
+        yield name
+
+
+@pytest.fixture
+def x11(x_display, monkeypatch):
+    """Points DISPLAY at the private Xvfb."""
+    monkeypatch.setenv("DISPLAY", x_display)
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path, tmp_path_factory):
+    """Keeps a test away from the user's display, viewer and files."""
+    for name in list(os.environ):
+        if name.startswith("GPUTOP_") and not name.startswith("GPUTOP_TEST_"):
+            monkeypatch.delenv(name)
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "SUDO_UID", "SUDO_GID", "TMUX"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("run")))
+    monkeypatch.setenv("MESA_SHADER_CACHE_DISABLE", "true")
+    monkeypatch.chdir(tmp_path)
