@@ -1,0 +1,1 @@
+gputop_SOURCES += launcher/terminal/terminal.h

@@ -1,0 +1,119 @@
+/*
+ * What every view draws on: a grid of cells, with no terminal behind it. Drawing is clipped to an
+ * area, so any size and any position is safe, and so is any text. Views name styles and glyphs,
+ * never colours or symbols: the fallbacks for ASCII and for no colour are in canvas.c and theme.c.
+ */
+#pragma once
+
+#include "protocol/log.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum gputop_style {
+	GPUTOP_STYLE_PLAIN,
+	GPUTOP_STYLE_DIM,    /* labels, units and hints */
+	GPUTOP_STYLE_STRONG, /* the number that matters */
+	GPUTOP_STYLE_TITLE,
+	GPUTOP_STYLE_BORDER,
+	GPUTOP_STYLE_HEADER, /* of a table */
+	GPUTOP_STYLE_SELECTED,
+	GPUTOP_STYLE_KEY,
+	GPUTOP_STYLE_GOOD,
+	GPUTOP_STYLE_WARNING,
+	GPUTOP_STYLE_BAD,
+	/* Each kind of time has one colour everywhere. */
+	GPUTOP_STYLE_CPU,
+	GPUTOP_STYLE_WAIT,
+	GPUTOP_STYLE_SWAP,
+	GPUTOP_STYLE_GPU,
+	GPUTOP_STYLE_COUNT,
+};
+
+enum gputop_glyph {
+	GPUTOP_GLYPH_SPACE,
+	GPUTOP_GLYPH_FULL, /* three shades, which differ without colour too */
+	GPUTOP_GLYPH_MEDIUM,
+	GPUTOP_GLYPH_LIGHT,
+	GPUTOP_GLYPH_DOT,
+	GPUTOP_GLYPH_HORIZONTAL,
+	GPUTOP_GLYPH_VERTICAL,
+	GPUTOP_GLYPH_TOP_LEFT,
+	GPUTOP_GLYPH_TOP_RIGHT,
+	GPUTOP_GLYPH_BOTTOM_LEFT,
+	GPUTOP_GLYPH_BOTTOM_RIGHT,
+	GPUTOP_GLYPH_UP,
+	GPUTOP_GLYPH_DOWN,
+	GPUTOP_GLYPH_RIGHT,
+	GPUTOP_GLYPH_ELLIPSIS,
+	GPUTOP_GLYPH_RISE, /* the first of 8: a cell filled from below, by 1 to 8 eighths */
+	GPUTOP_GLYPH_SPAN = GPUTOP_GLYPH_RISE + 8, /* likewise, from the left */
+	GPUTOP_GLYPH_COUNT = GPUTOP_GLYPH_SPAN + 8,
+};
+
+struct gputop_canvas_cell {
+	uint32_t character; /* 0: the right half of a wide one */
+	uint32_t accent;    /* a combining character, or 0 */
+	uint16_t style;
+	uint16_t marked; /* under the cursor, or in a selection */
+};
+
+enum gputop_charset {
+	GPUTOP_CHARSET_UNICODE,
+	GPUTOP_CHARSET_UNICODE_TEXT, /* names as they are, and glyphs in ASCII */
+	GPUTOP_CHARSET_ASCII,
+};
+
+struct gputop_canvas {
+	struct gputop_canvas_cell *cells;
+	int width, height;
+	enum gputop_charset charset;
+};
+
+/* A rectangle of a canvas. Positions in it count from its own top left corner. */
+struct gputop_area {
+	struct gputop_canvas *canvas;
+	int x, y, width, height;
+};
+
+/* Blanks a canvas, which starts zeroed, at this size, and returns all of it. */
+struct gputop_area gputop_canvas_reset(struct gputop_canvas *canvas, int width, int height);
+void gputop_canvas_free(struct gputop_canvas *canvas);
+
+/* Layout: each cuts a strip off `area`, as much of it as there is, and returns the strip. */
+struct gputop_area gputop_take_top(struct gputop_area *area, int rows);
+struct gputop_area gputop_take_bottom(struct gputop_area *area, int rows);
+struct gputop_area gputop_take_left(struct gputop_area *area, int columns);
+struct gputop_area gputop_take_right(struct gputop_area *area, int columns);
+
+/* The part of a rectangle that lies in `area`. */
+struct gputop_area gputop_area_part(struct gputop_area area, int x, int y, int width, int height);
+
+void gputop_draw_glyph(struct gputop_area area, int x, int y, enum gputop_style style,
+		       enum gputop_glyph glyph);
+void gputop_draw_fill(struct gputop_area area, enum gputop_style style, enum gputop_glyph glyph);
+
+/* Changes the look of what is drawn already. */
+void gputop_draw_restyle(struct gputop_area area, enum gputop_style style);
+void gputop_draw_mark(struct gputop_area area);
+
+/*
+ * Text is UTF-8. Characters that the terminal cannot show safely become '?', and text that does
+ * not fit ends in an ellipsis.
+ */
+
+/* Returns the column after the text. */
+int gputop_draw_text(struct gputop_area area, int x, int y, enum gputop_style style,
+		     const char *format, ...) GPUTOP_PRINTF(5, 6);
+
+/* Against the right edge. Returns the column at which the text begins. */
+int gputop_draw_right(struct gputop_area area, int y, enum gputop_style style, const char *format,
+		      ...) GPUTOP_PRINTF(4, 5);
+
+/* Wraps at spaces, and takes the rows that it uses off the top of `area`. */
+void gputop_draw_paragraph(struct gputop_area *area, enum gputop_style style, const char *format,
+			   ...) GPUTOP_PRINTF(3, 4);
+
+/* How many columns `text` takes, and how many rows as a paragraph. */
+int gputop_text_columns(const char *text);
+int gputop_text_rows(const char *text, int width);

@@ -1,0 +1,19 @@
+/* A key is its ASCII character, or one of these. */
+#pragma once
+
+enum gputop_key {
+	GPUTOP_KEY_NONE = 0,
+	GPUTOP_KEY_TAB = '\t',
+	GPUTOP_KEY_ENTER = '\n',
+	GPUTOP_KEY_ESCAPE = 0x1b,
+	GPUTOP_KEY_BACKSPACE = 0x7f,
+	GPUTOP_KEY_UP = 0x100,
+	GPUTOP_KEY_DOWN,
+	GPUTOP_KEY_LEFT,
+	GPUTOP_KEY_RIGHT,
+	GPUTOP_KEY_PAGE_UP,
+	GPUTOP_KEY_PAGE_DOWN,
+	GPUTOP_KEY_HOME,
+	GPUTOP_KEY_END,
+	GPUTOP_KEY_BACK_TAB,
+};

@@ -1,0 +1,56 @@
+/*
+ * What all tabs share: the stream in view, the stretch of time, and the cursor in it. The viewer
+ * handles the keys for these on every tab: a tab only reads them.
+ */
+#pragma once
+
+#include "model/session.h"
+#include "tui/canvas.h"
+
+#define GPUTOP_MAX_ZOOMS 64
+
+struct gputop_view {
+	struct gputop_session *session;
+	uint32_t stream_id; /* 0: none yet */
+	bool paused;        /* `range` stays where it is; always so for a file */
+	/* What graphs and timelines show: never empty. It follows a live run, unless paused. */
+	struct gputop_range range;
+	int64_t cursor_ns; /* or GPUTOP_UNKNOWN */
+	int64_t anchor_ns; /* where a selection began, or GPUTOP_UNKNOWN; it ends at the cursor */
+	/*
+	 * Never 0. It changes when figures are due again: with the filter and the stream, and
+	 * twice a second unless paused. Keep what is costly to compute until then.
+	 */
+	uint64_t revision;
+
+	struct gputop_range undo[GPUTOP_MAX_ZOOMS];
+	size_t zooms;
+	int columns; /* of the last time axis drawn: the cursor moves by one of them */
+};
+
+/* What tables cover: `range` once the user has zoomed, and until then NULL, for the whole run. */
+const struct gputop_range *gputop_view_filter(const struct gputop_view *view);
+
+/* The stream in view, and its frame under the cursor; or NULL. Good until the next commit. */
+struct gputop_stream *gputop_view_stream(const struct gputop_view *view);
+const struct gputop_frame *gputop_view_frame(const struct gputop_view *view);
+
+/* Pauses and shows `range`, as one step that the user can undo. */
+void gputop_view_zoom_to(struct gputop_view *view, struct gputop_range range);
+
+/* Pauses and puts the cursor at a time, moving the range if it has to. */
+void gputop_view_point_at(struct gputop_view *view, int64_t time_ns);
+
+/*
+ * Call this after drawing graphs or lanes that span the width of `lanes`. It marks the cursor and
+ * the selection on them, and labels the times on `axis`: one row, in the same columns.
+ */
+void gputop_draw_time_axis(struct gputop_view *view, struct gputop_area lanes,
+			   struct gputop_area axis);
+
+/* Draws the session's notices on a topic, and takes their rows off the top of `area`. */
+void gputop_draw_notices(const struct gputop_view *view, struct gputop_area *area,
+			 enum gputop_topic topic);
+
+/* The rows that they need at this width: 0 if there are none. */
+int gputop_notice_rows(const struct gputop_view *view, int width, enum gputop_topic topic);
