@@ -61,6 +61,7 @@ struct gputop_channel {
 	uint32_t catalog_position;
 	uint32_t heartbeat_seen;
 	int fd; /* -1 in a viewer */
+	dev_t device;
 	ino_t inode;
 };
 

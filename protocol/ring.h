@@ -34,3 +34,7 @@ uint64_t gputop_ring_head(const struct gputop_ring *ring);
  */
 int64_t gputop_ring_read(struct gputop_ring *ring, uint64_t head, gputop_record_handler *handler,
 			 void *data);
+
+/* Hands each record in a private, aligned buffer to `handler`. Returns 0 or -EPROTO. */
+int gputop_records_each(const void *records, size_t size, gputop_record_handler *handler,
+			void *data);

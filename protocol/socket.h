@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include <sys/types.h>
+#include <sys/socket.h>
 
 #define GPUTOP_SOCKET_PATH_BYTES 108
 
@@ -16,6 +16,9 @@ int gputop_socket_path(char path[GPUTOP_SOCKET_PATH_BYTES]);
 
 /* Connects without blocking. Returns the socket, or a negative errno. */
 int gputop_socket_connect(const char *path);
+
+/* Finds the process and user at the other end. Returns 0 or a negative errno. */
+int gputop_socket_peer(int connection, struct ucred *peer);
 
 /* Sends `fd` to a listener that is this user or root. Returns 0 or a negative errno. */
 int gputop_socket_send(const char *path, int fd);
