@@ -102,6 +102,17 @@ gputop_ns_to_ms(int64_t ns)
 	return ns == GPUTOP_UNKNOWN ? NAN : (double)ns / 1e6;
 }
 
+/* The sum of whichever are known, stopping at the largest value instead of overflowing. */
+static inline int64_t
+gputop_add_known(int64_t a, int64_t b)
+{
+	int64_t sum;
+
+	if (a == GPUTOP_UNKNOWN || b == GPUTOP_UNKNOWN)
+		return a == GPUTOP_UNKNOWN ? b : a;
+	return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
+}
+
 /* Each returns a new zeroed entry, good until the next is added. */
 struct gputop_frame_call *gputop_frame_add_call(struct gputop_frame *frame);
 struct gputop_frame_pass *gputop_frame_add_pass(struct gputop_frame *frame);

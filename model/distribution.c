@@ -1,0 +1,248 @@
+#include "model/distribution.h"
+
+#include "model/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BUCKET_BITS 10
+#define OCTAVE_BUCKETS (1U << BUCKET_BITS)
+#define MANTISSA_BITS 52
+/* Real data spans a few dozen. Past the limit, a value joins the edge of the nearest octave. */
+#define MAX_OCTAVES 96
+
+/* A bucket stands for the mean of its values, so a value that only repeats stays exact. */
+struct bucket {
+	uint64_t count;
+	double mean;
+};
+
+/* The values that share a sign and an exponent. */
+struct gputop_octave {
+	uint32_t order;
+	struct bucket *buckets;
+};
+
+/* Maps doubles to integers that sort the same way. */
+static uint64_t
+sortable_bits(double value)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &value, sizeof(bits));
+	return bits >> 63 ? ~bits : bits | UINT64_C(1) << 63;
+}
+
+static struct bucket *
+bucket_for(struct gputop_distribution *distribution, double value)
+{
+	uint64_t bits = sortable_bits(value);
+	uint32_t order = (uint32_t)(bits >> MANTISSA_BITS);
+	size_t at = 0, count = distribution->octave_count;
+
+	while (at < count && distribution->octaves[at].order < order)
+		at++;
+	if (at == count || distribution->octaves[at].order != order) {
+		if (count == MAX_OCTAVES)
+			return at ? &distribution->octaves[at - 1].buckets[OCTAVE_BUCKETS - 1]
+				  : distribution->octaves[0].buckets;
+
+		(void)GPUTOP_APPEND(distribution->octaves, distribution->octave_count);
+		struct gputop_octave *octave = &distribution->octaves[at];
+		memmove(octave + 1, octave, (count - at) * sizeof(*octave));
+		octave->order = order;
+		octave->buckets = gputop_alloc(OCTAVE_BUCKETS, sizeof(struct bucket));
+	}
+	return &distribution->octaves[at]
+			.buckets[(bits >> (MANTISSA_BITS - BUCKET_BITS)) % OCTAVE_BUCKETS];
+}
+
+static void
+fold(struct gputop_distribution *distribution, double value)
+{
+	struct bucket *bucket = bucket_for(distribution, value);
+
+	bucket->count++;
+	bucket->mean += (value - bucket->mean) / (double)bucket->count;
+}
+
+void
+gputop_distribution_add(struct gputop_distribution *distribution, double value)
+{
+	size_t count = distribution->count;
+
+	if (!isfinite(value))
+		return;
+	if (!count || value < distribution->min)
+		distribution->min = value;
+	if (!count || value > distribution->max)
+		distribution->max = value;
+	distribution->sum += value;
+	distribution->count++;
+
+	if (count < distribution->exact_limit) {
+		if (!(count & (count - 1)))
+			distribution->values =
+				gputop_realloc(distribution->values, count * 2, sizeof(double));
+		distribution->values[count] = value;
+		return;
+	}
+	if (distribution->values) {
+		for (size_t i = 0; i < count; i++)
+			fold(distribution, distribution->values[i]);
+		free(distribution->values);
+		distribution->values = NULL;
+	}
+	fold(distribution, value);
+}
+
+static int
+compare_values(const void *left, const void *right)
+{
+	double a = *(const double *)left, b = *(const double *)right;
+
+	return (a > b) - (a < b);
+}
+
+/* Quickselect: puts the value of `rank` in its place, with none larger before it. */
+static double
+select_rank(double *values, size_t count, size_t rank)
+{
+	ptrdiff_t low = 0, high = (ptrdiff_t)count - 1, wanted = (ptrdiff_t)rank;
+
+	for (int rounds = 0; low < high; rounds++) {
+		double pivot = values[low + (high - low) / 2];
+		ptrdiff_t i = low, j = high;
+
+		if (rounds == 64) { /* an order that defeats the pivot would take quadratic time */
+			qsort(values + low, (size_t)(high - low + 1), sizeof(*values),
+			      compare_values);
+			break;
+		}
+		while (i <= j) {
+			while (values[i] < pivot)
+				i++;
+			while (values[j] > pivot)
+				j--;
+			if (i <= j) {
+				double swapped = values[i];
+
+				values[i++] = values[j];
+				values[j--] = swapped;
+			}
+		}
+		if (wanted <= j)
+			high = j;
+		else if (wanted >= i)
+			low = i;
+		else
+			break;
+	}
+	return values[rank];
+}
+
+/* Returns the folded value of `rank`, and the sum from that rank up. */
+static double
+folded_rank(const struct gputop_distribution *distribution, uint64_t rank, double *top_sum)
+{
+	uint64_t wanted = distribution->count - rank;
+
+	*top_sum = 0;
+	for (size_t octave = distribution->octave_count; octave--;) {
+		for (size_t i = OCTAVE_BUCKETS; i--;) {
+			const struct bucket *bucket = &distribution->octaves[octave].buckets[i];
+			uint64_t taken = bucket->count < wanted ? bucket->count : wanted;
+
+			*top_sum += (double)taken * bucket->mean;
+			wanted -= taken;
+			if (!wanted)
+				return bucket->mean;
+		}
+	}
+	return NAN;
+}
+
+/* The caller knows that the `*settled` smallest values come first; this raises that number. */
+static double
+percentile_above(struct gputop_distribution *distribution, double fraction, size_t *settled)
+{
+	if (!distribution->count)
+		return NAN;
+	if (distribution->min == distribution->max)
+		return distribution->min;
+
+	double position = fraction * (double)(distribution->count - 1);
+	size_t rank = (size_t)position;
+	double lower, upper = distribution->max, unused;
+
+	if (distribution->values) {
+		double *values = distribution->values;
+
+		lower = select_rank(values + *settled, distribution->count - *settled,
+				    rank - *settled);
+		for (size_t i = rank + 1; i < distribution->count; i++)
+			upper = values[i] < upper ? values[i] : upper;
+		*settled = rank;
+	} else {
+		lower = folded_rank(distribution, rank, &unused);
+		if (rank + 1 < distribution->count)
+			upper = folded_rank(distribution, rank + 1, &unused);
+	}
+	return lower + (upper - lower) * (position - (double)rank);
+}
+
+double
+gputop_distribution_percentile(struct gputop_distribution *distribution, double fraction)
+{
+	return percentile_above(distribution, fraction, &(size_t){ 0 });
+}
+
+struct gputop_stat
+gputop_distribution_stat(struct gputop_distribution *distribution)
+{
+	struct gputop_stat stat = { distribution->count, NAN, NAN, NAN, NAN, NAN, NAN };
+	size_t settled = 0;
+
+	if (!stat.count)
+		return stat;
+	stat.min = distribution->min;
+	stat.max = distribution->max;
+	/* Rounding in the sum must not put the mean outside the values. */
+	stat.mean = fmin(fmax(distribution->sum / (double)stat.count, stat.min), stat.max);
+	stat.p50 = percentile_above(distribution, 0.5, &settled);
+	stat.p95 = percentile_above(distribution, 0.95, &settled);
+	stat.p99 = percentile_above(distribution, 0.99, &settled);
+	return stat;
+}
+
+double
+gputop_distribution_top_mean(struct gputop_distribution *distribution, double fraction)
+{
+	if (!distribution->count)
+		return NAN;
+
+	/* 0.01 * 700 comes out a little over 7. */
+	size_t taken = (size_t)fmax(1, ceil(fraction * (double)distribution->count - 1e-7));
+	size_t rank = distribution->count - taken;
+	double sum = 0;
+
+	if (distribution->values) {
+		select_rank(distribution->values, distribution->count, rank);
+		for (size_t i = rank; i < distribution->count; i++)
+			sum += distribution->values[i];
+	} else {
+		folded_rank(distribution, rank, &sum);
+	}
+	return sum / (double)taken;
+}
+
+void
+gputop_distribution_free(struct gputop_distribution *distribution)
+{
+	for (size_t i = 0; i < distribution->octave_count; i++)
+		free(distribution->octaves[i].buckets);
+	free(distribution->octaves);
+	free(distribution->values);
+	*distribution = (struct gputop_distribution){ .exact_limit = distribution->exact_limit };
+}
