@@ -1,0 +1,3 @@
+libviewer_a_SOURCES += \
+	model/compare/compare.h \
+	model/compare/measure.h

@@ -1,0 +1,37 @@
+/* Reads a capture or another tool's log, recognised by its content, into a session. */
+#pragma once
+
+#include "model/error.h"
+#include "model/summary.h"
+
+#define GPUTOP_MAX_FILE_BYTES (INT64_C(64) << 30)
+
+/* Run properties that loading adds. */
+#define GPUTOP_RUN_SOURCE "source"   /* absent for a capture; else "MangoHud log", ... */
+#define GPUTOP_RUN_SAMPLED "sampled" /* present if rows are samples, not frames: how far apart */
+
+/* Times count from the start of the run. They set session->range: everything still loads. */
+struct gputop_load_options {
+	int64_t from_ns; /* GPUTOP_UNKNOWN: the end of the warm-up that the capture names */
+	int64_t to_ns;   /* GPUTOP_UNKNOWN: the end */
+	/* Optional. Called often, with the part done from 0 to 1; last with 1, even on failure. */
+	void (*progress)(const char *path, double done);
+};
+
+#define GPUTOP_LOAD_DEFAULTS ((struct gputop_load_options){ GPUTOP_UNKNOWN, GPUTOP_UNKNOWN, NULL })
+
+/*
+ * Fills a new session, in time order and with a commit every few thousand items, so the session's
+ * retention decides what stays in memory. `options` may be NULL. What the user should know about
+ * the file becomes notices. After a failure the session is only good for freeing.
+ */
+int gputop_load(struct gputop_session *session, const char *path,
+		const struct gputop_load_options *options, struct gputop_error *error);
+
+/*
+ * As gputop_load() and then gputop_summarize_run(), but where a long capture's stored summary
+ * answers, its frames are not read.
+ */
+int gputop_load_summary(struct gputop_session *session, const char *path,
+			const struct gputop_load_options *options, struct gputop_summary **summary,
+			struct gputop_error *error);

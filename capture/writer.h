@@ -1,0 +1,27 @@
+/* Writes captures. The format is described in docs/capture.md. */
+#pragma once
+
+#include "model/error.h"
+#include "model/session.h"
+
+struct gputop_writer;
+
+/*
+ * Prepares a capture beside `path`, so that a place that cannot take one is found now, and becomes
+ * a consumer of the session. A file already at `path` is untouched until gputop_writer_start().
+ */
+int gputop_writer_open(struct gputop_session *session, const char *path,
+		       struct gputop_writer **writer, struct gputop_error *error);
+
+/* Puts the capture at its path. From here a thread writes, so commits never wait for the disk. */
+int gputop_writer_start(struct gputop_writer *writer, struct gputop_error *error);
+
+/* Fails once writing has stopped, as on a full disk. What was written before that is kept. */
+int gputop_writer_check(struct gputop_writer *writer, struct gputop_error *error);
+
+/* Finishes the file, or removes it if the writer never started, and frees the writer. */
+int gputop_writer_close(struct gputop_writer *writer, struct gputop_error *error);
+
+/* Writes what the session holds in memory as a closed capture, and waits until that is done. */
+int gputop_write_capture(const struct gputop_session *session, const char *path,
+			 struct gputop_error *error);
