@@ -1,0 +1,10 @@
+libviewer_a_SOURCES += \
+	model/device/device.c \
+	model/device/devices.c \
+	model/device/devices.h \
+	model/device/match.c \
+	model/device/match.h \
+	model/device/summary.c \
+	model/device/total.c \
+	model/device/total.h \
+	protocol/device_records.h
