@@ -1,0 +1,1 @@
+QUERY_GL_FILES =
