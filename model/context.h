@@ -57,8 +57,9 @@ struct gputop_stream {
 	 * commit.
 	 */
 	size_t unsettled;
-	int64_t first_number; /* frames before it were not lost, only before our time */
-	struct gputop_analysis *analysis;
+	int64_t first_number;             /* frames before it were not lost, only before our time */
+	size_t forgotten;                 /* how many frames have left memory */
+	struct gputop_analysis *analysis; /* the run's totals; NULL before the first frame */
 };
 
 struct gputop_context {
@@ -73,6 +74,7 @@ struct gputop_context {
 
 	struct gputop_stream **streams; /* never empty */
 	size_t stream_count;
+	bool has_drawable;
 	struct gputop_counter *counters; /* one for each name, whichever sets have it */
 	uint32_t counter_count;
 	struct gputop_counter_set *sets;
@@ -83,10 +85,16 @@ struct gputop_context {
 	uint32_t message_count;
 
 	struct gputop_index names; /* of passes and GL functions */
+	struct gputop_index counter_index;
 	struct gputop_index pass_index;
 	struct gputop_index message_index;
 	struct gputop_session *session;
+	size_t position; /* among the session's contexts */
 };
+
+/* For the session, which owns its contexts. */
+struct gputop_context *gputop_context_new(struct gputop_session *session);
+void gputop_context_free(struct gputop_context *context);
 
 void gputop_context_set_info(struct gputop_context *context, enum gputop_gl_info key,
 			     const char *value);

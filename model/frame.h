@@ -49,8 +49,9 @@ struct gputop_frame {
 	int64_t draws;
 	int64_t dispatches;
 	/*
-	 * The process's CPU use, in cores, and its busiest thread's. The viewer reads them from
-	 * outside a few times a second, so only the occasional frame has them.
+	 * The process's CPU use, in cores, and how much of the time the busiest of its rendering
+	 * and driver threads ran or was ready to. The viewer reads both from outside a few times a
+	 * second, so only the occasional frame has them.
 	 */
 	float process_cores;
 	float busiest_thread_cores;

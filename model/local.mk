@@ -1,4 +1,11 @@
 libviewer_a_SOURCES += \
+	model/analysis.c \
+	model/analysis.h \
+	model/assembler.c \
+	model/assembler.h \
+	model/breakdown.c \
+	model/breakdown.h \
+	model/context.c \
 	model/context.h \
 	model/counter.c \
 	model/counter.h \
@@ -10,6 +17,9 @@ libviewer_a_SOURCES += \
 	model/format.h \
 	model/frame.c \
 	model/frame.h \
+	model/gl_decoder.c \
+	model/gl_decoder.h \
+	model/hitch.c \
 	model/hitch.h \
 	model/index.c \
 	model/index.h \
@@ -20,8 +30,13 @@ libviewer_a_SOURCES += \
 	model/range.h \
 	model/series.c \
 	model/series.h \
+	model/session.c \
 	model/session.h \
+	model/summary.c \
 	model/summary.h \
 	model/text.c \
 	model/text.h \
+	model/thread_time.c \
+	model/thread_time.h \
+	model/verdict.c \
 	model/verdict.h

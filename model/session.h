@@ -11,6 +11,7 @@
 
 #include "model/context.h"
 #include "model/range.h"
+#include "protocol/log.h"
 
 /* Keys of the run's properties. */
 #define GPUTOP_RUN_COMMAND "command" /* the program's command line, quoted for a shell */

@@ -95,4 +95,8 @@ void gputop_summary_free(struct gputop_summary *summary);
 void gputop_summarize_stream(const struct gputop_stream *stream, struct gputop_range range,
 			     struct gputop_stream_summary *summary);
 
+/* One stream's part of gputop_summarize_run(). */
+void gputop_summarize_stream_run(const struct gputop_stream *stream,
+				 struct gputop_stream_summary *summary);
+
 void gputop_stream_summary_free(struct gputop_stream_summary *summary);

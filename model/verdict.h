@@ -25,3 +25,12 @@ struct gputop_judgement {
 	char evidence[200];
 	char advice[200];
 };
+
+/* A jury takes a stream's frames in order, and judges each window as it fills. */
+struct gputop_jury *gputop_jury_new(void);
+void gputop_jury_add(struct gputop_jury *jury, const struct gputop_context *context,
+		     const struct gputop_frame *frame);
+/* The verdict so far. */
+struct gputop_judgement gputop_jury_judgement(const struct gputop_jury *jury,
+					      const struct gputop_context *context);
+void gputop_jury_free(struct gputop_jury *jury);

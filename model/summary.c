@@ -1,0 +1,58 @@
+#include "model/summary.h"
+
+#include "model/analysis.h"
+#include "model/cpu/summary.h"
+#include "model/device/devices.h"
+#include "model/memory.h"
+
+#include <stdlib.h>
+
+/* `range` is NULL for the run's totals. */
+static struct gputop_summary *
+summarize(const struct gputop_session *session, const struct gputop_range *range)
+{
+	struct gputop_summary *summary = gputop_alloc(1, sizeof(*summary));
+
+	summary->session = session;
+	summary->range = range ? *range : session->range;
+	for (const struct gputop_stream *stream = NULL;
+	     (stream = gputop_session_next_stream(session, stream));) {
+		struct gputop_stream_summary *part =
+			GPUTOP_APPEND(summary->streams, summary->stream_count);
+
+		if (range) {
+			gputop_summarize_stream(stream, *range, part);
+			gputop_analysis_explain_hitches(part);
+		} else {
+			gputop_summarize_stream_run(stream, part);
+		}
+	}
+	summary->devices = gputop_devices_summarize(session->devices, range);
+	summary->cpu = gputop_cpu_summarize(session->cpu, range);
+	return summary;
+}
+
+struct gputop_summary *
+gputop_summarize_run(const struct gputop_session *session)
+{
+	return summarize(session, NULL);
+}
+
+struct gputop_summary *
+gputop_summarize_range(const struct gputop_session *session, struct gputop_range range)
+{
+	return summarize(session, &range);
+}
+
+void
+gputop_summary_free(struct gputop_summary *summary)
+{
+	if (!summary)
+		return;
+	for (size_t i = 0; i < summary->stream_count; i++)
+		gputop_stream_summary_free(&summary->streams[i]);
+	free(summary->streams);
+	gputop_devices_summary_free(summary->devices);
+	gputop_cpu_summary_free(summary->cpu);
+	free(summary);
+}
