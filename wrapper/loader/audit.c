@@ -1,0 +1,177 @@
+/*
+ * The LD_AUDIT module (see rtld-audit(7)). It lets the dynamic linker find the GL library that the
+ * program would have had without gputop, by whatever route, and then puts the stand-in in front
+ * of that very file. The dynamic linker holds its lock around every call.
+ */
+#include "protocol/libraries.h"
+#include "protocol/variables.h"
+#include "wrapper/loader/object.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PROBE_SONAME "libgputop-probe.so"
+
+struct swap {
+	char stand_in[PATH_MAX];
+	char found[PATH_MAX]; /* the path that the stand-in was swapped for */
+	char real[PATH_MAX];
+	bool bound; /* the stand-in has asked for its real library */
+	struct link_map *map;
+	char *original_name;
+};
+
+static char folder[PATH_MAX];
+static struct swap swaps[GPUTOP_LIBRARY_COUNT];
+
+static bool
+join(char path[PATH_MAX], const char *start, size_t start_size, const char *middle, const char *end)
+{
+	return snprintf(path, PATH_MAX, "%.*s%s%s", (int)start_size, start, middle, end) < PATH_MAX;
+}
+
+static bool
+installed(char path[PATH_MAX], const char *name)
+{
+	return join(path, folder, strlen(folder), "", name) && access(path, R_OK) == 0;
+}
+
+/* The stand-in itself reports an override that cannot be used. */
+static const char *
+usable_override(const struct gputop_library *library)
+{
+	const char *path = gputop_library_override(library);
+
+	return path && strchr(path, '/') && gputop_library_examine(path) == GPUTOP_LIBRARY_REAL
+		       ? path
+		       : NULL;
+}
+
+/* Returns the file to load in place of `path`. */
+static const char *
+put_in_front(const struct gputop_library *library, const char *path)
+{
+	struct swap *swap = &swaps[library - gputop_libraries];
+
+	/* A second library of one kind may be what the first is built on. */
+	if (swap->bound)
+		return gputop_same_file(path, swap->real) ? swap->stand_in : path;
+
+	const char *override = usable_override(library);
+	const char *real = override ? override : path;
+	const char *name = basename(real);
+
+	/* The "./" keeps a later dlopen of the plain path from matching the real library by name.
+	 */
+	if (!installed(swap->stand_in, library->soname) || !join(swap->found, "", 0, "", path) ||
+	    !join(swap->real, real, name - real, "./", name))
+		return path;
+	return swap->stand_in;
+}
+
+static const char *
+consider_file(const char *path, bool searching)
+{
+	const struct gputop_library *library = gputop_library_at(path);
+
+	if (!library)
+		return path;
+	switch (gputop_library_examine(path)) {
+	case GPUTOP_LIBRARY_REAL:
+		return put_in_front(library, path);
+	case GPUTOP_LIBRARY_STAND_IN:
+		/* Only a missing file is sure to send the search on to the next folder. */
+		return searching ? "" : path;
+	default:
+		return path;
+	}
+}
+
+static const char *
+consider_name(const char *name)
+{
+	static char probe[PATH_MAX];
+
+	/* After a swap, $ORIGIN in the stand-in is the real library's folder. */
+	if (strcmp(name, PROBE_SONAME) == 0)
+		return installed(probe, name) ? probe : name;
+
+	for (int i = 0; i < GPUTOP_LIBRARY_COUNT; i++) {
+		const struct gputop_library *library = &gputop_libraries[i];
+
+		if (strcmp(name, library->alias) == 0) {
+			swaps[i].bound = true;
+			return swaps[i].real[0] ? swaps[i].real : name;
+		}
+		if (strcmp(name, library->soname) == 0 || strcmp(name, library->link_name) == 0) {
+			const char *override = usable_override(library);
+
+			return override ? put_in_front(library, override) : name;
+		}
+	}
+	return name;
+}
+
+GPUTOP_EXPORT unsigned int
+la_version(unsigned int version)
+{
+	const char *mode = getenv(GPUTOP_ENV_MODE);
+	Dl_info info;
+
+	/* For 0, the dynamic linker unloads the module without a word. */
+	if (!mode || !*mode || gputop_audit_is_off())
+		return 0;
+	if (!dladdr(folder, &info) || !realpath(info.dli_fname, folder))
+		return 0;
+	strrchr(folder, '/')[1] = '\0';
+	return version < LAV_CURRENT ? version : LAV_CURRENT;
+}
+
+GPUTOP_EXPORT char *
+la_objsearch(const char *name, uintptr_t *cookie, unsigned int flag)
+{
+	(void)cookie;
+	if (flag == LA_SER_ORIG && !strchr(name, '/'))
+		return (char *)consider_name(name);
+	return (char *)consider_file(name, flag != LA_SER_ORIG);
+}
+
+/*
+ * A library that is swapped in mid-search is listed under the path that was found. A debugger
+ * would take its symbols from that file, and put breakpoints in the wrong places.
+ */
+GPUTOP_EXPORT unsigned int
+la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
+{
+	(void)lmid;
+	(void)cookie;
+	for (struct swap *swap = swaps; swap < swaps + GPUTOP_LIBRARY_COUNT; swap++) {
+		if (swap->map || !swap->found[0] ||
+		    (strcmp(map->l_name, swap->found) != 0 &&
+		     strcmp(map->l_name, swap->stand_in) != 0))
+			continue;
+		swap->map = map;
+		swap->original_name = map->l_name;
+		map->l_name = swap->stand_in;
+	}
+	return 0;
+}
+
+/* A stand-in is unloaded only when its real library fails to load. Its name is then freed. */
+GPUTOP_EXPORT unsigned int
+la_objclose(uintptr_t *cookie)
+{
+	for (struct swap *swap = swaps; swap < swaps + GPUTOP_LIBRARY_COUNT; swap++) {
+		if (swap->map && (uintptr_t)swap->map == *cookie) {
+			swap->map->l_name = swap->original_name;
+			swap->map = NULL;
+			swap->bound = false;
+			swap->found[0] = swap->real[0] = '\0';
+		}
+	}
+	return 0;
+}
