@@ -7,8 +7,10 @@
 
 #include "protocol/log.h"
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum gputop_style {
 	GPUTOP_STYLE_PLAIN,
@@ -76,9 +78,20 @@ struct gputop_area {
 	int x, y, width, height;
 };
 
+/* `low` wins if the limits cross. */
+static inline int
+gputop_clamp(int value, int low, int high)
+{
+	value = value > high ? high : value;
+	return value < low ? low : value;
+}
+
 /* Blanks a canvas, which starts zeroed, at this size, and returns all of it. */
 struct gputop_area gputop_canvas_reset(struct gputop_canvas *canvas, int width, int height);
 void gputop_canvas_free(struct gputop_canvas *canvas);
+
+/* Writes the cells as lines of UTF-8, with no spaces at their ends. */
+void gputop_canvas_print(const struct gputop_canvas *canvas, FILE *out);
 
 /* Layout: each cuts a strip off `area`, as much of it as there is, and returns the strip. */
 struct gputop_area gputop_take_top(struct gputop_area *area, int rows);
@@ -89,6 +102,12 @@ struct gputop_area gputop_take_right(struct gputop_area *area, int columns);
 /* The part of a rectangle that lies in `area`. */
 struct gputop_area gputop_area_part(struct gputop_area area, int x, int y, int width, int height);
 
+/* Returns NULL outside the area. */
+struct gputop_canvas_cell *gputop_area_cell(struct gputop_area area, int x, int y);
+
+/* One cell. The character must be safe to show. */
+void gputop_draw_character(struct gputop_area area, int x, int y, enum gputop_style style,
+			   uint32_t character);
 void gputop_draw_glyph(struct gputop_area area, int x, int y, enum gputop_style style,
 		       enum gputop_glyph glyph);
 void gputop_draw_fill(struct gputop_area area, enum gputop_style style, enum gputop_glyph glyph);
@@ -96,6 +115,18 @@ void gputop_draw_fill(struct gputop_area area, enum gputop_style style, enum gpu
 /* Changes the look of what is drawn already. */
 void gputop_draw_restyle(struct gputop_area area, enum gputop_style style);
 void gputop_draw_mark(struct gputop_area area);
+
+/* The most that one call draws: a longer text is cut. */
+#define GPUTOP_MAX_TEXT_BYTES 8192
+
+/* Formats the variable arguments that follow `format` into the array `text`. */
+#define GPUTOP_FORMAT_ARGUMENTS(text, format)                                                      \
+	do {                                                                                       \
+		va_list arguments;                                                                 \
+		va_start(arguments, format);                                                       \
+		vsnprintf(text, sizeof(text), format, arguments);                                  \
+		va_end(arguments);                                                                 \
+	} while (0)
 
 /*
  * Text is UTF-8. Characters that the terminal cannot show safely become '?', and text that does

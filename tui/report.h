@@ -27,5 +27,8 @@ void gputop_report_paragraph(FILE *out, int indent, const char *format, ...) GPU
 /* An indented label, and a paragraph beside it. */
 void gputop_report_field(FILE *out, const char *label, const char *format, ...) GPUTOP_PRINTF(3, 4);
 
+/* One entry of a list, after a dash. */
+void gputop_report_item(FILE *out, const char *format, ...) GPUTOP_PRINTF(2, 3);
+
 /* The titles and the first `max_rows`, indented by 2, then how many more there are. */
 void gputop_report_table(FILE *out, const struct gputop_table *table, size_t max_rows);

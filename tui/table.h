@@ -29,6 +29,9 @@ void gputop_cell_text(struct gputop_cell *cell, const char *format, ...) GPUTOP_
 /* Sets the text and the value, with a unit as gputop_format_value() takes it. NAN is "n/a". */
 void gputop_cell_value(struct gputop_cell *cell, double value, const char *unit);
 
+/* Likewise for a whole number, which may be GPUTOP_UNKNOWN. */
+void gputop_cell_count(struct gputop_cell *cell, int64_t count);
+
 /* Sets a bar, its percentage and the value, from a fraction. */
 void gputop_cell_share(struct gputop_cell *cell, enum gputop_style style, double fraction);
 

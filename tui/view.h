@@ -25,8 +25,20 @@ struct gputop_view {
 
 	struct gputop_range undo[GPUTOP_MAX_ZOOMS];
 	size_t zooms;
-	int columns; /* of the last time axis drawn: the cursor moves by one of them */
+	int columns;    /* of the last time axis drawn: the cursor moves by one of them */
+	uint64_t edits; /* counts the changes of revision that the user caused */
+	int64_t revised_ns;
+	bool stream_chosen;                /* by the user; until then the view picks */
+	const struct gputop_tab *next_tab; /* a tab's key can set this, to open another */
 };
+
+void gputop_view_init(struct gputop_view *view, struct gputop_session *session);
+
+/* Catches up with the session, before each draw. */
+void gputop_view_update(struct gputop_view *view, int64_t now_ns);
+
+/* Handles the keys for the stream, pause, zoom and the cursor. Returns true if it was one. */
+bool gputop_view_key(struct gputop_view *view, int key);
 
 /* What tables cover: `range` once the user has zoomed, and until then NULL, for the whole run. */
 const struct gputop_range *gputop_view_filter(const struct gputop_view *view);

@@ -39,6 +39,8 @@ void gputop_plot_add(struct gputop_plot *plot, int64_t begin_ns, int64_t end_ns,
 
 /* The column of a time: -1 before the range, and `columns` after it. */
 int gputop_time_column(struct gputop_range range, int columns, int64_t time_ns);
+/* How long one column lasts. */
+int64_t gputop_column_ns(struct gputop_range range, int columns);
 /* The time at which a column begins. */
 int64_t gputop_column_time(struct gputop_range range, int columns, int column);
 
@@ -47,6 +49,9 @@ int64_t gputop_column_time(struct gputop_range range, int columns, int column);
  * values. One row makes a sparkline. Returns the top.
  */
 double gputop_draw_plot(struct gputop_area area, const struct gputop_plot *plot, double top);
+
+/* The next number that suits the top of a scale. */
+double gputop_round_up(double value);
 
 /* The columns to take off the left of a graph for its scale. */
 #define GPUTOP_SCALE_COLUMNS 9

@@ -1,0 +1,132 @@
+#include "tui/phrases.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char gputop_unreliable_gpu_note[] =
+	"* unreliable: a software renderer does this work on the CPU";
+
+/* Adds an entry to a list with commas. */
+static void GPUTOP_PRINTF(2, 3) list_add(struct gputop_phrase *list, const char *format, ...)
+{
+	size_t length = strlen(list->text);
+	char entry[128];
+
+	GPUTOP_FORMAT_ARGUMENTS(entry, format);
+	snprintf(list->text + length, sizeof(list->text) - length, "%s%s", length ? ", " : "",
+		 entry);
+}
+
+struct gputop_phrase
+gputop_stream_title(const struct gputop_stream *stream)
+{
+	const struct gputop_context *context = stream->context;
+	struct gputop_phrase which = { "" };
+	struct gputop_phrase title;
+
+	if (context->pid)
+		list_add(&which, "pid %" PRId32, context->pid);
+	if (context->session->context_count > 1)
+		list_add(&which, "context %" PRIu32, context->number);
+	if (context->stream_count > 1)
+		list_add(&which, "drawable 0x%" PRIx64, stream->drawable);
+	snprintf(title.text, sizeof(title.text), *which.text ? "%.200s (%.100s)" : "%.200s%.100s",
+		 gputop_context_info(context, GPUTOP_INFO_COMMAND, "unnamed program"), which.text);
+	return title;
+}
+
+struct gputop_phrase
+gputop_stream_setup(const struct gputop_stream_summary *summary)
+{
+	const struct gputop_context *context = summary->stream->context;
+	const char *api = gputop_context_info(context, GPUTOP_INFO_API, "");
+	const char *boundary = gputop_context_info(context, GPUTOP_INFO_BOUNDARY, "swap");
+	struct gputop_phrase setup = { "" };
+
+	if (*api)
+		list_add(&setup, "%s",
+			 !strcmp(api, "glx")   ? "GLX"
+			 : !strcmp(api, "egl") ? "EGL"
+					       : api);
+	if (summary->width)
+		list_add(&setup, "%ux%u", summary->width, summary->height);
+	if (strcmp(boundary, "swap") != 0)
+		list_add(&setup, "frames end at %s", boundary);
+	else if (summary->swap_interval != GPUTOP_SWAP_INTERVAL_UNKNOWN && summary->frames > 0)
+		list_add(&setup, "swap interval %d", summary->swap_interval);
+	return setup;
+}
+
+struct gputop_phrase
+gputop_hitch_causes(const struct gputop_stream_summary *summary)
+{
+	struct gputop_phrase causes = { "" };
+
+	for (int cause = 0; cause < GPUTOP_CAUSE_COUNT; cause++) {
+		if (summary->hitches_by_cause[cause] > 0)
+			list_add(&causes, "%" PRId64 " %s", summary->hitches_by_cause[cause],
+				 gputop_cause_names[cause]);
+	}
+	return causes;
+}
+
+int64_t
+gputop_hitch_total(const struct gputop_stream_summary *summary)
+{
+	int64_t total = 0;
+
+	for (int cause = 0; cause < GPUTOP_CAUSE_COUNT; cause++)
+		total += summary->hitches_by_cause[cause];
+	return total;
+}
+
+const char *
+gputop_experiments_name(unsigned experiments)
+{
+	static const char *const names[GPUTOP_EXPERIMENT_COMBINATIONS] = {
+		[0] = "unchanged",
+		[GPUTOP_EXPERIMENT_SCISSOR] = "1x1 scissor",
+		[GPUTOP_EXPERIMENT_NO_VSYNC] = "vsync off",
+		[GPUTOP_EXPERIMENT_SCISSOR | GPUTOP_EXPERIMENT_NO_VSYNC] = "1x1 scissor, vsync off",
+	};
+
+	return names[experiments % GPUTOP_EXPERIMENT_COMBINATIONS];
+}
+
+enum gputop_style
+gputop_metric_style(enum gputop_metric metric)
+{
+	static const enum gputop_style styles[GPUTOP_METRIC_COUNT] = {
+		[GPUTOP_METRIC_FRAME] = GPUTOP_STYLE_STRONG,
+		[GPUTOP_METRIC_CPU] = GPUTOP_STYLE_CPU,
+		[GPUTOP_METRIC_WAIT] = GPUTOP_STYLE_WAIT,
+		[GPUTOP_METRIC_SWAP] = GPUTOP_STYLE_SWAP,
+		[GPUTOP_METRIC_GPU] = GPUTOP_STYLE_GPU,
+	};
+
+	return styles[metric];
+}
+
+const char *
+gputop_message_kind(const struct gputop_message *message)
+{
+	/* KHR_debug numbers its types in this order, from GL_DEBUG_TYPE_ERROR. */
+	static const char *const kinds[] = { "error", "deprecated", "undefined", "portability",
+					     "performance" };
+	uint32_t index = message->gl_type - 0x824c;
+
+	return index < GPUTOP_COUNT(kinds) ? kinds[index] : "other";
+}
+
+struct gputop_phrase
+gputop_message_frames(const struct gputop_message *message)
+{
+	struct gputop_phrase frames;
+
+	if (message->first_frame == message->last_frame)
+		snprintf(frames.text, sizeof(frames.text), "frame %" PRId64, message->first_frame);
+	else
+		snprintf(frames.text, sizeof(frames.text), "frames %" PRId64 "-%" PRId64,
+			 message->first_frame, message->last_frame);
+	return frames;
+}

@@ -1,0 +1,33 @@
+/* How the viewer and the report name things. Results are returned by value. */
+#pragma once
+
+#include "model/summary.h"
+#include "tui/canvas.h"
+
+struct gputop_phrase {
+	char text[320];
+};
+
+/* "glxgears (pid 812)", with the context and the drawable if there are several. */
+struct gputop_phrase gputop_stream_title(const struct gputop_stream *stream);
+
+/* "EGL, 1280x720, swap interval 1": what is known of that. */
+struct gputop_phrase gputop_stream_setup(const struct gputop_stream_summary *summary);
+
+/* "3 shader, 1 upload", and their sum. */
+struct gputop_phrase gputop_hitch_causes(const struct gputop_stream_summary *summary);
+int64_t gputop_hitch_total(const struct gputop_stream_summary *summary);
+
+/* "1x1 scissor", for GPUTOP_EXPERIMENT_* bits. */
+const char *gputop_experiments_name(unsigned experiments);
+
+/* The colour of a kind of time. */
+enum gputop_style gputop_metric_style(enum gputop_metric metric);
+
+/* "performance", "error", ... */
+const char *gputop_message_kind(const struct gputop_message *message);
+
+/* "frame 5" or "frames 5-90". */
+struct gputop_phrase gputop_message_frames(const struct gputop_message *message);
+
+extern const char gputop_unreliable_gpu_note[];

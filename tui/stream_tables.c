@@ -1,0 +1,192 @@
+#include "tui/stream_tables.h"
+
+#include "tui/phrases.h"
+
+#define TABLE(column_list, rows, cell_function, can_sort)                                          \
+	((struct gputop_table){ column_list, GPUTOP_COUNT(column_list), rows, cell_function,       \
+				summary, can_sort })
+
+static void
+times_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
+{
+	const struct gputop_stream_summary *summary = data;
+	const struct gputop_stat *stat = &summary->metrics[row];
+	const double values[] = {
+		stat->mean, stat->min, stat->p50, stat->p95, stat->p99, stat->max
+	};
+	bool unreliable = row == GPUTOP_METRIC_GPU && stat->count > 0 &&
+			  gputop_context_is_software(summary->stream->context);
+
+	if (column == 0) {
+		gputop_cell_text(cell, "%s%s", gputop_metrics[row].label, unreliable ? "*" : "");
+		cell->style = gputop_metric_style(row);
+		return;
+	}
+	gputop_cell_value(cell, values[column - 1], "ms");
+	if (unreliable)
+		cell->style = GPUTOP_STYLE_DIM;
+}
+
+struct gputop_table
+gputop_times_table(const struct gputop_stream_summary *summary)
+{
+	static const struct gputop_column columns[] = {
+		{ "", 5 },
+		{ "mean", 8, true },
+		{ "min", 8, true, 59 },
+		{ "p50", 8, true, 41 },
+		{ "p95", 8, true, 50 },
+		{ "p99", 8, true },
+		{ "max", 8, true },
+	};
+
+	return TABLE(columns, GPUTOP_METRIC_GPU + 1, times_cell, false);
+}
+
+static void
+pass_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
+{
+	const struct gputop_stream_summary *summary = data;
+	const struct gputop_context *context = summary->stream->context;
+	const struct gputop_pass_summary *pass = &summary->passes[row];
+	const struct gputop_stat *stat = column < 4 ? &pass->gpu_ms : &pass->cpu_ms;
+
+	if (column == 0) {
+		gputop_cell_text(cell, "%s",
+				 gputop_context_name(context, context->passes[pass->pass].name));
+		cell->indent = (int)context->passes[pass->pass].depth;
+	} else if (column == 3) {
+		gputop_cell_share(cell, GPUTOP_STYLE_GPU, stat->count ? pass->gpu_share : NAN);
+	} else if (column == 6) {
+		gputop_cell_share(cell, GPUTOP_STYLE_CPU, stat->count ? pass->cpu_share : NAN);
+	} else {
+		gputop_cell_value(cell, column % 3 == 1 ? stat->mean : stat->max, "ms");
+	}
+}
+
+struct gputop_table
+gputop_passes_table(const struct gputop_stream_summary *summary)
+{
+	static const struct gputop_column columns[] = {
+		{ "Pass", 0 },
+		{ "GPU", 8, true },
+		{ "max", 8, true, 110 },
+		{ "of GPU time", 15, true },
+		{ "CPU", 8, true, 46 },
+		{ "max", 8, true, 110 },
+		{ "of frame time", 15, true, 66 },
+	};
+
+	return TABLE(columns, summary->pass_count, pass_cell, false);
+}
+
+static void
+call_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
+{
+	const struct gputop_stream_summary *summary = data;
+	const struct gputop_call_summary *call = &summary->calls[row];
+	double total_ms = gputop_ns_to_ms(call->total_ns);
+
+	switch (column) {
+	case 0:
+		gputop_cell_text(cell, "%s",
+				 gputop_context_name(summary->stream->context, call->name));
+		break;
+	case 1:
+		gputop_cell_text(cell, "%s", gputop_call_class_names[call->call_class]);
+		break;
+	case 2:
+		gputop_cell_count(cell, call->count);
+		break;
+	case 3:
+		gputop_cell_value(cell, total_ms, "ms");
+		break;
+	case 4:
+		gputop_cell_value(cell, gputop_ns_to_ms(call->longest_ns), "ms");
+		break;
+	case 5:
+		if (call->bytes != GPUTOP_UNKNOWN)
+			gputop_cell_value(cell, (double)call->bytes, "B");
+		break;
+	default:
+		gputop_cell_share(cell, GPUTOP_STYLE_CPU,
+				  summary->duration_s > 0 ? total_ms / 1000 / summary->duration_s
+							  : NAN);
+	}
+}
+
+struct gputop_table
+gputop_calls_table(const struct gputop_stream_summary *summary)
+{
+	static const struct gputop_column columns[] = {
+		{ "GL function", 0 },
+		{ "kind", 8, false, 70 },
+		{ "calls", 7, true },
+		{ "time", 8, true },
+		{ "longest", 8, true, 46 },
+		{ "bytes", 9, true, 56 },
+		{ "of frame time", 22, true, 110 },
+	};
+
+	return TABLE(columns, summary->call_count, call_cell, true);
+}
+
+/* Returns the combination of a row, or with too large a row the count of combinations. */
+static unsigned
+experiment_of(const struct gputop_stream_summary *summary, size_t row)
+{
+	unsigned bits = 0;
+
+	for (; bits < GPUTOP_EXPERIMENT_COMBINATIONS; bits++) {
+		if (summary->experiments[bits].frames > 0 && row-- == 0)
+			break;
+	}
+	return bits;
+}
+
+static void
+change_cell(struct gputop_cell *cell, double value, double base)
+{
+	double percent = 100 * (value / base - 1);
+
+	gputop_cell_value(cell, isfinite(percent) ? percent : NAN, "%");
+	if (!isfinite(percent))
+		return;
+	gputop_cell_text(cell, "%+.1f%%", percent);
+	if (fabs(percent) >= 5)
+		cell->style = percent < 0 ? GPUTOP_STYLE_GOOD : GPUTOP_STYLE_BAD;
+}
+
+static void
+experiment_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
+{
+	const struct gputop_stream_summary *summary = data;
+	unsigned bits = experiment_of(summary, row);
+	const struct gputop_experiment_summary *base = &summary->experiments[0];
+	const struct gputop_experiment_summary *trial = &summary->experiments[bits];
+	double value_ms = column < 4 ? trial->frame_ms : trial->gpu_ms;
+	double base_ms = column < 4 ? base->frame_ms : base->gpu_ms;
+
+	if (column == 0)
+		gputop_cell_text(cell, "%s", gputop_experiments_name(bits));
+	else if (column == 1)
+		gputop_cell_count(cell, trial->frames);
+	else if (column % 2 == 0)
+		gputop_cell_value(cell, value_ms, "ms");
+	else if (bits != 0)
+		change_cell(cell, value_ms, base->frames > 0 ? base_ms : NAN);
+}
+
+struct gputop_table
+gputop_experiments_table(const struct gputop_stream_summary *summary)
+{
+	static const struct gputop_column columns[] = {
+		{ "Rendering", 22 },   { "frames", 8, true },        { "frame time", 11, true },
+		{ "change", 8, true }, { "GPU time", 11, true, 73 }, { "change", 8, true, 73 },
+	};
+	size_t rows = 0;
+
+	while (experiment_of(summary, rows) < GPUTOP_EXPERIMENT_COMBINATIONS)
+		rows++;
+	return TABLE(columns, rows, experiment_cell, false);
+}
