@@ -21,6 +21,7 @@ enum gputop_style {
 	GPUTOP_STYLE_HEADER, /* of a table */
 	GPUTOP_STYLE_SELECTED,
 	GPUTOP_STYLE_KEY,
+	GPUTOP_STYLE_ADVICE,
 	GPUTOP_STYLE_GOOD,
 	GPUTOP_STYLE_WARNING,
 	GPUTOP_STYLE_BAD,
@@ -70,6 +71,7 @@ struct gputop_canvas {
 	struct gputop_canvas_cell *cells;
 	int width, height;
 	enum gputop_charset charset;
+	bool plain; /* it will be shown without colour */
 };
 
 /* A rectangle of a canvas. Positions in it count from its own top left corner. */

@@ -57,6 +57,14 @@ gputop_stream_setup(const struct gputop_stream_summary *summary)
 	return setup;
 }
 
+const char *
+gputop_verdict_phrase(enum gputop_verdict verdict)
+{
+	if (verdict == GPUTOP_VERDICT_UNKNOWN || verdict == GPUTOP_VERDICT_MIXED)
+		return verdict == GPUTOP_VERDICT_MIXED ? "mixed limits" : "limit unknown";
+	return gputop_verdict_labels[verdict];
+}
+
 struct gputop_phrase
 gputop_hitch_causes(const struct gputop_stream_summary *summary)
 {

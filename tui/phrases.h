@@ -14,6 +14,9 @@ struct gputop_phrase gputop_stream_title(const struct gputop_stream *stream);
 /* "EGL, 1280x720, swap interval 1": what is known of that. */
 struct gputop_phrase gputop_stream_setup(const struct gputop_stream_summary *summary);
 
+/* "CPU-bound", or "limit unknown". */
+const char *gputop_verdict_phrase(enum gputop_verdict verdict);
+
 /* "3 shader, 1 upload", and their sum. */
 struct gputop_phrase gputop_hitch_causes(const struct gputop_stream_summary *summary);
 int64_t gputop_hitch_total(const struct gputop_stream_summary *summary);

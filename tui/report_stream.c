@@ -31,11 +31,9 @@ print_answer(const struct gputop_stream_summary *summary, FILE *out)
 	if (isnan(summary->fps))
 		gputop_report_paragraph(out, 0, "%s: too few frames for a frame rate", title.text);
 	else
-		gputop_report_paragraph(out, 0, "%s: %s fps, %s%s, %s", title.text,
+		gputop_report_paragraph(out, 0, "%s: %s fps, %s, %s", title.text,
 					gputop_format_number(summary->fps).text,
-					judgement->verdict == GPUTOP_VERDICT_UNKNOWN ? "limit "
-										     : "",
-					gputop_verdict_labels[judgement->verdict], hitch_count);
+					gputop_verdict_phrase(judgement->verdict), hitch_count);
 	if (*judgement->evidence)
 		gputop_report_field(out, "Evidence", "%s", judgement->evidence);
 	if (*judgement->advice)

@@ -98,10 +98,26 @@ pick_stream(struct gputop_view *view)
 	}
 }
 
+static bool
+has_experiments(const struct gputop_session *session)
+{
+	const struct gputop_stream *stream = NULL;
+	const struct gputop_frame *frame;
+
+	while ((stream = gputop_session_next_stream(session, stream))) {
+		GPUTOP_SERIES_EACH(frame, &stream->frames) {
+			if (frame->experiments)
+				return true;
+		}
+	}
+	return false;
+}
+
 void
 gputop_view_init(struct gputop_view *view, struct gputop_session *session)
 {
 	*view = (struct gputop_view){ .session = session, .columns = 70 };
+	view->has_experiments = has_experiments(session);
 	reset(view);
 	pick_stream(view);
 }

@@ -28,6 +28,7 @@ struct gputop_view {
 	int columns;    /* of the last time axis drawn: the cursor moves by one of them */
 	uint64_t edits; /* counts the changes of revision that the user caused */
 	int64_t revised_ns;
+	bool has_experiments;              /* in a file: some frame ran with one */
 	bool stream_chosen;                /* by the user; until then the view picks */
 	const struct gputop_tab *next_tab; /* a tab's key can set this, to open another */
 };

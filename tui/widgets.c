@@ -40,6 +40,36 @@ gputop_draw_heading(struct gputop_area *area, const char *format, ...)
 	gputop_draw_fill(row, GPUTOP_STYLE_BORDER, GPUTOP_GLYPH_HORIZONTAL);
 }
 
+static bool
+has_room_for_boxes(struct gputop_area area)
+{
+	return area.canvas->width >= 90 && area.canvas->height >= 32;
+}
+
+int
+gputop_panel_rows(struct gputop_area area)
+{
+	return has_room_for_boxes(area) ? 2 : 1;
+}
+
+int
+gputop_panel_columns(struct gputop_area area)
+{
+	return has_room_for_boxes(area) ? 4 : 0;
+}
+
+struct gputop_area
+gputop_draw_panel(struct gputop_area area, const char *format, ...)
+{
+	char title[GPUTOP_MAX_TEXT_BYTES];
+
+	GPUTOP_FORMAT_ARGUMENTS(title, format);
+	if (has_room_for_boxes(area))
+		return gputop_draw_box(area, "%s", title);
+	gputop_draw_heading(&area, "%s", title);
+	return area;
+}
+
 int
 gputop_draw_field(struct gputop_area area, int x, const char *label, const char *value)
 {

@@ -11,6 +11,14 @@ struct gputop_area gputop_draw_box(struct gputop_area area, const char *format, 
 /* A title and a rule, on a row that it takes off the top of `area`. */
 void gputop_draw_heading(struct gputop_area *area, const char *format, ...) GPUTOP_PRINTF(2, 3);
 
+/* A box on a screen with room for it, and otherwise a heading. Returns the inside. */
+struct gputop_area gputop_draw_panel(struct gputop_area area, const char *format, ...)
+	GPUTOP_PRINTF(2, 3);
+
+/* What a panel takes from the height and from the width of an area. */
+int gputop_panel_rows(struct gputop_area area);
+int gputop_panel_columns(struct gputop_area area);
+
 /* A dim label and its value, on the area's first row. Returns the column for the next. */
 int gputop_draw_field(struct gputop_area area, int x, const char *label, const char *value);
 

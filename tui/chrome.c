@@ -1,0 +1,166 @@
+#include "tui/chrome.h"
+
+#include "tui/frames.h"
+#include "tui/phrases.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void
+draw_badge(struct gputop_area *row, enum gputop_style style, const char *text)
+{
+	int columns = gputop_text_columns(text) + 1;
+
+	if (columns < row->width - 8)
+		gputop_draw_right(gputop_take_right(row, columns), 0, style, "%s", text);
+}
+
+static void
+draw_state(const struct gputop_view *view, struct gputop_area *row)
+{
+	const struct gputop_stream *stream = gputop_view_stream(view);
+	const struct gputop_frame *last = stream ? gputop_last_frame(stream) : NULL;
+	int64_t seconds = (view->session->end_ns - view->session->start_ns) / GPUTOP_NS_PER_S;
+	char clock[48];
+
+	snprintf(clock, sizeof(clock), "%" PRId64 ":%02d", seconds / 60, (int)(seconds % 60));
+	draw_badge(row, GPUTOP_STYLE_DIM, clock);
+	if (!view->session->live)
+		draw_badge(row, GPUTOP_STYLE_DIM, "file");
+	else if (view->paused)
+		draw_badge(row, GPUTOP_STYLE_WARNING, "PAUSED");
+	else if (stream && stream->context->ended)
+		draw_badge(row, GPUTOP_STYLE_DIM, "ended");
+	else
+		draw_badge(row, GPUTOP_STYLE_GOOD, "live");
+	if (gputop_view_filter(view))
+		draw_badge(row, GPUTOP_STYLE_WARNING, "ZOOMED");
+	if (view->session->live && last && last->experiments)
+		draw_badge(row, GPUTOP_STYLE_BAD, "EXPERIMENT");
+}
+
+void
+gputop_draw_title(const struct gputop_view *view, struct gputop_area row)
+{
+	const struct gputop_stream *stream = gputop_view_stream(view);
+	const char *renderer =
+		stream ? gputop_context_info(stream->context, GPUTOP_INFO_RENDERER, "") : "";
+	int x;
+
+	draw_state(view, &row);
+	x = gputop_draw_text(row, 0, 0, GPUTOP_STYLE_TITLE, "gputop");
+	x = gputop_draw_text(
+		row, x + 2, 0, GPUTOP_STYLE_STRONG, "%s",
+		stream ? gputop_stream_title(stream).text
+		       : gputop_properties_get(&view->session->run, GPUTOP_RUN_COMMAND, ""));
+	if (*renderer)
+		gputop_draw_text(row, x + 1, 0, GPUTOP_STYLE_DIM, "on %s", renderer);
+}
+
+/* The first nine have a digit, if there is room to show it. */
+static int
+tab_columns(const struct gputop_tab *tab, size_t index, bool numbered)
+{
+	return (int)strlen(tab->name) + (numbered ? 2 : 1) + (numbered && index < 9 ? 2 : 0);
+}
+
+void
+gputop_draw_tab_bar(const struct gputop_tab *const *tabs, size_t count,
+		    const struct gputop_tab *open, struct gputop_area row)
+{
+	int through_next = 0;
+	int columns = 0;
+	bool numbered;
+	int x;
+
+	for (size_t i = 0; i < count; i++)
+		columns += tab_columns(tabs[i], i, true);
+	numbered = columns <= row.width;
+	columns = 0;
+	for (size_t i = 0; i < count; i++) {
+		columns += tab_columns(tabs[i], i, numbered);
+		if (tabs[i] == open || (i > 0 && tabs[i - 1] == open))
+			through_next = columns + !numbered;
+	}
+	x = through_next > row.width ? row.width - through_next : 0;
+	if (columns + x > row.width)
+		gputop_draw_glyph(gputop_take_right(&row, 1), 0, 0, GPUTOP_STYLE_DIM,
+				  GPUTOP_GLYPH_RIGHT);
+	for (size_t i = 0, at = 0; i < count; at += tab_columns(tabs[i], i, numbered), i++) {
+		int name_x = x + (int)at + 1;
+
+		if (numbered && i < 9)
+			name_x = gputop_draw_text(row, name_x, 0, GPUTOP_STYLE_DIM, "%zu ", i + 1);
+		name_x = gputop_draw_text(row, name_x, 0, GPUTOP_STYLE_PLAIN, "%s", tabs[i]->name);
+		if (tabs[i] == open)
+			gputop_draw_restyle(
+				gputop_area_part(row, x + (int)at, 0, name_x + 1 - x - (int)at, 1),
+				GPUTOP_STYLE_SELECTED);
+	}
+	if (x < 0)
+		gputop_draw_glyph(row, 0, 0, GPUTOP_STYLE_DIM, GPUTOP_GLYPH_ELLIPSIS);
+}
+
+static void
+draw_key(struct gputop_area *row, const char *keys, const char *action)
+{
+	int columns = (int)(strlen(keys) + strlen(action)) + 3;
+	struct gputop_area place;
+
+	if (columns > row->width)
+		return;
+	place = gputop_take_left(row, columns);
+	gputop_draw_text(place, gputop_draw_text(place, 0, 0, GPUTOP_STYLE_KEY, "%s", keys) + 1, 0,
+			 GPUTOP_STYLE_DIM, "%s", action);
+}
+
+static void
+draw_time_keys(const struct gputop_view *view, struct gputop_area *row)
+{
+	bool pointing = view->cursor_ns != GPUTOP_UNKNOWN;
+
+	if (view->anchor_ns != GPUTOP_UNKNOWN) {
+		draw_key(row, "left/right", "extend");
+		draw_key(row, "v", "zoom to the selection");
+		draw_key(row, "esc", "cancel");
+		return;
+	}
+	draw_key(row, "left/right",
+		 pointing                   ? "move"
+		 : gputop_view_stream(view) ? "select a frame"
+					    : "point");
+	if (pointing)
+		draw_key(row, "esc", "back");
+	if (pointing && gputop_view_stream(view))
+		draw_key(row, "n", "next hitch");
+	draw_key(row, "+/-", "zoom");
+	if (pointing)
+		draw_key(row, "v", "select a range");
+}
+
+void
+gputop_draw_footer(const struct gputop_view *view, const struct gputop_tab *tab,
+		   struct gputop_area row)
+{
+	struct gputop_area always = gputop_take_right(&row, 14);
+
+	gputop_draw_text(always, 0, 0, GPUTOP_STYLE_DIM, "? help  q quit");
+	gputop_draw_restyle(gputop_area_part(always, 0, 0, 1, 1), GPUTOP_STYLE_KEY);
+	gputop_draw_restyle(gputop_area_part(always, 8, 0, 1, 1), GPUTOP_STYLE_KEY);
+	if (!tab) {
+		draw_key(&row, "up/down", "scroll");
+		draw_key(&row, "esc", "close");
+		return;
+	}
+	if (gputop_view_filter(view)) {
+		draw_key(&row, "u", "undo zoom");
+		draw_key(&row, "0", "reset");
+	}
+	for (const struct gputop_key_help *key = tab->keys; key && key->keys; key++)
+		draw_key(&row, key->keys, key->action);
+	if (tab->timeline)
+		draw_time_keys(view, &row);
+	if (view->session->live)
+		draw_key(&row, "p", view->paused ? "resume" : "pause");
+	draw_key(&row, "tab", "next tab");
+}

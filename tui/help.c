@@ -1,0 +1,48 @@
+#include "tui/chrome.h"
+
+#define KEY_COLUMNS 16
+
+static const struct gputop_key_help common_keys[] = {
+	{ "tab, 1-9", "open the next tab (shift-tab: the one before), or one by number" },
+	{ "c C", "show the next context, or the one before" },
+	{ "p, space", "pause the view or resume it; the program runs on" },
+	{ "left/right", "move the cursor, to the slowest frame of each column" },
+	{ ", .", "move it by one frame" },
+	{ "n N w", "move it to the next hitch, the one before, or the worst frame" },
+	{ "esc", "drop the cursor" },
+	{ "+ - [ ]", "zoom in and out; pan. Tables cover only the zoomed range" },
+	{ "v", "begin a selection at the cursor; again, to zoom to it" },
+	{ "u 0", "undo one zoom; reset the view" },
+	{ "s r", "sort a table by its next column; reverse it" },
+	{ "q", "quit. A launched program ends, and an attached one runs on" },
+	{ NULL },
+};
+
+static void
+draw_entry(struct gputop_area area, int y, const char *name, const char *text)
+{
+	gputop_draw_text(area, 2, y, GPUTOP_STYLE_KEY, "%s", name);
+	gputop_draw_text(area, KEY_COLUMNS, y, GPUTOP_STYLE_PLAIN, "%s", text);
+}
+
+int
+gputop_draw_help(const struct gputop_tab *const *tabs, size_t count, int top,
+		 struct gputop_area area)
+{
+	int y = -top;
+
+	gputop_draw_text(area, 0, y++, GPUTOP_STYLE_TITLE, "Keys");
+	for (const struct gputop_key_help *key = common_keys; key->keys; key++)
+		draw_entry(area, y++, key->keys, key->action);
+	gputop_draw_text(area, 0, y++, GPUTOP_STYLE_TITLE, "Tabs");
+	for (size_t i = 0; i < count; i++) {
+		int x = KEY_COLUMNS;
+
+		draw_entry(area, y++, tabs[i]->name, tabs[i]->help ? tabs[i]->help : "");
+		for (const struct gputop_key_help *key = tabs[i]->keys; key && key->keys; key++)
+			x = gputop_draw_text(area, x, y, GPUTOP_STYLE_DIM, "%s%s: %s",
+					     x > KEY_COLUMNS ? "  " : "", key->keys, key->action);
+		y += x > KEY_COLUMNS;
+	}
+	return y + top;
+}

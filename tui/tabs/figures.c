@@ -1,0 +1,85 @@
+#include "tui/tabs/figures.h"
+
+#include "model/format.h"
+
+#include <sys/param.h>
+
+/* A summary is kept for this many times what it cost, so a fast program does not slow the viewer.
+ */
+#define REST_FACTOR 200
+#define MAX_REST_NS (3 * GPUTOP_NS_PER_S)
+
+static struct gputop_phrase
+describe_range(const struct gputop_view *view)
+{
+	const struct gputop_stream *stream = gputop_view_stream(view);
+	int64_t begin_ns = MAX(view->range.begin_ns, view->session->start_ns);
+	int64_t end_ns = MIN(view->range.end_ns, view->session->end_ns);
+	struct gputop_phrase words;
+
+	/* The oldest frames of a fast program leave memory. */
+	if (view->session->live && stream->frames.count > 0)
+		begin_ns = MAX(begin_ns, gputop_stream_frame(stream, 0)->end_ns);
+	begin_ns = MIN(begin_ns, end_ns);
+	if (view->paused)
+		snprintf(words.text, sizeof(words.text), "%.3f s to %.3f s",
+			 (double)(begin_ns - view->session->start_ns) / 1e9,
+			 (double)(end_ns - view->session->start_ns) / 1e9);
+	else
+		snprintf(words.text, sizeof(words.text), "last %s",
+			 gputop_format_ns(end_ns - begin_ns).text);
+	return words;
+}
+
+static void
+summarize(struct gputop_figures *figures, const struct gputop_view *view, enum gputop_scope scope)
+{
+	const struct gputop_stream *stream = gputop_view_stream(view);
+	int64_t cost_ns = -gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+	gputop_figures_release(figures);
+	if (gputop_view_filter(view) || (scope == GPUTOP_SCOPE_RECENT && view->session->live)) {
+		gputop_summarize_stream(stream, view->range, &figures->summary);
+		figures->covers = describe_range(view);
+	} else {
+		gputop_summarize_stream_run(stream, &figures->summary);
+		figures->covers = (struct gputop_phrase){ "whole run" };
+	}
+	cost_ns += gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	figures->due_ns = gputop_now_ns() + MIN(cost_ns * REST_FACTOR, MAX_REST_NS);
+	figures->revision = view->revision;
+	figures->edits = view->edits;
+}
+
+const struct gputop_stream_summary *
+gputop_figures_get(struct gputop_figures *figures, const struct gputop_view *view,
+		   enum gputop_scope scope)
+{
+	if (figures->edits != view->edits ||
+	    (figures->revision != view->revision && gputop_now_ns() >= figures->due_ns))
+		summarize(figures, view, scope);
+	return &figures->summary;
+}
+
+void
+gputop_figures_release(void *data)
+{
+	struct gputop_figures *figures = data;
+
+	gputop_stream_summary_free(&figures->summary);
+	*figures = (struct gputop_figures){ 0 };
+}
+
+bool
+gputop_listing_key(__attribute__((unused)) struct gputop_view *view, void *listing, int key)
+{
+	return gputop_table_key(&((struct gputop_listing *)listing)->table, key);
+}
+
+bool
+gputop_view_has_frames(const struct gputop_view *view)
+{
+	const struct gputop_stream *stream = gputop_view_stream(view);
+
+	return stream && stream->frames.count > 0;
+}

@@ -1,0 +1,194 @@
+#include "tui/tabs/frame_graph.h"
+
+#include "model/distribution.h"
+#include "model/format.h"
+#include "tui/frames.h"
+#include "tui/phrases.h"
+#include "tui/widgets.h"
+
+#include <string.h>
+
+/* The scale ends at this many typical columns, so that one stall does not flatten the rest. */
+#define HEADROOM 4
+
+struct graph {
+	const struct gputop_stream *stream;
+	struct gputop_plot plot;
+	const struct gputop_frame *frames[GPUTOP_MAX_PLOT_COLUMNS];
+};
+
+/* Returns the top of the scale. */
+static double
+fill_columns(struct graph *graph)
+{
+	struct gputop_distribution heights = { .exact_limit = GPUTOP_MAX_PLOT_COLUMNS };
+	struct gputop_plot *plot = &graph->plot;
+	const struct gputop_frame *previous = NULL;
+	double top;
+
+	for (int x = 0; x < plot->columns; x++) {
+		struct gputop_range column = { gputop_column_time(plot->range, plot->columns, x),
+					       gputop_column_time(plot->range, plot->columns,
+								  x + 1) };
+		const struct gputop_frame *frame = gputop_slowest_frame(graph->stream, column);
+
+		graph->frames[x] = frame;
+		if (!frame)
+			continue;
+		gputop_plot_add(plot, column.begin_ns, column.begin_ns,
+				gputop_ns_to_ms(frame->frame_ns), GPUTOP_STYLE_PLAIN);
+		if (frame != previous)
+			gputop_distribution_add(&heights, plot->values[x]);
+		previous = frame;
+	}
+	top = fmin(plot->top * 1.1, HEADROOM * gputop_distribution_percentile(&heights, 0.5));
+	gputop_distribution_free(&heights);
+	return gputop_round_up(top);
+}
+
+/* Gives each cell the colour of the part that fills most of it. A clipped bar keeps its
+ * proportions. */
+static void
+colour_column(struct gputop_area column, const struct gputop_frame *frame, double top_ms)
+{
+	double frame_ms = gputop_ns_to_ms(frame->frame_ns);
+	double row_ms = fmax(top_ms, frame_ms) / column.height;
+
+	for (int row = 0; row < column.height && row * row_ms < frame_ms; row++) {
+		double most_ms = 0;
+		double from_ms = 0;
+
+		for (int part = GPUTOP_METRIC_CPU; part <= GPUTOP_METRIC_SWAP; part++) {
+			double to_ms = from_ms + gputop_frame_metric(frame, part);
+			double inside_ms =
+				fmin(to_ms, (row + 1) * row_ms) - fmax(from_ms, row * row_ms);
+
+			if (isnan(to_ms))
+				return;
+			if (inside_ms > most_ms) {
+				most_ms = inside_ms;
+				gputop_draw_restyle(
+					gputop_area_part(column, 0, column.height - 1 - row, 1, 1),
+					gputop_metric_style(part));
+			}
+			from_ms = to_ms;
+		}
+	}
+}
+
+/* From the right, so that each label knows how much room it has. */
+static void
+label_hitches(const struct graph *graph, struct gputop_area row, double top_ms)
+{
+	int free_end = row.width;
+
+	for (int x = graph->plot.columns - 1; x >= 0; x--) {
+		const struct gputop_frame *frame = graph->frames[x];
+		struct gputop_hitch hitch;
+		struct gputop_phrase label;
+		struct gputop_label time;
+		enum gputop_style style;
+		bool is_hitch;
+
+		if (!frame || (x > 0 && graph->frames[x - 1] == frame))
+			continue;
+		is_hitch = gputop_hitch_find(graph->stream,
+					     gputop_frame_index(graph->stream, frame), &hitch);
+		if (!is_hitch && graph->plot.values[x] <= top_ms)
+			continue;
+		style = is_hitch ? GPUTOP_STYLE_BAD : GPUTOP_STYLE_DIM;
+		time = gputop_format_ns(frame->frame_ns);
+		snprintf(label.text, sizeof(label.text), "%s %s", time.text,
+			 is_hitch ? gputop_cause_names[hitch.cause] : "");
+		gputop_draw_glyph(row, x, 0, style, is_hitch ? GPUTOP_GLYPH_DOWN : GPUTOP_GLYPH_UP);
+		if (x + 1 + (int)strlen(label.text) < free_end)
+			gputop_draw_text(row, x + 1, 0, style, "%s", label.text);
+		else if (x + 1 + (int)strlen(time.text) < free_end)
+			gputop_draw_text(row, x + 1, 0, style, "%s", time.text);
+		free_end = x;
+	}
+}
+
+/* Leaves `area` as the plot's, and returns the axis below it. */
+static struct gputop_area
+lay_out(struct gputop_area *area, struct gputop_area *scale)
+{
+	*scale = gputop_take_left(area, area->width >= 30 ? GPUTOP_SCALE_COLUMNS : 0);
+	gputop_take_right(area, area->width - GPUTOP_MAX_PLOT_COLUMNS);
+	gputop_take_bottom(scale, area->height >= 3);
+	return gputop_take_bottom(area, area->height >= 3);
+}
+
+void
+gputop_draw_frame_graph(struct gputop_view *view, struct gputop_area area)
+{
+	struct graph graph = { .stream = gputop_view_stream(view) };
+	struct gputop_area scale;
+	struct gputop_area axis = lay_out(&area, &scale);
+	struct gputop_area labels = gputop_take_top(&area, area.height >= 3);
+	double top_ms;
+
+	gputop_take_top(&scale, labels.height);
+	gputop_plot_init(&graph.plot, view->range, area.width);
+	top_ms = fill_columns(&graph);
+	if (isnan(graph.plot.top)) {
+		gputop_draw_text(area, 0, area.height / 2, GPUTOP_STYLE_DIM, "No frames here.");
+	} else {
+		gputop_draw_plot(area, &graph.plot, top_ms);
+		gputop_draw_scale(scale, top_ms, "ms");
+	}
+	for (int x = 0; x < graph.plot.columns; x++) {
+		if (graph.frames[x])
+			colour_column(gputop_area_part(area, x, 0, 1, area.height), graph.frames[x],
+				      top_ms);
+	}
+	label_hitches(&graph, labels, top_ms);
+	gputop_draw_time_axis(view, area, axis);
+}
+
+void
+gputop_draw_frame_legend(struct gputop_area area, int used)
+{
+	static const char all[] = " # CPU # Wait # Swap ";
+	int x = area.width - (int)strlen(all) - 2;
+
+	if (x < used || area.canvas->plain)
+		return;
+	x = gputop_draw_text(area, x, 0, GPUTOP_STYLE_PLAIN, " ");
+	for (int part = GPUTOP_METRIC_CPU; part <= GPUTOP_METRIC_SWAP; part++) {
+		gputop_draw_glyph(area, x, 0, gputop_metric_style(part), GPUTOP_GLYPH_RISE + 4);
+		x = gputop_draw_text(area, x + 1, 0, GPUTOP_STYLE_DIM, " %s ",
+				     gputop_metrics[part].label);
+	}
+}
+
+void
+gputop_draw_frame_series(struct gputop_view *view, struct gputop_area area,
+			 const struct gputop_frame_series *series)
+{
+	const struct gputop_stream *stream = gputop_view_stream(view);
+	struct gputop_area scale;
+	struct gputop_area axis = lay_out(&area, &scale);
+	struct gputop_plot plot;
+
+	gputop_plot_init(&plot, view->range, area.width);
+	for (size_t i = gputop_stream_search(stream, view->range.begin_ns);
+	     i < stream->frames.count; i++) {
+		const struct gputop_frame *frame = gputop_stream_frame(stream, i);
+		int64_t begin_ns = gputop_frame_begin_ns(frame);
+
+		if (begin_ns >= view->range.end_ns)
+			break;
+		gputop_plot_add(&plot, begin_ns, frame->end_ns,
+				series->value(stream->context, frame, series->which),
+				series->style);
+	}
+	if (isnan(plot.top))
+		gputop_draw_text(area, 0, area.height / 2, GPUTOP_STYLE_DIM, "Not measured here.");
+	else
+		gputop_draw_scale(
+			scale,
+			gputop_draw_plot(area, &plot, series->top >= plot.top ? series->top : NAN),
+			series->unit);
+	gputop_draw_time_axis(view, area, axis);
+}

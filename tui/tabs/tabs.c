@@ -1,0 +1,11 @@
+#include "tui/tabs/tabs.h"
+
+const struct gputop_tab *const gputop_tabs[] = {
+	&gputop_overview_tab, &gputop_hitches_tab,  &gputop_passes_tab,
+	&gputop_calls_tab,    &gputop_counters_tab, &gputop_tune_tab,
+	&gputop_log_tab,      &gputop_output_tab,   NULL,
+};
+
+const struct gputop_strip *const gputop_strips[] = {
+	NULL,
+};
