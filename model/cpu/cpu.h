@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "model/error.h"
 #include "model/hitch.h"
 #include "model/session.h"
 
@@ -21,8 +22,9 @@
 #define GPUTOP_CPU_KERNEL "[kernel]"
 #define GPUTOP_CPU_JIT "[JIT code]"
 #define GPUTOP_CPU_UNKNOWN "[unknown]"
-#define GPUTOP_CPU_TRUNCATED "[truncated]" /* the root of a stack that did not unwind to its end   \
-					    */
+#define GPUTOP_CPU_TRUNCATED                                                                       \
+	"[truncated]" /* the root of a stack that did not unwind to its end                        \
+		       */
 
 enum gputop_cpu_method {
 	GPUTOP_CPU_METHOD_NONE,

@@ -1,6 +1,17 @@
 libviewer_a_SOURCES += \
+	model/cpu/cpu.c \
 	model/cpu/cpu.h \
+	model/cpu/findings.c \
+	model/cpu/findings.h \
+	model/cpu/hitches.c \
+	model/cpu/hitches.h \
+	model/cpu/lanes.c \
 	model/cpu/lanes.h \
+	model/cpu/profile.c \
 	model/cpu/profile.h \
+	model/cpu/summary.c \
 	model/cpu/summary.h \
+	model/cpu/totals.c \
+	model/cpu/totals.h \
+	model/cpu/tree.c \
 	model/cpu/tree.h

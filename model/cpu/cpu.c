@@ -1,0 +1,324 @@
+#include "model/cpu/cpu.h"
+
+#include "model/cpu/hitches.h"
+#include "model/cpu/totals.h"
+#include "model/memory.h"
+#include "model/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* However few frames are kept, hitches are explained from the last seconds of samples. */
+#define MIN_KEPT_ITEMS (1U << 17)
+#define ITEMS_PER_KEPT_FRAME 4U
+/* Far enough from the ends of int64_t that differences of times cannot overflow. */
+#define MAX_TIME_NS (INT64_MAX / 4)
+
+const char *const gputop_cpu_method_names[GPUTOP_CPU_METHOD_COUNT] = { NULL, "perf", "timer" };
+
+/* Each numbers its keys as the series of the same name does. */
+struct gputop_cpu_indexes {
+	struct gputop_index texts;
+	struct gputop_index modules, files, functions, locations, stacks, task_kinds;
+};
+
+struct gputop_cpu *
+gputop_cpu_new(struct gputop_session *session)
+{
+	struct gputop_cpu *cpu = gputop_alloc(1, sizeof(*cpu));
+
+	*cpu = (struct gputop_cpu){
+		.session = session,
+		.modules = GPUTOP_SERIES_OF(struct gputop_cpu_module),
+		.files = GPUTOP_SERIES_OF(const char *),
+		.functions = GPUTOP_SERIES_OF(struct gputop_cpu_function),
+		.locations = GPUTOP_SERIES_OF(struct gputop_cpu_location),
+		.stacks = GPUTOP_SERIES_OF(struct gputop_cpu_stack),
+		.task_kinds = GPUTOP_SERIES_OF(struct gputop_cpu_task_kind),
+		.samples = GPUTOP_SERIES_OF(struct gputop_cpu_sample),
+		.spans = GPUTOP_SERIES_OF(struct gputop_cpu_span),
+		.tasks = GPUTOP_SERIES_OF(struct gputop_cpu_task),
+		.readings = GPUTOP_SERIES_OF(struct gputop_cpu_reading),
+		.indexes = gputop_alloc(1, sizeof(*cpu->indexes)),
+		.totals = gputop_alloc(1, sizeof(*cpu->totals)),
+		.hitches = gputop_cpu_hitches_new(),
+	};
+	cpu->totals->concurrency_end_ns = INT64_MIN;
+	return cpu;
+}
+
+#define ALL_SERIES(cpu)                                                                            \
+	{                                                                                          \
+		&(cpu)->modules, &(cpu)->files, &(cpu)->functions, &(cpu)->locations,              \
+			&(cpu)->stacks, &(cpu)->task_kinds, &(cpu)->samples, &(cpu)->spans,        \
+			&(cpu)->tasks, &(cpu)->readings                                            \
+	}
+
+void
+gputop_cpu_free(struct gputop_cpu *cpu)
+{
+	if (!cpu)
+		return;
+
+	struct gputop_cpu_indexes *known = cpu->indexes;
+	struct gputop_series *series[] = ALL_SERIES(cpu);
+	struct gputop_index *indexes[] = { &known->texts,     &known->modules,   &known->files,
+					   &known->functions, &known->locations, &known->stacks,
+					   &known->task_kinds };
+
+	for (size_t i = 0; i < GPUTOP_COUNT(series); i++)
+		gputop_series_free(series[i], NULL);
+	for (size_t i = 0; i < GPUTOP_COUNT(indexes); i++)
+		gputop_index_free(indexes[i]);
+	for (uint32_t i = 0; i < cpu->thread_count; i++)
+		free(cpu->threads[i].name);
+	gputop_cpu_totals_free(cpu->totals);
+	gputop_cpu_hitches_free(cpu->hitches);
+	free(cpu->threads);
+	free(cpu->totals);
+	free(cpu->indexes);
+	free(cpu);
+}
+
+static const void *
+last_of(const struct gputop_series *series)
+{
+	return series->count ? gputop_series_at(series, series->count - 1) : NULL;
+}
+
+/* No span still to come can begin before the latest one's end less the longest length. */
+static void
+settle_concurrency(struct gputop_cpu *cpu)
+{
+	const struct gputop_cpu_span *last = last_of(&cpu->spans);
+	struct gputop_cpu_totals *totals = cpu->totals;
+
+	if (!last)
+		return;
+
+	int64_t settled_ns = last->end_ns - GPUTOP_CPU_MAX_SPAN_NS;
+	gputop_cpu_totals_add_concurrency(
+		totals, cpu,
+		gputop_cpu_clip(cpu->session->range, totals->concurrency_end_ns, settled_ns));
+	totals->concurrency_end_ns = settled_ns;
+}
+
+static void
+forget_oldest(struct gputop_cpu *cpu)
+{
+	struct gputop_range unsettled = { cpu->totals->concurrency_end_ns, INT64_MAX };
+	size_t needed_spans = cpu->spans.count - gputop_cpu_spans_in(cpu, unsettled).begin;
+	size_t frames = cpu->session->retention.frames;
+
+	if (frames > SIZE_MAX / ITEMS_PER_KEPT_FRAME)
+		return;
+
+	size_t keep = frames * ITEMS_PER_KEPT_FRAME;
+	if (keep < MIN_KEPT_ITEMS)
+		keep = MIN_KEPT_ITEMS;
+	gputop_series_trim(&cpu->samples, keep, NULL);
+	gputop_series_trim(&cpu->spans, keep > needed_spans ? keep : needed_spans, NULL);
+	gputop_series_trim(&cpu->tasks, keep, NULL);
+	gputop_series_trim(&cpu->readings, keep / 16, NULL);
+}
+
+void
+gputop_cpu_commit(struct gputop_cpu *cpu)
+{
+	struct gputop_series *series[] = ALL_SERIES(cpu);
+
+	gputop_cpu_totals_add(cpu->totals, cpu, cpu->session->range, true);
+	settle_concurrency(cpu);
+	gputop_cpu_hitches_settle(cpu);
+
+	for (size_t i = 0; i < GPUTOP_COUNT(series); i++)
+		series[i]->fresh = series[i]->count;
+	for (uint32_t i = 0; i < cpu->thread_count; i++)
+		cpu->threads[i].changed = false;
+	cpu->changed = false;
+	forget_oldest(cpu);
+}
+
+static bool
+is_stretch(int64_t begin_ns, int64_t end_ns)
+{
+	return begin_ns >= 0 && begin_ns <= end_ns && end_ns <= MAX_TIME_NS;
+}
+
+uint32_t
+gputop_cpu_add_thread(struct gputop_cpu *cpu, int32_t pid, int32_t tid, int64_t begin_ns)
+{
+	if (cpu->thread_count == GPUTOP_CPU_MAX_THREADS || !is_stretch(begin_ns, begin_ns))
+		return GPUTOP_NONE;
+	*GPUTOP_APPEND(cpu->threads, cpu->thread_count) = (struct gputop_cpu_thread){
+		pid, tid, gputop_strdup("thread"), begin_ns, GPUTOP_UNKNOWN, true,
+	};
+	return cpu->thread_count - 1;
+}
+
+void
+gputop_cpu_name_thread(struct gputop_cpu *cpu, uint32_t thread, const char *name)
+{
+	struct gputop_cpu_thread *named = &cpu->threads[thread];
+	char *clean = gputop_text_clean(name, GPUTOP_MAX_NAME_BYTES);
+
+	named->changed |= strcmp(clean, named->name) != 0;
+	free(named->name);
+	named->name = clean;
+}
+
+/* Equal texts get the same pointer, so items can be compared as bytes. */
+static const char *
+intern(struct gputop_cpu *cpu, const char *text)
+{
+	struct gputop_index *texts = &cpu->indexes->texts;
+	char *clean = gputop_text_clean(text, GPUTOP_CPU_MAX_NAME_BYTES);
+	uint32_t number = texts->count < 2 * GPUTOP_CPU_MAX_SYMBOLS
+				  ? gputop_index_add(texts, clean, strlen(clean))
+				  : gputop_index_find(texts, clean, strlen(clean));
+
+	free(clean);
+	return number == GPUTOP_NONE ? NULL : gputop_index_key(texts, number);
+}
+
+/* An item's key is its first `key_size` bytes, which hold no padding. */
+static uint32_t
+find_or_add(struct gputop_series *series, struct gputop_index *index, const void *item,
+	    size_t key_size, uint32_t limit)
+{
+	if (series->count >= limit)
+		return gputop_index_find(index, item, key_size);
+
+	uint32_t number = gputop_index_add(index, item, key_size);
+	if (number == series->count)
+		memcpy(gputop_series_append(series), item, series->item_size);
+	return number;
+}
+
+uint32_t
+gputop_cpu_add_module(struct gputop_cpu *cpu, const char *path)
+{
+	struct gputop_cpu_module module = { .path = intern(cpu, path) };
+
+	if (!module.path)
+		return GPUTOP_NONE;
+
+	const char *slash = strrchr(module.path, '/');
+	module.name = slash ? slash + 1 : module.path;
+	return find_or_add(&cpu->modules, &cpu->indexes->modules, &module, sizeof(module),
+			   GPUTOP_CPU_MAX_SYMBOLS);
+}
+
+uint32_t
+gputop_cpu_add_file(struct gputop_cpu *cpu, const char *path)
+{
+	const char *file = intern(cpu, path);
+
+	if (!file)
+		return GPUTOP_NONE;
+	return find_or_add(&cpu->files, &cpu->indexes->files, &file, sizeof(file),
+			   GPUTOP_CPU_MAX_SYMBOLS);
+}
+
+uint32_t
+gputop_cpu_add_function(struct gputop_cpu *cpu, const char *name, uint32_t module)
+{
+	struct gputop_cpu_function function = { intern(cpu, name), module };
+
+	if (!function.name || module >= cpu->modules.count)
+		return GPUTOP_NONE;
+	return find_or_add(&cpu->functions, &cpu->indexes->functions, &function,
+			   sizeof(function.name) + sizeof(module), GPUTOP_CPU_MAX_SYMBOLS);
+}
+
+uint32_t
+gputop_cpu_add_location(struct gputop_cpu *cpu, struct gputop_cpu_location location)
+{
+	if (location.function >= cpu->functions.count ||
+	    (location.file != GPUTOP_NONE && location.file >= cpu->files.count))
+		return GPUTOP_NONE;
+	return find_or_add(&cpu->locations, &cpu->indexes->locations, &location, sizeof(location),
+			   GPUTOP_CPU_MAX_SYMBOLS);
+}
+
+uint32_t
+gputop_cpu_add_stack(struct gputop_cpu *cpu, uint32_t caller, uint32_t location)
+{
+	struct gputop_cpu_stack stack = { location, caller, 1 };
+
+	if (location >= cpu->locations.count ||
+	    (caller != GPUTOP_NONE && caller >= cpu->stacks.count))
+		return GPUTOP_NONE;
+	if (caller != GPUTOP_NONE)
+		stack.depth += gputop_cpu_stack(cpu, caller)->depth;
+	if (stack.depth > GPUTOP_CPU_MAX_DEPTH)
+		return GPUTOP_NONE;
+	return find_or_add(&cpu->stacks, &cpu->indexes->stacks, &stack,
+			   offsetof(struct gputop_cpu_stack, depth), GPUTOP_CPU_MAX_STACKS);
+}
+
+uint32_t
+gputop_cpu_add_task_kind(struct gputop_cpu *cpu, const char *domain, const char *name,
+			 bool is_frame)
+{
+	struct gputop_cpu_task_kind kind = { intern(cpu, domain), intern(cpu, name), is_frame };
+
+	if (!kind.domain || !kind.name)
+		return GPUTOP_NONE;
+	return find_or_add(&cpu->task_kinds, &cpu->indexes->task_kinds, &kind,
+			   2 * sizeof(const char *) + sizeof(bool), GPUTOP_CPU_MAX_TASK_KINDS);
+}
+
+bool
+gputop_cpu_add_sample(struct gputop_cpu *cpu, const struct gputop_cpu_sample *sample)
+{
+	const struct gputop_cpu_sample *last = last_of(&cpu->samples);
+
+	if (!is_stretch(last ? last->time_ns : 0, sample->time_ns) ||
+	    sample->thread >= cpu->thread_count || sample->stack >= cpu->stacks.count ||
+	    (sample->task_kind != GPUTOP_NONE && sample->task_kind >= cpu->task_kinds.count))
+		return false;
+	*(struct gputop_cpu_sample *)gputop_series_append(&cpu->samples) = *sample;
+	return true;
+}
+
+bool
+gputop_cpu_add_span(struct gputop_cpu *cpu, const struct gputop_cpu_span *span)
+{
+	const struct gputop_cpu_span *last = last_of(&cpu->spans);
+
+	if (!is_stretch(span->begin_ns, span->end_ns) || (last && span->end_ns < last->end_ns) ||
+	    span->end_ns - span->begin_ns > GPUTOP_CPU_MAX_SPAN_NS ||
+	    (int64_t)span->running_ns + span->preempted_ns > span->end_ns - span->begin_ns ||
+	    span->thread >= cpu->thread_count)
+		return false;
+	*(struct gputop_cpu_span *)gputop_series_append(&cpu->spans) = *span;
+	return true;
+}
+
+bool
+gputop_cpu_add_task(struct gputop_cpu *cpu, const struct gputop_cpu_task *task)
+{
+	const struct gputop_cpu_task *last = last_of(&cpu->tasks);
+
+	if (!is_stretch(task->begin_ns, task->end_ns) || (last && task->end_ns < last->end_ns) ||
+	    task->thread >= cpu->thread_count || task->kind >= cpu->task_kinds.count ||
+	    task->depth >= GPUTOP_CPU_MAX_TASK_DEPTH)
+		return false;
+	*(struct gputop_cpu_task *)gputop_series_append(&cpu->tasks) = *task;
+	if (task->end_ns - task->begin_ns > cpu->longest_task_ns)
+		cpu->longest_task_ns = task->end_ns - task->begin_ns;
+	return true;
+}
+
+bool
+gputop_cpu_add_reading(struct gputop_cpu *cpu, const struct gputop_cpu_reading *reading)
+{
+	const struct gputop_cpu_reading *last = last_of(&cpu->readings);
+
+	if (!is_stretch(reading->begin_ns, reading->end_ns) ||
+	    (last && reading->begin_ns < last->end_ns))
+		return false;
+	*(struct gputop_cpu_reading *)gputop_series_append(&cpu->readings) = *reading;
+	return true;
+}

@@ -1,0 +1,321 @@
+#include "model/cpu/hitches.h"
+
+#include "model/cpu/totals.h"
+#include "model/cpu/tree.h"
+#include "model/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A stack explains a hitch if it accounts for a quarter of the time that the frame gained. */
+#define EXPLAINING_PART 4
+/* The stack reaches as deep as one callee still has this much of its root's gain. */
+#define CALLEE_SHARE 0.5
+#define MAX_WAITING 4096U
+#define MAX_EXPLAINED 16384U
+#define MAX_OVERLAPPING 32U
+
+struct slow_frame {
+	uint32_t stream;
+	int64_t number;
+	int32_t pid, tid;
+	struct gputop_range range;
+	struct gputop_range around; /* with its neighbours */
+	int64_t neighbours;
+	int64_t excess_ns;
+	int64_t frame_ns;
+	char **stack; /* leaf first */
+	size_t stack_depth;
+};
+
+/* Two streams of one process often hitch together, and their samples must count once. */
+struct slow_time {
+	struct gputop_cpu_profile profile;
+	int64_t frames;
+	struct {
+		int32_t pid;
+		struct gputop_range range;
+	} recent[MAX_OVERLAPPING];
+};
+
+struct gputop_cpu_hitches {
+	struct gputop_series waiting;   /* of struct slow_frame */
+	struct gputop_series explained; /* likewise: the worst of those with a stack */
+	struct slow_time slow;
+};
+
+struct gputop_cpu_hitches *
+gputop_cpu_hitches_new(void)
+{
+	struct gputop_cpu_hitches *hitches = gputop_alloc(1, sizeof(*hitches));
+
+	hitches->waiting = hitches->explained = GPUTOP_SERIES_OF(struct slow_frame);
+	return hitches;
+}
+
+static void
+release_frame(void *item)
+{
+	struct slow_frame *frame = item;
+
+	for (size_t i = 0; i < frame->stack_depth; i++)
+		free(frame->stack[i]);
+	free(frame->stack);
+}
+
+void
+gputop_cpu_hitches_free(struct gputop_cpu_hitches *hitches)
+{
+	gputop_series_free(&hitches->waiting, NULL);
+	gputop_series_free(&hitches->explained, release_frame);
+	gputop_cpu_profile_free(&hitches->slow.profile);
+	free(hitches);
+}
+
+static struct slow_frame
+describe(const struct gputop_stream *stream, const struct gputop_hitch *hitch)
+{
+	struct slow_frame slow = {
+		.stream = stream->id,
+		.number = hitch->frame,
+		.pid = stream->context->pid,
+		.tid = (int32_t)hitch->tid,
+		.range = { hitch->end_ns - hitch->frame_ns, hitch->end_ns },
+		.excess_ns = hitch->frame_ns - hitch->typical_ns,
+		.frame_ns = hitch->frame_ns,
+	};
+	size_t index = gputop_stream_search(stream, hitch->end_ns), count = stream->frames.count;
+
+	slow.around = slow.range;
+	if (!index || index >= count)
+		return slow;
+
+	/* The end of the frame before the first neighbour is where that one begins. */
+	size_t before = index > GPUTOP_HITCH_NEIGHBOURS ? index - GPUTOP_HITCH_NEIGHBOURS - 1 : 0;
+	size_t last = count - index > GPUTOP_HITCH_NEIGHBOURS ? index + GPUTOP_HITCH_NEIGHBOURS
+							      : count - 1;
+	slow.around = (struct gputop_range){ gputop_stream_frame(stream, before)->end_ns,
+					     gputop_stream_frame(stream, last)->end_ns };
+	slow.neighbours = (int64_t)(last - before) - 1;
+	return slow;
+}
+
+/* The frame's samples less its neighbours' mean, on the thread that drew or on all the others. */
+static struct gputop_cpu_profile
+gain_over_neighbours(const struct gputop_cpu *cpu, const struct slow_frame *frame, bool drawing)
+{
+	struct gputop_cpu_slice slice = gputop_cpu_samples_in(cpu, frame->around);
+	struct gputop_cpu_profile gain = { 0 };
+
+	for (size_t i = slice.begin; i < slice.end; i++) {
+		const struct gputop_cpu_sample *sample = gputop_series_at(&cpu->samples, i);
+		const struct gputop_cpu_thread *thread = &cpu->threads[sample->thread];
+		struct gputop_cpu_weight weight = { .stack = sample->stack };
+
+		if (thread->pid != frame->pid || (thread->tid == frame->tid) != drawing)
+			continue;
+		if (gputop_range_holds(frame->range, sample->time_ns))
+			weight.time_ns = sample->weight_ns;
+		else if (frame->neighbours)
+			weight.time_ns = -(int64_t)sample->weight_ns / frame->neighbours;
+		gputop_cpu_profile_add(&gain, weight);
+	}
+	return gain;
+}
+
+/* The heaviest path of a tree is its first nodes. */
+static void
+take_heaviest_path(struct gputop_cpu_tree *tree, struct slow_frame *frame)
+{
+	size_t depth = 1;
+
+	if (!tree->count || tree->nodes[0].total_ns < frame->excess_ns / EXPLAINING_PART)
+		return;
+
+	double needed_ns = CALLEE_SHARE * (double)tree->nodes[0].total_ns;
+	while (depth < tree->count && tree->nodes[depth].depth == depth &&
+	       (double)tree->nodes[depth].total_ns > needed_ns)
+		depth++;
+
+	frame->stack = gputop_alloc(depth, sizeof(*frame->stack));
+	frame->stack_depth = depth;
+	for (size_t i = 0; i < depth; i++)
+		frame->stack[i] = gputop_strdup(tree->nodes[depth - 1 - i].name);
+}
+
+static void
+find_stack(const struct gputop_cpu *cpu, struct slow_frame *frame)
+{
+	for (int drawing = 1; drawing >= 0 && !frame->stack; drawing--) {
+		struct gputop_cpu_profile gain = gain_over_neighbours(cpu, frame, drawing);
+		struct gputop_cpu_tree tree = gputop_cpu_tree_build(
+			cpu, &gain, (struct gputop_cpu_tree_options){ .top_down = true });
+
+		take_heaviest_path(&tree, frame);
+		gputop_cpu_tree_free(&tree);
+		gputop_cpu_profile_free(&gain);
+	}
+}
+
+static bool
+was_counted(const struct slow_time *slow, int32_t pid, int64_t time_ns)
+{
+	for (size_t i = 0; i < MAX_OVERLAPPING; i++) {
+		if (slow->recent[i].pid == pid &&
+		    gputop_range_holds(slow->recent[i].range, time_ns))
+			return true;
+	}
+	return false;
+}
+
+static void
+add_slow_time(struct slow_time *slow, const struct gputop_cpu *cpu, const struct slow_frame *frame)
+{
+	struct gputop_cpu_slice slice = gputop_cpu_samples_in(cpu, frame->range);
+	size_t slot = (size_t)slow->frames++ % MAX_OVERLAPPING;
+
+	for (size_t i = slice.begin; i < slice.end; i++) {
+		const struct gputop_cpu_sample *sample = gputop_series_at(&cpu->samples, i);
+
+		if (cpu->threads[sample->thread].pid == frame->pid &&
+		    !was_counted(slow, frame->pid, sample->time_ns))
+			gputop_cpu_profile_add_sample(&slow->profile, sample);
+	}
+	slow->recent[slot].pid = frame->pid;
+	slow->recent[slot].range = frame->range;
+}
+
+void
+gputop_cpu_note_hitch(struct gputop_cpu *cpu, const struct gputop_stream *stream,
+		      const struct gputop_hitch *hitch)
+{
+	if (gputop_cpu_has_data(cpu))
+		*(struct slow_frame *)gputop_series_append(&cpu->hitches->waiting) =
+			describe(stream, hitch);
+}
+
+static int
+compare_mildest_first(const void *a, const void *b)
+{
+	return gputop_cpu_descending(((const struct slow_frame *)b)->frame_ns,
+				     ((const struct slow_frame *)a)->frame_ns);
+}
+
+static void
+remember(struct gputop_series *explained, const struct slow_frame *frame)
+{
+	*(struct slow_frame *)gputop_series_append(explained) = *frame;
+	explained->fresh = explained->count;
+	if (explained->count == MAX_EXPLAINED) {
+		qsort(explained->items, explained->count, sizeof(*frame), compare_mildest_first);
+		gputop_series_trim(explained, MAX_EXPLAINED / 2, release_frame);
+	}
+}
+
+void
+gputop_cpu_hitches_settle(struct gputop_cpu *cpu)
+{
+	struct gputop_cpu_hitches *hitches = cpu->hitches;
+	struct slow_frame *frames = hitches->waiting.items;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < hitches->waiting.count; i++) {
+		if (hitches->waiting.count - i <= MAX_WAITING &&
+		    gputop_cpu_samples_in(cpu, frames[i].around).end == cpu->samples.count) {
+			frames[kept++] = frames[i];
+			continue;
+		}
+		add_slow_time(&hitches->slow, cpu, &frames[i]);
+		find_stack(cpu, &frames[i]);
+		if (frames[i].stack)
+			remember(&hitches->explained, &frames[i]);
+	}
+	hitches->waiting.count = kept;
+}
+
+static const struct slow_frame *
+find_frame(const struct gputop_series *frames, uint32_t stream, int64_t number)
+{
+	const struct slow_frame *frame;
+
+	GPUTOP_SERIES_EACH(frame, frames) {
+		if (frame->stream == stream && frame->number == number)
+			return frame;
+	}
+	return NULL;
+}
+
+void
+gputop_cpu_explain_hitch(const struct gputop_cpu *cpu, const struct gputop_stream *stream,
+			 struct gputop_hitch *hitch)
+{
+	const struct slow_frame *known =
+		find_frame(&cpu->hitches->explained, stream->id, hitch->frame);
+
+	if (hitch->stack || !cpu->samples.count)
+		return;
+	if (known) {
+		hitch->stack = gputop_alloc(known->stack_depth, sizeof(*hitch->stack));
+		hitch->stack_depth = known->stack_depth;
+		for (size_t i = 0; i < known->stack_depth; i++)
+			hitch->stack[i] = gputop_strdup(known->stack[i]);
+		return;
+	}
+
+	known = find_frame(&cpu->hitches->waiting, stream->id, hitch->frame);
+	struct slow_frame frame = known ? *known : describe(stream, hitch);
+	if (frame.neighbours)
+		find_stack(cpu, &frame);
+	hitch->stack = frame.stack;
+	hitch->stack_depth = frame.stack_depth;
+}
+
+static int
+compare_ends(const void *a, const void *b)
+{
+	return gputop_cpu_descending(((const struct slow_frame *)b)->range.end_ns,
+				     ((const struct slow_frame *)a)->range.end_ns);
+}
+
+static struct gputop_series
+find_slow_frames(const struct gputop_session *session, struct gputop_range range)
+{
+	struct gputop_series frames = GPUTOP_SERIES_OF(struct slow_frame);
+	const struct gputop_stream *stream = NULL;
+	struct gputop_hitch hitch;
+
+	while ((stream = gputop_session_next_stream(session, stream))) {
+		size_t end = gputop_stream_search(stream, range.end_ns);
+
+		for (size_t i = gputop_stream_search(stream, range.begin_ns); i < end; i++) {
+			if (gputop_hitch_find(stream, i, &hitch))
+				*(struct slow_frame *)gputop_series_append(&frames) =
+					describe(stream, &hitch);
+		}
+	}
+	if (frames.count)
+		qsort(frames.items, frames.count, frames.item_size, compare_ends);
+	return frames;
+}
+
+void
+gputop_cpu_hitches_summarize(struct gputop_cpu_summary *summary, const struct gputop_range *range)
+{
+	const struct gputop_cpu *cpu = summary->cpu;
+	struct gputop_series found = { 0 };
+	struct slow_time slow = { 0 };
+	const struct slow_frame *frame;
+
+	if (range) {
+		found = find_slow_frames(cpu->session, *range);
+	} else {
+		slow = cpu->hitches->slow;
+		slow.profile = (struct gputop_cpu_profile){ 0 };
+		gputop_cpu_profile_merge(&slow.profile, &cpu->hitches->slow.profile);
+	}
+	GPUTOP_SERIES_EACH(frame, range ? &found : &cpu->hitches->waiting)
+		add_slow_time(&slow, cpu, frame);
+	gputop_series_free(&found, NULL);
+	summary->slow_frames = slow.frames;
+	summary->slow_profile = slow.profile;
+}
