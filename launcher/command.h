@@ -5,6 +5,9 @@
 
 #define GPUTOP_EXIT_FAILED 1 /* a budget, or a regression */
 #define GPUTOP_EXIT_USAGE 2  /* wrong usage or input */
+/* As in a shell. With these two, a message in `error` is printed. */
+#define GPUTOP_EXIT_NOT_EXECUTABLE 126
+#define GPUTOP_EXIT_NOT_FOUND 127
 
 struct gputop_command {
 	const char *name;

@@ -35,6 +35,9 @@ struct gputop_service {
 	int (*close)(struct gputop_live *live, struct gputop_error *error);
 };
 
+/* Stands in a list for a service that this run does without. */
+extern const struct gputop_service gputop_no_service;
+
 /* Reads one kind of channel into the session: one constant table, and one line in feeds.c. */
 struct gputop_decoder {
 	enum gputop_channel_kind kind;
@@ -55,9 +58,26 @@ struct gputop_live {
 	int program_streams[3]; /* -1 passes ours through; a service can set these in open() */
 	bool begun;
 	bool quiet; /* a service sets this when the run should end without a report */
+	bool program_ended_itself;
+	bool program_failed; /* by itself, with a signal or a status other than 0 */
+
+	/* The command sets these; 0 is no limit. */
+	int64_t frame_limit;
+	int64_t duration_ns;
+	int64_t deadline_ns; /* from the duration, once the run has begun */
+	bool keeps_backlog;  /* take frames from before the run began, too */
+	struct gputop_run *run;
 };
 
-/* Runs to the end. `services` ends with NULL. Returns as a command's run() does. */
+/* Gives a run with a new session and no limits. `program` may be NULL. */
+void gputop_live_init(struct gputop_live *live, char **program);
+
+/* Collects what the services add to the program's environment. */
+int gputop_live_environment(const struct gputop_service *const *services,
+			    struct gputop_environment *environment, struct gputop_error *error);
+
+/* Runs to the end, and leaves the session to the caller.
+ * `services` ends with NULL. Returns as a command's run() does. */
 int gputop_live_run(struct gputop_live *live, const struct gputop_service *const *services,
 		    struct gputop_error *error);
 

@@ -9,7 +9,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
 
 /* Stores `text` in `target`, or fails with what was expected; the caller names the option. */
 typedef int gputop_option_parser(const char *text, void *target, struct gputop_error *error);
@@ -54,11 +53,9 @@ extern const struct gputop_option_group gputop_output_option;
 extern const struct gputop_option_group gputop_warmup_option;
 
 /*
- * Applies the options in `arguments` and collects the other words in `operands`. With
- * `stop_at_operand`, the first such word ends the options. `groups` ends with NULL.
+ * Applies the options after the first of `arguments`, and collects the other words in `operands`.
+ * With `stop_at_operand`, the first such word ends the options. `groups` ends with NULL.
  */
 int gputop_options_parse(const struct gputop_option_group *const *groups, char **arguments,
 			 bool stop_at_operand, struct gputop_words *operands,
 			 struct gputop_error *error);
-
-void gputop_options_print(const struct gputop_option_group *group, FILE *out);

@@ -155,6 +155,9 @@ gputop_assembler_add(struct gputop_assembler *assembler,
 		assembler->window.joined_late = true;
 		return NULL;
 	}
+	if (!assembler->last_frame && assembler->window.joined_late)
+		assembler->window.last_frame =
+			gputop_add_known(assembler->window.last_frame, skipped);
 	if (skipped || record->header.value != assembler->last_tid ||
 	    assembler->cpu_open == MAX_OPEN_FRAMES) {
 		resolve_cpu(assembler, NAN);

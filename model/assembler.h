@@ -11,8 +11,8 @@
 /* Which of a context's frames enter the session. */
 struct gputop_frame_window {
 	struct gputop_range range;
-	int64_t last_frame;
-	bool joined_late; /* frames before the first to arrive do not count as lost */
+	int64_t last_frame; /* when joined late, this counts from the first to arrive */
+	bool joined_late;   /* frames before the first to arrive do not count as lost */
 };
 
 /* Sums over a context's swaps. A stream's frame is the difference between two of them. */

@@ -118,7 +118,15 @@ gputop_channel_offer(struct gputop_channel *channel, const char *socket_path)
 		if (error < 0)
 			return error;
 	}
-	return gputop_socket_send(socket_path, channel->fd);
+
+	char default_path[GPUTOP_SOCKET_PATH_BYTES];
+	int result = gputop_socket_send(socket_path, channel->fd);
+
+	/* A launcher that was killed left its socket behind; a bare viewer can take over. */
+	if (result == -ECONNREFUSED && strstr(socket_path, GPUTOP_PRIVATE_FOLDER) &&
+	    gputop_socket_default_path(default_path) == 0)
+		result = gputop_socket_send(default_path, channel->fd);
+	return result;
 }
 
 void

@@ -31,20 +31,30 @@ offer_init(struct offer *offer)
 }
 
 int
-gputop_socket_path(char path[GPUTOP_SOCKET_PATH_BYTES])
+gputop_socket_default_path(char path[GPUTOP_SOCKET_PATH_BYTES])
 {
-	const char *chosen = getenv(GPUTOP_ENV_SOCKET);
 	const char *runtime = getenv("XDG_RUNTIME_DIR");
 	int length;
 
-	if (chosen && *chosen)
-		length = snprintf(path, GPUTOP_SOCKET_PATH_BYTES, "%s", chosen);
-	else if (runtime && *runtime == '/')
+	if (runtime && *runtime == '/')
 		length = snprintf(path, GPUTOP_SOCKET_PATH_BYTES, "%s/gputop/socket", runtime);
 	else
-		length = snprintf(path, GPUTOP_SOCKET_PATH_BYTES, "/tmp/gputop-%u/socket",
+		length = snprintf(path, GPUTOP_SOCKET_PATH_BYTES, GPUTOP_TMP_SOCKET_FORMAT,
 				  geteuid());
 	return length < GPUTOP_SOCKET_PATH_BYTES ? 0 : -ENAMETOOLONG;
+}
+
+int
+gputop_socket_path(char path[GPUTOP_SOCKET_PATH_BYTES])
+{
+	const char *chosen = getenv(GPUTOP_ENV_SOCKET);
+
+	if (!chosen || !*chosen)
+		return gputop_socket_default_path(path);
+	if (strlen(chosen) >= GPUTOP_SOCKET_PATH_BYTES)
+		return -ENAMETOOLONG;
+	memcpy(path, chosen, strlen(chosen) + 1);
+	return 0;
 }
 
 static int

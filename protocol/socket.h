@@ -7,12 +7,18 @@
 #include <sys/socket.h>
 
 #define GPUTOP_SOCKET_PATH_BYTES 108
+#define GPUTOP_TMP_SOCKET_FORMAT "/tmp/gputop-%u/socket"
+/* How the folder of a launcher's private socket is named. */
+#define GPUTOP_PRIVATE_FOLDER "/gputop-run-"
 
 /*
  * Writes $GPUTOP_SOCKET to `path`, or else the user's default: gputop/socket in $XDG_RUNTIME_DIR,
  * or /tmp/gputop-UID/socket without one. Returns 0 or -ENAMETOOLONG.
  */
 int gputop_socket_path(char path[GPUTOP_SOCKET_PATH_BYTES]);
+
+/* Writes the user's default, whatever $GPUTOP_SOCKET says. */
+int gputop_socket_default_path(char path[GPUTOP_SOCKET_PATH_BYTES]);
 
 /* Connects without blocking. Returns the socket, or a negative errno. */
 int gputop_socket_connect(const char *path);

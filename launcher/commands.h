@@ -1,0 +1,11 @@
+/* The commands that run or watch programs. */
+#pragma once
+
+#include "launcher/command.h"
+
+/* What gputop does when no command is named. */
+extern const struct gputop_command gputop_watch_command;
+extern const struct gputop_command gputop_record_command;
+extern const struct gputop_command gputop_attach_command;
+extern const struct gputop_command gputop_env_command;
+extern const struct gputop_command gputop_doctor_command;

@@ -1,0 +1,303 @@
+#include "launcher/live.h"
+
+#include "launcher/child.h"
+#include "launcher/command.h"
+#include "launcher/platform.h"
+#include "launcher/process.h"
+#include "launcher/signals.h"
+#include "launcher/user.h"
+#include "model/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#define TICK_MS 100
+#define STOPPING_TICK_MS 10
+/* How long a program that we stop gets to end by itself. */
+#define GRACE_NS (2 * GPUTOP_NS_PER_S)
+
+struct gputop_run {
+	const struct gputop_service *const *services;
+	size_t opened;
+	uv_timer_t ticker;
+	uv_async_t wake;
+	bool program_runs;
+	int status;
+	int64_t stopped_ns; /* 0 until the run is told to stop */
+	struct gputop_family stopping;
+};
+
+const struct gputop_service gputop_no_service;
+
+void
+gputop_live_init(struct gputop_live *live, char **program)
+{
+	*live = (struct gputop_live){
+		.session = gputop_session_new(&gputop_retain_live),
+		.program = program && *program ? program : NULL,
+		.program_streams = { -1, -1, -1 },
+		.deadline_ns = INT64_MAX,
+	};
+	live->session->live = true;
+	live->session->start_ns = live->session->end_ns = gputop_now_ns();
+	gputop_platform_describe(live->session, live->program);
+}
+
+int
+gputop_live_environment(const struct gputop_service *const *services,
+			struct gputop_environment *environment, struct gputop_error *error)
+{
+	int result = 0;
+
+	for (; *services && result >= 0; services++) {
+		if ((*services)->environment)
+			result = (*services)->environment(environment, error);
+	}
+	return result;
+}
+
+static void
+reap_program(struct gputop_live *live)
+{
+	struct gputop_run *run = live->run;
+	int status;
+
+	if (!run->program_runs || waitpid(live->pid, &status, WNOHANG) != live->pid)
+		return;
+	gputop_signals_forward_to(0);
+	run->program_runs = false;
+	if (run->stopped_ns)
+		return;
+
+	char *ending = gputop_child_describe_ending(status);
+	gputop_session_set(live->session, GPUTOP_RUN_ENDING, ending);
+	free(ending);
+	run->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+	live->program_ended_itself = true;
+	live->program_failed = run->status != 0;
+}
+
+/* A start-up script can exit and leave the real program rendering. */
+static bool
+has_rendering_process(const struct gputop_session *session)
+{
+	for (size_t i = 0; i < session->context_count; i++) {
+		const struct gputop_context *context = session->contexts[i];
+
+		if (!context->ended && context->pid > 0 && gputop_process_is_alive(context->pid))
+			return true;
+	}
+	return false;
+}
+
+static bool
+is_over(struct gputop_live *live)
+{
+	struct gputop_run *run = live->run;
+
+	if (!run->stopped_ns)
+		return live->program && !run->program_runs && !has_rendering_process(live->session);
+
+	/* A process that the kernel cannot kill must not hold the capture hostage. */
+	int64_t waited_ns = gputop_now_ns() - run->stopped_ns;
+	size_t alive = gputop_family_signal(&run->stopping, waited_ns > GRACE_NS ? SIGKILL : 0);
+	return (!alive && !run->program_runs) || waited_ns > 2 * GRACE_NS;
+}
+
+static void
+check_ending(struct gputop_live *live)
+{
+	reap_program(live);
+	if (gputop_signals_stop_request())
+		gputop_live_stop(live, "stopped by a signal");
+	if (gputop_now_ns() >= live->deadline_ns)
+		gputop_live_stop(live, "stopped at the time limit");
+	if (is_over(live))
+		uv_stop(&live->loop);
+}
+
+static void
+on_wake(uv_async_t *wake)
+{
+	check_ending(wake->data);
+}
+
+static void
+commit(struct gputop_live *live)
+{
+	live->session->end_ns = gputop_now_ns();
+	gputop_session_commit(live->session);
+}
+
+static void
+on_tick(uv_timer_t *ticker)
+{
+	struct gputop_live *live = ticker->data;
+
+	commit(live);
+	for (const struct gputop_service *const *service = live->run->services; *service;
+	     service++) {
+		if ((*service)->tick)
+			(*service)->tick(live);
+	}
+	check_ending(live);
+}
+
+void
+gputop_live_stop(struct gputop_live *live, const char *why)
+{
+	struct gputop_run *run = live->run;
+	const struct gputop_session *session = live->session;
+
+	reap_program(live);
+	if (run->stopped_ns)
+		return;
+	run->stopped_ns = gputop_now_ns();
+	if (!gputop_properties_get(&session->run, GPUTOP_RUN_ENDING, NULL))
+		gputop_session_set(live->session, GPUTOP_RUN_ENDING, why);
+
+	if (run->program_runs)
+		gputop_family_add(&run->stopping, live->pid);
+	for (size_t i = 0; live->program && i < session->context_count; i++) {
+		if (!session->contexts[i]->ended)
+			gputop_family_add(&run->stopping, session->contexts[i]->pid);
+	}
+	gputop_family_signal(&run->stopping, SIGTERM);
+	gputop_family_signal(&run->stopping, SIGCONT);
+	uv_timer_start(&run->ticker, on_tick, 0, STOPPING_TICK_MS);
+}
+
+static int
+open_services(struct gputop_live *live, struct gputop_error *error)
+{
+	struct gputop_run *run = live->run;
+
+	for (; run->services[run->opened]; run->opened++) {
+		const struct gputop_service *service = run->services[run->opened];
+		int result = service->open ? service->open(live, error) : 0;
+
+		if (result < 0)
+			return result;
+	}
+	return 0;
+}
+
+/* Returns 0, a shell's status for a program that cannot run, or a negative errno. */
+static int
+launch(struct gputop_live *live, struct gputop_error *error)
+{
+	const struct gputop_service *const *services = live->run->services;
+	struct gputop_environment environment = { 0 };
+	struct gputop_child child = { 0 };
+	int result = gputop_live_environment(services, &environment, error);
+
+	gputop_user_environment(&environment);
+	if (result >= 0)
+		result = gputop_child_fork(&child, live->program, &environment,
+					   live->program_streams, error);
+	gputop_environment_free(&environment);
+	if (result < 0)
+		return result;
+
+	live->pid = child.pid;
+	for (; *services && result >= 0; services++)
+		result = (*services)->forked ? (*services)->forked(live, error) : 0;
+	if (result < 0) {
+		gputop_child_abandon(&child);
+		return result;
+	}
+
+	gputop_signals_forward_to(child.pid);
+	if (gputop_signals_stop_request())
+		kill(child.pid, gputop_signals_stop_request());
+	result = gputop_child_release(&child, live->program[0], error);
+	live->run->program_runs = result == 0;
+	return result;
+}
+
+static int
+run_loop(struct gputop_live *live, struct gputop_error *error)
+{
+	struct gputop_run *run = live->run;
+	const struct gputop_service *const *service;
+	int result = 0;
+
+	*error = (struct gputop_error){ "" };
+	live->begun = true;
+	if (live->duration_ns)
+		live->deadline_ns = gputop_now_ns() + live->duration_ns;
+	uv_update_time(&live->loop);
+	uv_timer_start(&run->ticker, on_tick, TICK_MS, TICK_MS);
+	for (service = run->services; *service && result >= 0; service++)
+		result = (*service)->begin ? (*service)->begin(live, error) : 0;
+	if (result < 0)
+		gputop_live_stop(live, "stopped by an error in gputop");
+
+	uv_run(&live->loop, UV_RUN_DEFAULT);
+	uv_timer_stop(&run->ticker);
+	gputop_signals_detach();
+	for (service = run->services; *service; service++) {
+		if ((*service)->finish)
+			(*service)->finish(live);
+	}
+	commit(live);
+	live->session->live = false;
+	return result < 0 ? result : run->status;
+}
+
+static void
+close_handle(uv_handle_t *handle, void *unused)
+{
+	(void)unused;
+	if (!uv_is_closing(handle))
+		uv_close(handle, NULL);
+}
+
+static int
+close_services(struct gputop_live *live, int status)
+{
+	struct gputop_run *run = live->run;
+
+	gputop_signals_detach();
+	while (run->opened--) {
+		const struct gputop_service *service = run->services[run->opened];
+		struct gputop_error error;
+
+		if (service->close && service->close(live, &error) < 0) {
+			gputop_log("%s", error.message);
+			status = status < 0 ? status : GPUTOP_EXIT_USAGE;
+		}
+	}
+	uv_walk(&live->loop, close_handle, NULL);
+	uv_run(&live->loop, UV_RUN_DEFAULT);
+	return status;
+}
+
+int
+gputop_live_run(struct gputop_live *live, const struct gputop_service *const *services,
+		struct gputop_error *error)
+{
+	struct gputop_run run = { .services = services };
+	int status = uv_loop_init(&live->loop);
+
+	if (status < 0 || (status = uv_async_init(&live->loop, &run.wake, on_wake)) < 0)
+		return gputop_fail(error, status, "cannot start: %s", uv_strerror(status));
+	uv_timer_init(&live->loop, &run.ticker);
+	run.wake.data = run.ticker.data = live;
+	live->run = &run;
+	gputop_signals_catch(&run.wake);
+
+	status = open_services(live, error);
+	if (status == 0 && live->program)
+		status = launch(live, error);
+	if (status == 0)
+		status = run_loop(live, error);
+	status = close_services(live, status);
+
+	uv_loop_close(&live->loop);
+	gputop_signals_release();
+	gputop_family_free(&run.stopping);
+	live->run = NULL;
+	return status;
+}
