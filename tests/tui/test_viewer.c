@@ -1,0 +1,277 @@
+/* The viewer, without a terminal. */
+#include "protocol/channel.h"
+#include "tests/harness/unit.h"
+#include "tests/tui/scene.h"
+#include "tui/keys.h"
+
+#include <string.h>
+
+TEST(the_overview_leads_with_the_answer)
+{
+	struct scene scene = scene_new(false, 600);
+	const char *screen = scene_look(&scene, 80, 24);
+
+	assert_has(screen, "game (pid 42) on Test GPU");
+	assert_has(screen, "99.1 fps GPU-bound 1% low 53.1 fps 2 hitches");
+	assert_has(screen, "The GPU works for");
+	assert_has(screen, "43.0 ms shader");
+	assert_has(screen, "30.0 ms wait");
+	assert_has(screen, "Frame 10.1 ms 10.0 ms 10.0 ms 10.0 ms 43.0 ms");
+	assert_has(screen, "GPU 9.50 ms");
+	assert_lacks(screen, "unreliable");
+	assert_lacks(screen, "Tune");
+	assert_lacks(screen, "Output");
+	assert_has(scene_look(&scene, 160, 50), "Slowest in view: frame 200, at 2.033 s");
+	gputop_context_set_info(scene.stream->context, GPUTOP_INFO_RENDERER, "llvmpipe (LLVM 15)");
+	assert_has(scene_look(&scene, 80, 24), "* unreliable");
+	assert_has(scene_look(&scene, 160, 50), "* unreliable");
+	scene_free(&scene);
+}
+
+TEST(a_selected_frame_is_broken_down)
+{
+	struct scene scene = scene_new(false, 600);
+	const char *screen = scene_key(&scene, GPUTOP_KEY_LEFT);
+
+	assert_has(screen, "Hitch at frame 200: 43.0 ms, 33.0 ms of it in glLinkProgram");
+	assert_has(screen, "took 43.0 ms neighbours 10.0 ms draws 12");
+	assert_has(screen, "81.4%");
+	assert_has(screen, "glLinkProgram 1 33.0 ms");
+	assert_has(screen, "shadows 500 us 2.00 ms");
+	assert_has(scene_press(&scene, "."), "Frame 201, at 2.043 s");
+	assert_lacks(scene.text, "Hitch at");
+	assert_has(scene_press(&scene, "n"), "frame 400: 30.0 ms, 21.0 ms of it blocked");
+	assert_has(scene_press(&scene, "n"), "Frame 400,");
+	assert_has(scene_press(&scene, "N,"), "Frame 199,");
+	scene_press(&scene, "++++++");
+	assert_has(scene_key(&scene, GPUTOP_KEY_LEFT), "Frame 198,");
+	assert_lacks(scene_key(&scene, GPUTOP_KEY_ESCAPE), "Frame 198,");
+	scene_free(&scene);
+}
+
+TEST(a_hitch_leads_to_its_frame)
+{
+	struct scene scene = scene_new(false, 600);
+
+	assert_has(scene_open(&scene, "Hitches"), "2 hitches, whole run: 1 shader, 1 wait");
+	assert_has(scene.text, "200 2.03 s 43.0 ms 10.0 ms shader 33.0 ms glLinkProgram");
+	scene_key(&scene, GPUTOP_KEY_DOWN);
+	assert_has(scene_key(&scene, GPUTOP_KEY_ENTER), "Overview<");
+	assert_has(scene.text, "Frame 400, at 4.053 s");
+	scene_free(&scene);
+}
+
+TEST(a_hitch_outlives_its_frame)
+{
+	struct scene scene = scene_new(true, 600);
+
+	scene.session->retention.frames = 100;
+	scene_add_frames(&scene, scene.stream, 600);
+	assert_has(scene_open(&scene, "Hitches"), "33.0 ms of it in glLinkProgram");
+	assert_has(scene.text, "has left memory");
+	scene_free(&scene);
+}
+
+TEST(a_range_filters_every_table)
+{
+	struct scene scene = scene_new(false, 600);
+
+	/* From frame 399 to frame 402. */
+	assert_has(scene_press(&scene, "nn,v...v"), "Frame time, 4.023 s to 4.073 s");
+	assert_has(scene.text, "ZOOMED");
+	assert_has(scene.text, "66.7 fps");
+	assert_has(scene_open(&scene, "Hitches"), "1 hitch, 4.023 s to 4.073 s: 1 wait");
+	assert_has(scene_open(&scene, "Calls"), "glBufferData upload 8 400 us");
+	assert_lacks(scene.text, "glLinkProgram");
+	assert_has(scene_press(&scene, "+"), "4.035 s to 4.061 s");
+	assert_has(scene_press(&scene, "u"), "4.023 s to 4.073 s");
+	assert_has(scene_press(&scene, "]"), "to 4.086 s");
+	assert_has(scene_press(&scene, "u"), "whole run");
+	assert_has(scene.text, "glBufferData upload 1200 60.0 ms");
+	assert_has(scene_press(&scene, "+++0"), "whole run");
+	assert_has(scene_press(&scene, "+++---"), "whole run");
+	assert_lacks(scene.text, "ZOOMED");
+	scene_free(&scene);
+}
+
+TEST(passes_are_a_tree_with_shares)
+{
+	struct scene scene = scene_new(false, 100);
+	const char *screen = scene_open(&scene, "Passes");
+
+	assert_has(screen, "\nscene 8.00 ms");
+	assert_has(screen, "84.2%");
+	assert_non_null(strstr(screen, "\n  shadows"));
+	assert_has(screen, "21.1%");
+	assert_has(scene_key(&scene, GPUTOP_KEY_DOWN), "GPU time of scene/shadows");
+	scene_free(&scene);
+}
+
+TEST(pause_holds_the_view)
+{
+	struct scene scene = scene_new(true, 100);
+
+	assert_has(scene_look(&scene, 80, 24), "100 fps");
+	assert_has(scene_press(&scene, "p"), "PAUSED");
+	scene_add_frames(&scene, scene.stream, 200);
+	assert_lacks(scene_look(&scene, 80, 24), "43.0 ms");
+	assert_has(scene_press(&scene, "p"), "43.0 ms");
+	scene_free(&scene);
+}
+
+TEST(counters_run_while_their_tab_is_open)
+{
+	struct scene scene = scene_new(true, 100);
+	const struct gputop_controls *controls = &scene.stream->context->controls;
+
+	scene_open(&scene, "Calls");
+	assert_int_equal(controls->counter_set, GPUTOP_CONTROL_UNSET);
+	assert_has(scene_open(&scene, "Counters"), "GPU Busy 75.0%");
+	assert_has(scene.text, "Time spent working.");
+	assert_int_equal(controls->counter_set, 1);
+	assert_has(scene_press(&scene, ">"), "pipeline (set 1 of 2)");
+	assert_int_equal(controls->counter_set, 0);
+	assert_has(scene_press(&scene, "m"), "basic GL_INTEL_performance_query has run");
+	scene_key(&scene, GPUTOP_KEY_DOWN);
+	scene_key(&scene, GPUTOP_KEY_ENTER);
+	assert_int_equal(controls->counter_set, 1);
+	scene_open(&scene, "Overview");
+	assert_int_equal(controls->counter_set, GPUTOP_CONTROL_UNSET);
+	scene_free(&scene);
+}
+
+TEST(an_experiment_shows_its_effect_and_ends_with_the_viewer)
+{
+	struct scene scene = scene_new(true, 100);
+	const struct gputop_controls *controls = &scene.stream->context->controls;
+
+	scene_open(&scene, "Tune");
+	assert_has(scene_press(&scene, "sy"), "[x] vsync off (the program's frames have not");
+	assert_int_equal(controls->experiments,
+			 GPUTOP_EXPERIMENT_SCISSOR | GPUTOP_EXPERIMENT_NO_VSYNC);
+	scene_press(&scene, "y");
+	assert_int_equal(controls->experiments, GPUTOP_EXPERIMENT_SCISSOR);
+	scene.experiments = GPUTOP_EXPERIMENT_SCISSOR;
+	scene_add_frames(&scene, scene.stream, 50);
+	assert_has(scene_press(&scene, "0"), "5.00 ms -50.0% 950 us -90.0%");
+	assert_has(scene.text, "EXPERIMENT");
+	gputop_viewer_free(scene.viewer);
+	scene.viewer = NULL;
+	assert_int_equal(controls->experiments, GPUTOP_CONTROL_UNSET);
+	scene_free(&scene);
+}
+
+TEST(messages_and_notices_are_where_they_belong)
+{
+	struct scene scene = scene_new(false, 100);
+	char text[] = "Stalling on a busy buffer";
+	struct gputop_message message = {
+		text, 0x8250, 0, 1, 7, 7, SCENE_START_NS + 65000000, SCENE_START_NS + 65000000
+	};
+
+	gputop_context_add_message(scene.stream->context, &message);
+	gputop_context_add_message(scene.stream->context, &message);
+	gputop_session_notice(scene.session, GPUTOP_TOPIC_COUNTERS,
+			      "Set perf_stream_paranoid to 0.");
+	gputop_session_notice(scene.session, GPUTOP_TOPIC_GPU_TIME, "No timer queries.");
+	assert_has(scene_look(&scene, 80, 24), "No timer queries.");
+	assert_lacks(scene.text, "paranoid");
+	assert_has(scene_open(&scene, "Counters"), "paranoid");
+	assert_has(scene_open(&scene, "Log"), "performance 2 7 Stalling on a busy buffer");
+	assert_has(scene_key(&scene, GPUTOP_KEY_ENTER), "Frame 7,");
+	scene_free(&scene);
+}
+
+TEST(the_view_finds_the_context_that_draws)
+{
+	struct scene scene = scene_new(true, 0);
+	struct gputop_stream *second;
+
+	assert_has(scene_look(&scene, 80, 24), "Waiting for a program");
+	scene_add_context(&scene, "probe", "");
+	assert_has(scene_look(&scene, 80, 24), "has not ended a frame");
+	second = scene_add_context(&scene, "game", "");
+	scene_add_context(&scene, "loader", "");
+	scene_add_frames(&scene, second, 50);
+	assert_has(scene_look(&scene, 80, 24), "gputop game (pid 42, context 2)");
+	assert_has(scene_press(&scene, "c"), "gputop loader");
+	assert_has(scene_press(&scene, "c"), "gputop probe");
+	assert_has(scene_press(&scene, "CC"), "gputop game");
+	scene_free(&scene);
+}
+
+TEST(output_follows_until_it_is_scrolled)
+{
+	struct scene scene = scene_new(true, 10);
+	char line[16];
+
+	for (int i = 1; i <= 100; i++)
+		gputop_session_add_output(scene.session, line,
+					  snprintf(line, sizeof(line), "line %d.", i));
+	assert_has(scene_open(&scene, "Output"), "line 100.");
+	assert_has(scene_key(&scene, GPUTOP_KEY_HOME), "line 1.");
+	gputop_session_add_output(scene.session, "latest", 6);
+	assert_has(scene_look(&scene, 80, 24), "line 1.");
+	assert_has(scene_key(&scene, GPUTOP_KEY_END), "latest");
+	scene_free(&scene);
+}
+
+/* Under the sanitizers, this finds any draw outside the canvas and any use of a forgotten context.
+ */
+TEST(any_keys_at_any_size_show_no_control_characters)
+{
+	static const char hostile[] = "\033[31m\a\r\n\xc2\x9b%s日本\u0301";
+	static const char letters[] = "\t\t\t\n\033 cCp+++--[]u0v,.nNwsrm<>y?123456789";
+	uint64_t seed = 1;
+
+	for (int live = 0; live < 2; live++) {
+		struct scene scene = scene_new(live, 450);
+
+		scene.session->retention.contexts = 3;
+		gputop_session_notice(scene.session, GPUTOP_TOPIC_RUN, "%s", hostile);
+		gputop_session_add_output(scene.session, hostile, strlen(hostile));
+		for (int step = 0; step < 2500; step++) {
+			uint64_t bits = next_random(&seed);
+			int most = bits & 1 ? 12 : 130;
+			const char *screen =
+				scene_look(&scene, 1 + (int)(next_random(&seed) % most),
+					   1 + (int)(next_random(&seed) % (most / 2)));
+
+			assert_null(strpbrk(screen, "\033\a\r"));
+			assert_null(strstr(screen, "\xc2\x9b"));
+			if (step % 250 == 0) {
+				struct gputop_stream *stream =
+					scene_add_context(&scene, hostile, hostile);
+
+				stream->context->ended = true;
+				scene_add_frames(&scene, stream, step / 10);
+			}
+			gputop_viewer_key(scene.viewer,
+					  bits & 6 ? letters[(bits >> 8) % strlen(letters)]
+						   : GPUTOP_KEY_UP + (int)((bits >> 8) % 9));
+		}
+		scene_free(&scene);
+	}
+}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_overview_leads_with_the_answer),
+		cmocka_unit_test(a_selected_frame_is_broken_down),
+		cmocka_unit_test(a_hitch_leads_to_its_frame),
+		cmocka_unit_test(a_hitch_outlives_its_frame),
+		cmocka_unit_test(a_range_filters_every_table),
+		cmocka_unit_test(passes_are_a_tree_with_shares),
+		cmocka_unit_test(pause_holds_the_view),
+		cmocka_unit_test(counters_run_while_their_tab_is_open),
+		cmocka_unit_test(an_experiment_shows_its_effect_and_ends_with_the_viewer),
+		cmocka_unit_test(messages_and_notices_are_where_they_belong),
+		cmocka_unit_test(the_view_finds_the_context_that_draws),
+		cmocka_unit_test(output_follows_until_it_is_scrolled),
+		cmocka_unit_test(any_keys_at_any_size_show_no_control_characters),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
