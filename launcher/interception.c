@@ -12,10 +12,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#ifdef HAVE_PLATFORMS
-#define AUDIT_MODULE "platform/$PLATFORM/libgputop-audit.so"
-#else
 #define AUDIT_MODULE "libgputop-audit.so"
+#ifdef HAVE_PLATFORMS
+#define AUDIT_MODULE_BY_WORD_SIZE "platform/$PLATFORM/" AUDIT_MODULE
+#else
+#define AUDIT_MODULE_BY_WORD_SIZE AUDIT_MODULE
 #endif
 
 /* In the order of gputop_libraries. */
@@ -113,6 +114,17 @@ prepend_installed(struct gputop_environment *environment, const char *variable, 
 	free(path);
 }
 
+static void
+add_audit(struct gputop_environment *environment, const char *folder)
+{
+	prepend_installed(environment, "LD_AUDIT", folder,
+			  environment->prefers_plain_values ? AUDIT_MODULE
+							    : AUDIT_MODULE_BY_WORD_SIZE);
+	/* With any audit module, the clean-up that valgrind asks of glibc frees invalid blocks. */
+	if (!getenv("VALGRIND_OPTS"))
+		gputop_environment_set(environment, "VALGRIND_OPTS", "--run-libc-freeres=no");
+}
+
 static int
 add_wrappers(struct gputop_environment *environment, const char *folder, struct gputop_error *error)
 {
@@ -134,7 +146,7 @@ add_wrappers(struct gputop_environment *environment, const char *folder, struct 
 #endif
 	gputop_environment_prepend(environment, "LD_LIBRARY_PATH", folder);
 	if (use_audit())
-		prepend_installed(environment, "LD_AUDIT", folder, AUDIT_MODULE);
+		add_audit(environment, folder);
 	else
 		gputop_environment_set(environment, GPUTOP_ENV_NO_AUDIT, "1");
 	return 0;

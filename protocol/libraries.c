@@ -1,11 +1,10 @@
+/* The audit module has this file too, so it calls only what freestanding.c provides. */
 #include "protocol/libraries.h"
 
 #include "protocol/variables.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -31,6 +30,7 @@ extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibi
 enum gputop_library_file
 gputop_library_examine(const char *path)
 {
+	static const char mark[] = GPUTOP_STAND_IN_MARK;
 	union {
 		ElfW(Ehdr) header;
 		char bytes[2048];
@@ -42,13 +42,15 @@ gputop_library_examine(const char *path)
 	ssize_t size = read(fd, &start, sizeof(start));
 	close(fd);
 
-	if (size < (ssize_t)sizeof(start.header) || memcmp(start.bytes, ELFMAG, SELFMAG) != 0)
+	if (size < (ssize_t)sizeof(start.header) || strncmp(start.bytes, ELFMAG, SELFMAG) != 0)
 		return GPUTOP_LIBRARY_NOT_ELF;
 	if (start.header.e_ident[EI_CLASS] != own_header.e_ident[EI_CLASS] ||
 	    start.header.e_machine != own_header.e_machine)
 		return GPUTOP_LIBRARY_FOREIGN;
-	if (memmem(start.bytes, size, GPUTOP_STAND_IN_MARK, sizeof(GPUTOP_STAND_IN_MARK)))
-		return GPUTOP_LIBRARY_STAND_IN;
+	for (size_t at = 0; at + sizeof(mark) <= (size_t)size; at += 4) {
+		if (strncmp(start.bytes + at, mark, sizeof(mark)) == 0)
+			return GPUTOP_LIBRARY_STAND_IN;
+	}
 	return GPUTOP_LIBRARY_REAL;
 }
 
@@ -56,16 +58,15 @@ const struct gputop_library *
 gputop_library_at(const char *path)
 {
 	const char *name = basename(path);
+	char beside[PATH_MAX];
 
 	for (int i = 0; i < GPUTOP_LIBRARY_COUNT; i++) {
 		const struct gputop_library *library = &gputop_libraries[i];
-		char beside[PATH_MAX];
 
-		if (strncmp(name, library->link_name, strlen(library->link_name)) != 0)
-			continue;
-		snprintf(beside, sizeof(beside), "%.*s%s", (int)(name - path), path,
-			 library->soname);
-		return gputop_same_file(path, beside) ? library : NULL;
+		if (strncmp(name, library->link_name, strlen(library->link_name)) == 0 &&
+		    gputop_join_path(beside, path, name - path, library->soname) &&
+		    gputop_same_file(path, beside))
+			return library;
 	}
 	return NULL;
 }
@@ -93,4 +94,17 @@ gputop_same_file(const char *path, const char *other)
 
 	return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
 	       a.st_ino == b.st_ino;
+}
+
+bool
+gputop_join_path(char path[PATH_MAX], const char *start, size_t start_size, const char *end)
+{
+	size_t end_size = strlen(end) + 1;
+
+	if (start_size + end_size > PATH_MAX)
+		return false;
+	if (start != path)
+		memcpy(path, start, start_size);
+	memcpy(path + start_size, end, end_size);
+	return true;
 }

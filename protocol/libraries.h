@@ -1,7 +1,9 @@
 /* The GL libraries that gputop stands in for, as the launcher and the stand-ins both know them. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Text in a note at the start of each stand-in's file. */
 #define GPUTOP_STAND_IN_MARK "gputop stand-in"
@@ -46,3 +48,6 @@ const char *gputop_library_override(const struct gputop_library *library);
 bool gputop_audit_is_off(void);
 
 bool gputop_same_file(const char *path, const char *other);
+
+/* Writes the first bytes of `start`, which may be `path`, and then `end`. False if too long. */
+bool gputop_join_path(char path[PATH_MAX], const char *start, size_t start_size, const char *end);

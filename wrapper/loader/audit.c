@@ -7,19 +7,29 @@
 #include "protocol/variables.h"
 #include "wrapper/loader/object.h"
 
-#include <dlfcn.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define PROBE_SONAME "libgputop-probe.so"
+#define MODULE_NAME "libgputop-audit.so"
+#define BY_PLATFORM "platform/$PLATFORM/"
+#ifdef GPUTOP_SECOND_ABI
+#define ABI_FOLDER "32/"
+#else
+#define ABI_FOLDER ""
+#endif
+
+/*
+ * A swap's paths have this before the file's name. It keeps a later dlopen of the plain path from
+ * matching the real library by name, and tells a second copy of this module to leave them be.
+ */
+#define SWAPPED ".//"
 
 struct swap {
-	char stand_in[PATH_MAX];
 	char found[PATH_MAX]; /* the path that the stand-in was swapped for */
 	char real[PATH_MAX];
+	char stand_in[PATH_MAX];
+	char plain_stand_in[PATH_MAX];
 	bool bound; /* the stand-in has asked for its real library */
 	struct link_map *map;
 	char *original_name;
@@ -29,15 +39,45 @@ static char folder[PATH_MAX];
 static struct swap swaps[GPUTOP_LIBRARY_COUNT];
 
 static bool
-join(char path[PATH_MAX], const char *start, size_t start_size, const char *middle, const char *end)
+ends_with(const char *start, const char *end, const char *suffix)
 {
-	return snprintf(path, PATH_MAX, "%.*s%s%s", (int)start_size, start, middle, end) < PATH_MAX;
+	size_t size = strlen(suffix);
+
+	return (size_t)(end - start) >= size && strncmp(end - size, suffix, size) == 0;
+}
+
+/* The dynamic linker does not tell a module its own path, but LD_AUDIT has it. */
+static bool
+find_folder(void)
+{
+	for (const char *entry = getenv("LD_AUDIT"), *end; entry; entry = *end ? end + 1 : NULL) {
+		end = strchrnul(entry, ':');
+		if (entry[0] != '/' || !ends_with(entry, end, "/" MODULE_NAME))
+			continue;
+		size_t size = end - entry - strlen(MODULE_NAME);
+
+		if (ends_with(entry, entry + size, BY_PLATFORM))
+			return gputop_join_path(folder, entry, size - strlen(BY_PLATFORM),
+						ABI_FOLDER);
+		return gputop_join_path(folder, entry, size, "");
+	}
+	return false;
 }
 
 static bool
 installed(char path[PATH_MAX], const char *name)
 {
-	return join(path, folder, strlen(folder), "", name) && access(path, R_OK) == 0;
+	return gputop_join_path(path, folder, strlen(folder), name) &&
+	       gputop_library_examine(path) != GPUTOP_LIBRARY_UNREADABLE;
+}
+
+static bool
+mark_swapped(char marked[PATH_MAX], const char *path)
+{
+	const char *name = basename(path);
+
+	return gputop_join_path(marked, path, name - path, SWAPPED) &&
+	       gputop_join_path(marked, marked, strlen(marked), name);
 }
 
 /* The stand-in itself reports an override that cannot be used. */
@@ -46,7 +86,7 @@ usable_override(const struct gputop_library *library)
 {
 	const char *path = gputop_library_override(library);
 
-	return path && strchr(path, '/') && gputop_library_examine(path) == GPUTOP_LIBRARY_REAL
+	return path && basename(path) != path && gputop_library_examine(path) == GPUTOP_LIBRARY_REAL
 		       ? path
 		       : NULL;
 }
@@ -62,13 +102,11 @@ put_in_front(const struct gputop_library *library, const char *path)
 		return gputop_same_file(path, swap->real) ? swap->stand_in : path;
 
 	const char *override = usable_override(library);
-	const char *real = override ? override : path;
-	const char *name = basename(real);
 
-	/* The "./" keeps a later dlopen of the plain path from matching the real library by name.
-	 */
-	if (!installed(swap->stand_in, library->soname) || !join(swap->found, "", 0, "", path) ||
-	    !join(swap->real, real, name - real, "./", name))
+	if (!installed(swap->plain_stand_in, library->soname) ||
+	    !mark_swapped(swap->stand_in, swap->plain_stand_in) ||
+	    !mark_swapped(swap->real, override ? override : path) ||
+	    !gputop_join_path(swap->found, "", 0, path))
 		return path;
 	return swap->stand_in;
 }
@@ -78,7 +116,7 @@ consider_file(const char *path, bool searching)
 {
 	const struct gputop_library *library = gputop_library_at(path);
 
-	if (!library)
+	if (!library || ends_with(path, basename(path), SWAPPED))
 		return path;
 	switch (gputop_library_examine(path)) {
 	case GPUTOP_LIBRARY_REAL:
@@ -120,14 +158,10 @@ GPUTOP_EXPORT unsigned int
 la_version(unsigned int version)
 {
 	const char *mode = getenv(GPUTOP_ENV_MODE);
-	Dl_info info;
 
 	/* For 0, the dynamic linker unloads the module without a word. */
-	if (!mode || !*mode || gputop_audit_is_off())
+	if (!mode || !*mode || gputop_audit_is_off() || !find_folder())
 		return 0;
-	if (!dladdr(folder, &info) || !realpath(info.dli_fname, folder))
-		return 0;
-	strrchr(folder, '/')[1] = '\0';
 	return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
@@ -135,7 +169,7 @@ GPUTOP_EXPORT char *
 la_objsearch(const char *name, uintptr_t *cookie, unsigned int flag)
 {
 	(void)cookie;
-	if (flag == LA_SER_ORIG && !strchr(name, '/'))
+	if (flag == LA_SER_ORIG && basename(name) == name)
 		return (char *)consider_name(name);
 	return (char *)consider_file(name, flag != LA_SER_ORIG);
 }
@@ -156,7 +190,7 @@ la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 			continue;
 		swap->map = map;
 		swap->original_name = map->l_name;
-		map->l_name = swap->stand_in;
+		map->l_name = swap->plain_stand_in;
 	}
 	return 0;
 }

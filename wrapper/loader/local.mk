@@ -12,7 +12,7 @@ probe_objects = $(patsubst %,abi/\%/%.o,$(basename $(filter %.c %.S,$(1))))
 probe_compile = $(AM_V_CC)$(MKDIR_P) $(@D) && $(PROBE_COMPILE) -MMD -MP -c $< -o $@
 probe_link = $(AM_V_CCLD)$(PROBE_LINK) -Wl,-soname,$(@F) $(filter %.o,$^) $(PROBE_LIBS) -o $@
 
-abi/32/%: PROBE_ABI = -m32 -DGPUTOP_SECOND_ABI
+abi/32/%: PROBE_ABI = -m32 -D_FILE_OFFSET_BITS=64 -DGPUTOP_SECOND_ABI
 
 abi/native/%.o: %.c config.h | $(PROBE_GENERATED)
 	$(probe_compile)
@@ -61,18 +61,22 @@ abi/%/libgputop.so: $(call probe_objects,$(WHOLE_PROBE) wrapper/loader/preload.c
 		wrapper/loader/dlsym.S abi/exports/preload.S)
 	$(probe_link)
 
-# The audit module has a namespace of its own, which no sanitizer can serve.
-abi/%/libgputop-audit.so: wrapper/loader/audit.c protocol/libraries.c protocol/libraries.h config.h
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(PROBE_COMPILE) -fno-sanitize=all -shared -Wl,-z,defs,-z,now \
-		$(filter-out -fsanitize%,$(LDFLAGS)) $(filter %.c,$^) $(PROBE_LIBS) -o $@
+# These two link no C library (see freestanding.c), so they take none of the user's flags.
+FREESTANDING = $(AM_CFLAGS) -g -O1 -fPIC -ffreestanding -fno-inline -fno-stack-protector \
+	-fno-sanitize=all -fvisibility=hidden -U_FORTIFY_SOURCE -U_TIME_BITS -nostdlib -shared \
+	-Wl,-z,defs,-z,now,-z,relro
+
+abi/%/libgputop-audit.so: wrapper/loader/audit.c wrapper/loader/freestanding.c \
+		wrapper/loader/system_call.S protocol/libraries.c protocol/libraries.h config.h
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) $(PROBE_ABI) $(AM_CPPFLAGS) $(FREESTANDING) \
+		$(filter %.c %.S,$^) -o $@
+
+abi/32/libgputop-hint.so: wrapper/loader/hint32.c
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -m32 $(FREESTANDING) $< -o $@
 
 abi/%/stand-ins: wrapper/loader/link-stand-ins \
 		$(call probe_objects,$(EXPORT_LISTS) wrapper/loader/stand_in.c) | abi/%/libgputop-probe.so
 	$(AM_V_CCLD)$(SHELL) $< $(@D) '$(SYSTEM_GL_DIR)' '$(STAND_INS)' $(PROBE_LINK)
-
-abi/32/libgputop-hint.so: wrapper/loader/hint32.c
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -m32 $(AM_CFLAGS) -O2 -fPIC -ffreestanding \
-		-fno-stack-protector -nostdlib -shared -Wl,-z,defs,-z,now $< -o $@
 
 WRAPPER_TARGETS =
 if HAVE_INTERCEPT
@@ -109,6 +113,7 @@ EXTRA_DIST += \
 	wrapper/loader/bind.c \
 	wrapper/loader/dlsym.S \
 	wrapper/loader/exports.py \
+	wrapper/loader/freestanding.c \
 	wrapper/loader/hint32.c \
 	wrapper/loader/hooks.h \
 	wrapper/loader/install-wrappers \
@@ -119,4 +124,5 @@ EXTRA_DIST += \
 	wrapper/loader/real.h \
 	wrapper/loader/stand_in.c \
 	wrapper/loader/stubs.h \
-	wrapper/loader/stubs.inc
+	wrapper/loader/stubs.inc \
+	wrapper/loader/system_call.S

@@ -5,6 +5,7 @@
  * BIND_EARLY: calls gputop_stubs_bind() and keeps the arguments of the GL call.
  * DLSYM_CODE: calls gputop_dlsym_route(handle, name, caller), and jumps to the function that it
  * returns. dlsym finds its caller by the return address, so a plain call would break RTLD_NEXT.
+ * SYSTEM_CALL_CODE: a function that takes a system call's number and four arguments.
  */
 .section .note.GNU-stack, "", %progbits
 
@@ -57,6 +58,16 @@
 	jmp *%rax
 .endm
 
+.macro SYSTEM_CALL_CODE
+	mov %rdi, %rax
+	mov %rsi, %rdi
+	mov %rdx, %rsi
+	mov %rcx, %rdx
+	mov %r8, %r10
+	syscall
+	ret
+.endm
+
 #elif defined(__i386__)
 
 #define STUB_BYTES 32
@@ -85,6 +96,20 @@
 	call gputop_dlsym_route
 	add $12, %esp
 	jmp *%eax
+.endm
+
+.macro SYSTEM_CALL_CODE
+	push %ebx
+	push %esi
+	mov 12(%esp), %eax
+	mov 16(%esp), %ebx
+	mov 20(%esp), %ecx
+	mov 24(%esp), %edx
+	mov 28(%esp), %esi
+	int $0x80
+	pop %esi
+	pop %ebx
+	ret
 .endm
 
 #elif defined(__aarch64__)
@@ -133,6 +158,16 @@
 	ldp x0, x1, [sp, 16]
 	ldp x29, x30, [sp], 32
 	br x16
+.endm
+
+.macro SYSTEM_CALL_CODE
+	mov x8, x0
+	mov x0, x1
+	mov x1, x2
+	mov x2, x3
+	mov x3, x4
+	svc 0
+	ret
 .endm
 
 #else
