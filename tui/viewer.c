@@ -1,7 +1,6 @@
 #include "tui/viewer.h"
 
 #include "model/memory.h"
-#include "protocol/channel.h"
 #include "tui/chrome.h"
 #include "tui/table.h"
 #include "tui/tabs/tabs.h"
@@ -81,11 +80,7 @@ gputop_viewer_new(struct gputop_session *session)
 void
 gputop_viewer_free(struct gputop_viewer *viewer)
 {
-	const struct gputop_session *session = viewer->view.session;
-
 	open_tab(viewer, NULL);
-	for (size_t i = 0; i < session->context_count; i++)
-		session->contexts[i]->controls.experiments = GPUTOP_CONTROL_UNSET;
 	for (size_t i = 0; gputop_tabs[i]; i++) {
 		if (gputop_tabs[i]->release)
 			gputop_tabs[i]->release(viewer->states[i]);

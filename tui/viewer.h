@@ -6,8 +6,6 @@
 
 /* The session must outlive the viewer. */
 struct gputop_viewer *gputop_viewer_new(struct gputop_session *session);
-
-/* Also withdraws what the viewer asked of live contexts. */
 void gputop_viewer_free(struct gputop_viewer *viewer);
 
 /* `screen` is blank. */

@@ -140,7 +140,7 @@ TEST(counters_run_while_their_tab_is_open)
 	scene_free(&scene);
 }
 
-TEST(an_experiment_shows_its_effect_and_ends_with_the_viewer)
+TEST(an_experiment_shows_its_effect)
 {
 	struct scene scene = scene_new(true, 100);
 	const struct gputop_controls *controls = &scene.stream->context->controls;
@@ -155,9 +155,6 @@ TEST(an_experiment_shows_its_effect_and_ends_with_the_viewer)
 	scene_add_frames(&scene, scene.stream, 50);
 	assert_has(scene_press(&scene, "0"), "5.00 ms -50.0% 950 us -90.0%");
 	assert_has(scene.text, "EXPERIMENT");
-	gputop_viewer_free(scene.viewer);
-	scene.viewer = NULL;
-	assert_int_equal(controls->experiments, GPUTOP_CONTROL_UNSET);
 	scene_free(&scene);
 }
 
@@ -266,7 +263,7 @@ main(void)
 		cmocka_unit_test(passes_are_a_tree_with_shares),
 		cmocka_unit_test(pause_holds_the_view),
 		cmocka_unit_test(counters_run_while_their_tab_is_open),
-		cmocka_unit_test(an_experiment_shows_its_effect_and_ends_with_the_viewer),
+		cmocka_unit_test(an_experiment_shows_its_effect),
 		cmocka_unit_test(messages_and_notices_are_where_they_belong),
 		cmocka_unit_test(the_view_finds_the_context_that_draws),
 		cmocka_unit_test(output_follows_until_it_is_scrolled),
