@@ -4,6 +4,7 @@
  * Nothing here sets errno.
  */
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -96,7 +97,7 @@ strncmp(const char *s1, const char *s2, size_t n)
 int
 strcmp(const char *s1, const char *s2)
 {
-	return strncmp(s1, s2, strlen(s1) + 1);
+	return strncmp(s1, s2, SIZE_MAX);
 }
 
 void *

@@ -62,7 +62,7 @@ abi/%/libgputop.so: $(call probe_objects,$(WHOLE_PROBE) wrapper/loader/preload.c
 	$(probe_link)
 
 # These two link no C library (see freestanding.c), so they take none of the user's flags.
-FREESTANDING = $(AM_CFLAGS) -g -O1 -fPIC -ffreestanding -fno-inline -fno-stack-protector \
+FREESTANDING = $(AM_CFLAGS) -g -O1 -fPIC -fno-builtin -fno-inline -fno-stack-protector \
 	-fno-sanitize=all -fvisibility=hidden -U_FORTIFY_SOURCE -U_TIME_BITS -nostdlib -shared \
 	-Wl,-z,defs,-z,now,-z,relro
 
