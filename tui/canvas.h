@@ -58,7 +58,7 @@ struct gputop_canvas_cell {
 	uint32_t character; /* 0: the right half of a wide one */
 	uint32_t accent;    /* a combining character, or 0 */
 	uint16_t style;
-	uint16_t marked; /* under the cursor, or in a selection */
+	uint16_t marked; /* selected: on a shaded background, where there are 256 colours */
 };
 
 enum gputop_charset {
@@ -71,7 +71,7 @@ struct gputop_canvas {
 	struct gputop_canvas_cell *cells;
 	int width, height;
 	enum gputop_charset charset;
-	bool plain; /* it will be shown without colour */
+	int colours; /* that it will be shown with: 0, 8 or 256 */
 };
 
 /* A rectangle of a canvas. Positions in it count from its own top left corner. */

@@ -108,8 +108,8 @@ print_hitches(const struct gputop_stream_summary *summary, FILE *out)
 		enum gputop_cause cause = summary->hitches[i].cause;
 
 		if (!advised[cause])
-			gputop_report_field(out, gputop_cause_names[cause], "%s",
-					    gputop_cause_advice(cause));
+			gputop_report_field(out, i == 0 ? "Advice" : "", "%s: %s",
+					    gputop_cause_names[cause], gputop_cause_advice(cause));
 		advised[cause] = true;
 	}
 }
@@ -117,7 +117,7 @@ print_hitches(const struct gputop_stream_summary *summary, FILE *out)
 static void
 print_passes(const struct gputop_stream_summary *summary, FILE *out)
 {
-	struct gputop_table table = gputop_passes_table(summary);
+	struct gputop_table table = gputop_passes_table(summary, GPUTOP_REPORT_COLUMNS);
 
 	if (table.row_count == 0)
 		return;

@@ -129,7 +129,7 @@ gputop_screen_open(struct gputop_error *error)
 	compose_farewell();
 	set_modes();
 	canvas.charset = pick_charset();
-	canvas.plain = !gputop_theme_init();
+	canvas.colours = gputop_theme_init();
 	suspended = false;
 	return 0;
 }

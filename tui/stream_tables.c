@@ -65,8 +65,17 @@ pass_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
 }
 
 struct gputop_table
-gputop_passes_table(const struct gputop_stream_summary *summary)
+gputop_passes_table(const struct gputop_stream_summary *summary, int width)
 {
+	static const struct gputop_column wide_columns[] = {
+		{ "Pass", 0 },
+		{ "GPU", 8, true },
+		{ "max", 8, true },
+		{ "of GPU time", 0, true },
+		{ "CPU", 10, true },
+		{ "max", 8, true },
+		{ "of frame time", 0, true },
+	};
 	static const struct gputop_column columns[] = {
 		{ "Pass", 0 },
 		{ "GPU", 8, true },
@@ -77,6 +86,8 @@ gputop_passes_table(const struct gputop_stream_summary *summary)
 		{ "of frame time", 15, true, 66 },
 	};
 
+	if (width >= 140)
+		return TABLE(wide_columns, summary->pass_count, pass_cell, false);
 	return TABLE(columns, summary->pass_count, pass_cell, false);
 }
 

@@ -169,9 +169,11 @@ static void
 draw_row(struct gputop_area line, const struct gputop_table *table, const int *widths, size_t row,
 	 bool selected)
 {
+	bool reversed = selected && line.canvas->colours < 256;
+	struct gputop_area whole = line;
 	struct gputop_cell cell;
 
-	if (selected)
+	if (reversed)
 		gputop_draw_restyle(line, GPUTOP_STYLE_SELECTED);
 	for (size_t i = 0; i < table->column_count; i++) {
 		struct gputop_area area;
@@ -183,12 +185,14 @@ draw_row(struct gputop_area line, const struct gputop_table *table, const int *w
 		read_cell(table, row, i, &cell);
 		draw_cell(area, &cell, table->columns[i].right);
 		/* Reverse video would turn a bar inside out. */
-		if (selected && isnan(cell.bar))
+		if (reversed && isnan(cell.bar))
 			gputop_draw_restyle(area, GPUTOP_STYLE_SELECTED);
-		else if (selected && *cell.text)
+		else if (reversed && *cell.text)
 			gputop_draw_restyle(gputop_take_right(&area, SHARE_COLUMNS),
 					    GPUTOP_STYLE_SELECTED);
 	}
+	if (selected)
+		gputop_draw_mark(whole);
 }
 
 static void

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #define DEFAULT (-1)
-#define MARK_BACKGROUND 239
+#define MARK_TEXT 231
+#define MARK_BACKGROUND 238
 
 /* The 256-colour shades are middling, so that they show on a dark background and on a light one. */
 static const struct look {
@@ -39,7 +40,7 @@ pair_of(int style, bool marked)
 	return (short)(1 + style + (marked ? GPUTOP_STYLE_COUNT : 0));
 }
 
-bool
+int
 gputop_theme_init(void)
 {
 	const char *no_colour = getenv("NO_COLOR");
@@ -51,12 +52,15 @@ gputop_theme_init(void)
 	for (int style = 0; coloured && style < GPUTOP_STYLE_COUNT; style++) {
 		if (rich) {
 			init_pair(pair_of(style, false), looks[style].rich, DEFAULT);
-			init_pair(pair_of(style, true), looks[style].rich, MARK_BACKGROUND);
+			init_pair(pair_of(style, true),
+				  (short)(looks[style].rich == DEFAULT ? MARK_TEXT
+								       : looks[style].rich),
+				  MARK_BACKGROUND);
 		} else {
 			init_pair(pair_of(style, false), looks[style].basic, DEFAULT);
 		}
 	}
-	return coloured;
+	return rich ? 256 : coloured ? 8 : 0;
 }
 
 void
@@ -66,6 +70,4 @@ gputop_theme_look(const struct gputop_canvas_cell *cell, attr_t *attributes, sho
 	*pair = 0;
 	if (coloured)
 		*pair = pair_of(cell->style, cell->marked && rich);
-	if (cell->marked && !rich)
-		*attributes ^= A_REVERSE;
 }

@@ -6,7 +6,7 @@
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
 
-/* After newterm(). Returns whether there is colour. */
-bool gputop_theme_init(void);
+/* After newterm(). Returns the number of colours in use: 0, 8 or 256. */
+int gputop_theme_init(void);
 
 void gputop_theme_look(const struct gputop_canvas_cell *cell, attr_t *attributes, short *pair);

@@ -43,6 +43,19 @@ draw_ticks(const struct gputop_view *view, struct gputop_area axis)
 	}
 }
 
+/* Without a shade for the background, the blank cells show it. */
+static void
+mark_column(struct gputop_area column, bool is_cursor)
+{
+	for (int y = 0; column.width > 0 && y < column.height; y++) {
+		if (column.canvas->colours < 256 &&
+		    gputop_area_cell(column, 0, y)->character == ' ')
+			gputop_draw_glyph(column, 0, y, GPUTOP_STYLE_KEY,
+					  is_cursor ? GPUTOP_GLYPH_VERTICAL : GPUTOP_GLYPH_DOT);
+	}
+	gputop_draw_mark(column);
+}
+
 void
 gputop_draw_time_axis(struct gputop_view *view, struct gputop_area lanes, struct gputop_area axis)
 {
@@ -58,7 +71,7 @@ gputop_draw_time_axis(struct gputop_view *view, struct gputop_area lanes, struct
 	if (view->anchor_ns != GPUTOP_UNKNOWN)
 		anchor = gputop_time_column(view->range, lanes.width, view->anchor_ns);
 	for (int x = MIN(cursor, anchor); x <= MAX(cursor, anchor); x++) {
-		gputop_draw_mark(gputop_area_part(lanes, x, 0, 1, lanes.height));
+		mark_column(gputop_area_part(lanes, x, 0, 1, lanes.height), x == cursor);
 		gputop_draw_glyph(axis, x, 0, GPUTOP_STYLE_KEY,
 				  x == cursor ? GPUTOP_GLYPH_UP : GPUTOP_GLYPH_HORIZONTAL);
 	}

@@ -208,12 +208,11 @@ gputop_draw_plot(struct gputop_area area, const struct gputop_plot *plot, double
 void
 gputop_draw_scale(struct gputop_area area, double top, const char *unit)
 {
-	int step = area.height >= 12 ? area.height / 4 : (area.height + 1) / 2;
+	int parts = area.height >= 12 ? 4 : area.height >= 4 ? 2 : 1;
 
 	gputop_take_right(&area, 1);
-	/* A label gives the value at the top of its row. */
-	for (int y = 0; y < area.height - 1 || (y == 0 && area.height > 0); y += step)
-		gputop_draw_right(
-			area, y, GPUTOP_STYLE_DIM, "%s",
-			gputop_format_value(top * (area.height - y) / area.height, unit).text);
+	/* Each label is on the row in which a bar of its value ends. */
+	for (int part = 0; part < parts; part++)
+		gputop_draw_right(area, area.height * part / parts, GPUTOP_STYLE_DIM, "%s",
+				  gputop_format_value(top * (parts - part) / parts, unit).text);
 }

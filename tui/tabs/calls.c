@@ -45,8 +45,7 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 	const struct gputop_stream_summary *summary =
 		gputop_figures_get(&listing->figures, view, GPUTOP_SCOPE_RUN);
 	struct gputop_table table = gputop_calls_table(summary);
-	struct gputop_area history =
-		gputop_take_bottom(&area, area.height >= 14 ? area.height / 3 : 0);
+	struct gputop_area history = gputop_take_history(&area, table.row_count + 1);
 	struct gputop_frame_series series = { draws, GPUTOP_METRIC_DRAWS, "", NAN,
 					      GPUTOP_STYLE_GPU };
 

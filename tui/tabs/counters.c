@@ -166,8 +166,9 @@ draw_set(struct gputop_view *view, struct counters *counters, struct gputop_area
 	struct gputop_table table = {
 		columns, GPUTOP_COUNT(columns), rows.set->counter_count, counter_cell, &rows, true
 	};
-	struct gputop_area history = gputop_take_bottom(
-		&area, area.height >= 14 && table.row_count ? area.height * 2 / 5 : 0);
+	struct gputop_area history = gputop_take_history(
+		&area,
+		table.row_count + gputop_notice_rows(view, area.width - 4, GPUTOP_TOPIC_COUNTERS));
 	struct gputop_area notices;
 
 	area = gputop_draw_panel(area, "%s (set %" PRIu32 " of %" PRIu32 "), per frame, %s",

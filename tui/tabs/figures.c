@@ -1,6 +1,7 @@
 #include "tui/tabs/figures.h"
 
 #include "model/format.h"
+#include "tui/widgets.h"
 
 #include <sys/param.h>
 
@@ -74,6 +75,14 @@ bool
 gputop_listing_key(__attribute__((unused)) struct gputop_view *view, void *listing, int key)
 {
 	return gputop_table_key(&((struct gputop_listing *)listing)->table, key);
+}
+
+struct gputop_area
+gputop_take_history(struct gputop_area *area, size_t table_rows)
+{
+	int spare = area->height - gputop_panel_rows(*area) - 1 - (int)MAX(table_rows, 5);
+
+	return gputop_take_bottom(area, area->height < 14 ? 0 : MAX(spare, area->height * 2 / 5));
 }
 
 bool

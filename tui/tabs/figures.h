@@ -37,5 +37,11 @@ struct gputop_listing {
 
 bool gputop_listing_key(struct gputop_view *view, void *listing, int key);
 
+/*
+ * Takes the rows for a graph off the bottom of `area`, leaving room for a panel of `table_rows`
+ * above it as far as both fit. A low screen has none.
+ */
+struct gputop_area gputop_take_history(struct gputop_area *area, size_t table_rows);
+
 /* A tab's available(): does the stream in view have frames in memory? */
 bool gputop_view_has_frames(const struct gputop_view *view);

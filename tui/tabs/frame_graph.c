@@ -152,7 +152,7 @@ gputop_draw_frame_legend(struct gputop_area area, int used)
 	static const char all[] = " # CPU # Wait # Swap ";
 	int x = area.width - (int)strlen(all) - 2;
 
-	if (x < used || area.canvas->plain)
+	if (x < used || area.canvas->colours == 0)
 		return;
 	x = gputop_draw_text(area, x, 0, GPUTOP_STYLE_PLAIN, " ");
 	for (int part = GPUTOP_METRIC_CPU; part <= GPUTOP_METRIC_SWAP; part++) {
@@ -186,9 +186,11 @@ gputop_draw_frame_series(struct gputop_view *view, struct gputop_area area,
 	if (isnan(plot.top))
 		gputop_draw_text(area, 0, area.height / 2, GPUTOP_STYLE_DIM, "Not measured here.");
 	else
-		gputop_draw_scale(
-			scale,
-			gputop_draw_plot(area, &plot, series->top >= plot.top ? series->top : NAN),
-			series->unit);
+		gputop_draw_scale(scale,
+				  gputop_draw_plot(area, &plot,
+						   series->top >= plot.top
+							   ? series->top
+							   : gputop_round_up(plot.top * 1.1)),
+				  series->unit);
 	gputop_draw_time_axis(view, area, axis);
 }

@@ -18,11 +18,11 @@ culprit_cell(const struct gputop_context *context, const struct gputop_hitch *hi
 	     struct gputop_cell *cell)
 {
 	if (hitch->call != GPUTOP_NONE)
-		gputop_cell_text(cell, "%s", gputop_context_name(context, hitch->call));
+		gputop_cell_text(cell, " %s", gputop_context_name(context, hitch->call));
 	else if (hitch->stack_depth > 0)
-		gputop_cell_text(cell, "%s", hitch->stack[0]);
+		gputop_cell_text(cell, " %s", hitch->stack[0]);
 	else if (hitch->pass != GPUTOP_NONE)
-		gputop_cell_text(cell, "pass %s",
+		gputop_cell_text(cell, " pass %s",
 				 gputop_context_name(context, context->passes[hitch->pass].name));
 }
 
@@ -77,8 +77,8 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 	static const struct gputop_column columns[] = {
 		{ "Frame", 7, true }, { "at", 10, true, 60 },
 		{ "took", 8, true },  { "typical", 8, true, 70 },
-		{ " cause", 9 },      { "for", 8, true, 50 },
-		{ "in", 0 },
+		{ " cause", 9 },      { "of it", 8, true, 50 },
+		{ " where", 0 },
 	};
 	struct hitches *hitches = state;
 	const struct gputop_stream_summary *summary =

@@ -56,9 +56,10 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 	const struct gputop_stream_summary *summary =
 		gputop_figures_get(&listing->figures, view, GPUTOP_SCOPE_RECENT);
 	const struct gputop_context *context = summary->stream->context;
-	struct gputop_table table = gputop_passes_table(summary);
-	struct gputop_area history = gputop_take_bottom(
-		&area, area.height >= 14 && table.row_count ? area.height / 3 : 0);
+	struct gputop_table table = gputop_passes_table(summary, area.width);
+	struct gputop_area history = gputop_take_history(
+		&area, table.row_count + 1 +
+			       gputop_notice_rows(view, area.width - 4, GPUTOP_TOPIC_PASSES));
 
 	area = gputop_draw_panel(area, "Passes, mean per frame, %s", listing->figures.covers.text);
 	gputop_draw_notices(view, &area, GPUTOP_TOPIC_PASSES);
