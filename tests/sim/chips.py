@@ -1,6 +1,8 @@
-"""The GPUs that can be simulated."""
+"""The GPUs that can be simulated. OpenGL runs on those with i915, from Broadwell on."""
 
 from dataclasses import dataclass
+
+OA_FORMATS = ("A45", "A32u40", "A24u40", "MPEC", "PEC")
 
 
 @dataclass(frozen=True)
@@ -11,6 +13,7 @@ class Chip:
     eus_per_subslice: int = 16
     discrete: bool = False
     driver: str = "i915"
+    oa_format: str = "A32u40"
     # The telemetry region that Sysman takes temperatures from, and the bytes in it that hold one.
     telemetry_guid: int = 0x4F9302
     temperature_offsets: tuple[int, ...] = tuple(range(56, 62))
@@ -25,6 +28,7 @@ class Chip:
 
 
 CHIPS = {
+    "haswell": Chip(0x0412, "HSW GT2", 2, 8, oa_format="A45"),
     "broadwell": Chip(0x1616, "BDW GT2", 3, 8),
     "skylake": Chip(0x1912, "SKL GT2", 3, 8),
     "coffeelake": Chip(0x3E92, "CFL GT2", 3, 8),
@@ -32,5 +36,8 @@ CHIPS = {
     "tigerlake": Chip(0x9A49, "TGL GT2", 6),
     "alderlake": Chip(0x46A6, "ADL GT2", 6),
     "dg1": Chip(0x4905, "DG1", 6, discrete=True),
-    "a770": Chip(0x56A0, "DG2", 32, discrete=True),
+    "a770": Chip(0x56A0, "DG2", 32, discrete=True, oa_format="A24u40"),
+    "meteorlake": Chip(0x7D55, "MTL", 8, oa_format="A24u40"),
+    "b580": Chip(0xE20B, "BMG", 20, 8, discrete=True, driver="xe", oa_format="PEC",
+                 telemetry_guid=0x5E2F8210, temperature_offsets=(164, 168)),
 }

@@ -67,7 +67,7 @@ wrap_ioctl(int fd, unsigned long request, ...)
 	request = (uint32_t)request;
 	if (file->ioctl) {
 		sim_lock();
-		return (int)unlock_with(file->ioctl(fd, request));
+		return (int)unlock_with(file->ioctl(request, argument));
 	}
 	if (_IOC_TYPE(request) != DRM_IOCTL_BASE || !sim_is_node(fd))
 		return SIM_NEXT(wrap_ioctl, "ioctl")(fd, request, argument);

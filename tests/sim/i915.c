@@ -4,6 +4,10 @@
 #include <i915_drm.h>
 #include <stdlib.h>
 
+/* Newer than the oldest libdrm that is supported. */
+#define PERF_PROP_OA_ENGINE_CLASS 9
+#define PERF_PROP_COUNT 11
+
 static int
 create_buffer(void *argument)
 {
@@ -155,7 +159,39 @@ submit(void *argument)
 static int
 add_oa_config(void *argument)
 {
-	return sim_oa_add_config(((struct drm_i915_perf_oa_config *)argument)->uuid);
+	const struct drm_i915_perf_oa_config *config = argument;
+
+	return sim_oa_add_config(config->uuid,
+				 config->n_mux_regs + config->n_boolean_regs + config->n_flex_regs);
+}
+
+static int
+open_oa_stream(void *argument)
+{
+	static const uint64_t format_ids[] = {
+		[SIM_OA_A45] = 5, [SIM_OA_A32U40] = 10, [SIM_OA_A24U40] = 12, [SIM_OA_MPEC] = 14
+	};
+	const struct drm_i915_perf_open_param *open = argument;
+	const uint64_t *pairs = SIM_POINTER(open->properties_ptr);
+	uint64_t values[PERF_PROP_COUNT] = { 0 };
+
+	for (size_t i = 0; i < open->num_properties; i++) {
+		if (pairs[2 * i] >= PERF_PROP_COUNT)
+			return -EINVAL;
+		values[pairs[2 * i]] = pairs[2 * i + 1];
+	}
+
+	bool media = values[PERF_PROP_OA_ENGINE_CLASS] == I915_ENGINE_CLASS_VIDEO;
+	struct sim_oa_request request = {
+		.format = media ? SIM_OA_MPEC : sim_machine()->oa_format,
+		.config = values[DRM_I915_PERF_PROP_OA_METRICS_SET],
+		.exponent = values[DRM_I915_PERF_PROP_OA_EXPONENT],
+		.per_context = values[DRM_I915_PERF_PROP_CTX_HANDLE],
+	};
+	if (!values[DRM_I915_PERF_PROP_SAMPLE_OA] ||
+	    values[DRM_I915_PERF_PROP_OA_FORMAT] != format_ids[request.format])
+		return -EINVAL;
+	return sim_oa_open(&request);
 }
 
 /* Mesa removes a configuration that does not exist to learn whether it could add one. */
@@ -191,6 +227,6 @@ const struct sim_ioctl sim_i915_ioctls[] = {
 	{ DRM_IOCTL_I915_GEM_EXECBUFFER2, submit },
 	{ DRM_IOCTL_I915_PERF_ADD_CONFIG, add_oa_config },
 	{ DRM_IOCTL_I915_PERF_REMOVE_CONFIG, remove_oa_config },
-	{ DRM_IOCTL_I915_PERF_OPEN, sim_oa_open_i915 },
+	{ DRM_IOCTL_I915_PERF_OPEN, open_oa_stream },
 	{ 0 },
 };

@@ -14,7 +14,8 @@ SIM_FILES = \
 	tests/sim/queue.c \
 	tests/sim/readings.c \
 	tests/sim/settings.c \
-	tests/sim/sim.h
+	tests/sim/sim.h \
+	tests/sim/xe.c
 
 # It is loaded into programs that have no sanitizer runtime, so it leaves out the user's CFLAGS.
 tests/sim/libsim.so: $(SIM_FILES)

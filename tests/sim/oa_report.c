@@ -1,13 +1,10 @@
 /*
- * The OA unit's counters, in the A32u40_A4u32_B8_C8 format. The GPU runs at 1 GHz, and each counter
- * advances at a rate of its own, so that a reader that mixes two of them up is caught.
+ * The OA unit's counters. The GPU runs at 1 GHz, and each counter advances at a rate of its own, so
+ * that a reader that mixes two of them up is caught.
  */
 #include "tests/sim/sim.h"
 
 #include <string.h>
-
-#define WIDE_COUNTERS 32
-#define COUNTERS 52
 
 enum {
 	A_BUSY = 0,
@@ -15,17 +12,11 @@ enum {
 	A_EU_ACTIVE = 7
 };
 
-struct report {
-	uint32_t id;
-	uint32_t timestamp;
-	uint32_t context;
-	uint32_t clock;
-	uint32_t a[36];
-	uint8_t a_high[WIDE_COUNTERS];
-	uint32_t b_and_c[16];
+union report {
+	uint8_t bytes[SIM_OA_MAX_REPORT_BYTES];
+	uint32_t words[SIM_OA_MAX_REPORT_BYTES / 4];
+	uint64_t longs[SIM_OA_MAX_REPORT_BYTES / 8];
 };
-
-_Static_assert(sizeof(struct report) == SIM_OA_REPORT_BYTES, "the hardware's format");
 
 static uint64_t
 counter(int index, const struct sim_progress *progress)
@@ -41,28 +32,57 @@ counter(int index, const struct sim_progress *progress)
 	case A_EU_ACTIVE:
 		return clocks * machine->subslices * machine->eus_per_subslice / 2;
 	default:
-		return clocks / 100 * index;
+		return clocks * index / 100;
 	}
 }
 
-void
-sim_oa_report(void *report, uint32_t id, const struct sim_progress *progress)
+/* The header is the id, the timestamp, the context and the clock. */
+static void
+fill_narrow(union report *report, enum sim_oa_format format, const struct sim_progress *progress)
 {
-	struct report values = {
-		.id = id,
-		.timestamp = (uint32_t)sim_ticks(progress->time_ns),
-		.context = 1,
-		.clock = (uint32_t)progress->time_ns,
-	};
-	int narrow_from = GPUTOP_COUNT(values.a);
+	int first = format == SIM_OA_A45 ? 3 : 4;
 
-	for (int i = 0; i < COUNTERS; i++) {
-		uint64_t value = counter(i, progress);
+	report->words[2] = 1;
+	report->words[3] = (uint32_t)progress->time_ns;
+	for (int i = 0; first + i < 64; i++)
+		report->words[first + i] = (uint32_t)counter(i, progress);
+	for (int i = 0; format != SIM_OA_A45 && i < 32; i++) {
+		bool is_wide = format == SIM_OA_A32U40 || (i >= 4 && i < 24) || i >= 28;
 
-		*(i < narrow_from ? &values.a[i] : &values.b_and_c[i - narrow_from]) =
-			(uint32_t)value;
-		if (i < WIDE_COUNTERS)
-			values.a_high[i] = (uint8_t)(value >> 32);
+		if (is_wide)
+			report->bytes[160 + i] = (uint8_t)(counter(i, progress) >> 32);
 	}
-	memcpy(report, &values, sizeof(values));
+}
+
+static void
+fill_wide(union report *report, enum sim_oa_format format, const struct sim_progress *progress)
+{
+	report->longs[2] = 1;
+	report->longs[3] = progress->time_ns;
+	for (int i = 0; format == SIM_OA_MPEC && i < 24; i++)
+		report->words[8 + i] = (uint32_t)counter(i, progress);
+	for (int i = 0; format == SIM_OA_PEC && i < 64; i++)
+		report->longs[4 + i] = counter(i, progress);
+}
+
+size_t
+sim_oa_report(void *report, enum sim_oa_format format, uint32_t id,
+	      const struct sim_progress *progress)
+{
+	size_t size = format == SIM_OA_PEC ? 576 : format == SIM_OA_MPEC ? 128 : 256;
+	union report values = { .words = { id } };
+	uint64_t ticks = sim_ticks(progress->time_ns);
+
+	/* Alchemist and Meteor Lake count twice as fast as the kernel says. */
+	if (sim_machine()->oa_format == SIM_OA_A24U40)
+		ticks *= 2;
+	if (format == SIM_OA_MPEC || format == SIM_OA_PEC) {
+		values.longs[1] = ticks;
+		fill_wide(&values, format, progress);
+	} else {
+		values.words[1] = (uint32_t)ticks;
+		fill_narrow(&values, format, progress);
+	}
+	memcpy(report, &values, size);
+	return size;
 }

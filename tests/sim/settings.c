@@ -57,6 +57,7 @@ read_machine(void)
 		.eus_per_subslice = (int)sim_setting("eus_per_subslice"),
 		.has_vram = sim_setting("has_vram"),
 		.is_xe = sim_setting("is_xe"),
+		.oa_format = (enum sim_oa_format)sim_setting("oa_format"),
 		.real_time = sim_setting("real_time"),
 		.latency = (unsigned)sim_setting("latency"),
 		.trace = sim_setting("trace"),

@@ -29,7 +29,7 @@
 static inline uint64_t
 sim_ticks(int64_t time_ns)
 {
-	return (uint64_t)time_ns * (SIM_TIMESTAMP_HZ / 1000000) / 1000;
+	return (uint64_t)(time_ns * (SIM_TIMESTAMP_HZ / 1000000) / 1000);
 }
 
 /* --- Standing in for libc --- */
@@ -56,6 +56,15 @@ const char *sim_root(void);
 /* Reads a number from the tree's settings folder, where a test can change it at any time. */
 long sim_setting(const char *name);
 
+/* In the order of OA_FORMATS in chips.py. */
+enum sim_oa_format {
+	SIM_OA_A45,
+	SIM_OA_A32U40,
+	SIM_OA_A24U40,
+	SIM_OA_MPEC,
+	SIM_OA_PEC
+};
+
 /* The settings that never change. */
 struct sim_machine {
 	int device_id;
@@ -63,6 +72,7 @@ struct sim_machine {
 	int eus_per_subslice;
 	bool has_vram;
 	bool is_xe;
+	enum sim_oa_format oa_format; /* of the graphics unit */
 	bool real_time;
 	unsigned latency;
 	bool trace;
@@ -94,7 +104,7 @@ bool sim_is_node(int fd);
 struct sim_file {
 	ssize_t (*read)(int fd, void *buffer, size_t size);
 	void (*before_pread)(int fd);
-	int (*ioctl)(int fd, unsigned long request);
+	int (*ioctl)(unsigned long request, void *argument);
 	void (*close)(int fd);
 };
 
@@ -106,7 +116,7 @@ int sim_file_adopt(int fd, const struct sim_file *file);
 /* Returns a descriptor for a file whose text changes with time, or -1 if `path` is not one. */
 int sim_reading_open(int folder, const char *path);
 
-/* --- drm_core.c, i915.c, i915_query.c --- */
+/* --- drm_core.c, i915.c, i915_query.c, xe.c --- */
 
 /* A table of these ends with a request of 0. */
 struct sim_ioctl {
@@ -115,6 +125,7 @@ struct sim_ioctl {
 };
 
 extern const struct sim_ioctl sim_i915_ioctls[];
+extern const struct sim_ioctl sim_xe_ioctls[];
 
 int sim_drm_ioctl(unsigned long request, void *argument);
 void sim_sync_object_follow(uint32_t handle, uint64_t batch);
@@ -182,11 +193,21 @@ void sim_gpu_run(const struct sim_batch *batch);
 
 /* --- oa_report.c, oa_stream.c, pmu.c --- */
 
-#define SIM_OA_REPORT_BYTES 256
+#define SIM_OA_MAX_REPORT_BYTES 576
 
-void sim_oa_report(void *report, uint32_t id, const struct sim_progress *progress);
-int sim_oa_add_config(const char uuid[36]);
-int sim_oa_open_i915(void *argument);
+/* Returns the report's size. */
+size_t sim_oa_report(void *report, enum sim_oa_format format, uint32_t id,
+		     const struct sim_progress *progress);
+
+struct sim_oa_request {
+	enum sim_oa_format format;
+	uint64_t config;
+	uint64_t exponent;
+	bool per_context;
+};
+
+int sim_oa_add_config(const char uuid[36], uint32_t register_count);
+int sim_oa_open(const struct sim_oa_request *request);
 
 struct perf_event_attr;
 bool sim_pmu_owns(const struct perf_event_attr *attributes);

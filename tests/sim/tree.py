@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from sim.chips import Chip
+from sim.chips import OA_FORMATS, Chip
 
 PMU_TYPE = 4242
 TEMPERATURE_C = 55
@@ -79,9 +79,23 @@ def add_i915(root: Path, device: Path) -> None:
     write(root / "proc/sys/dev/i915", {"perf_stream_paranoid": 0, "oa_max_sample_rate": 100_000})
 
 
+def add_xe(root: Path, device: Path) -> None:
+    clocks = {"rpn": 400, "rpe": 600, "rp0": 2850, "min": 400, "max": 2850, "cur": 1100,
+              "act": FREQUENCY_MHZ}
+    write(device / "tile0/gt0/freq0", {f"{name}_freq": mhz for name, mhz in clocks.items()})
+    write(device / "hwmon/hwmon3", {"energy1_label": "card", "energy2_input": 0,
+                                    "energy2_label": "pkg", "fan1_input": 1200})
+    write(root / "proc/sys/dev/xe", {"observation_paranoid": 0})
+
+
 def add_pmu(root: Path, chip: Chip) -> None:
     name = f"{chip.driver}_{chip.bdf.replace(':', '_')}" if chip.discrete else chip.driver
     write(root / "sys/devices" / name, {"type": PMU_TYPE})
+    if chip.driver == "xe":
+        write(root / "sys/devices" / name, {
+            "events/engine-active-ticks": "event=0x02", "events/engine-total-ticks": "event=0x03",
+            "format/gt": "config:60-63", "format/engine_class": "config:20-27",
+            "format/engine_instance": "config:12-19"})
     link(root / "sys/bus/event_source/devices" / name, root / "sys/devices" / name)
 
 
@@ -90,10 +104,11 @@ def build(root: Path, chip: Chip) -> None:
     add_pci_device(root, device, chip)
     add_nodes(root, device, chip)
     add_sensors(root, device, chip)
-    add_i915(root, device)
+    {"i915": add_i915, "xe": add_xe}[chip.driver](root, device)
     add_pmu(root, chip)
     write(root / "settings", {
         "device_id": chip.device_id, "subslices": chip.subslices,
         "eus_per_subslice": chip.eus_per_subslice, "has_vram": int(chip.discrete),
         "is_xe": int(chip.driver == "xe"), "pmu_type": PMU_TYPE,
+        "oa_format": OA_FORMATS.index(chip.oa_format),
     })
