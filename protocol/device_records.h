@@ -11,6 +11,9 @@
 #include "protocol/counter.h"
 #include "protocol/record.h"
 
+#include <stdbool.h>
+#include <stddef.h>
+
 #define GPUTOP_MAX_DEVICES 64U
 #define GPUTOP_MAX_DEVICE_READINGS 4096U
 #define GPUTOP_MAX_DEVICE_PROCESSES 4096U
@@ -21,6 +24,8 @@
 #define GPUTOP_DEVICE_SET_BYTES 128U
 #define GPUTOP_DEVICE_TEXT_BYTES 1024U /* longer texts are cut */
 #define GPUTOP_DEVICE_ANSWER_BYTES (16U << 20)
+/* A source's first rates cover this long. */
+#define GPUTOP_DEVICE_FIRST_MS 100
 /* A source that has been silent this long is reported as hung, and no longer waited for. */
 #define GPUTOP_DEVICE_HUNG_MS 5000U
 
@@ -74,7 +79,7 @@ enum gputop_device_record_type {
 	GPUTOP_DEVICE_RECORD_PROCESS, /* value: the pid; texts: command, engines */
 	GPUTOP_DEVICE_RECORD_NOTICE,  /* texts: the notice */
 	GPUTOP_DEVICE_RECORD_END,
-	GPUTOP_DEVICE_RECORD_ROUND, /* time_ns: when it was asked for */
+	GPUTOP_DEVICE_RECORD_ROUND, /* value: how many sources are late; time_ns: when taken */
 };
 
 #define GPUTOP_DEVICE_RECORD_TEXTS 4
@@ -103,6 +108,14 @@ struct gputop_device_record {
 	};
 	char texts[];
 };
+
+/* Is there a whole record in the `size` bytes at `record`, which cover its header at least? */
+static inline bool
+gputop_device_record_fits(const struct gputop_device_record *record, size_t size)
+{
+	return record->header.size > sizeof(*record) && record->header.size % 8 == 0 &&
+	       record->header.size <= size && ((const char *)record)[record->header.size - 1] == 0;
+}
 
 enum gputop_device_request_type {
 	GPUTOP_DEVICE_REQUEST_SAMPLE = 1,

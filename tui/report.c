@@ -2,6 +2,7 @@
 
 #include "model/format.h"
 #include "model/memory.h"
+#include "tui/device/tabs.h"
 #include "tui/phrases.h"
 #include "tui/report_stream.h"
 
@@ -13,6 +14,7 @@
 #define MAX_LISTED 12
 
 static const struct gputop_report_section *const sections[] = {
+	&gputop_device_report,
 	NULL,
 };
 

@@ -171,6 +171,9 @@ struct gputop_process_summary {
 	double shared_bytes;
 };
 
+/* For qsort(): the busiest first, then the largest. */
+int gputop_process_summary_compare(const void *a, const void *b);
+
 struct gputop_device_summary {
 	const struct gputop_device *device;
 	enum gputop_device_state state;

@@ -98,8 +98,8 @@ larger_first(double left, double right)
 	return (left < right) - (left > right);
 }
 
-static int
-busiest_first(const void *a, const void *b)
+int
+gputop_process_summary_compare(const void *a, const void *b)
 {
 	const struct gputop_process_summary *left = a, *right = b;
 	int order = larger_first(left->busy_pct, right->busy_pct);
@@ -134,7 +134,7 @@ summarize(const struct gputop_devices *devices, const struct gputop_range *range
 		else
 			summarize_run(summary);
 		qsort(summary->processes, summary->process_count, sizeof(*summary->processes),
-		      busiest_first);
+		      gputop_process_summary_compare);
 	}
 	return all;
 }

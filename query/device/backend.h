@@ -25,7 +25,7 @@ struct gputop_gpu {
 	int card;         /* N of /dev/dri/cardN, or -1 */
 	int render;       /* N of /dev/dri/renderDN, or -1 */
 	bool leave_alone; /* it sleeps, or is about to: make no call that reaches it */
-	char sysfs[256];  /* its folder, with the sysroot */
+	char sysfs[320];  /* its folder, with the sysroot */
 };
 
 struct gputop_machine {

@@ -1,5 +1,58 @@
 # The folders of other back ends add their sources and libraries to these.
 SAMPLER_BACKENDS =
-SAMPLER_LIBS =
+SAMPLER_LIBS = $(LIBDRM_LIBS) -ldl -lm
 
-EXTRA_DIST += query/device/backend.h
+# All of the sampler but its main(), which the unit tests link too.
+noinst_LIBRARIES += libsampler.a
+libsampler_a_SOURCES = \
+	query/device/arrays.h \
+	query/device/backend.h \
+	query/device/backends.c \
+	query/device/backends.h \
+	query/device/drm/clients.c \
+	query/device/drm/clients.h \
+	query/device/drm/drivers.c \
+	query/device/drm/drm.h \
+	query/device/drm/fdinfo.c \
+	query/device/drm/fdinfo.h \
+	query/device/drm/hwmon.c \
+	query/device/drm/scan.c \
+	query/device/drm/scan.h \
+	query/device/drm/sensors.c \
+	query/device/drm/sensors.h \
+	query/device/drm/sysfs.c \
+	query/device/drm/usage.c \
+	query/device/drm/vram.c \
+	query/device/drm/vram.h \
+	query/device/files.c \
+	query/device/files.h \
+	query/device/gpus.c \
+	query/device/gpus.h \
+	query/device/privileges.c \
+	query/device/privileges.h \
+	query/device/report.c \
+	query/device/report.h \
+	query/device/roster.c \
+	query/device/roster.h \
+	query/device/rounds.c \
+	query/device/rounds.h \
+	query/device/source.c \
+	query/device/source.h \
+	query/device/worker.c \
+	query/device/worker.h \
+	$(SAMPLER_BACKENDS)
+
+# Not a pkglibexec_PROGRAM, whose name --program-prefix would change.
+noinst_PROGRAMS += gputop-sampler
+gputop_sampler_SOURCES = query/device/main.c protocol/log.c
+gputop_sampler_LDADD = libsampler.a $(SAMPLER_LIBS)
+
+install-sampler: gputop-sampler
+	$(MKDIR_P) '$(DESTDIR)$(pkglibexecdir)'
+	$(INSTALL_PROGRAM_ENV) $(INSTALL_PROGRAM) gputop-sampler '$(DESTDIR)$(pkglibexecdir)/gputop-sampler'
+
+uninstall-sampler:
+	rm -f '$(DESTDIR)$(pkglibexecdir)/gputop-sampler'
+
+INSTALL_TARGETS += install-sampler
+UNINSTALL_TARGETS += uninstall-sampler

@@ -1,0 +1,12 @@
+#include "query/device/backends.h"
+
+#include "query/device/drm/drm.h"
+#include "query/device/intel/intel.h"
+
+const struct gputop_backend *const gputop_backends[] = {
+	&gputop_sysfs_backend,
+	&gputop_fdinfo_backend,
+	&gputop_level_zero_backend,
+	&gputop_oa_backend,
+	NULL,
+};
