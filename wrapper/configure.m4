@@ -11,5 +11,5 @@ AC_SUBST([EGL_HEADERS_DIR])
 # GPUTOP_CHECK_PROBE: sets found=no unless the probe can be built.
 AC_DEFUN([GPUTOP_CHECK_PROBE], [
 AS_IF([test -f "$KHRONOS_DIR/gl.xml" && test -f "$EGL_HEADERS_DIR/eglext.h"], [], [found=no])
-AC_CHECK_HEADER([GL/glx.h], [], [found=no])
+AC_CHECK_HEADER([GL/gl.h], [], [found=no])
 ])

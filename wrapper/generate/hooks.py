@@ -46,9 +46,7 @@ def entry_body(hook: Hook, entry: Entry, call: str, has_result: bool) -> Iterato
     yield f"__auto_type result = {call};" if has_result else f"{call};"
     if entry.role in TIMED_ROLES:
         yield "int64_t end_ns = gputop_now_ns();"
-        # A call that ends the frame is that frame's swap time, and must not count twice.
-        yield (f"{'if (!is_boundary) ' if kind else ''}gputop_calls_add(&probe->calls, "
-               f"{timed_id(hook, entry)}, begin_ns, end_ns, "
+        yield (f"gputop_calls_add(&probe->calls, {timed_id(hook, entry)}, begin_ns, end_ns, "
                f"{clauses.get('bytes', 'GPUTOP_UNKNOWN')});")
     if kind:
         yield f"gputop_boundary_after(probe, {kind}, is_boundary);"
@@ -63,7 +61,8 @@ def hook_body(hook: Hook, variant: Function, index: int) -> Iterator[str]:
     arguments = hook.function.parameters
     call = f"real({', '.join(arguments)})"
     handled = hook.entries[0].role == "handled"
-    kind = f"gputop_{hook.function.name}_fn" if handled else f"__typeof__(gputop_hook_{variant.name})"
+    kind = (f"gputop_{hook.function.name}_fn" if handled
+            else f"__typeof__(gputop_hook_{variant.name})")
 
     yield f"{kind} *real = ({kind} *)gputop_real({index});"
     yield f"if (!real) return{' 0' if has_result else ''};"

@@ -124,11 +124,13 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--khronos", type=Path, required=True)
     parser.add_argument("--egl-headers", type=Path, required=True)
     parser.add_argument("--hooks", type=Path, required=True)
+    parser.add_argument("--without", action="append", default=[], metavar="PREFIX")
     return parser
 
 
 def load(arguments: argparse.Namespace) -> list[Hook]:
-    return read_hooks(arguments.hooks, read_functions(arguments.khronos, arguments.egl_headers))
+    hooks = read_hooks(arguments.hooks, read_functions(arguments.khronos, arguments.egl_headers))
+    return [hook for hook in hooks if not hook.function.name.startswith(tuple(arguments.without))]
 
 
 def hooked_names(hooks: list[Hook]) -> list[str]:

@@ -44,7 +44,7 @@ LOADER_FILES = \
 	wrapper/loader/hooks.c \
 	wrapper/loader/object.c \
 	wrapper/loader/stubs.c
-WHOLE_PROBE = $(PROBE_SOURCES) $(PROBE_GENERATED) $(PROTOCOL_WRITER_SOURCES) $(LOADER_FILES) \
+WHOLE_PROBE = $(PROBE_C_FILES) $(PROBE_GENERATED) $(PROTOCOL_WRITER_SOURCES) $(LOADER_FILES) \
 	protocol/libraries.c abi/exports/hooks.S
 PROBE_FILES = libgputop-probe.so libgputop-audit.so libgputop.so stand-ins
 
@@ -108,7 +108,7 @@ libviewer_a_SOURCES += protocol/libraries.c protocol/libraries.h
 CLEANFILES += $(PROBE_GENERATED)
 EXTRA_DIST += \
 	$(LOADER_FILES) \
-	$(PROBE_SOURCES) \
+	$(PROBE_C_FILES) \
 	wrapper/loader/audit.c \
 	wrapper/loader/bind.c \
 	wrapper/loader/dlsym.S \

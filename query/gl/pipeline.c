@@ -1,0 +1,199 @@
+/* GL_ARB_pipeline_statistics_query: one query for each statistic. */
+#include "protocol/clock.h"
+#include "query/gl/backend.h"
+
+static const struct statistic {
+	GLenum target;
+	uint32_t feature;
+	const char *name;
+	const char *description;
+} statistics[] = {
+	{ GL_VERTICES_SUBMITTED, 0, "vertices_submitted",
+	  "Vertices that draw calls sent to the GPU" },
+	{ GL_PRIMITIVES_SUBMITTED, 0, "primitives_submitted",
+	  "Points, lines, triangles and patches that draw calls sent to the GPU" },
+	{ GL_VERTEX_SHADER_INVOCATIONS, 0, "vertex_shader_invocations",
+	  "Vertex shader runs; fewer than the vertices when the vertex cache helps" },
+	{ GL_TESS_CONTROL_SHADER_PATCHES, GPUTOP_GL_HAS_TESSELLATION, "tess_control_shader_patches",
+	  "Patches that the tessellation control shader processed" },
+	{ GL_TESS_EVALUATION_SHADER_INVOCATIONS, GPUTOP_GL_HAS_TESSELLATION,
+	  "tess_evaluation_shader_invocations", "Tessellation evaluation shader runs" },
+	{ GL_GEOMETRY_SHADER_INVOCATIONS, GPUTOP_GL_HAS_GEOMETRY, "geometry_shader_invocations",
+	  "Geometry shader runs" },
+	{ GL_GEOMETRY_SHADER_PRIMITIVES_EMITTED, GPUTOP_GL_HAS_GEOMETRY,
+	  "geometry_shader_primitives_emitted", "Primitives that the geometry shader emitted" },
+	{ GL_CLIPPING_INPUT_PRIMITIVES, 0, "clipping_input_primitives",
+	  "Primitives that reached the clipper" },
+	{ GL_CLIPPING_OUTPUT_PRIMITIVES, 0, "clipping_output_primitives",
+	  "Primitives that left the clipper for the rasteriser" },
+	{ GL_FRAGMENT_SHADER_INVOCATIONS, 0, "fragment_shader_invocations",
+	  "Fragment shader runs; divided by the pixel count, this is the overdraw" },
+	{ GL_COMPUTE_SHADER_INVOCATIONS, GPUTOP_GL_HAS_COMPUTE, "compute_shader_invocations",
+	  "Compute shader runs" },
+};
+
+#define MAX_STATISTICS GPUTOP_COUNT(statistics)
+
+struct state {
+	GLenum targets[MAX_STATISTICS];
+	uint16_t active[MAX_STATISTICS];
+	uint32_t slot_count;
+	uint16_t objects[GPUTOP_MAX_SAMPLES][MAX_STATISTICS];
+};
+
+uint32_t
+gputop_pipeline_target_bit(GLenum target)
+{
+	for (size_t i = 0; i < MAX_STATISTICS; i++)
+		if (statistics[i].target == target)
+			return 1U << i;
+	return 0;
+}
+
+GLenum
+gputop_pipeline_target(uint32_t bit_number)
+{
+	return bit_number < MAX_STATISTICS ? statistics[bit_number].target : GL_NONE;
+}
+
+static void
+list(struct gputop_counters *counters, struct gputop_counter_run *run)
+{
+	/* The 64-bit getter comes with timer queries. */
+	if (run->gl->features & GPUTOP_GL_HAS_TIMER)
+		gputop_counters_add_set(counters, 0, "pipeline", 1);
+}
+
+static bool
+open_set(struct gputop_counter_run *run)
+{
+	struct state *state = run->state;
+
+	for (const struct statistic *next = statistics; next < statistics + MAX_STATISTICS;
+	     next++) {
+		GLint bits = 0;
+
+		if (!next->feature || run->gl->features & next->feature)
+			run->gl->GetQueryiv(next->target, GL_QUERY_COUNTER_BITS, &bits);
+		if (bits == 0)
+			continue;
+		state->targets[run->counter_count] = next->target;
+		state->active[run->counter_count] = GPUTOP_NO_OBJECT;
+		gputop_counters_describe(
+			run, &(struct gputop_counter_description){
+				     next->name, "", next->description, GPUTOP_AGGREGATE_SUM, 0 });
+	}
+	return run->counter_count > 0;
+}
+
+static void
+close_set(struct gputop_counter_run *run)
+{
+	struct state *state = run->state;
+
+	for (uint32_t slot = 0; slot < state->slot_count; slot++)
+		for (uint32_t i = 0; i < run->counter_count; i++)
+			if (state->objects[slot][i] != GPUTOP_NO_OBJECT)
+				gputop_objects_remove(run->objects, state->objects[slot][i]);
+}
+
+static bool
+begin(struct gputop_counter_run *run, uint32_t slot)
+{
+	struct state *state = run->state;
+
+	for (; state->slot_count <= slot; state->slot_count++)
+		for (uint32_t i = 0; i < run->counter_count; i++)
+			state->objects[state->slot_count][i] = gputop_objects_add(run->objects);
+
+	for (uint32_t i = 0; i < run->counter_count; i++) {
+		uint16_t index = state->objects[slot][i];
+
+		if (index == GPUTOP_NO_OBJECT)
+			continue;
+
+		struct gputop_object *object = &run->objects->all[index];
+		object->issued =
+			!run->program_targets ||
+			!(run->program_targets & gputop_pipeline_target_bit(state->targets[i]));
+		if (object->issued) {
+			run->gl->BeginQuery(state->targets[i], object->name);
+			state->active[i] = index;
+		}
+	}
+	return true;
+}
+
+static void
+end(struct gputop_counter_run *run, __attribute__((unused)) uint32_t slot)
+{
+	struct state *state = run->state;
+
+	for (uint32_t i = 0; i < run->counter_count; i++) {
+		if (state->active[i] != GPUTOP_NO_OBJECT)
+			run->gl->EndQuery(state->targets[i]);
+		state->active[i] = GPUTOP_NO_OBJECT;
+	}
+}
+
+static enum gputop_sample_status
+read_sample(struct gputop_counter_run *run, uint32_t slot, __attribute__((unused)) int64_t age_ns,
+	    double *values)
+{
+	const uint16_t *indexes = ((struct state *)run->state)->objects[slot];
+
+	for (uint32_t i = run->counter_count; i-- > 0;)
+		if (indexes[i] != GPUTOP_NO_OBJECT &&
+		    !gputop_objects_is_ready(run->objects, indexes[i]))
+			return GPUTOP_SAMPLE_LATER;
+
+	for (uint32_t i = 0; i < run->counter_count; i++) {
+		GLuint64 value = UINT64_MAX; /* a lost context leaves it */
+
+		if (indexes[i] != GPUTOP_NO_OBJECT && run->objects->all[indexes[i]].issued)
+			run->gl->GetQueryObjectui64v(run->objects->all[indexes[i]].name,
+						     GL_QUERY_RESULT, &value);
+		if (value != UINT64_MAX)
+			values[i] = (double)value;
+	}
+	return GPUTOP_SAMPLE_READ;
+}
+
+static uint16_t
+active_object(struct gputop_counter_run *run, GLenum target)
+{
+	struct state *state = run->state;
+
+	for (uint32_t i = 0; i < run->counter_count; i++)
+		if (state->targets[i] == target)
+			return state->active[i];
+	return GPUTOP_NO_OBJECT;
+}
+
+static void
+interrupt(struct gputop_counter_run *run, uint16_t object)
+{
+	struct state *state = run->state;
+
+	for (uint32_t i = 0; i < run->counter_count; i++) {
+		if (state->active[i] != object)
+			continue;
+		run->gl->EndQuery(state->targets[i]);
+		run->objects->all[object].issued = false;
+		state->active[i] = GPUTOP_NO_OBJECT;
+	}
+}
+
+const struct gputop_counter_backend gputop_pipeline_backend = {
+	.source = "GL_ARB_pipeline_statistics_query",
+	.feature = GPUTOP_GL_HAS_STATISTICS,
+	.state_bytes = sizeof(struct state),
+	.list = list,
+	.open = open_set,
+	.close = close_set,
+	.begin = begin,
+	.end = end,
+	.read = read_sample,
+	.active_object = active_object,
+	.interrupt = interrupt,
+};

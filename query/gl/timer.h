@@ -1,0 +1,80 @@
+/*
+ * GPU time from timestamps. A span opens at the first work and closes before anything that sends
+ * the work off, so the time in which the GPU waits for more is left out. Within a span, a mark
+ * shows where a pass begins or ends.
+ */
+#pragma once
+
+#include "query/gl/gpu_clock.h"
+#include "query/gl/objects.h"
+#include "query/gl/output.h"
+
+#define GPUTOP_MAX_STAMPS 16384U /* in flight */
+#define GPUTOP_MAX_FRAME_STAMPS 4096U
+#define GPUTOP_MAX_FRAME_SPANS 512U
+
+/* A frame's stamps. Frames are read in the order in which they ended. */
+struct gputop_timer_frame {
+	uint16_t stamp_count;
+	bool spoiled;
+};
+
+struct gputop_gpu_time {
+	int64_t begin_ns; /* either can be GPUTOP_UNKNOWN */
+	int64_t total_ns;
+};
+
+struct gputop_timer {
+	bool works;
+	bool open;   /* the last stamp is inside a span */
+	bool worked; /* since the last stamp */
+	bool has_unsplit_spans;
+	struct gputop_timer_frame frame; /* the one in progress */
+	uint32_t span_count;
+	uint64_t head, tail;   /* stamps ever issued, and ever read */
+	uint64_t trusted_from; /* stamps before this one were in flight at a disjoint event */
+	bool owes_disjoint;    /* we have cleared the flag, and the program has yet to see it */
+	uint32_t spare_count;
+	int64_t next_calibration_ns;
+	struct gputop_gpu_clock clock;
+	struct gputop_gl *gl;
+	struct gputop_objects *objects;
+	struct gputop_output *output;
+
+	struct gputop_stamp {
+		uint16_t object;
+		bool ends_work; /* the GPU was busy from the stamp before to this one */
+	} stamps[GPUTOP_MAX_STAMPS];
+	uint16_t spares[GPUTOP_MAX_STAMPS];
+	/* The frame that was read last. */
+	struct gputop_stamp_result {
+		uint64_t gpu;
+		int64_t busy_before_ns; /* in the frame, up to the stamp before this one */
+	} results[GPUTOP_MAX_FRAME_STAMPS + 1];
+};
+
+/* `timer` starts zeroed. Without timer queries it says so, and all else here does nothing. */
+void gputop_timer_start(struct gputop_timer *timer, struct gputop_objects *objects,
+			struct gputop_output *output);
+
+/* Call before the first work that follows any of the three below. */
+void gputop_timer_work(struct gputop_timer *timer);
+/* Returns a place in the frame, for gputop_timer_between(). */
+uint16_t gputop_timer_mark(struct gputop_timer *timer);
+void gputop_timer_split(struct gputop_timer *timer);
+struct gputop_timer_frame gputop_timer_end_frame(struct gputop_timer *timer);
+
+/* These two take the oldest frame not yet read. GL_QUERY_BUFFER must be unbound. */
+bool gputop_timer_is_ready(const struct gputop_timer *timer, struct gputop_timer_frame frame);
+/* Returns false if the frame's times are not to be trusted. */
+bool gputop_timer_read(struct gputop_timer *timer, struct gputop_timer_frame frame);
+
+/* The GPU's work between two places in the frame that was read last, which ended at `near_ns`. */
+struct gputop_gpu_time gputop_timer_between(const struct gputop_timer *timer, uint16_t from,
+					    uint16_t to, int64_t near_ns);
+
+/* Compares the clocks, if that is due. It can make the driver synchronise, so it is rare. */
+void gputop_timer_calibrate(struct gputop_timer *timer, int64_t now_ns);
+
+/* Takes the disjoint flag as the program has just read it, and returns what it should see. */
+bool gputop_timer_share_disjoint(struct gputop_timer *timer, bool flag);

@@ -1,0 +1,43 @@
+/* The timed GL calls of the frame in progress. */
+#pragma once
+
+#include "protocol/clock.h"
+#include "query/gl/output.h"
+#include "wrapper/g_hooks.h"
+
+extern const struct gputop_timed_function {
+	const char *name;
+	enum gputop_call_class call_class;
+} gputop_timed_functions[GPUTOP_TIMED_COUNT];
+
+struct gputop_calls {
+	uint32_t used_count;
+	uint8_t used[GPUTOP_TIMED_COUNT];
+	bool is_named[GPUTOP_TIMED_COUNT];
+	struct gputop_gl_call totals[GPUTOP_TIMED_COUNT];
+};
+
+_Static_assert(GPUTOP_TIMED_COUNT <= UINT8_MAX, "an index must fit `used`");
+
+/* `bytes` is negative when it is not known. */
+static inline void
+gputop_calls_add(struct gputop_calls *calls, enum gputop_timed function, int64_t begin_ns,
+		 int64_t end_ns, int64_t bytes)
+{
+	struct gputop_gl_call *total = &calls->totals[function];
+
+	if (total->count == 0)
+		calls->used[calls->used_count++] = (uint8_t)function;
+	total->count += total->count < UINT32_MAX;
+	total->total_ns += end_ns - begin_ns;
+	if (bytes < 0 || total->bytes < 0 ||
+	    __builtin_add_overflow(total->bytes, bytes, &total->bytes))
+		total->bytes = GPUTOP_UNKNOWN;
+	if (end_ns - begin_ns >= total->longest_ns) {
+		total->longest_begin_ns = begin_ns;
+		total->longest_ns = end_ns - begin_ns;
+	}
+}
+
+/* Publishes the totals as `frame`'s, unless that is 0, and starts again. */
+void gputop_calls_publish(struct gputop_calls *calls, struct gputop_output *output, uint64_t frame);

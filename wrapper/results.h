@@ -1,0 +1,33 @@
+/* Frames that have ended, and wait for the GPU. */
+#pragma once
+
+#include "query/gl/counters.h"
+#include "query/gl/timer.h"
+
+#define GPUTOP_MAX_WAITING_FRAMES 4096U
+
+struct gputop_probe;
+
+struct gputop_waiting_frame {
+	uint64_t number; /* 0: its results are to be dropped */
+	int64_t end_ns;
+	struct gputop_sample sample;
+	struct gputop_timer_frame stamps;
+	uint32_t pass_count;
+};
+
+struct gputop_results {
+	uint32_t head, tail;
+	struct gputop_waiting_frame waiting[GPUTOP_MAX_WAITING_FRAMES];
+};
+
+static inline uint32_t
+gputop_results_count(const struct gputop_results *results)
+{
+	return results->head - results->tail;
+}
+
+/* Publishes what the GPU has finished, and never waits. Asking can flush: do so after a flush. */
+void gputop_results_collect(struct gputop_probe *probe, int64_t now_ns);
+
+void gputop_results_drop_all(struct gputop_results *results);

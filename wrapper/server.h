@@ -1,0 +1,10 @@
+/* The web server that GPUTOP_MODE=remote needs when no launcher has started one. */
+#pragma once
+
+#include <stdbool.h>
+
+/*
+ * Only the process's first call counts. If `is_needed`, it starts `gputop --remote` as a daemon
+ * that the program cannot see: no child, no SIGCHLD, no shared descriptor.
+ */
+void gputop_server_start_once(bool is_needed);

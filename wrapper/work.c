@@ -1,0 +1,107 @@
+/* What has to happen around the program's own GL calls, in the middle of a frame. */
+#include "wrapper/probe.h"
+
+static void
+prepare(struct gputop_probe *probe, bool is_dispatch)
+{
+	probe->boundary.has_work_for = UINT8_MAX;
+	if (!probe->gl.blocked) {
+		if (is_dispatch || (probe->targets.is_active && !probe->targets.has_groups))
+			gputop_targets_work(probe, is_dispatch);
+		if (probe->experiments & GPUTOP_EXPERIMENT_SCISSOR)
+			gputop_scissor_impose(probe);
+	}
+	gputop_timer_work(&probe->timer);
+	/* A draw after a dispatch begins a new pass. */
+	probe->is_ready = !is_dispatch && !probe->gl.blocked;
+}
+
+void
+gputop_probe_prepare(struct gputop_probe *probe)
+{
+	if (!(probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING))
+		prepare(probe, false);
+}
+
+void
+gputop_probe_prepare_draw(struct gputop_probe *probe)
+{
+	if (probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING)
+		probe->draws--;
+	else if (!probe->is_ready)
+		prepare(probe, false);
+	if (probe->draws % GPUTOP_DRAWS_PER_CHECK == 0 && probe->record.frame == 0)
+		gputop_probe_check_in_if_due(probe);
+}
+
+void
+gputop_probe_dispatch(struct gputop_probe *probe)
+{
+	prepare(probe, true);
+	if (++probe->dispatches % GPUTOP_DRAWS_PER_CHECK == 0 && probe->record.frame == 0)
+		gputop_probe_check_in_if_due(probe);
+}
+
+void
+gputop_probe_split(struct gputop_probe *probe)
+{
+	probe->is_ready = false;
+	probe->boundary.has_flushed = true;
+	gputop_timer_split(&probe->timer);
+}
+
+void
+gputop_probe_begin_list(struct gputop_probe *probe, GLuint list, GLenum mode)
+{
+	if (!probe->gl.has_lists || probe->gl.blocked || list == 0 ||
+	    (mode != GL_COMPILE && mode != GL_COMPILE_AND_EXECUTE))
+		return;
+
+	/* Until the list closes, it would capture any span or query that we began or ended. */
+	if (mode == GL_COMPILE_AND_EXECUTE) {
+		gputop_probe_work(probe);
+		gputop_counters_interrupt(&probe->counters, UINT32_MAX);
+	}
+	gputop_scissor_forget(probe);
+	probe->gl.blocked |=
+		GPUTOP_GL_IN_LIST | (mode == GL_COMPILE ? GPUTOP_GL_ONLY_COMPILING : 0);
+}
+
+void
+gputop_probe_end_list(struct gputop_probe *probe)
+{
+	probe->gl.blocked &= ~(GPUTOP_GL_IN_LIST | GPUTOP_GL_ONLY_COMPILING);
+	if (probe->counters.listed_targets)
+		gputop_counters_interrupt(&probe->counters, probe->counters.listed_targets);
+}
+
+void
+gputop_probe_give_name(struct gputop_probe *probe, GLuint name)
+{
+	uint16_t index = gputop_objects_find(&probe->objects, name);
+
+	/* An open list lets us generate and delete a query, but not end one. */
+	if (index == GPUTOP_NO_OBJECT ||
+	    probe->gl.blocked & ~(GPUTOP_GL_IN_LIST | GPUTOP_GL_ONLY_COMPILING) ||
+	    (probe->gl.blocked && probe->counters.sampling != GPUTOP_NO_SAMPLE))
+		return;
+	gputop_counters_give_object(&probe->counters, index);
+	gputop_objects_move(&probe->objects, index);
+}
+
+/* A guard took the program's error, and any that came after it would have been ignored. */
+GLenum
+gputop_handle_glGetError(gputop_glGetError_fn *real)
+{
+	struct gputop_probe *probe = gputop_current;
+	GLenum error = real();
+
+	if (!probe || probe->gl.blocked & GPUTOP_GL_IN_PRIMITIVE)
+		return error;
+	if (error == GL_CONTEXT_LOST)
+		probe->gl.blocked |= GPUTOP_GL_LOST;
+	if (probe->gl.kept_error != GL_NO_ERROR)
+		error = probe->gl.kept_error;
+	probe->gl.kept_error = GL_NO_ERROR;
+	return error;
+}
