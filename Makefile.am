@@ -5,6 +5,8 @@ ARFLAGS = cr
 # Each folder's fragment adds to these.
 bin_PROGRAMS = gputop
 pkglibexec_PROGRAMS =
+# Also listed in noinst_PROGRAMS: they go to pkglibexecdir, and no --program-prefix renames them.
+INTERNAL_TOOLS =
 noinst_PROGRAMS =
 noinst_LIBRARIES = libviewer.a
 check_PROGRAMS =
@@ -48,8 +50,16 @@ include launcher/cpu/local.mk
 include launcher/files/local.mk
 include launcher/terminal/local.mk
 include launcher/remote/local.mk
+include demo/local.mk
 include tests/local.mk
 
-install-exec-local: $(INSTALL_TARGETS)
+install-exec-local: $(INSTALL_TARGETS) $(INTERNAL_TOOLS)
+	$(MKDIR_P) '$(DESTDIR)$(pkglibexecdir)'
+	for program in $(INTERNAL_TOOLS); do \
+		$(INSTALL_PROGRAM) $$program '$(DESTDIR)$(pkglibexecdir)' || exit; \
+	done
+
 uninstall-local: $(UNINSTALL_TARGETS)
+	for program in $(INTERNAL_TOOLS); do rm -f '$(DESTDIR)$(pkglibexecdir)'/$$program; done
+
 .PHONY: $(INSTALL_TARGETS) $(UNINSTALL_TARGETS)

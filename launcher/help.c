@@ -1,10 +1,12 @@
 #include "launcher/help.h"
 
+#include "model/text.h"
 #include "protocol/clock.h"
 #include "protocol/variables.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define WIDTH 79
@@ -28,25 +30,36 @@ static const struct {
 	{ "NO_COLOR", "draw without colour" },
 };
 
-/* Prints a term, and its text wrapped in a column beside it. */
+void
+gputop_print_wrapped(const char *text, int column, int indent)
+{
+	char *printable = gputop_text_printable(text);
+
+	for (const char *word = printable; *word;) {
+		int length = (int)strcspn(word, " ");
+
+		if (column > indent && column + 1 + length > WIDTH) {
+			putchar('\n');
+			column = 0;
+		}
+		column +=
+			printf("%*s%.*s", column > indent ? 1 : indent - column, "", length, word);
+		word += length + (word[length] == ' ');
+	}
+	putchar('\n');
+	free(printable);
+}
+
 static void
 print_entry(const char *term, const char *text)
 {
 	int column = printf("  %s", term);
 
-	while (*text) {
-		int length = (int)strcspn(text, " ");
-
-		if (column + 1 + length > WIDTH || (term && column > TEXT_COLUMN - 2)) {
-			putchar('\n');
-			column = 0;
-		}
-		column += printf("%*s%.*s", column < TEXT_COLUMN ? TEXT_COLUMN - column : 1, "",
-				 length, text);
-		text += length + (text[length] == ' ');
-		term = NULL;
+	if (column > TEXT_COLUMN - 2) {
+		putchar('\n');
+		column = 0;
 	}
-	putchar('\n');
+	gputop_print_wrapped(text, column, TEXT_COLUMN);
 }
 
 static void

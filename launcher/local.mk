@@ -2,12 +2,15 @@ gputop_SOURCES += \
 	launcher/aliases.c \
 	launcher/aliases.h \
 	launcher/attach.c \
+	launcher/checkup.c \
+	launcher/checkup.h \
 	launcher/child.c \
 	launcher/child.h \
 	launcher/command.h \
 	launcher/commands.h \
 	launcher/diagnosis.c \
 	launcher/diagnosis.h \
+	launcher/doctor.c \
 	launcher/endpoint.c \
 	launcher/endpoint.h \
 	launcher/env.c \

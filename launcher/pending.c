@@ -16,3 +16,4 @@ WEAK bool gputop_device_prints(bool a, bool b) { return a && b && false; }
 WEAK int gputop_device_print(bool a, struct gputop_error *e) { (void)a; return absent(0, e); }
 WEAK const char *gputop_terminal_obstacle(void) { return "not built"; }
 WEAK json_t *gputop_json_report(const struct gputop_summary *s) { (void)s; return json_object(); }
+WEAK int gputop_device_survey(struct gputop_session *s, struct gputop_error *e) { (void)s; return absent(0, e); }

@@ -16,7 +16,12 @@
 #define TRIAL_FRAMES 8
 #define TRIAL_TIMEOUT_NS (20 * GPUTOP_NS_PER_S)
 
-const char *const gputop_trial_apis[] = { "glx", "egl", "gles", NULL };
+const struct gputop_trial_api gputop_trial_apis[] = {
+	{ "glx", "GLX", "libGL (Debian: libgl1) and an X display" },
+	{ "egl", "EGL", "libEGL (Debian: libegl1) and a driver" },
+	{ "gles", "OpenGL ES", "libEGL, libGLESv2 (Debian: libgles2) and a driver" },
+	{ 0 },
+};
 
 static int
 wake_probe(struct gputop_environment *environment, struct gputop_error *error)
@@ -123,8 +128,9 @@ gputop_trial_list_counters(char **program, struct gputop_error *error)
 
 	if (*program)
 		session = gputop_trial_run(program, error);
-	for (const char *const *api = gputop_trial_apis; !*program && !session && *api; api++)
-		session = gputop_trial_run_own(*api, error);
+	for (const struct gputop_trial_api *api = gputop_trial_apis;
+	     !*program && !session && api->name; api++)
+		session = gputop_trial_run_own(api->name, error);
 	if (!session)
 		return gputop_fail(error, -ENODEV, "cannot list the counter sets: %s",
 				   error->message);

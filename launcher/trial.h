@@ -4,8 +4,12 @@
 #include "model/error.h"
 #include "model/session.h"
 
-/* The window systems that gputop's own test program can be told to use. Ends with NULL. */
-extern const char *const gputop_trial_apis[];
+/* The ways in which gputop's own test program can get a context. Ends with a NULL name. */
+struct gputop_trial_api {
+	const char *name, *label, *needs;
+};
+
+extern const struct gputop_trial_api gputop_trial_apis[];
 
 /* Runs `program`. Returns the session, for the caller to free, or NULL with `error` set. */
 struct gputop_session *gputop_trial_run(char **program, struct gputop_error *error);
