@@ -1,0 +1,14 @@
+check_LIBRARIES += tests/core/libscript.a
+tests_core_libscript_a_SOURCES = tests/core/script.c tests/core/script.h
+
+UNIT_TESTS += \
+	tests/core/test_basics \
+	tests/core/test_decoder \
+	tests/core/test_reasons \
+	tests/core/test_ring \
+	tests/core/test_summary
+tests_core_test_reasons_LDADD = tests/core/libscript.a $(LDADD)
+tests_core_test_summary_LDADD = tests/core/libscript.a $(LDADD)
+
+FUZZERS += tests/core/fuzz_gl_records
+tests_core_fuzz_gl_records_LDFLAGS = -fsanitize=fuzzer

@@ -1,0 +1,192 @@
+#include "tests/core/script.h"
+
+#include <stdlib.h>
+
+#define FRAME(...) ((struct scripted_frame){ __VA_ARGS__ })
+
+TEST(fps_is_frames_over_time)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+
+	for (int i = 0; i < 100; i++) {
+		script_add(&script, 1, FRAME(.cpu = 1, .gpu = -1));
+		script_add(&script, 1, FRAME(.cpu = 2, .wait = 1.5, .swap = 0.5, .gpu = -1));
+	}
+
+	const struct gputop_stream_summary *summary = script_summarize(&script);
+	assert_int_equal(summary->frames, 201);
+	assert_near(summary->fps, 400, 1e-9);
+	assert_near(summary->low_1pct_fps, 250, 1e-9);
+	assert_near(summary->duration_s, 0.5, 1e-12);
+	assert_near(summary->metrics[GPUTOP_METRIC_WAIT].mean, 0.75, 1e-12);
+	assert_int_equal(summary->metrics[GPUTOP_METRIC_GPU].count, 0);
+	for (unsigned bin = 0; bin < GPUTOP_HISTOGRAM_BINS; bin++) {
+		double edge_ms = gputop_histogram_edge_ms(bin);
+
+		assert_int_equal(summary->histogram[bin], edge_ms == 1 || edge_ms == 4 ? 100 : 0);
+	}
+	script_end(&script);
+}
+
+TEST(a_stream_without_frame_times_has_no_rates)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+	const struct gputop_stream_summary *summary = script_summarize(&script);
+
+	assert_int_equal(summary->frames, 1);
+	assert_true(isnan(summary->fps) && isnan(summary->low_1pct_fps));
+	assert_int_equal(summary->judgement.verdict, GPUTOP_VERDICT_UNKNOWN);
+	script_end(&script);
+}
+
+TEST(a_range_counts_its_own_frames_and_losses)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+	struct gputop_stream_summary part;
+
+	script.session->range.begin_ns = MS(100.5);
+	script.number += 3;
+	script_add(&script, 10, FRAME(.cpu = 10));
+	script_add(&script, 10, FRAME(.cpu = 20));
+	script.number += 5;
+	script_add(&script, 10, FRAME(.cpu = 20));
+
+	const struct gputop_stream_summary *summary = script_summarize(&script);
+	assert_int_equal(summary->frames, 25);
+	assert_int_equal(summary->lost, 5);
+	assert_near(summary->fps, 50, 1e-9);
+
+	gputop_summarize_stream(script.stream, (struct gputop_range){ 0, MS(100.5) }, &part);
+	assert_int_equal(part.frames, 14);
+	assert_int_equal(part.lost, 3);
+	assert_near(part.fps, 100, 1e-9);
+	gputop_stream_summary_free(&part);
+	script_end(&script);
+}
+
+static void
+add_pass(struct gputop_frame *frame, uint32_t pass, double cpu_ms, double gpu_ms)
+{
+	*gputop_frame_add_pass(frame) =
+		(struct gputop_frame_pass){ pass, 0, MS(cpu_ms), 0, MS(gpu_ms) };
+}
+
+TEST(passes_form_a_tree_with_shares)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+	struct gputop_context *context = script.context;
+	uint32_t scene = gputop_context_add_pass(context, GPUTOP_NONE,
+						 gputop_context_add_name(context, "scene"));
+	uint32_t post = gputop_context_add_pass(context, GPUTOP_NONE,
+						gputop_context_add_name(context, "post"));
+	uint32_t trees =
+		gputop_context_add_pass(context, scene, gputop_context_add_name(context, "trees"));
+
+	for (int i = 0; i < 10; i++) {
+		struct gputop_frame *frame = script_add(&script, 1, FRAME(.cpu = 10, .gpu = 8));
+
+		add_pass(frame, scene, 5, 6);
+		add_pass(frame, trees, 1, 1.5);
+		add_pass(frame, trees, 1, 2.5);
+		if (i % 2)
+			add_pass(frame, post, 1, 2);
+	}
+
+	const struct gputop_stream_summary *summary = script_summarize(&script);
+	assert_int_equal(summary->pass_count, 3);
+	assert_int_equal(summary->passes[1].pass, trees);
+	assert_near(summary->passes[0].cpu_share, 0.5, 1e-12);
+	assert_near(summary->passes[1].gpu_ms.mean, 4, 1e-12);
+	assert_near(summary->passes[1].gpu_share, 0.5, 1e-12);
+	assert_near(summary->passes[2].gpu_ms.mean, 2, 1e-12);
+	assert_near(summary->passes[2].gpu_share, 0.125, 1e-12);
+
+	char *path = gputop_context_pass_path(context, trees);
+	assert_string_equal(path, "scene/trees");
+	free(path);
+	script_end(&script);
+}
+
+TEST(calls_and_experiments_add_up)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+
+	script_add(&script, 4,
+		   FRAME(.cpu = 10, .gpu = 9, .call = "glBufferData",
+			 .call_class = GPUTOP_CALL_UPLOAD, .call_ms = 1));
+	script_add(&script, 2,
+		   FRAME(.cpu = 10, .gpu = 9, .call = "glTexImage2D",
+			 .call_class = GPUTOP_CALL_UPLOAD, .call_ms = 3));
+	script_add(&script, 3, FRAME(.cpu = 4, .gpu = 1, .experiments = GPUTOP_EXPERIMENT_SCISSOR));
+
+	const struct gputop_stream_summary *summary = script_summarize(&script);
+	const struct gputop_call_summary *uploads = &summary->call_classes[GPUTOP_CALL_UPLOAD];
+	assert_string_equal(gputop_context_name(script.context, summary->calls[0].name),
+			    "glTexImage2D");
+	assert_int_equal(uploads->count, 6);
+	assert_int_equal(uploads->total_ns, MS(10));
+	assert_int_equal(uploads->longest_ns, MS(3));
+	assert_int_equal(uploads->bytes, 600);
+	assert_true(summary->call_classes[GPUTOP_CALL_SYNC].bytes == GPUTOP_UNKNOWN);
+	assert_near(summary->experiments[0].frame_ms, 10, 1e-12);
+	assert_int_equal(summary->experiments[GPUTOP_EXPERIMENT_SCISSOR].frames, 3);
+	assert_near(summary->experiments[GPUTOP_EXPERIMENT_SCISSOR].gpu_ms, 1, 1e-12);
+	script_end(&script);
+}
+
+TEST(totals_outlast_the_frames_however_commits_fall)
+{
+	struct script script = script_begin("GPU", &gputop_retain_totals);
+	uint64_t seed = 3;
+
+	for (int i = 1; i <= 150000; i++) {
+		script_add(&script, 1, FRAME(.cpu = i % 100 ? 2 : 20 + i / 1e4));
+		if (next_random(&seed) % 50 == 0)
+			gputop_session_commit(script.session);
+	}
+
+	const struct gputop_stream_summary *summary = script_summarize(&script);
+	assert_true(script.stream->frames.count < 2 * gputop_retain_totals.frames);
+	assert_int_equal(summary->frames, 150001);
+	assert_int_equal(summary->hitches_by_cause[GPUTOP_CAUSE_CPU], 1500);
+	assert_int_equal(summary->hitch_count, GPUTOP_MAX_HITCHES);
+	assert_int_equal(summary->hitches[0].frame, 150001);
+	assert_int_equal(summary->hitches[GPUTOP_MAX_HITCHES - 1].frame, 50101);
+	script_end(&script);
+}
+
+TEST(idle_ended_contexts_are_forgotten_first)
+{
+	struct script script = script_begin("GPU", &gputop_retain_live);
+
+	script_add(&script, 5, FRAME(.cpu = 1));
+	script.context->ended = true;
+	for (uint32_t i = 0; i < 1000; i++) {
+		gputop_session_add_context(script.session, 1, i, 1000 - i)->ended = i > 0;
+		gputop_session_commit(script.session);
+	}
+	assert_int_equal(script.session->context_count, gputop_retain_live.contexts);
+	assert_int_equal(script.session->forgotten_contexts, 1001 - gputop_retain_live.contexts);
+	assert_ptr_equal(gputop_session_find_stream(script.session, 1), script.stream);
+	assert_non_null(gputop_session_find_stream(script.session, 2));
+	for (size_t i = 1; i < script.session->context_count; i++)
+		assert_true(script.session->contexts[i - 1]->created_ns <=
+			    script.session->contexts[i]->created_ns);
+	script_end(&script);
+}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(fps_is_frames_over_time),
+		cmocka_unit_test(a_stream_without_frame_times_has_no_rates),
+		cmocka_unit_test(a_range_counts_its_own_frames_and_losses),
+		cmocka_unit_test(passes_form_a_tree_with_shares),
+		cmocka_unit_test(calls_and_experiments_add_up),
+		cmocka_unit_test(totals_outlast_the_frames_however_commits_fall),
+		cmocka_unit_test(idle_ended_contexts_are_forgotten_first),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
