@@ -4,10 +4,10 @@
  * A stopped program cannot connect to us, so this takes its channels from /proc/PID/fd.
  */
 #include "launcher/commands.h"
+#include "launcher/device/device.h"
 #include "launcher/feeds.h"
-#include "launcher/outcome.h"
-#include "launcher/pending.h" /* device/device */
 #include "launcher/pending.h" /* files/files */
+#include "launcher/outcome.h"
 #include "launcher/process.h"
 #include "launcher/remote/remote.h"
 #include "launcher/run_options.h"

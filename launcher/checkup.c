@@ -1,8 +1,8 @@
 #include "launcher/checkup.h"
 
+#include "launcher/device/device.h"
 #include "launcher/help.h"
 #include "launcher/paths.h"
-#include "launcher/pending.h" /* device/device */
 #include "launcher/trial.h"
 #include "model/device/devices.h"
 #include "model/summary.h"

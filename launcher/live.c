@@ -17,7 +17,7 @@
 /* How long a program that we stop gets to end by itself. */
 #define GRACE_NS (2 * GPUTOP_NS_PER_S)
 
-struct gputop_run {
+struct gputop_live_state {
 	const struct gputop_service *const *services;
 	size_t opened;
 	uv_timer_t ticker;
@@ -60,22 +60,22 @@ gputop_live_environment(const struct gputop_service *const *services,
 static void
 reap_program(struct gputop_live *live)
 {
-	struct gputop_run *run = live->run;
+	struct gputop_live_state *state = live->state;
 	int status;
 
-	if (!run->program_runs || waitpid(live->pid, &status, WNOHANG) != live->pid)
+	if (!state->program_runs || waitpid(live->pid, &status, WNOHANG) != live->pid)
 		return;
 	gputop_signals_forward_to(0);
-	run->program_runs = false;
-	if (run->stopped_ns)
+	state->program_runs = false;
+	if (state->stopped_ns)
 		return;
 
 	char *ending = gputop_child_describe_ending(status);
 	gputop_session_set(live->session, GPUTOP_RUN_ENDING, ending);
 	free(ending);
-	run->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+	state->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 	live->program_ended_itself = true;
-	live->program_failed = run->status != 0;
+	live->program_failed = state->status != 0;
 }
 
 /* A start-up script can exit and leave the real program rendering. */
@@ -94,15 +94,16 @@ has_rendering_process(const struct gputop_session *session)
 static bool
 is_over(struct gputop_live *live)
 {
-	struct gputop_run *run = live->run;
+	struct gputop_live_state *state = live->state;
 
-	if (!run->stopped_ns)
-		return live->program && !run->program_runs && !has_rendering_process(live->session);
+	if (!state->stopped_ns)
+		return live->program && !state->program_runs &&
+		       !has_rendering_process(live->session);
 
 	/* A process that the kernel cannot kill must not hold the capture hostage. */
-	int64_t waited_ns = gputop_now_ns() - run->stopped_ns;
-	size_t alive = gputop_family_signal(&run->stopping, waited_ns > GRACE_NS ? SIGKILL : 0);
-	return (!alive && !run->program_runs) || waited_ns > 2 * GRACE_NS;
+	int64_t waited_ns = gputop_now_ns() - state->stopped_ns;
+	size_t alive = gputop_family_signal(&state->stopping, waited_ns > GRACE_NS ? SIGKILL : 0);
+	return (!alive && !state->program_runs) || waited_ns > 2 * GRACE_NS;
 }
 
 static void
@@ -136,7 +137,7 @@ on_tick(uv_timer_t *ticker)
 	struct gputop_live *live = ticker->data;
 
 	commit(live);
-	for (const struct gputop_service *const *service = live->run->services; *service;
+	for (const struct gputop_service *const *service = live->state->services; *service;
 	     service++) {
 		if ((*service)->tick)
 			(*service)->tick(live);
@@ -147,34 +148,34 @@ on_tick(uv_timer_t *ticker)
 void
 gputop_live_stop(struct gputop_live *live, const char *why)
 {
-	struct gputop_run *run = live->run;
+	struct gputop_live_state *state = live->state;
 	const struct gputop_session *session = live->session;
 
 	reap_program(live);
-	if (run->stopped_ns)
+	if (state->stopped_ns)
 		return;
-	run->stopped_ns = gputop_now_ns();
+	state->stopped_ns = gputop_now_ns();
 	if (!gputop_properties_get(&session->run, GPUTOP_RUN_ENDING, NULL))
 		gputop_session_set(live->session, GPUTOP_RUN_ENDING, why);
 
-	if (run->program_runs)
-		gputop_family_add(&run->stopping, live->pid);
+	if (state->program_runs)
+		gputop_family_add(&state->stopping, live->pid);
 	for (size_t i = 0; live->program && i < session->context_count; i++) {
 		if (!session->contexts[i]->ended)
-			gputop_family_add(&run->stopping, session->contexts[i]->pid);
+			gputop_family_add(&state->stopping, session->contexts[i]->pid);
 	}
-	gputop_family_signal(&run->stopping, SIGTERM);
-	gputop_family_signal(&run->stopping, SIGCONT);
-	uv_timer_start(&run->ticker, on_tick, 0, STOPPING_TICK_MS);
+	gputop_family_signal(&state->stopping, SIGTERM);
+	gputop_family_signal(&state->stopping, SIGCONT);
+	uv_timer_start(&state->ticker, on_tick, 0, STOPPING_TICK_MS);
 }
 
 static int
 open_services(struct gputop_live *live, struct gputop_error *error)
 {
-	struct gputop_run *run = live->run;
+	struct gputop_live_state *state = live->state;
 
-	for (; run->services[run->opened]; run->opened++) {
-		const struct gputop_service *service = run->services[run->opened];
+	for (; state->services[state->opened]; state->opened++) {
+		const struct gputop_service *service = state->services[state->opened];
 		int result = service->open ? service->open(live, error) : 0;
 
 		if (result < 0)
@@ -187,7 +188,7 @@ open_services(struct gputop_live *live, struct gputop_error *error)
 static int
 launch(struct gputop_live *live, struct gputop_error *error)
 {
-	const struct gputop_service *const *services = live->run->services;
+	const struct gputop_service *const *services = live->state->services;
 	struct gputop_environment environment = { 0 };
 	struct gputop_child child = { 0 };
 	int result = gputop_live_environment(services, &environment, error);
@@ -212,14 +213,14 @@ launch(struct gputop_live *live, struct gputop_error *error)
 	if (gputop_signals_stop_request())
 		kill(child.pid, gputop_signals_stop_request());
 	result = gputop_child_release(&child, live->program[0], error);
-	live->run->program_runs = result == 0;
+	live->state->program_runs = result == 0;
 	return result;
 }
 
 static int
 run_loop(struct gputop_live *live, struct gputop_error *error)
 {
-	struct gputop_run *run = live->run;
+	struct gputop_live_state *state = live->state;
 	const struct gputop_service *const *service;
 	int result = 0;
 
@@ -228,22 +229,22 @@ run_loop(struct gputop_live *live, struct gputop_error *error)
 	if (live->duration_ns)
 		live->deadline_ns = gputop_now_ns() + live->duration_ns;
 	uv_update_time(&live->loop);
-	uv_timer_start(&run->ticker, on_tick, TICK_MS, TICK_MS);
-	for (service = run->services; *service && result >= 0; service++)
+	uv_timer_start(&state->ticker, on_tick, TICK_MS, TICK_MS);
+	for (service = state->services; *service && result >= 0; service++)
 		result = (*service)->begin ? (*service)->begin(live, error) : 0;
 	if (result < 0)
 		gputop_live_stop(live, "stopped by an error in gputop");
 
 	uv_run(&live->loop, UV_RUN_DEFAULT);
-	uv_timer_stop(&run->ticker);
+	uv_timer_stop(&state->ticker);
 	gputop_signals_detach();
-	for (service = run->services; *service; service++) {
+	for (service = state->services; *service; service++) {
 		if ((*service)->finish)
 			(*service)->finish(live);
 	}
 	commit(live);
 	live->session->live = false;
-	return result < 0 ? result : run->status;
+	return result < 0 ? result : state->status;
 }
 
 static void
@@ -257,11 +258,11 @@ close_handle(uv_handle_t *handle, void *unused)
 static int
 close_services(struct gputop_live *live, int status)
 {
-	struct gputop_run *run = live->run;
+	struct gputop_live_state *state = live->state;
 
 	gputop_signals_detach();
-	while (run->opened--) {
-		const struct gputop_service *service = run->services[run->opened];
+	while (state->opened--) {
+		const struct gputop_service *service = state->services[state->opened];
 		struct gputop_error error;
 
 		if (service->close && service->close(live, &error) < 0) {
@@ -278,15 +279,15 @@ int
 gputop_live_run(struct gputop_live *live, const struct gputop_service *const *services,
 		struct gputop_error *error)
 {
-	struct gputop_run run = { .services = services };
+	struct gputop_live_state state = { .services = services };
 	int status = uv_loop_init(&live->loop);
 
-	if (status < 0 || (status = uv_async_init(&live->loop, &run.wake, on_wake)) < 0)
+	if (status < 0 || (status = uv_async_init(&live->loop, &state.wake, on_wake)) < 0)
 		return gputop_fail(error, status, "cannot start: %s", uv_strerror(status));
-	uv_timer_init(&live->loop, &run.ticker);
-	run.wake.data = run.ticker.data = live;
-	live->run = &run;
-	gputop_signals_catch(&run.wake);
+	uv_timer_init(&live->loop, &state.ticker);
+	state.wake.data = state.ticker.data = live;
+	live->state = &state;
+	gputop_signals_catch(&state.wake);
 
 	status = open_services(live, error);
 	if (status == 0 && live->program)
@@ -297,7 +298,7 @@ gputop_live_run(struct gputop_live *live, const struct gputop_service *const *se
 
 	uv_loop_close(&live->loop);
 	gputop_signals_release();
-	gputop_family_free(&run.stopping);
-	live->run = NULL;
+	gputop_family_free(&state.stopping);
+	live->state = NULL;
 	return status;
 }

@@ -66,7 +66,7 @@ struct gputop_live {
 	int64_t duration_ns;
 	int64_t deadline_ns; /* from the duration, once the run has begun */
 	bool keeps_backlog;  /* take frames from before the run began, too */
-	struct gputop_run *run;
+	struct gputop_live_state *state;
 };
 
 /* Gives a run with a new session and no limits. `program` may be NULL. */

@@ -1,6 +1,6 @@
 #include "launcher/commands.h"
-#include "launcher/help.h"
 #include "launcher/pending.h" /* files/files */
+#include "launcher/help.h"
 #include "launcher/terminal/terminal.h"
 #include "model/memory.h"
 

@@ -14,6 +14,8 @@
 #define FIRST_OPTION 256
 #define MAX_SECONDS 1e9
 
+static const struct gputop_words *operands_so_far;
+
 struct gputop_common_options gputop_common = { .warmup_ns = GPUTOP_UNKNOWN };
 
 const struct gputop_option_group gputop_json_option = {
@@ -105,6 +107,14 @@ gputop_option_seconds(const char *text, void *target, struct gputop_error *error
 	return 0;
 }
 
+int
+gputop_option_position(const char *text, void *target, struct gputop_error *error)
+{
+	(void)text, (void)error;
+	*(size_t *)target = operands_so_far->count;
+	return 0;
+}
+
 /* The groups' options in getopt_long()'s terms. */
 struct tables {
 	const struct gputop_option **options;
@@ -174,6 +184,7 @@ gputop_options_parse(const struct gputop_option_group *const *groups, char **arg
 	while (arguments[count])
 		count++;
 	fill_tables(&tables, groups, stop_at_operand);
+	operands_so_far = operands;
 	operands->items = gputop_alloc(1, sizeof(*operands->items));
 
 	while (result == 0) {

@@ -39,6 +39,8 @@ gputop_option_parser gputop_option_list;    /* struct gputop_words, for a repeat
 gputop_option_parser gputop_option_count;   /* int64_t, at least 1 */
 gputop_option_parser gputop_option_number;  /* double, at least 0 */
 gputop_option_parser gputop_option_seconds; /* int64_t nanoseconds, at least 0 */
+/* size_t, for a switch: how many operands came before it. */
+gputop_option_parser gputop_option_position;
 
 /* Options that several commands share, one to a group. */
 struct gputop_common_options {

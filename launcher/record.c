@@ -1,12 +1,12 @@
 /* gputop record -o FILE [OPTIONS] [-- PROGRAM [ARG...]] */
 #include "launcher/commands.h"
+#include "launcher/device/device.h"
 #include "launcher/feeds.h"
+#include "launcher/pending.h" /* files/files */
 #include "launcher/interception.h"
 #include "launcher/listener.h"
 #include "launcher/outcome.h"
 #include "launcher/pending.h" /* cpu/cpu */
-#include "launcher/pending.h" /* device/device */
-#include "launcher/pending.h" /* files/files */
 #include "launcher/run_options.h"
 #include "launcher/trial.h"
 

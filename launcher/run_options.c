@@ -91,6 +91,12 @@ gputop_run_options_is_dry_run(void)
 	return options.dry_run;
 }
 
+int64_t
+gputop_run_options_duration_ns(void)
+{
+	return options.duration_ns;
+}
+
 bool
 gputop_run_options_lists_counters(void)
 {

@@ -15,3 +15,6 @@ extern const struct gputop_service gputop_run_options_service;
 /* Was `--counters list` given? */
 bool gputop_run_options_lists_counters(void);
 bool gputop_run_options_is_dry_run(void);
+
+/* --duration, or 0. */
+int64_t gputop_run_options_duration_ns(void);

@@ -1,12 +1,12 @@
 /* gputop [OPTIONS] [PROGRAM [ARG...]] */
 #include "launcher/commands.h"
+#include "launcher/device/device.h"
 #include "launcher/feeds.h"
+#include "launcher/pending.h" /* files/files */
 #include "launcher/interception.h"
 #include "launcher/listener.h"
 #include "launcher/outcome.h"
 #include "launcher/pending.h" /* cpu/cpu */
-#include "launcher/pending.h" /* device/device */
-#include "launcher/pending.h" /* files/files */
 #include "launcher/process.h"
 #include "launcher/remote/remote.h"
 #include "launcher/run_options.h"
@@ -47,12 +47,14 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		return gputop_trial_list_counters(operands->items, error);
 	if (gputop_run_options_is_dry_run())
 		return gputop_outcome_environment(services, false, error);
-	if (gputop_device_prints(has_program, has_terminal || gputop_remote_requested()))
+	if (gputop_device_prints(has_program,
+				 has_terminal || gputop_remote_requested() || gputop_common.output))
 		return gputop_device_print(has_program, error);
 
 	gputop_live_init(&live, operands->items);
 	int status = gputop_live_run(&live, services, error);
-	if (has_program || (live.session->context_count && !gputop_remote_for_pid()))
+	if (!gputop_remote_for_pid() &&
+	    (has_program || live.session->context_count || live.duration_ns))
 		gputop_outcome_report(&live);
 	gputop_session_free(live.session);
 	return status;

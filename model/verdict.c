@@ -371,7 +371,7 @@ word_mixed(struct gputop_judgement *judgement, uint64_t window_count)
 	snprintf(judgement->evidence + length, sizeof(judgement->evidence) - length,
 		 " of the time.");
 	snprintf(judgement->advice, sizeof(judgement->advice),
-		 "Look at one stretch at a time: zoom in, or report with --range.");
+		 "Look at one stretch at a time: zoom in, or report with --from and --to.");
 	judgement->verdict = GPUTOP_VERDICT_MIXED;
 }
 
