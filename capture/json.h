@@ -1,6 +1,7 @@
 /* The JSON that gputop prints and serves. Each builder returns a new reference, never NULL. */
 #pragma once
 
+#include "model/compare/budget.h"
 #include "model/compare/compare.h"
 #include "model/summary.h"
 
@@ -30,6 +31,7 @@ json_t *gputop_json_stream(const struct gputop_stream_summary *summary);
 /* What `report --json` and `compare --json` print. */
 json_t *gputop_json_report(const struct gputop_summary *summary);
 json_t *gputop_json_comparison(const struct gputop_comparison *comparison);
+json_t *gputop_json_budgets(const struct gputop_budgets *budgets);
 
 /* Prints indented JSON and a newline, and drops the reference. */
 void gputop_json_print(json_t *json, FILE *out);

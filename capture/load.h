@@ -1,14 +1,11 @@
 /* Reads a capture or another tool's log, recognised by its content, into a session. */
 #pragma once
 
+#include "model/compare/source.h"
 #include "model/error.h"
 #include "model/summary.h"
 
 #define GPUTOP_MAX_FILE_BYTES (INT64_C(64) << 30)
-
-/* Run properties that loading adds. */
-#define GPUTOP_RUN_SOURCE "source"   /* absent for a capture; else "MangoHud log", ... */
-#define GPUTOP_RUN_SAMPLED "sampled" /* present if rows are samples, not frames: how far apart */
 
 /* Times count from the start of the run. They set session->range: everything still loads. */
 struct gputop_load_options {

@@ -53,7 +53,7 @@ struct gputop_column {
 };
 
 /* Bounds that leave room for arithmetic. */
-#define GPUTOP_MAX_TIME_NS (INT64_C(1) << 60)
+#define GPUTOP_MAX_TIME_NS (INT64_C(1) << 61)
 #define GPUTOP_MAX_AMOUNT (INT64_C(1) << 53)
 #define GPUTOP_AS_TIME .min = -GPUTOP_MAX_TIME_NS, .max = GPUTOP_MAX_TIME_NS
 #define GPUTOP_AS_AMOUNT .max = GPUTOP_MAX_AMOUNT /* a duration, count or size */

@@ -13,8 +13,14 @@ struct gputop_writer;
 int gputop_writer_open(struct gputop_session *session, const char *path,
 		       struct gputop_writer **writer, struct gputop_error *error);
 
-/* Puts the capture at its path. From here a thread writes, so commits never wait for the disk. */
-int gputop_writer_start(struct gputop_writer *writer, struct gputop_error *error);
+/* Will starting replace a file? */
+bool gputop_writer_replaces(const struct gputop_writer *writer);
+
+/*
+ * Starts a thread that puts the capture at its path and writes it, so that commits never wait for
+ * the disk. Until then rows wait in memory. Later calls do nothing.
+ */
+void gputop_writer_start(struct gputop_writer *writer);
 
 /* Fails once writing has stopped, as on a full disk. What was written before that is kept. */
 int gputop_writer_check(struct gputop_writer *writer, struct gputop_error *error);

@@ -1,0 +1,9 @@
+gputop_SOURCES += \
+	launcher/files/export.c \
+	launcher/files/files.h \
+	launcher/files/input.c \
+	launcher/files/input.h \
+	launcher/files/output.c \
+	launcher/files/output.h \
+	launcher/files/recorder.c \
+	launcher/files/report.c

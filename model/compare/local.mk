@@ -1,3 +1,14 @@
 libviewer_a_SOURCES += \
+	model/compare/budget.c \
+	model/compare/budget.h \
+	model/compare/compare.c \
 	model/compare/compare.h \
-	model/compare/measure.h
+	model/compare/difference.c \
+	model/compare/difference.h \
+	model/compare/headline.c \
+	model/compare/headline.h \
+	model/compare/measure.c \
+	model/compare/measure.h \
+	model/compare/print.c \
+	model/compare/run.c \
+	model/compare/source.h

@@ -5,6 +5,8 @@
 
 /* A single run is cut into this many blocks to estimate its noise. */
 #define GPUTOP_BLOCKS 10U
+/* A run with more streams than this is represented by its busiest. */
+#define GPUTOP_MAX_COMPARED_STREAMS 256U
 
 enum gputop_group {
 	GPUTOP_GROUP_FRAMES,
@@ -28,7 +30,8 @@ enum gputop_measure_flag {
 	GPUTOP_MEASURE_HIGHER_IS_BETTER = 1 << 1,
 	GPUTOP_MEASURE_NEUTRAL = 1 << 2,        /* neither direction is better */
 	GPUTOP_MEASURE_TOTAL = 1 << 3,          /* grows with the length of the run */
-	GPUTOP_MEASURE_ABSENT_IS_ZERO = 1 << 4, /* in a run that has others of its group */
+	GPUTOP_MEASURE_ABSENT_IS_ZERO = 1 << 4, /* in a run that measured its group */
+	GPUTOP_MEASURE_UNRELIABLE = 1 << 5,     /* a software renderer's GPU time */
 };
 
 struct gputop_measure {
@@ -47,6 +50,7 @@ struct gputop_measures {
 	char *title;                       /* "glxgears, context 1"; NULL for the rest of a run */
 	struct gputop_properties settings; /* what should be the same in runs that are compared */
 	int64_t frames;
+	bool measured[GPUTOP_GROUP_COUNT];
 	struct gputop_measure *items;
 	size_t count;
 	struct gputop_index keys;
@@ -73,9 +77,25 @@ void gputop_run_measure_blocks(struct gputop_run *run, const struct gputop_summa
 
 void gputop_run_free(struct gputop_run *run);
 
+/* A run's parts, one at a time. Totals are also given for each of `frames`, unless that is 0. */
+struct gputop_measures gputop_measure_stream(const struct gputop_stream_summary *summary);
+struct gputop_measures gputop_measure_rest(const struct gputop_summary *summary, int64_t frames);
+void gputop_measures_free(struct gputop_measures *measures);
+
+/* The value of `like`'s key here, or NAN. */
+double gputop_measures_value(const struct gputop_measures *measures,
+			     const struct gputop_measure *like);
+
 /* Returns NULL if the run did not measure it. */
 const struct gputop_measure *gputop_measures_find(const struct gputop_measures *measures,
 						  const char *key);
 
 /* Is `process` NULL, or the context's command or pid? */
 bool gputop_process_matches(const struct gputop_context *context, const char *process);
+
+/* Is the stream in `process`, and does it have a frame time? */
+bool gputop_stream_is_measured(const struct gputop_stream_summary *summary, const char *process);
+
+/* Of those streams, the one with the most frames; or NULL. */
+const struct gputop_stream_summary *gputop_busiest_stream(const struct gputop_summary *summary,
+							  const char *process);

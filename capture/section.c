@@ -1,0 +1,10 @@
+#include "capture/section.h"
+
+#include "capture/gl/section.h"
+#include "capture/run.h"
+
+const struct gputop_section *const gputop_sections[] = {
+	&gputop_run_section,
+	&gputop_gl_section,
+	NULL,
+};

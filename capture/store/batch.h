@@ -1,0 +1,20 @@
+/* Rows on their way to the disk: what the thread that writes them sees. */
+#pragma once
+
+#include "capture/table.h"
+
+/* A zeroed struct is empty. */
+struct gputop_batch {
+	char *entries; /* each is a table's address, then a row */
+	size_t size;
+	size_t capacity;
+	size_t value_bytes; /* of the rows' text and numbers */
+	struct gputop_batch *next;
+};
+
+/* Returns the row at `*offset`, which starts at 0, and moves on; NULL after the last. */
+void *gputop_batch_next_row(const struct gputop_batch *batch, size_t *offset,
+			    const struct gputop_table **table);
+
+/* Frees a batch and those that follow it. */
+void gputop_batch_free(struct gputop_batch *batch);

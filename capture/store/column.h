@@ -1,0 +1,24 @@
+/* Moves one value between a row struct and SQLite. */
+#pragma once
+
+#include "capture/table.h"
+
+#include <sqlite3.h>
+
+/* "INTEGER", "REAL" or "TEXT". */
+const char *gputop_column_sql_type(const struct gputop_column *column);
+bool gputop_column_allows_null(const struct gputop_column *column);
+
+/* Returns false for a value that a reader would refuse. */
+bool gputop_column_bind(const struct gputop_column *column, const void *row,
+			sqlite3_stmt *statement, int parameter);
+
+/*
+ * Returns false for a value of the wrong type or out of bounds. The row owns its text and numbers:
+ * any that it held before are freed.
+ */
+bool gputop_column_unpack(const struct gputop_column *column, sqlite3_value *value, void *row);
+
+/* Replaces a row's text and numbers by copies that it owns, and returns their size. */
+size_t gputop_row_copy_values(const struct gputop_table *table, void *row);
+void gputop_row_free_values(const struct gputop_table *table, void *row);

@@ -1,0 +1,198 @@
+/* Loads a capture's tables into a session. */
+#include "capture/gl/summaries.h"
+#include "capture/source.h"
+#include "capture/store/reader.h"
+#include "capture/store/states.h"
+#include "model/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Rows with one time cannot be split between commits, so this bounds what a commit holds. */
+#define MAX_ROWS_AT_ONCE 500000
+
+struct loader {
+	struct gputop_source *source;
+	struct gputop_reader reader;
+	void **states;
+	struct gputop_summaries *summaries; /* NULL unless they stand in for the frames */
+	struct gputop_cursor *cursors;      /* of the timed tables */
+	size_t cursor_count;
+};
+
+static struct gputop_loading
+loading_for(const struct loader *loader, size_t section)
+{
+	return (struct gputop_loading){ loader->source->session, loader->states[section] };
+}
+
+static int
+load_untimed(struct loader *loader, struct gputop_error *error)
+{
+	int result = 0;
+
+	for (size_t i = 0; gputop_sections[i]; i++) {
+		const struct gputop_table *const *table = gputop_sections[i]->tables;
+
+		for (; result == 0 && table && *table; table++) {
+			if (!(*table)->timed)
+				result = gputop_reader_load(&loader->reader, *table,
+							    loading_for(loader, i), error);
+		}
+	}
+	return result;
+}
+
+static int
+open_timed(struct loader *loader, struct gputop_error *error)
+{
+	int result = 0;
+
+	for (size_t i = 0; result == 0 && gputop_sections[i]; i++) {
+		const struct gputop_table *const *table = gputop_sections[i]->tables;
+
+		if (gputop_sections[i] == &gputop_gl_section && loader->source->wants_summary &&
+		    loader->reader.condition == GPUTOP_CAPTURE_INTACT) {
+			result = gputop_summaries_read(&loader->reader, loading_for(loader, i),
+						       &loader->summaries, error);
+			if (loader->summaries)
+				continue;
+		}
+		for (; result == 0 && table && *table; table++) {
+			if ((*table)->timed)
+				result = gputop_cursor_open(
+					GPUTOP_APPEND(loader->cursors, loader->cursor_count),
+					&loader->reader, *table, loading_for(loader, i), error);
+		}
+	}
+	return result;
+}
+
+static int64_t
+row_time(const struct gputop_cursor *cursor)
+{
+	return *(const int64_t *)((const char *)cursor->row + cursor->table->columns[0].offset);
+}
+
+/*
+ * Returns the cursor with the earliest row, the first listed among equals, or NULL. It stays the
+ * earliest for rows before `*until_ns`.
+ */
+static struct gputop_cursor *
+earliest(const struct loader *loader, int64_t *until_ns)
+{
+	struct gputop_cursor *best = NULL;
+
+	*until_ns = INT64_MAX;
+	for (size_t i = 0; i < loader->cursor_count; i++) {
+		struct gputop_cursor *cursor = &loader->cursors[i];
+
+		if (!cursor->row)
+			continue;
+		if (!best || row_time(cursor) < row_time(best)) {
+			*until_ns = best ? row_time(best) : INT64_MAX;
+			best = cursor;
+		} else if (row_time(cursor) < *until_ns) {
+			*until_ns = row_time(cursor);
+		}
+	}
+	return best;
+}
+
+static int
+load_timed(struct loader *loader, struct gputop_error *error)
+{
+	struct gputop_session *session = loader->source->session;
+	int64_t end_ns = session->end_ns, last_ns = INT64_MIN, until_ns = INT64_MIN;
+	struct gputop_cursor *cursor = NULL;
+	int result = 0;
+
+	session->end_ns = session->start_ns;
+	for (size_t rows = 0; result == 0; rows++) {
+		if (!cursor || !cursor->row || row_time(cursor) >= until_ns)
+			cursor = earliest(loader, &until_ns);
+		if (!cursor)
+			break;
+		if (rows >= GPUTOP_ROWS_PER_COMMIT && row_time(cursor) != last_ns) {
+			gputop_source_commit(loader->source,
+					     (double)(session->end_ns - session->start_ns) /
+						     (double)(end_ns - session->start_ns));
+			rows = 0;
+		}
+		if (rows > MAX_ROWS_AT_ONCE)
+			return gputop_fail(error, -EBADMSG,
+					   "%s is damaged: over %d rows have the same time",
+					   loader->source->path, MAX_ROWS_AT_ONCE);
+		last_ns = row_time(cursor);
+		if (last_ns > session->end_ns && last_ns <= GPUTOP_MAX_TIME_NS)
+			session->end_ns = last_ns;
+		result = gputop_cursor_load(cursor, error);
+	}
+	if (end_ns > session->end_ns)
+		session->end_ns = end_ns;
+	return result;
+}
+
+static void
+explain_condition(struct gputop_session *session, enum gputop_condition condition)
+{
+	static const char *const notices[] = {
+		[GPUTOP_CAPTURE_EDITED] = "Another program changed this capture after it was "
+					  "recorded, so its checksum no longer vouches for it.",
+		[GPUTOP_CAPTURE_OPEN] =
+			"This capture was not closed: its recorder is still "
+			"running, was killed, or found the disk full. It holds what "
+			"was written until then.",
+		[GPUTOP_CAPTURE_ORPHANED] =
+			"This capture was not closed, and its -wal file is "
+			"missing. It holds what was written until shortly before "
+			"the recorder stopped.",
+	};
+
+	if (notices[condition])
+		gputop_session_notice(session, GPUTOP_TOPIC_RUN, "%s", notices[condition]);
+}
+
+static void
+finish(struct loader *loader)
+{
+	struct gputop_source *source = loader->source;
+
+	for (size_t i = 0; gputop_sections[i]; i++) {
+		struct gputop_loading loading = loading_for(loader, i);
+
+		if (gputop_sections[i]->loaded)
+			gputop_sections[i]->loaded(&loading);
+	}
+	gputop_source_commit(source, 1);
+	if (loader->summaries)
+		source->summary = gputop_summaries_apply(loader->summaries, source->session);
+}
+
+int
+gputop_load_capture(struct gputop_source *source, struct gputop_error *error)
+{
+	struct loader loader = { .source = source, .states = gputop_states_new() };
+	int result = gputop_reader_open(&loader.reader, source->path, source->fd, error);
+
+	if (result == 0) {
+		explain_condition(source->session, loader.reader.condition);
+		result = load_untimed(&loader, error);
+	}
+	if (result == 0) {
+		gputop_source_set_range(source);
+		result = open_timed(&loader, error);
+	}
+	if (result == 0)
+		result = load_timed(&loader, error);
+	if (result == 0)
+		finish(&loader);
+
+	for (size_t i = 0; i < loader.cursor_count; i++)
+		gputop_cursor_close(&loader.cursors[i]);
+	free(loader.cursors);
+	gputop_summaries_free(loader.summaries);
+	gputop_states_free(loader.states);
+	gputop_reader_close(&loader.reader);
+	return result;
+}

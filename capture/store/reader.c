@@ -1,0 +1,321 @@
+#include "capture/store/reader.h"
+
+#include "capture/store/column.h"
+#include "capture/store/header.h"
+#include "capture/store/schema.h"
+#include "model/memory.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define UNPACK_FUNCTION "gputop_unpack"
+#define MAX_ROW_BYTES (8 << 20)
+#define MAX_SQL_BYTES (64 << 10)
+#define WRITER_PATIENCE_MS 5000
+
+static int
+damaged(const struct gputop_reader *reader, const char *reason, struct gputop_error *error)
+{
+	return gputop_fail(error, -EBADMSG, "%s is damaged: %s", reader->path, reason);
+}
+
+static int
+fail(const struct gputop_reader *reader, struct gputop_error *error)
+{
+	int code = sqlite3_errcode(reader->db);
+
+	if (code == SQLITE_ERROR || code == SQLITE_CORRUPT || code == SQLITE_NOTADB ||
+	    code == SQLITE_TOOBIG)
+		return damaged(reader, sqlite3_errmsg(reader->db), error);
+	return gputop_fail(
+		error, -EIO, "cannot read %s: %s%s", reader->path, sqlite3_errmsg(reader->db),
+		reader->condition == GPUTOP_CAPTURE_OPEN
+			? ". It was not closed: copy it, with its -wal file, to a folder "
+			  "that you can write"
+			: "");
+}
+
+static int
+check_header(const struct gputop_reader *reader, int fd, struct gputop_header *header,
+	     struct gputop_error *error)
+{
+	int result = gputop_header_read(fd, header);
+
+	if (result == -ENODATA)
+		return gputop_fail(error, result, "%s is truncated: only its first bytes are left",
+				   reader->path);
+	if (result < 0)
+		return gputop_fail(error, result, "cannot read %s: %s", reader->path,
+				   strerror(-result));
+	if (header->application_id != GPUTOP_APPLICATION_ID)
+		return gputop_fail(error, -EINVAL, "%s is an SQLite database, but not a capture",
+				   reader->path);
+	if (header->version > GPUTOP_FORMAT_VERSION)
+		return gputop_fail(error, -ENOTSUP,
+				   "%s is a capture of version %u, and this gputop reads up to "
+				   "version %d: use a newer gputop",
+				   reader->path, header->version, GPUTOP_FORMAT_VERSION);
+	if (header->version == 0)
+		return damaged(reader, "it has no format version", error);
+	if (reader->condition != GPUTOP_CAPTURE_OPEN && header->file_bytes < header->database_bytes)
+		return gputop_fail(error, -ENODATA,
+				   "%s is truncated: it has %" PRId64 " of its %" PRId64 " bytes",
+				   reader->path, header->file_bytes, header->database_bytes);
+	return 0;
+}
+
+/* As an SQL function this gets a whole row in one call, which is faster than asking by column. */
+static void
+unpack_row(sqlite3_context *call, int count, sqlite3_value **values)
+{
+	struct gputop_cursor *cursor = ((struct gputop_reader *)sqlite3_user_data(call))->stepping;
+	const struct gputop_column *columns = cursor->table->columns;
+
+	for (int i = 0; i < count; i++) {
+		if (!gputop_column_unpack(&columns[i], values[i], cursor->row))
+			cursor->bad_column = &columns[i];
+	}
+}
+
+/* The settings are those of https://www.sqlite.org/security.html. */
+static bool
+connect_defensively(struct gputop_reader *reader)
+{
+	/* Without "immutable", SQLite would put a new log beside a file that has lost its own. */
+	char *uri = gputop_sql_uri(reader->path, reader->condition == GPUTOP_CAPTURE_ORPHANED
+							 ? "immutable=1"
+							 : "mode=ro");
+	int result =
+		sqlite3_open_v2(uri, &reader->db,
+				SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+	sqlite3 *db = reader->db;
+
+	sqlite3_free(uri);
+	if (result != SQLITE_OK)
+		return false;
+	sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+	sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+	sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+	sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+	sqlite3_drop_modules(db, NULL);
+	sqlite3_limit(db, SQLITE_LIMIT_LENGTH, MAX_ROW_BYTES);
+	sqlite3_limit(db, SQLITE_LIMIT_SQL_LENGTH, MAX_SQL_BYTES);
+	sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
+	sqlite3_busy_timeout(db, WRITER_PATIENCE_MS);
+	sqlite3_create_function(db, UNPACK_FUNCTION, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, reader,
+				unpack_row, NULL, NULL);
+	/* One transaction, so that all tables of a growing capture are from the same moment. */
+	return sqlite3_exec(db, "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; BEGIN", NULL,
+			    NULL, NULL) == SQLITE_OK;
+}
+
+/* With no checksum to go by, this at least finds broken pages. */
+static int
+check_structure(const struct gputop_reader *reader, struct gputop_error *error)
+{
+	sqlite3_stmt *statement = NULL;
+	int result = 0;
+
+	sqlite3_prepare_v2(reader->db, "PRAGMA quick_check(1)", -1, &statement, NULL);
+	if (!statement || sqlite3_step(statement) != SQLITE_ROW)
+		result = fail(reader, error);
+	else if (sqlite3_stricmp((const char *)sqlite3_column_text(statement, 0), "ok") != 0)
+		result = damaged(reader, "its pages do not fit together", error);
+	sqlite3_finalize(statement);
+	return result;
+}
+
+static int
+check_content(struct gputop_reader *reader, int fd, struct gputop_error *error)
+{
+	struct gputop_header header;
+	int64_t stored = 0, changes = 0;
+	uint32_t checksum = 0;
+	int found = gputop_sql_integer(reader->db, &stored, "SELECT crc32 FROM checksum");
+
+	if (found == SQLITE_OK)
+		found = gputop_sql_integer(reader->db, &changes, "SELECT changes FROM checksum");
+	if (found == SQLITE_DONE) {
+		if (reader->condition == GPUTOP_CAPTURE_INTACT)
+			reader->condition = GPUTOP_CAPTURE_OPEN;
+		return check_structure(reader, error);
+	}
+	if (found != SQLITE_OK)
+		return fail(reader, error);
+
+	/* The header again, now that the transaction keeps a closing recorder from changing it. */
+	int result = gputop_header_read(fd, &header);
+	if (result == 0)
+		result = gputop_checksum(fd, &header, &checksum);
+	if (result < 0)
+		return gputop_fail(error, result, "cannot read %s: %s", reader->path,
+				   strerror(-result));
+	if (checksum == stored) {
+		reader->condition = GPUTOP_CAPTURE_INTACT;
+		return 0;
+	}
+	if (header.changes == changes || !header.changes_agree)
+		return damaged(reader, "its checksum does not match its content", error);
+	reader->condition = GPUTOP_CAPTURE_EDITED;
+	return check_structure(reader, error);
+}
+
+static bool
+has_log_file(const char *path)
+{
+	char *real_path = realpath(path, NULL);
+	char *log_path = gputop_format("%s-wal", real_path ? real_path : path);
+	bool exists = access(log_path, F_OK) == 0;
+
+	free(log_path);
+	free(real_path);
+	return exists;
+}
+
+int
+gputop_reader_open(struct gputop_reader *reader, const char *path, int fd,
+		   struct gputop_error *error)
+{
+	struct gputop_header header;
+
+	*reader = (struct gputop_reader){
+		.path = path,
+		.condition = has_log_file(path) ? GPUTOP_CAPTURE_OPEN : GPUTOP_CAPTURE_INTACT,
+	};
+
+	int result = check_header(reader, fd, &header, error);
+	if (result < 0)
+		return result;
+	if (header.has_log && reader->condition != GPUTOP_CAPTURE_OPEN)
+		reader->condition = GPUTOP_CAPTURE_ORPHANED;
+	return connect_defensively(reader) ? check_content(reader, fd, error) : fail(reader, error);
+}
+
+void
+gputop_reader_close(struct gputop_reader *reader)
+{
+	sqlite3_close(reader->db);
+}
+
+static int
+bad_row(const struct gputop_cursor *cursor, const char *subject, const char *fault,
+	struct gputop_error *error)
+{
+	return gputop_fail(error, -EBADMSG, "%s is damaged: in row %" PRId64 " of %s, %s %s",
+			   cursor->reader->path, cursor->row_number, cursor->table->name, subject,
+			   fault);
+}
+
+static void
+drop_row(struct gputop_cursor *cursor)
+{
+	if (cursor->row)
+		gputop_row_free_values(cursor->table, cursor->row);
+	free(cursor->row);
+	cursor->row = NULL;
+}
+
+static int
+step(struct gputop_cursor *cursor, struct gputop_error *error)
+{
+	const struct gputop_column *bad;
+
+	cursor->reader->stepping = cursor;
+	cursor->row_number++;
+
+	int result = sqlite3_step(cursor->statement);
+	if ((bad = cursor->bad_column)) {
+		char *fault = bad->min || bad->max
+				      ? gputop_format("is not a whole number from %" PRId64
+						      " to %" PRId64,
+						      bad->min, bad->max)
+				      : gputop_strdup("has an impossible value");
+		result = bad_row(cursor, bad->name, fault, error);
+		free(fault);
+		return result;
+	}
+	if (result == SQLITE_DONE)
+		drop_row(cursor);
+	else if (result != SQLITE_ROW)
+		return fail(cursor->reader, error);
+	return 0;
+}
+
+static int
+check_row_count(const struct gputop_reader *reader, const struct gputop_table *table,
+		struct gputop_error *error)
+{
+	int64_t limit = table->max_rows || table->timed ? table->max_rows : GPUTOP_DEFAULT_MAX_ROWS;
+	int64_t count = 0;
+
+	if (limit && gputop_sql_integer(reader->db, &count, "SELECT count(*) FROM %s",
+					table->name) != SQLITE_OK)
+		return fail(reader, error);
+	if (count > limit)
+		return gputop_fail(error, -EFBIG,
+				   "%s has %" PRId64 " rows of %s, and the limit is %" PRId64,
+				   reader->path, count, table->name, limit);
+	return 0;
+}
+
+/* A sort would unpack every row before the first is loaded. */
+static bool
+is_stored_in_order(const struct gputop_cursor *cursor)
+{
+	return sqlite3_stmt_status(cursor->statement, SQLITE_STMTSTATUS_SORT, false) == 0;
+}
+
+int
+gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
+		   const struct gputop_table *table, struct gputop_loading loading,
+		   struct gputop_error *error)
+{
+	*cursor = (struct gputop_cursor){ reader, table, loading };
+
+	int result = check_row_count(reader, table, error);
+	if (result < 0)
+		return result;
+
+	char *sql = gputop_sql_select(table, UNPACK_FUNCTION);
+	sqlite3_prepare_v2(reader->db, sql, -1, &cursor->statement, NULL);
+	sqlite3_free(sql);
+	if (!cursor->statement)
+		return fail(reader, error);
+	cursor->row = gputop_alloc(1, table->row_size);
+	result = step(cursor, error);
+	if (result == 0 && !is_stored_in_order(cursor))
+		return gputop_fail(error, -EBADMSG, "%s is damaged: %s has lost its primary key",
+				   reader->path, table->name);
+	return result;
+}
+
+int
+gputop_cursor_load(struct gputop_cursor *cursor, struct gputop_error *error)
+{
+	if (!cursor->table->load(&cursor->loading, cursor->row))
+		return bad_row(cursor, "the values", "do not fit the other rows", error);
+	return step(cursor, error);
+}
+
+void
+gputop_cursor_close(struct gputop_cursor *cursor)
+{
+	drop_row(cursor);
+	sqlite3_finalize(cursor->statement);
+}
+
+int
+gputop_reader_load(struct gputop_reader *reader, const struct gputop_table *table,
+		   struct gputop_loading loading, struct gputop_error *error)
+{
+	struct gputop_cursor cursor;
+	int result = gputop_cursor_open(&cursor, reader, table, loading, error);
+
+	while (result == 0 && cursor.row)
+		result = gputop_cursor_load(&cursor, error);
+	gputop_cursor_close(&cursor);
+	return result;
+}

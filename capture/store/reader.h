@@ -1,0 +1,50 @@
+/* A capture that is being read. Nothing in it is trusted. */
+#pragma once
+
+#include "capture/table.h"
+
+#include <sqlite3.h>
+
+enum gputop_condition {
+	GPUTOP_CAPTURE_INTACT,
+	GPUTOP_CAPTURE_EDITED,   /* through SQLite, after it was closed */
+	GPUTOP_CAPTURE_OPEN,     /* still being written, or its recorder died */
+	GPUTOP_CAPTURE_ORPHANED, /* the same, without its log */
+};
+
+struct gputop_reader {
+	const char *path;
+	sqlite3 *db;
+	enum gputop_condition condition;
+	struct gputop_cursor *stepping;
+};
+
+/* One table's rows, in order. */
+struct gputop_cursor {
+	struct gputop_reader *reader;
+	const struct gputop_table *table;
+	struct gputop_loading loading;
+	sqlite3_stmt *statement;
+	void *row;          /* the next to load; NULL after the last */
+	int64_t row_number; /* from 1 */
+	const struct gputop_column *bad_column;
+};
+
+/* Checks the file's identity, version and checksum. Close the reader even if this fails. */
+int gputop_reader_open(struct gputop_reader *reader, const char *path, int fd,
+		       struct gputop_error *error);
+void gputop_reader_close(struct gputop_reader *reader);
+
+/* Loads every row of a table. */
+int gputop_reader_load(struct gputop_reader *reader, const struct gputop_table *table,
+		       struct gputop_loading loading, struct gputop_error *error);
+
+/* Reads the first row. Close the cursor even if this fails. */
+int gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
+		       const struct gputop_table *table, struct gputop_loading loading,
+		       struct gputop_error *error);
+
+/* Hands the row to its table's load(), and reads the next. */
+int gputop_cursor_load(struct gputop_cursor *cursor, struct gputop_error *error);
+
+void gputop_cursor_close(struct gputop_cursor *cursor);

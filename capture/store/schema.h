@@ -1,0 +1,24 @@
+/* The file format's identity, and the SQL that a table's description stands for. */
+#pragma once
+
+#include "capture/table.h"
+
+#include <sqlite3.h>
+
+#define GPUTOP_APPLICATION_ID 0x47505554 /* "GPUT" */
+#define GPUTOP_FORMAT_VERSION 1
+#define GPUTOP_PAGE_BYTES 8192
+
+#define GPUTOP_DEFAULT_MAX_ROWS 1000000 /* of a table that is not timed */
+
+/* Each returns text for sqlite3_free(). */
+char *gputop_sql_create(const struct gputop_table *table);
+char *gputop_sql_insert(const struct gputop_table *table);
+/* Gives one value for each row: `function` of its columns. */
+char *gputop_sql_select(const struct gputop_table *table, const char *function);
+
+/* Returns a file: URI for a path, whatever bytes it holds, for sqlite3_free(). */
+char *gputop_sql_uri(const char *path, const char *parameters);
+
+/* Runs a query for one integer. Returns an SQLite result code: SQLITE_DONE if there is no row. */
+int gputop_sql_integer(sqlite3 *db, int64_t *value, const char *format, ...);

@@ -1,0 +1,293 @@
+#include "capture/writer.h"
+
+#include "capture/draft.h"
+#include "capture/gl/summaries.h"
+#include "capture/store/database.h"
+#include "capture/store/states.h"
+#include "model/memory.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* About two million frames. A disk that falls further behind will not catch up. */
+#define MAX_QUEUED_BYTES ((size_t)256 << 20)
+
+struct gputop_writer {
+	struct gputop_session *session;
+	char *name;
+	struct gputop_draft draft;
+	void **states;
+	bool has_rows;
+	bool started;
+	pthread_t thread;
+	struct gputop_database database; /* the thread's, once it runs */
+
+	pthread_mutex_t lock; /* guards the rest */
+	pthread_cond_t wake;
+	struct gputop_batch *queue;
+	struct gputop_batch **queue_end;
+	size_t queued_bytes;
+	bool closing;
+	int failure;
+	struct gputop_error error;
+};
+
+static struct gputop_batch *
+collect_rows(const struct gputop_session *session, void **states, bool everything)
+{
+	struct gputop_batch *batch = gputop_alloc(1, sizeof(*batch));
+
+	for (size_t i = 0; gputop_sections[i]; i++) {
+		struct gputop_writing writing = { session, batch, everything, states[i] };
+
+		if (gputop_sections[i]->write)
+			gputop_sections[i]->write(&writing);
+	}
+	return batch;
+}
+
+/* Stops taking rows. The first failure is the one to report. */
+static void
+set_failure(struct gputop_writer *writer, int failure, const struct gputop_error *error)
+{
+	pthread_mutex_lock(&writer->lock);
+	if (!writer->failure) {
+		writer->failure = failure;
+		writer->error = *error;
+	}
+	pthread_mutex_unlock(&writer->lock);
+}
+
+static void
+enqueue(struct gputop_writer *writer, struct gputop_batch *batch)
+{
+	pthread_mutex_lock(&writer->lock);
+	*writer->queue_end = batch;
+	writer->queue_end = &batch->next;
+	writer->queued_bytes += batch->size + batch->value_bytes;
+	pthread_cond_signal(&writer->wake);
+	pthread_mutex_unlock(&writer->lock);
+}
+
+static int
+check_limits(struct gputop_writer *writer, struct gputop_error *error)
+{
+	pthread_mutex_lock(&writer->lock);
+	size_t queued_bytes = writer->queued_bytes;
+	pthread_mutex_unlock(&writer->lock);
+
+	if (queued_bytes > MAX_QUEUED_BYTES)
+		return gputop_fail(error, -ENOBUFS, "cannot write %s: the disk is %zu MiB behind",
+				   writer->name, queued_bytes >> 20);
+	if (writer->session->last_stream_id > GPUTOP_MAX_CAPTURE_CONTEXTS)
+		return gputop_fail(error, -EFBIG,
+				   "cannot write %s: a capture holds at most %u contexts",
+				   writer->name, GPUTOP_MAX_CAPTURE_CONTEXTS);
+	return 0;
+}
+
+static void
+consume(const struct gputop_session *session, void *data)
+{
+	struct gputop_writer *writer = data;
+	struct gputop_error error;
+	int result = gputop_writer_check(writer, &error);
+
+	if (result == 0)
+		result = check_limits(writer, &error);
+	if (result < 0) {
+		set_failure(writer, result, &error);
+		return;
+	}
+	enqueue(writer, collect_rows(session, writer->states, !writer->has_rows));
+	writer->has_rows = true;
+}
+
+/* Waits for the oldest batch. Returns NULL when there will be no more. */
+static struct gputop_batch *
+dequeue(struct gputop_writer *writer)
+{
+	pthread_mutex_lock(&writer->lock);
+	while (!writer->queue && !writer->closing)
+		pthread_cond_wait(&writer->wake, &writer->lock);
+
+	struct gputop_batch *batch = writer->queue;
+	if (batch) {
+		writer->queue = batch->next;
+		writer->queued_bytes -= batch->size + batch->value_bytes;
+		batch->next = NULL;
+	}
+	if (!writer->queue)
+		writer->queue_end = &writer->queue;
+	pthread_mutex_unlock(&writer->lock);
+	return batch;
+}
+
+/* SQLite would take what a killed recorder left beside the old file for part of the new one. */
+static int
+place_and_open(struct gputop_draft *draft, struct gputop_database *database,
+	       struct gputop_error *error)
+{
+	static const char *const suffixes[] = { "-wal", "-shm", "-journal" };
+
+	for (size_t i = 0; i < GPUTOP_COUNT(suffixes); i++) {
+		char *path = gputop_format("%s%s", draft->path, suffixes[i]);
+
+		unlink(path);
+		free(path);
+	}
+
+	int result = gputop_draft_place(draft, error);
+	return result < 0 ? result : gputop_database_open(database, draft->path, error);
+}
+
+static void *
+write_batches(void *data)
+{
+	struct gputop_writer *writer = data;
+	struct gputop_error error;
+	int result = place_and_open(&writer->draft, &writer->database, &error);
+
+	for (struct gputop_batch *batch; result == 0 && (batch = dequeue(writer));) {
+		result = gputop_database_write(&writer->database, batch, &error);
+		gputop_batch_free(batch);
+	}
+	if (result == 0)
+		result = gputop_database_seal(&writer->database, writer->draft.fd, &error);
+	if (result < 0)
+		set_failure(writer, result, &error);
+	gputop_database_close(&writer->database);
+	return NULL;
+}
+
+static void
+writer_free(struct gputop_writer *writer)
+{
+	gputop_session_remove_consumer(writer->session, writer);
+	gputop_batch_free(writer->queue);
+	gputop_states_free(writer->states);
+	gputop_draft_close(&writer->draft);
+	free(writer->name);
+	free(writer);
+}
+
+int
+gputop_writer_open(struct gputop_session *session, const char *path, struct gputop_writer **opened,
+		   struct gputop_error *error)
+{
+	struct gputop_writer *writer = gputop_alloc(1, sizeof(*writer));
+
+	*writer = (struct gputop_writer){
+		.session = session,
+		.name = gputop_strdup(path),
+		.states = gputop_states_new(),
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.wake = PTHREAD_COND_INITIALIZER,
+		.queue_end = &writer->queue,
+	};
+	writer->database.name = writer->name;
+
+	int result = gputop_draft_open(&writer->draft, writer->name, error);
+	if (result == 0)
+		result = gputop_database_create(&writer->database, writer->draft.temporary, error);
+	if (result < 0) {
+		writer_free(writer);
+		return result;
+	}
+	gputop_session_add_consumer(session, (struct gputop_consumer){ consume, writer });
+	*opened = writer;
+	return 0;
+}
+
+bool
+gputop_writer_replaces(const struct gputop_writer *writer)
+{
+	return writer->draft.replaces;
+}
+
+void
+gputop_writer_start(struct gputop_writer *writer)
+{
+	struct gputop_error error;
+	sigset_t all, before;
+
+	if (writer->started)
+		return;
+
+	/* Signals are the event loop's, and with SIGXFSZ blocked a size limit is only an error. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	int code = pthread_create(&writer->thread, NULL, write_batches, writer);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+
+	writer->started = code == 0;
+	if (code)
+		set_failure(writer,
+			    gputop_fail(&error, -code, "cannot start a thread to write %s: %s",
+					writer->name, strerror(code)),
+			    &error);
+}
+
+int
+gputop_writer_check(struct gputop_writer *writer, struct gputop_error *error)
+{
+	pthread_mutex_lock(&writer->lock);
+	int failure = writer->failure;
+	if (failure)
+		*error = writer->error;
+	pthread_mutex_unlock(&writer->lock);
+	return failure;
+}
+
+int
+gputop_writer_close(struct gputop_writer *writer, struct gputop_error *error)
+{
+	if (writer->started) {
+		/* Summaries have to describe what the file holds: every frame, and no others. */
+		if (writer->has_rows && gputop_writer_check(writer, error) == 0 &&
+		    !writer->session->forgotten_contexts) {
+			struct gputop_batch *batch = gputop_alloc(1, sizeof(*batch));
+
+			gputop_summaries_write(batch, writer->session);
+			enqueue(writer, batch);
+		}
+		pthread_mutex_lock(&writer->lock);
+		writer->closing = true;
+		pthread_cond_signal(&writer->wake);
+		pthread_mutex_unlock(&writer->lock);
+		pthread_join(writer->thread, NULL);
+	}
+
+	int result = gputop_writer_check(writer, error);
+	writer_free(writer);
+	return result;
+}
+
+int
+gputop_write_capture(const struct gputop_session *session, const char *path,
+		     struct gputop_error *error)
+{
+	struct gputop_database database = { .name = path };
+	struct gputop_draft draft;
+	void **states = gputop_states_new();
+	struct gputop_batch *batch = collect_rows(session, states, true);
+	int result = gputop_draft_open(&draft, path, error);
+
+	if (result == 0)
+		result = gputop_database_create(&database, draft.temporary, error);
+	if (result == 0)
+		result = place_and_open(&draft, &database, error);
+	if (result == 0)
+		result = gputop_database_write(&database, batch, error);
+	if (result == 0)
+		result = gputop_database_seal(&database, draft.fd, error);
+	gputop_database_close(&database);
+	gputop_draft_close(&draft);
+	gputop_batch_free(batch);
+	gputop_states_free(states);
+	return result;
+}

@@ -1,0 +1,168 @@
+/* gputop report */
+#include "tui/report.h"
+
+#include "capture/json.h"
+#include "launcher/files/input.h"
+#include "launcher/files/output.h"
+#include "model/compare/budget.h"
+#include "model/memory.h"
+#include "web/report.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool html;
+static struct gputop_budgets budgets;
+
+static int
+parse_budget(const char *text, void *target, struct gputop_error *error)
+{
+	return gputop_budgets_add(target, text, error);
+}
+
+/* Leaves only the streams of --process. */
+static void
+select_streams(struct gputop_summary *summary)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < summary->stream_count; i++) {
+		if (gputop_process_matches(summary->streams[i].stream->context, gputop_process))
+			summary->streams[kept++] = summary->streams[i];
+		else
+			gputop_stream_summary_free(&summary->streams[i]);
+	}
+	summary->stream_count = kept;
+}
+
+static void
+print_checks(FILE *out)
+{
+	gputop_report_heading(out, "Budgets");
+	for (size_t i = 0; i < budgets.check_count; i++) {
+		char *text = gputop_check_describe(&budgets.checks[i]);
+
+		gputop_report_field(out, budgets.checks[i].met ? "met" : "FAILED", "%s", text);
+		free(text);
+	}
+}
+
+static int
+print_report(const struct gputop_summary *summary, const char *path, FILE *out,
+	     struct gputop_error *error)
+{
+	if (html || gputop_common.json)
+		gputop_warn_of_notices(summary->session, path);
+	if (html)
+		return gputop_web_write_report(summary->session, basename(path), out, error);
+	if (gputop_common.json) {
+		json_t *json = gputop_json_report(summary);
+
+		if (budgets.count)
+			json_object_set_new(json, "budgets", gputop_json_budgets(&budgets));
+		gputop_json_print(json, out);
+	} else {
+		gputop_report_print(summary, out);
+		if (budgets.check_count)
+			print_checks(out);
+	}
+	return 0;
+}
+
+/* Says on standard error which budgets failed, where a build log shows it. */
+static int
+budget_status(void)
+{
+	int status = 0;
+
+	fflush(stdout);
+	for (size_t i = 0; i < budgets.check_count; i++) {
+		if (budgets.checks[i].met)
+			continue;
+
+		char *text = gputop_check_describe(&budgets.checks[i]);
+		gputop_log("budget failed: %s", text);
+		free(text);
+		status = GPUTOP_EXIT_FAILED;
+	}
+	return status;
+}
+
+static int
+report_summary(struct gputop_summary *summary, const char *path, FILE *out,
+	       struct gputop_error *error)
+{
+	select_streams(summary);
+
+	int result = budgets.count ? gputop_budgets_check(&budgets, summary, path, error) : 0;
+	if (result == 0)
+		result = print_report(summary, path, out, error);
+	else
+		gputop_warn_of_notices(summary->session, path);
+	return result < 0 ? result : budget_status();
+}
+
+static int
+report_file(const char *path, FILE *out, struct gputop_error *error)
+{
+	struct gputop_session *session =
+		gputop_session_new(html ? &gputop_retain_all : &gputop_retain_totals);
+	struct gputop_summary *summary = NULL;
+	struct gputop_load_options options;
+	int result = gputop_file_options(&options, error);
+
+	if (result == 0)
+		result = html ? gputop_load(session, path, &options, error)
+			      : gputop_load_summary(session, path, &options, &summary, error);
+	if (result == 0)
+		result = gputop_check_process(session, path, error);
+	if (result == 0) {
+		summary = summary ? summary : gputop_summarize_run(session);
+		result = report_summary(summary, path, out, error);
+	}
+	gputop_summary_free(summary);
+	gputop_session_free(session);
+	return result;
+}
+
+static int
+run(const struct gputop_words *operands, struct gputop_error *error)
+{
+	struct gputop_output output;
+	int result = gputop_expect_one_file("report", operands, error);
+
+	if (result < 0)
+		return result;
+	if (html && gputop_common.json)
+		return gputop_fail(error, -EINVAL, "give either --json or --html");
+	result = gputop_output_open(&output, operands, error);
+	if (result == 0)
+		result = report_file(operands->items[0], output.file, error);
+	gputop_budgets_free(&budgets);
+	return gputop_output_close(&output, result, error);
+}
+
+static const struct gputop_option_group options = {
+	"Report",
+	(const struct gputop_option[]){
+		{ "budget", 0, "KEY=MAX",
+		  "fail above it, as in frame_ms.p99=16.7, or below KEY>=MIN; repeatable",
+		  parse_budget, &budgets },
+		{ "html", 0, NULL, "write the web page, with the run in it, as one file",
+		  gputop_option_switch, &html },
+		{ NULL },
+	},
+};
+
+const struct gputop_command gputop_report_command = {
+	.name = "report",
+	.usage = "[--json | --html] [--budget KEY=MAX] FILE",
+	.summary = "summarize a capture or another tool's log",
+	.groups = (const struct gputop_option_group *const[]){ &options, &gputop_json_option,
+							       &gputop_output_option,
+							       &gputop_process_option,
+							       &gputop_range_options,
+							       &gputop_warmup_option, NULL },
+	.run = run,
+};
