@@ -1,9 +1,264 @@
-#include "capture/source.h"
+/* Recognises a log by its first rows, and feeds its importer the rest. */
+#include "capture/csv.h"
+#include "capture/import/importer.h"
+#include "capture/import/number.h"
+#include "model/memory.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SAMPLE_BYTES (256 << 10)
+#define MAX_SAMPLE_ROWS 4096
+#define MAX_ROWS_ABOVE_DATA 100
+#define MAX_LISTED_DAMAGE 20
+
+static const struct gputop_importer *const importers[] = {
+	&gputop_csv_importer,
+	&gputop_presentmon_importer,
+	&gputop_mangohud_importer,
+};
+
+struct log {
+	struct gputop_import import;
+	const struct gputop_importer *importer;
+	char delimiter;
+	struct gputop_row *sample;
+	size_t sample_count;
+	bool is_summary;     /* MangoHud's, which holds no frames */
+	size_t header_cells; /* up to its last name */
+	int64_t first_line;  /* of the data */
+	int64_t sound, damaged;
+	int64_t first_damaged_line;
+	char *first_problem;
+};
+
+static int
+keep_row(const struct gputop_row *row, void *data,
+	 __attribute__((unused)) struct gputop_error *error)
+{
+	struct log *log = data;
+	const char **cells = gputop_alloc(row->count, sizeof(*cells));
+	struct gputop_row *copy = GPUTOP_APPEND(log->sample, log->sample_count);
+
+	for (size_t i = 0; i < row->count; i++)
+		cells[i] = gputop_strdup(row->cells[i]);
+	*copy = *row;
+	copy->cells = cells;
+	return log->sample_count == MAX_SAMPLE_ROWS;
+}
+
+static void
+free_sample(struct log *log)
+{
+	for (size_t i = 0; i < log->sample_count; i++) {
+		for (size_t j = 0; j < log->sample[i].count; j++)
+			free((void *)log->sample[i].cells[j]);
+		free((void *)log->sample[i].cells);
+	}
+	free(log->sample);
+	log->sample = NULL;
+	log->sample_count = 0;
+}
+
+static bool
+find_header(struct log *log)
+{
+	struct gputop_import *import = &log->import;
+
+	for (size_t i = 0; i < log->sample_count && i < MAX_ROWS_ABOVE_DATA; i++) {
+		log->is_summary |= gputop_row_find(&log->sample[i], "1% Min FPS") >= 0;
+		for (size_t j = 0; j < GPUTOP_COUNT(importers); j++) {
+			if (!(import->header = importers[j]->find_header(log->sample, i)))
+				continue;
+			log->importer = importers[j];
+			import->rows = log->sample;
+			import->row_count = log->sample_count;
+			import->first_data = i + (import->header == &log->sample[i]);
+			log->first_line = log->sample[i].line + (import->header == &log->sample[i]);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The delimiter is the one that makes a header appear. */
+static int
+recognise(struct log *log)
+{
+	struct gputop_import *import = &log->import;
+	const char *path = import->source->path;
+
+	for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
+		/* A fault in the sample is reported when the whole file is read. */
+		gputop_sheet_read(import->source, *delimiter, SAMPLE_BYTES, keep_row, log,
+				  import->error);
+		log->delimiter = *delimiter;
+		if (find_header(log))
+			return 0;
+		free_sample(log);
+	}
+	if (log->is_summary)
+		return gputop_fail(import->error, -EINVAL,
+				   "%s is a MangoHud summary, which has no frames: give the log "
+				   "beside it, whose name lacks _summary",
+				   path);
+	return gputop_fail(import->error, -EINVAL,
+			   "%s is not a capture, a MangoHud log, a PresentMon CSV or gputop's CSV",
+			   path);
+}
+
+/* The mark that more of the sample's numbers need. With no sign of another, CSV's is the point. */
+static char
+find_mark(const struct log *log)
+{
+	int64_t balance = 0;
+	bool has_commas = false;
+
+	for (size_t i = log->import.first_data; i < log->sample_count; i++) {
+		for (size_t j = 0; j < log->sample[i].count; j++) {
+			const char *cell = log->sample[i].cells[j];
+			char mark = gputop_cell_mark(cell);
+			double value;
+
+			balance += (mark == '.') - (mark == ',');
+			has_commas |= strchr(cell, ',') && gputop_cell_number(cell, ',', &value);
+		}
+	}
+	if (balance)
+		return balance > 0 ? '.' : ',';
+	return log->delimiter == ',' && !has_commas ? '.' : 0;
+}
+
+static size_t
+used_cells(const struct gputop_row *row)
+{
+	size_t count = row->count;
+
+	while (count && !*row->cells[count - 1])
+		count--;
+	return count;
+}
+
+static bool
+repeats_header(const struct log *log, const struct gputop_row *row)
+{
+	for (size_t i = 0; i < log->header_cells; i++) {
+		if (!gputop_csv_same_name(gputop_row_cell(row, (int)i),
+					  log->import.header->cells[i]))
+			return false;
+	}
+	return true;
+}
+
+static void
+check_shape(struct log *log, const struct gputop_row *row)
+{
+	bool may_be_short = log->importer->allows_short_rows && !row->unterminated;
+
+	if (used_cells(row) > log->import.header->count)
+		gputop_import_damage(
+			&log->import, "it has %zu cells, and the header %zu%s", used_cells(row),
+			log->header_cells,
+			log->delimiter == ','
+				? " (decimal commas need quotes, or semicolons between cells)"
+				: "");
+	else if (row->count < log->header_cells && !may_be_short)
+		gputop_import_damage(&log->import, "it has only %zu of %zu cells", row->count,
+				     log->header_cells);
+}
+
+static void
+report_damage(struct log *log, const struct gputop_row *row)
+{
+	struct gputop_import *import = &log->import;
+
+	if (!log->damaged++) {
+		log->first_damaged_line = row->line;
+		log->first_problem = gputop_strdup(import->problem);
+	}
+	if (log->damaged <= MAX_LISTED_DAMAGE)
+		gputop_session_notice(import->session, GPUTOP_TOPIC_RUN,
+				      "The row on line %" PRId64 " is damaged, and left out: %s.",
+				      row->line, import->problem);
+	import->skipped++;
+}
+
+static int
+add_row(const struct gputop_row *row, void *data,
+	__attribute__((unused)) struct gputop_error *error)
+{
+	struct log *log = data;
+	struct gputop_import *import = &log->import;
+
+	if (row->line < log->first_line || repeats_header(log, row))
+		return 0;
+	import->damaged = false;
+	check_shape(log, row);
+	if (!import->damaged)
+		log->importer->add_row(import, row);
+	if (import->damaged) {
+		report_damage(log, row);
+	} else {
+		import->skipped = 0;
+		if (++log->sound % GPUTOP_ROWS_PER_COMMIT == 0)
+			gputop_source_commit(import->source, row->done);
+	}
+	return import->failure;
+}
+
+static int
+finish(struct log *log)
+{
+	struct gputop_import *import = &log->import;
+	struct gputop_session *session = import->session;
+
+	if (log->damaged > log->sound)
+		gputop_import_refuse(import,
+				     ", line %" PRId64 ": %s. In all, %" PRId64 " of %" PRId64
+				     " rows are damaged",
+				     log->first_damaged_line, log->first_problem, log->damaged,
+				     log->damaged + log->sound);
+	if (log->damaged > MAX_LISTED_DAMAGE)
+		gputop_session_notice(session, GPUTOP_TOPIC_RUN,
+				      "%" PRId64 " more rows are damaged, and left out.",
+				      log->damaged - MAX_LISTED_DAMAGE);
+	if (!log->sound)
+		gputop_session_notice(session, GPUTOP_TOPIC_RUN,
+				      "This %s has a header, but no rows.", log->importer->name);
+	for (size_t i = 0; i < session->context_count; i++)
+		session->contexts[i]->ended = true;
+	if (!import->failure)
+		gputop_source_commit(import->source, 1);
+	return import->failure;
+}
 
 int
 gputop_import(struct gputop_source *source, struct gputop_error *error)
 {
-	return gputop_fail(error, -EINVAL, "%s is not a capture", source->path);
+	struct log log = { .import = { source, source->session, .error = error } };
+	struct gputop_import *import = &log.import;
+	int result = recognise(&log);
+
+	if (result < 0)
+		return result;
+	gputop_session_set(source->session, GPUTOP_RUN_SOURCE, log.importer->name);
+	gputop_source_set_range(source);
+	log.header_cells = used_cells(import->header);
+	import->mark = find_mark(&log);
+	import->state = gputop_alloc(1, log.importer->state_size);
+	log.importer->open(import);
+
+	result = import->failure;
+	if (result == 0)
+		result = gputop_sheet_read(source, log.delimiter, INT64_MAX, add_row, &log, error);
+	if (result == 0)
+		result = finish(&log);
+	if (log.importer->release)
+		log.importer->release(import->state);
+	free(import->state);
+	free(log.first_problem);
+	free_sample(&log);
+	return result;
 }

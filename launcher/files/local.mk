@@ -1,4 +1,5 @@
 gputop_SOURCES += \
+	launcher/files/compare.c \
 	launcher/files/export.c \
 	launcher/files/files.h \
 	launcher/files/input.c \

@@ -12,7 +12,8 @@ struct spread {
 
 struct estimate {
 	double value;
-	double variance; /* of `value`; NAN if it cannot be told */
+	double center;   /* the mean of the runs or blocks, which is what has the variance */
+	double variance; /* NAN if it cannot be told */
 	double degrees_of_freedom;
 	double run_variance; /* between runs; NAN with one */
 };
@@ -35,6 +36,7 @@ estimate_from(struct spread spread, size_t minimum)
 
 	return (struct estimate){
 		.value = spread.count ? spread.mean : NAN,
+		.center = spread.count ? spread.mean : NAN,
 		.variance = spread.count >= minimum ? spread.squares / (count - 1) / count : NAN,
 		.degrees_of_freedom = count - 1,
 		.run_variance = NAN,
@@ -139,16 +141,24 @@ gputop_difference_of(const struct gputop_pairing *pairing, const struct gputop_m
 	borrow_run_variance(&new, &base);
 
 	double change = new.value - base.value, half = margin(base, new);
+	/* One outlier can move a whole run's p99, and only one of its blocks': cover both. */
+	double low = fmin(change, new.center - base.center) - half;
+	double high = fmax(change, new.center - base.center) + half;
+
+	/* What is never negative cannot fall by more than all of it. */
+	if (base.value > 0 && new.value >= 0 && low < -base.value)
+		low = -base.value;
+
 	double to_pct = base.value != 0 ? 100 / fabs(base.value) : NAN;
 	struct gputop_difference difference = {
 		.measure = measure,
 		.base = base.value,
 		.new = new.value,
-		.low = change - half,
-		.high = change + half,
+		.low = low,
+		.high = high,
 		.change_pct = change *to_pct,
-		.low_pct = (change - half) * to_pct,
-		.high_pct = (change + half) * to_pct,
+		.low_pct = low *to_pct,
+		.high_pct = high *to_pct,
 	};
 	difference.outcome = judge(&difference, threshold_pct, judged);
 	return difference;

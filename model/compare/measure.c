@@ -98,7 +98,10 @@ add_detail(const struct subject *subject, struct part part, const char *key, con
 	free(full_label);
 }
 
-/* A listed statistic shows its mean, or with `list_all` its percentiles and maximum too. */
+/*
+ * A listed statistic shows its mean, or with `list_all` its percentiles and maximum too. Names
+ * are long, so their labels leave out "mean".
+ */
 static void
 add_stat(const struct subject *subject, struct part part, const struct gputop_stat *stat,
 	 bool list_all)
@@ -118,7 +121,8 @@ add_stat(const struct subject *subject, struct part part, const struct gputop_st
 
 		if (!fields[i].listed)
 			field.flags &= ~LISTED;
-		add_detail(subject, field, fields[i].name, fields[i].name, fields[i].value);
+		add_detail(subject, field, fields[i].name,
+			   i || !subject->name ? fields[i].name : "", fields[i].value);
 	}
 }
 
