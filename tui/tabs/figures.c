@@ -63,9 +63,9 @@ gputop_figures_get(struct gputop_figures *figures, const struct gputop_view *vie
 }
 
 void
-gputop_figures_release(void *data)
+gputop_figures_release(void *state)
 {
-	struct gputop_figures *figures = data;
+	struct gputop_figures *figures = state;
 
 	gputop_stream_summary_free(&figures->summary);
 	*figures = (struct gputop_figures){ 0 };

@@ -27,7 +27,7 @@ const struct gputop_stream_summary *gputop_figures_get(struct gputop_figures *fi
 						       enum gputop_scope scope);
 
 /* A tab's release(), for a state that begins with its figures. */
-void gputop_figures_release(void *figures);
+void gputop_figures_release(void *state);
 
 /* The state and the key() of a tab that is one table. */
 struct gputop_listing {

@@ -148,7 +148,7 @@ draw_parts(const struct subject *subject, struct gputop_area area)
 	int width =
 		gputop_clamp((area.width + PART_GAP) / columns - PART_GAP, 0, 2 * PART_COLUMNS + 4);
 
-	for (int next = 0; next < count; columns--) {
+	for (int next = 0; columns > 0; columns--) {
 		struct gputop_area column = gputop_take_left(&area, width);
 
 		gputop_take_left(&area, PART_GAP);

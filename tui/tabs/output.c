@@ -48,7 +48,7 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 	if (output->back > 0 || view->paused) {
 		hold(output, &view->session->output);
 		lines = output->held;
-		end = output->held_count - output->back;
+		end = output->held_count - MIN(output->back, output->held_count);
 		area = gputop_draw_panel(area, "Output, held, %zu lines from its end",
 					 output->back);
 	} else {
