@@ -1,5 +1,6 @@
 #include "tui/chrome.h"
 
+#include "model/compare/source.h"
 #include "tui/frames.h"
 #include "tui/phrases.h"
 
@@ -26,13 +27,17 @@ draw_state(const struct gputop_view *view, struct gputop_area *row)
 	snprintf(clock, sizeof(clock), "%" PRId64 ":%02d", seconds / 60, (int)(seconds % 60));
 	draw_badge(row, GPUTOP_STYLE_DIM, clock);
 	if (!view->session->live)
-		draw_badge(row, GPUTOP_STYLE_DIM, "file");
+		draw_badge(
+			row, GPUTOP_STYLE_DIM,
+			gputop_properties_get(&view->session->run, GPUTOP_RUN_SOURCE, "capture"));
 	else if (view->paused)
 		draw_badge(row, GPUTOP_STYLE_WARNING, "PAUSED");
 	else if (stream && stream->context->ended)
 		draw_badge(row, GPUTOP_STYLE_DIM, "ended");
 	else
 		draw_badge(row, GPUTOP_STYLE_GOOD, "live");
+	if (gputop_properties_get(&view->session->run, GPUTOP_RUN_SAMPLED, NULL))
+		draw_badge(row, GPUTOP_STYLE_WARNING, "SAMPLED");
 	if (gputop_view_filter(view))
 		draw_badge(row, GPUTOP_STYLE_WARNING, "ZOOMED");
 	if (view->session->live && last && last->experiments)

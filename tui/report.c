@@ -1,5 +1,6 @@
 #include "tui/report.h"
 
+#include "model/compare/source.h"
 #include "model/format.h"
 #include "model/memory.h"
 #include "tui/device/tabs.h"
@@ -91,6 +92,7 @@ static void
 print_run(const struct gputop_summary *summary, FILE *out)
 {
 	const struct gputop_session *session = summary->session;
+	const char *source = gputop_properties_get(&session->run, GPUTOP_RUN_SOURCE, "");
 	const char *command = gputop_properties_get(&session->run, GPUTOP_RUN_COMMAND, "");
 	const char *options = gputop_properties_get(&session->run, GPUTOP_RUN_OPTIONS, "");
 	const char *ending = gputop_properties_get(&session->run, GPUTOP_RUN_ENDING, "");
@@ -99,6 +101,8 @@ print_run(const struct gputop_summary *summary, FILE *out)
 	int64_t end_ns =
 		summary->range.end_ns < session->end_ns ? summary->range.end_ns : session->end_ns;
 
+	if (*source)
+		gputop_report_field(out, "Source", "%s", source);
 	if (*command)
 		gputop_report_field(out, "Command", "%.400s", command);
 	if (*options)

@@ -1,5 +1,6 @@
 #include "tui/report_stream.h"
 
+#include "model/compare/source.h"
 #include "model/format.h"
 #include "model/memory.h"
 #include "tui/phrases.h"
@@ -57,6 +58,10 @@ print_facts(const struct gputop_stream_summary *summary, FILE *out)
 				    summary->frames,
 				    gputop_format_ms(summary->duration_s * 1000).text,
 				    gputop_format_number(summary->low_1pct_fps).text);
+	if (gputop_properties_get(&summary->stream->context->session->run, GPUTOP_RUN_SAMPLED,
+				  NULL))
+		gputop_report_field(out, "Sampled",
+				    "the rows of this log are samples, not every frame");
 	if (summary->lost > 0)
 		gputop_report_field(out, "Lost",
 				    "%" PRId64 " of those frames: their records never arrived",

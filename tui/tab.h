@@ -21,6 +21,10 @@ struct gputop_tab {
 	size_t state_size;
 	/* Is there anything to show? Called before every draw, so it must be cheap. */
 	bool (*available)(const struct gputop_view *view);
+	/* Should it be the open one, until the user picks another? */
+	bool (*opens_first)(const struct gputop_view *view);
+	/* While this is true it is asked first about every key, even q, ? and the digits. */
+	bool (*typing)(const void *state);
 	/* A few times a second, and after each key. `area` is blank, and of any size. */
 	void (*draw)(struct gputop_view *view, void *state, struct gputop_area area);
 	/*

@@ -15,7 +15,7 @@ struct gputop_viewer {
 	const struct gputop_tab *shown[MAX_TABS];
 	size_t shown_count;
 	const struct gputop_tab *open;
-	bool tab_chosen; /* until the user picks a tab, the first is open */
+	bool tab_chosen; /* until the user presses a key, the viewer picks */
 	bool helping;
 	struct gputop_table_state help_scroll;
 };
@@ -49,6 +49,16 @@ open_tab(struct gputop_viewer *viewer, const struct gputop_tab *tab)
 	viewer->open = tab;
 }
 
+static const struct gputop_tab *
+first_tab(const struct gputop_viewer *viewer)
+{
+	for (size_t i = 0; i < viewer->shown_count; i++) {
+		if (viewer->shown[i]->opens_first && viewer->shown[i]->opens_first(&viewer->view))
+			return viewer->shown[i];
+	}
+	return viewer->shown[0];
+}
+
 /* Afterwards the open tab is one that has something to show. */
 static void
 catch_up(struct gputop_viewer *viewer)
@@ -63,7 +73,7 @@ catch_up(struct gputop_viewer *viewer)
 	if (viewer->shown_count == 0)
 		viewer->shown[viewer->shown_count++] = &gputop_overview_tab;
 	if (!viewer->tab_chosen || place_of(viewer, viewer->open) == viewer->shown_count)
-		open_tab(viewer, viewer->shown[0]);
+		open_tab(viewer, first_tab(viewer));
 }
 
 struct gputop_viewer *
@@ -151,10 +161,16 @@ tab_key(struct gputop_viewer *viewer, int key)
 bool
 gputop_viewer_key(struct gputop_viewer *viewer, int key)
 {
+	const struct gputop_tab *tab;
+
+	catch_up(viewer);
+	tab = viewer->open;
+	viewer->tab_chosen = true;
+	if (tab->typing && tab->typing(state_of(viewer, tab)) &&
+	    tab->key(&viewer->view, state_of(viewer, tab), key))
+		return true;
 	if (key == 'q' || key == 'Q')
 		return false;
-	catch_up(viewer);
-	viewer->tab_chosen = true;
 	if (tab_bar_key(viewer, key))
 		return true;
 	if (viewer->helping) {

@@ -3,7 +3,8 @@ gputop_SOURCES += \
 	launcher/terminal/program_terminal.c \
 	launcher/terminal/program_terminal.h \
 	launcher/terminal/service.c \
-	launcher/terminal/terminal.h
+	launcher/terminal/terminal.h \
+	launcher/terminal/view.c
 
 if HAVE_TUI
 gputop_SOURCES += launcher/terminal/display.c
