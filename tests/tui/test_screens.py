@@ -1,0 +1,118 @@
+"""The viewer on real programs and drivers."""
+
+import os
+import re
+import shlex
+import shutil
+import signal
+
+import pytest
+from harness import sim
+from harness.client import CLIENT
+from harness.needs import need_feature, need_program
+from harness.paths import GPUTOP
+from harness.run import background, gputop, record, run, wait_for
+from harness.terminal import Terminal
+
+FOREVER = [CLIENT, "--frames", 0, "--sleep-ms", 10]
+
+
+@pytest.fixture(autouse=True)
+def viewer_is_built():
+    need_feature("HAVE_TUI")
+
+
+def test_glxgears_in_tmux(x11, tmp_path_factory):
+    need_program("tmux")
+    need_program("glxgears")
+    tmux = ["tmux", "-u", "-f", os.devnull, "-S", tmp_path_factory.mktemp("tmux") / "socket"]
+
+    def expect(pattern):
+        wait_for(lambda: re.search(pattern, run(*tmux, "capture-pane", "-p").stdout), pattern)
+
+    run(*tmux, "new-session", "-d", "-x", 80, "-y", 24,
+        f"LC_ALL=C.UTF-8 {shlex.quote(str(GPUTOP))} glxgears; echo status $?; exec sleep 600")
+    try:
+        expect(r"gputop  glxgears \(pid \d+\) on llvmpipe[\s\S]*\d fps[\s\S]*█[\s\S]*GPU\* ")
+        run(*tmux, "send-keys", "Left")
+        expect(r"PAUSED[\s\S]*Frame \d+, at")
+        run(*tmux, "resize-window", "-x", 140, "-y", 45)
+        expect("╭ Verdict")
+        run(*tmux, "send-keys", "q")
+        expect("status 0")
+    finally:
+        run(*tmux, "kill-server")
+
+
+def test_a_recorded_hitch_is_found_and_explained():
+    capture = record(CLIENT, "--frames", 60, "--sleep-ms", 5, "--hitch-frame", 30,
+                     "--hitch-ms", 900)
+    with Terminal(GPUTOP, "view", capture) as terminal:
+        terminal.expect("Frame time, whole run")
+        terminal.press("left")
+        terminal.expect("Hitch at frame 30: ")
+        terminal.press(",v..v")
+        terminal.expect("ZOOMED")
+        terminal.open("Hitches")
+        terminal.expect(r"hitch(es)?, [\d.]+ s to [\d.]+ s")
+        terminal.press("u")
+        terminal.expect(r"hitch(es)?, whole run")
+        terminal.press("q")
+        assert terminal.wait() == 0
+        assert terminal.is_restored()
+
+
+def test_the_counters_tab_turns_a_set_on():
+    with Terminal(GPUTOP, *FOREVER, "--draws", 4, "--vertices", 30) as terminal:
+        terminal.expect("Counters")
+        terminal.open("Counters")
+        terminal.expect(r"^vertices_submitted +120 ")
+
+
+def test_counter_sets_switch_on_simulated_iris():
+    with sim.intel_gpu() as gpu, Terminal(GPUTOP, *FOREVER, columns=120, rows=100) as terminal:
+        terminal.expect(re.escape(gpu.chip.renderer) + r"[\s\S]*Counters")
+        terminal.open("Counters")
+        terminal.expect(r"Render Metrics Basic[\s\S]*GPU Busy +75\.0%")
+        terminal.press(">")
+        terminal.expect_gone("Render Metrics Basic")
+        terminal.press("<")
+        terminal.expect(r"Render Metrics Basic[\s\S]*GPU Busy +75\.0%")
+
+
+def test_an_experiment_is_applied_and_measured():
+    with Terminal(GPUTOP, *FOREVER) as terminal:
+        terminal.expect("Tune")
+        terminal.open("Tune")
+        terminal.expect(r"^unchanged +\d\d")
+        terminal.press("s")
+        terminal.expect(r"EXPERIMENT[\s\S]*^1x1 scissor +\d+ +[\d.]+ ms +[-+][\d.]+%")
+        terminal.press("s")
+        terminal.expect_gone("EXPERIMENT")
+
+
+def test_a_program_that_connects_later_runs_on_unaltered_after_q():
+    script = f"{gputop('env').stdout}exec {shlex.join(map(str, FOREVER))}"
+    with Terminal(GPUTOP) as terminal:
+        terminal.until(lambda: terminal.open_tab == "Devices", "the devices")
+        with background("sh", "-ac", script) as program:
+            terminal.expect(r"client \(pid[\s\S]*\d fps")
+            terminal.open("Tune")
+            terminal.press("s")
+            terminal.expect("EXPERIMENT")
+            terminal.press("q")
+            assert terminal.wait() == 0
+            with Terminal(GPUTOP, "attach", program.pid) as again:
+                again.expect(r"\d fps")
+                again.expect_gone("EXPERIMENT")
+            assert program.poll() is None
+            program.send_signal(signal.SIGTERM)
+
+
+def test_a_hostile_name_stays_text():
+    program = shutil.copy(CLIENT, "./\033]0;x\a%n本\n")
+    with Terminal(GPUTOP, program, *FOREVER[1:]) as terminal:
+        terminal.expect(r"^gputop  \?\]0;x\?%n本\? \(pid[\s\S]*\d fps")
+        terminal.press("q")
+        assert terminal.wait() == 0
+        assert b"\033]" not in terminal.received and b"\a" not in terminal.received
