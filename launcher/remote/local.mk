@@ -1,1 +1,1 @@
-libviewer_a_SOURCES += launcher/remote/remote.c launcher/remote/remote.h
+gputop_SOURCES += launcher/remote/remote.c launcher/remote/remote.h

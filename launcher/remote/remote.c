@@ -1,22 +1,48 @@
 #include "launcher/remote/remote.h"
 
+#include "protocol/variables.h"
+
 #include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 
 static struct {
 	bool requested;
 	int64_t port;
-	const char *listen;
 	int64_t for_pid;
-} settings;
+	struct gputop_web_settings web;
+} options = { .port = GPUTOP_UNKNOWN };
+
+static struct gputop_web_server *server;
+static uv_poll_t readable;
+static uv_timer_t due;
+
+static int
+parse_port(const char *text, void *target, struct gputop_error *error)
+{
+	int64_t *port = target;
+
+	*port = 0;
+	if (strcmp(text, "0") != 0 &&
+	    (gputop_option_count(text, port, error) < 0 || *port > UINT16_MAX))
+		return gputop_fail(error, -EINVAL, "expected a port from 0 to 65535, not '%s'",
+				   text);
+	return 0;
+}
 
 const struct gputop_option_group gputop_remote_options = {
 	"Web UI",
 	(const struct gputop_option[]){
-		{ "remote", 0, NULL, "show it in a browser", gputop_option_switch,
-		  &settings.requested },
-		{ "port", 0, "N", "its port (7890)", gputop_option_count, &settings.port },
-		{ "listen", 0, "ADDR", "its address", gputop_option_text, &settings.listen },
-		{ "for-pid", 0, "PID", NULL, gputop_option_count, &settings.for_pid },
+		{ "remote", 0, NULL, "show it in a browser, at http://localhost:7890",
+		  gputop_option_switch, &options.requested },
+		{ "port", 0, "N", "serve on this port; 0 picks a free one", parse_port,
+		  &options.port },
+		{ "listen", 0, "ADDR", "serve on this address, to those who have the token",
+		  gputop_option_text, &options.web.address },
+		{ "token-file", 0, "FILE", "take the token from a file, so that it never changes",
+		  gputop_option_text, &options.web.token_file },
+		{ "for-pid", 0, "PID", NULL, gputop_option_count, &options.for_pid },
 		{ 0 },
 	},
 };
@@ -24,28 +50,127 @@ const struct gputop_option_group gputop_remote_options = {
 bool
 gputop_remote_requested(void)
 {
-	return settings.requested;
+	return options.requested;
 }
 
 pid_t
 gputop_remote_for_pid(void)
 {
-	return (pid_t)settings.for_pid;
+	return (pid_t)options.for_pid;
+}
+
+static void
+on_due(uv_timer_t *timer)
+{
+	/* Never 0: libuv would run the timer again before it polled anything else. */
+	int wait_ms = gputop_web_server_dispatch(server);
+
+	uv_update_time(timer->loop);
+	uv_timer_start(timer, on_due, wait_ms > 1 ? wait_ms : 1, 0);
+}
+
+static void
+on_readable(uv_poll_t *poll, int status, int events)
+{
+	(void)poll;
+	(void)status;
+	(void)events;
+	on_due(&due);
+}
+
+static int
+choose_port(struct gputop_error *error)
+{
+	const char *inherited = getenv(GPUTOP_ENV_PORT);
+
+	if (options.port == GPUTOP_UNKNOWN && inherited && *inherited &&
+	    parse_port(inherited, &options.port, error) < 0)
+		return gputop_fail(error, -EINVAL, GPUTOP_ENV_PORT " is no port: '%s'", inherited);
+	options.web.port =
+		options.port == GPUTOP_UNKNOWN ? GPUTOP_WEB_DEFAULT_PORT : (uint16_t)options.port;
+	return 0;
+}
+
+static int
+start_server(uv_loop_t *loop, const struct gputop_web_run *runs, size_t count,
+	     struct gputop_error *error)
+{
+	int result = choose_port(error);
+
+	if (result == 0)
+		result = gputop_web_server_open(&options.web, runs, count, &server, error);
+	if (result < 0)
+		return result;
+	uv_timer_init(loop, &due);
+	uv_poll_init(loop, &readable, gputop_web_server_fd(server));
+	uv_poll_start(&readable, UV_READABLE, on_readable);
+	gputop_web_server_print_address(server);
+	return 0;
+}
+
+static void
+stop_server(void)
+{
+	uv_close((uv_handle_t *)&readable, NULL);
+	uv_close((uv_handle_t *)&due, NULL);
+	gputop_web_server_close(server);
+	server = NULL;
+}
+
+static void
+on_signal(uv_signal_t *handle, int number)
+{
+	(void)number;
+	uv_stop(handle->loop);
 }
 
 int
 gputop_remote_view(const struct gputop_web_run *runs, size_t count, struct gputop_error *error)
 {
-	(void)runs;
-	(void)count;
-	return gputop_fail(error, -ENOTSUP, "this gputop was built without the web UI");
+	static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
+	uv_signal_t signals[GPUTOP_COUNT(endings)];
+	uv_loop_t loop;
+	int result = uv_loop_init(&loop);
+
+	if (result < 0)
+		return gputop_fail(error, result, "no event loop: %s", uv_strerror(result));
+	for (size_t i = 0; i < GPUTOP_COUNT(signals); i++) {
+		uv_signal_init(&loop, &signals[i]);
+		uv_signal_start(&signals[i], on_signal, endings[i]);
+	}
+	result = start_server(&loop, runs, count, error);
+	if (result == 0) {
+		uv_run(&loop, UV_RUN_DEFAULT);
+		stop_server();
+	}
+	for (size_t i = 0; i < GPUTOP_COUNT(signals); i++)
+		uv_close((uv_handle_t *)&signals[i], NULL);
+	uv_run(&loop, UV_RUN_DEFAULT);
+	uv_loop_close(&loop);
+	return result;
 }
 
 static int
-open_server(struct gputop_live *live, struct gputop_error *error)
+open_live(struct gputop_live *live, struct gputop_error *error)
 {
-	(void)live;
-	return settings.requested ? gputop_remote_view(NULL, 0, error) : 0;
+	struct gputop_web_run run = { .session = live->session };
+
+	if (options.requested)
+		return start_server(&live->loop, &run, 1, error);
+	if (options.port != GPUTOP_UNKNOWN || options.web.address || options.web.token_file)
+		return gputop_fail(error, -EINVAL,
+				   "--port, --listen and --token-file need --remote");
+	return 0;
 }
 
-const struct gputop_service gputop_remote_service = { .open = open_server };
+static int
+close_live(struct gputop_live *live, struct gputop_error *error)
+{
+	(void)live;
+	(void)error;
+	if (server)
+		stop_server();
+	return 0;
+}
+
+const struct gputop_service gputop_remote_service = { .open = open_live, .close = close_live };

@@ -1,0 +1,231 @@
+"""The page, in Chromium. Every test also fails on an error in the browser's console."""
+
+import importlib.util
+import re
+from pathlib import Path
+
+import pytest
+from harness import web
+from harness.client import CLIENT
+from harness.needs import need, need_program
+from harness.run import gputop, wait_for
+
+TABS = ["summary", "timeline", "bottom-up", "flame", "counters", "devices", "log", "experiments"]
+FRAMES = "#tracks [aria-label='Frame time']"
+RUN_S = 10.053
+
+
+@pytest.fixture(scope="module")
+def browser():
+    need_program("chromium")
+    need_program("chromedriver")
+    need(importlib.util.find_spec("selenium"), "python3-selenium")
+    with importlib.import_module("harness.browser").chromium() as page:
+        yield page
+
+
+@pytest.fixture
+def page(browser):
+    yield browser
+    problems = browser.problems()
+    browser.driver.get("about:blank")
+    # The browser itself logs each try to reach a server that has ended.
+    assert [each for each in problems if "net::ERR_CONNECTION" not in each] == []
+
+
+@pytest.fixture(scope="module")
+def saved(scene, tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "report.html"
+    gputop("report", "--html", "-o", path, scene)
+    return path
+
+
+@pytest.fixture(params=["served", "saved"])
+def address(request):
+    """The same run, from a server and from a file."""
+    if request.param == "saved":
+        return request.getfixturevalue("saved").as_uri()
+    return request.getfixturevalue("viewer").url
+
+
+def frame_count(page):
+    found = re.search(r"([\d,]+) frames", page.text("[aria-label='Frame rate']"))
+    return int(found[1].replace(",", "")) if found else 0
+
+
+def ink(page, selector, variable):
+    """Where along a canvas, from 0 to 1, a colour of the theme was drawn."""
+    return page.script("""
+        const canvas = document.querySelector(arguments[0] + " canvas");
+        const hex = getComputedStyle(document.documentElement).getPropertyValue(arguments[1]);
+        const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, 30);
+        const found = new Set();
+        for (let i = 0; i < data.length; i += 4) {
+          if ((data[i] << 16 | data[i + 1] << 8 | data[i + 2]) === parseInt(hex.slice(1), 16))
+            found.add(((i / 4) % width - 62) / (width - 62));
+        }
+        return [...found];""", selector, variable)
+
+
+def test_the_summary_has_the_known_figures(page, address):
+    page.open(address)
+    assert page.text("#verdict h2") == "GPU-bound"
+    assert "99.5 fps 1,000 frames" in page.text("[aria-label='Frame rate']")
+    assert "Frame 10.1 ms 10.0 ms 10.0 ms 10.0 ms 10.0 ms 43.0 ms" in page.text("#percentiles")
+    assert "1 hitch from shader" in page.text("#findings")
+    assert "shadows 1.00 ms 2.00 ms 2.00 ms 21.1%" in page.text("#passes")
+    assert "physics game 2.00 s" in page.text("#hotspots")
+    assert "step engine 1,000 2.00 s" in page.text("#tasks")
+    assert page.count(".histogram canvas") == 2
+
+
+def test_dragging_filters_every_table_and_can_be_undone(page, address):
+    page.open(address + "#timeline")
+    page.drag(FRAMES, 0.6, 0.95)
+    assert page.text("#range").startswith("6.03 s – 9.55 s")
+    assert page.text("#hitches tbody") == "700 30.0 ms cpu load_level"
+    assert "draw_menu" in page.text("#hotspots") and "draw_scene" not in page.text("#hotspots")
+    assert ("closest range" in page.text()) == address.startswith("file:")
+    for tab, present, absent in [("bottom-up", "draw_menu", "draw_scene"),
+                                 ("flame", "draw_menu", "draw_scene"),
+                                 ("log", "None here", "Recompiling"),
+                                 ("devices", "80.0%", "60.0%")]:
+        page.click(f"#tab-{tab}")
+        assert present in page.text("main") and absent not in page.text("main")
+    page.click("#tab-summary")
+    page.drag("#overview", 0.1, 0.3)
+    assert page.text("#hitches tbody") == "200 43.0 ms shader glLinkProgram"
+    page.click("#undo")
+    assert page.text("#range").startswith("6.03 s")
+    page.click("#reset")
+    assert frame_count(page) == 1000
+
+
+def test_spikes_are_drawn_and_a_click_explains_them(page, address):
+    page.open(address + "#timeline")
+    assert {round(x, 1) for x in ink(page, FRAMES, "--cpu")} == {0.2}
+    page.drag(FRAMES, 7.04 / RUN_S, 7.04 / RUN_S)
+    assert "Frame 700" in page.text("#frame") and "Hitch: cpu" in page.text("#frame")
+    assert page.text("#frame .stack") == "load_level run_frame main"
+    page.click("#zoom-to-frame")
+    assert "(90.0 ms)" in page.text("#range")
+    page.mouse("mouseMoved", "[aria-label='GPU passes']", 0.35, y=48)
+    page.wait_text(".tooltip", "shadows 2.00 ms")
+
+
+def test_a_saved_report_is_small_and_asks_for_nothing(page, saved):
+    assert saved.stat().st_size < 5 << 20
+    page.open(saved.as_uri())
+    page.press("2345678")
+    assert page.script("return performance.getEntriesByType('resource').length") == 0
+    assert page.text("#status") == "Saved report"
+
+
+def test_the_keyboard_does_everything(page, viewer):
+    page.open(viewer.url)
+    page.press("n")
+    assert "33.0 ms of it in glLinkProgram" in page.text("#frame")
+    page.press(".")
+    assert "Frame 201" in page.text("#frame")
+    page.press("\ue00cw")
+    assert page.count("#frame") == 0 and "(6.03 s)" in page.text("#range")
+    page.press("u4")
+    assert page.text("#range") == "Whole run (10.1 s)"
+    page.script("document.getElementById('flame-graph').focus()")
+    page.press("\ue015\ue015")
+    assert page.text("#flame-focus").startswith("run_frame: 6.05 s")
+    page.press("3/load")
+    assert page.text("#tree tbody") == "load_level game 20.0 ms 0.3%"
+    page.press("\ue00c?")
+    assert "Undo the zoom" in page.text("dialog[open]")
+
+
+def test_the_tree_opens_groups_and_keeps_to_hitches(page, viewer):
+    page.open(viewer.url + "#bottom-up")
+    page.click("#tree tbody tr")
+    assert page.text("#tree td.name").split()[1:3] == ["run_frame", "main"]
+    page.choose("Grouping", "thread")
+    assert page.text("#tree td.name").startswith("render")
+    page.click(".tools .check")
+    assert "65.0 ms 100.0%" in page.text("#tree")
+
+
+def test_the_theme_switches_and_is_remembered(page, viewer):
+    def background():
+        return page.script("return getComputedStyle(document.body).backgroundColor")
+
+    page.open(viewer.url + "#timeline")
+    before = background()
+    page.click("#theme")
+    assert ink(page, FRAMES, "--cpu")
+    page.open(viewer.url)
+    assert background() != before
+    page.click("#theme")
+    assert background() == before
+
+
+def test_two_runs_side_by_side(page, scene):
+    new = web.write_scene(Path("new.gputop"), extra_us=2000)
+    with web.serve(scene, new, view=True) as server:
+        page.open(server.url)
+        assert "slower" in page.text("#outcome") and "shadows" in page.text("#outcome")
+        assert "2.00 ms 4.00 ms +100.0%" in page.text("main")
+        assert page.count("main .time-chart canvas") == 2
+        page.click("#tab-summary")
+        page.choose("Run", "New")
+        assert "12.0 ms" in page.text("[aria-label='Median frame']")
+
+
+def test_names_from_the_program_stay_text(page, hostile_scene):
+    gputop("report", "--html", "-o", "report.html", hostile_scene)
+    with web.serve(hostile_scene, hostile_scene, view=True) as server:
+        for url, tabs in ((server.url, TABS + ["compare"]),
+                          (Path("report.html").resolve().as_uri(), TABS)):
+            page.open(url + "#summary")
+            page.press("n")
+            for tab in tabs:
+                page.click(f"#tab-{tab}")
+                page.mouse("mouseMoved", "#overview", 0.2)
+                assert tab == "experiments" or "<img src=x onerror=" in page.text("main")
+                assert page.count("img, b") == 0
+            assert page.script("return window.hacked") is None
+
+
+def test_a_live_run_is_followed_paused_controlled_and_outlived(page):
+    with web.serve(CLIENT, "--frames", 0, "--sleep-ms", 10, "--draws", 1, "--vertices", 9) as server:
+        page.open(server.url)
+        first = wait_for(lambda: frame_count(page), "frames")
+        wait_for(lambda: frame_count(page) > first, "more frames")
+        assert page.text("#status") == "Live"
+        page.click("#pause")
+        paused = frame_count(page)
+        server.stream(frames=server.stream()["frames"] + 150)
+        assert (page.text("#status"), frame_count(page)) == ("Paused", paused)
+        page.click("#pause")
+        page.click("#tab-counters")
+        page.choose("Counter set", server.stream()["sets"][0]["name"])
+        page.wait_text("main", "vertices_submitted 9 9 9")
+        page.click("#tab-experiments")
+        page.click("#scissor input")
+        page.wait_text("#experiment-results", "1×1 scissor")
+        link = page.script("return document.getElementById('download').getAttribute('href')")
+        assert server.request("/" + link).body.startswith(b"SQLite")
+    page.wait_text("#status", "Ended")
+    page.click("#tab-timeline")
+    assert page.count(f"{FRAMES} canvas") == 1
+    page.click("#tab-summary")
+    assert frame_count(page) > paused
+
+
+def test_it_reconnects_to_a_new_server_with_the_token(page, scene):
+    Path("token").write_text("a-token-that-never-changes")
+    flags = ("--listen", "0.0.0.0", "--token-file", "token")
+    with web.serve(*flags, scene, view=True) as server:
+        page.open(f"{server.url}?token={server.token}")
+        assert frame_count(page) == 1000
+        server.process.kill()
+    page.wait_text("#status", "Reconnecting")
+    short = web.write_scene(Path("short.gputop"), frames=100)
+    with web.serve(*flags, short, view=True, port=server.port):
+        wait_for(lambda: frame_count(page) == 100, "the new run")
+    page.problems()

@@ -1,0 +1,130 @@
+/* The routes that add up a range of time. */
+#include "model/device/devices.h"
+#include "web/api/api.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The page's tables show the top of a list; /api/report and /api/tree have the rest. */
+#define MAX_LIST_ROWS 200U
+
+int
+gputop_api_report(const struct gputop_question *question, json_t *answer,
+		  struct gputop_error *error)
+{
+	struct gputop_summary *summary = gputop_query_summarize(question->query, question->session);
+
+	(void)error;
+	gputop_api_merge(answer, gputop_json_report(summary));
+	gputop_summary_free(summary);
+	return 0;
+}
+
+void
+gputop_api_describe_hitch(json_t *json, const struct gputop_context *context,
+			  const struct gputop_hitch *hitch)
+{
+	char *description = gputop_hitch_describe(context, hitch);
+
+	json_object_set_new(json, "description", gputop_json_text(description));
+	free(description);
+}
+
+static void
+extend_context(json_t *json, const struct gputop_stream_summary *summary)
+{
+	const struct gputop_context *context = summary->stream->context;
+	json_t *hitches = json_object_get(json, "hitches"),
+	       *passes = json_object_get(json, "passes");
+
+	json_object_set_new(json, "stream", json_integer(summary->stream->id));
+	json_object_del(json, "messages");
+	for (size_t i = 0; i < summary->hitch_count; i++)
+		gputop_api_describe_hitch(json_array_get(hitches, i), context,
+					  &summary->hitches[i]);
+	for (size_t i = 0; i < summary->pass_count; i++) {
+		uint32_t name = context->passes[summary->passes[i].pass].name;
+
+		json_object_set_new(json_array_get(passes, i), "label",
+				    gputop_json_text(gputop_context_name(context, name)));
+	}
+}
+
+/* In the order of the device's readings in /api/session. */
+static json_t *
+levels_json(const struct gputop_device_summary *summary)
+{
+	json_t *levels = json_array();
+
+	for (uint32_t i = 0; i < summary->reading_count; i++) {
+		const struct gputop_reading_summary *reading = &summary->readings[i];
+
+		json_array_append_new(levels, json_pack("{so so so}", "mean",
+							gputop_json_number(reading->mean), "min",
+							gputop_json_number(reading->min), "max",
+							gputop_json_number(reading->max)));
+	}
+	return levels;
+}
+
+static void
+shorten(json_t *list)
+{
+	while (json_array_size(list) > MAX_LIST_ROWS)
+		json_array_remove(list, json_array_size(list) - 1);
+}
+
+int
+gputop_api_summary(const struct gputop_question *question, json_t *answer,
+		   struct gputop_error *error)
+{
+	struct gputop_summary *summary = gputop_query_summarize(question->query, question->session);
+
+	(void)error;
+	gputop_api_merge(answer, gputop_json_report(summary));
+	for (size_t i = 0; i < summary->stream_count; i++)
+		extend_context(json_array_get(json_object_get(answer, "contexts"), i),
+			       &summary->streams[i]);
+	for (size_t i = 0; i < summary->devices->count; i++)
+		json_object_set_new(json_array_get(json_object_get(answer, "devices"), i), "levels",
+				    levels_json(&summary->devices->items[i]));
+	shorten(json_object_get(answer, "hotspots"));
+	shorten(json_object_get(answer, "slow_hotspots"));
+	shorten(json_object_get(answer, "tasks"));
+	gputop_summary_free(summary);
+	return 0;
+}
+
+static struct gputop_run *
+measure(const struct gputop_query *query, const struct gputop_web_run *run)
+{
+	struct gputop_summary *summary = gputop_query_summarize(query, run->session);
+	struct gputop_run *measured = gputop_run_measure(summary, basename(run->path), NULL);
+
+	gputop_run_measure_blocks(measured, summary, NULL);
+	gputop_summary_free(summary);
+	return measured;
+}
+
+int
+gputop_api_compare(const struct gputop_question *question, json_t *answer,
+		   struct gputop_error *error)
+{
+	const struct gputop_compare_options options = { GPUTOP_DEFAULT_THRESHOLD_PCT };
+	struct gputop_comparison *comparison;
+	struct gputop_run *base, *new;
+
+	if (question->run_count < 2)
+		return gputop_fail(error, -ENOENT,
+				   "this needs two files: gputop view --remote BASE NEW");
+	base = measure(question->query, &question->runs[0]);
+	new = measure(question->query, &question->runs[1]);
+	comparison = gputop_compare((struct gputop_side){ &base, 1 },
+				    (struct gputop_side){ &new, 1 }, &options);
+	gputop_api_merge(answer, gputop_json_comparison(comparison));
+	gputop_comparison_free(comparison);
+	gputop_run_free(base);
+	gputop_run_free(new);
+	return 0;
+}

@@ -1,0 +1,93 @@
+// The bar at the top, the range controls, and the strip that shows the whole run.
+
+import { useStreamSummary, useTimeline } from "../data.js";
+import { h } from "../dom.js";
+import { moment, seconds, span } from "../format.js";
+import { routeUrl } from "../source.js";
+import { currentRun, currentStream, isFollowing, isLive, state, update } from "../state.js";
+import { toggleTheme } from "../theme.js";
+import { resetZoom, shownRange, togglePause, undoZoom, wholeRange } from "../zoom.js";
+import { timeAxis, trackChart } from "./tracks.js";
+import { picker, streamName } from "./widgets.js";
+
+/** @type {[number, string][]} */
+const WINDOWS = [[5, "Last 5 s"], [30, "Last 30 s"], [300, "Last 5 min"], [0, "Whole run"]];
+
+export function runTitle() {
+  const run = currentRun();
+  return currentStream()?.info.command ?? run.properties.command ?? run.name ?? "This machine";
+}
+
+function status() {
+  const live = isFollowing() ? "Live" : "Paused";
+  const text = { connecting: "Connecting", lost: "Reconnecting", ended: "Ended",
+    saved: "Saved report", connected: isLive() ? live : "Capture" }[state.link];
+  return h("span.status", { id: "status", role: "status", class: text.toLowerCase() }, text);
+}
+
+/** @param {() => void} showHelp */
+export function topBar(showHelp) {
+  const { streams, name } = currentRun();
+  const runs = state.session?.runs ?? [];
+  const stream = currentStream();
+  const file = (name ?? runTitle()).replace(/\.(gputop|csv)$/, "");
+  return h("header.top", null,
+    h("span.logo", null, "gputop"),
+    h("h1", null, runTitle()),
+    h("span.renderer", null, stream?.info.renderer),
+    runs.length > 1 && state.tab !== "compare" && picker("Run",
+      runs.map((run, i) => [i, `${i ? "New" : "Base"}: ${run.name}`]), state.run,
+      (run) => update({ run: Number(run), stream: null, frame: null })),
+    stream && streams.length > 1 && picker("Context",
+      streams.map((each) => [each.id, streamName(each)]), stream.id,
+      (id) => update({ stream: Number(id), frame: null })),
+    status(),
+    state.link === "connected" && h("a.button", { id: "download", download: `${file}.gputop`,
+      href: routeUrl("capture", { run: state.run }) }, "Download capture"),
+    h("button", { id: "theme", title: "Light or dark (T)", onclick: toggleTheme }, "Theme"),
+    h("button", { title: "Keys and gestures (?)", onclick: showHelp }, "Help"));
+}
+
+export function rangeControls() {
+  const range = shownRange();
+  const length = seconds(range.to_s - range.from_s);
+  return h("div.range", null,
+    isFollowing()
+      ? picker("How much to follow", WINDOWS, state.window, (n) => update({ window: Number(n) }))
+      : h("span", { id: "range", class: state.zoom && "zoomed" },
+        state.zoom ? `${span(range)} (${length})` : `Whole run (${length})`),
+    isLive() && h("button", { id: "pause", title: "P", onclick: togglePause },
+      isFollowing() ? "Pause" : "Resume"),
+    h("button", { id: "undo", title: "U", disabled: !state.undo.length, onclick: undoZoom },
+      "Undo"),
+    h("button", { id: "reset", title: "R", disabled: !state.zoom, onclick: resetZoom },
+      "Reset zoom"));
+}
+
+/** Frame times for the whole run, or for a run with none, the load of its CPUs or its GPU. */
+export function overview() {
+  const stream = currentStream();
+  const others = currentRun().has_cpu ? "threads" : "devices";
+  const timeline = useTimeline("overview", [stream?.frames ? "frames" : others],
+    { range: { run: state.run }, refreshMs: 950 });
+  const track = timeline?.tracks.find((each) => each.points);
+  if (!timeline || !track?.points) return null;
+  const { to_s } = isLive() ? timeline : wholeRange();
+  const range = { from_s: Math.max(timeline.from_s, stream?.kept_from_s ?? -Infinity), to_s };
+  const shown = shownRange(timeline);
+  const highlight = state.zoom ?? (shown.from_s > range.from_s ? shown : null);
+  const hitches = track.group === "frames" && !state.zoom ? useStreamSummary()?.hitches : undefined;
+  return h("div.overview.track", { id: "overview" },
+    h("div.track-name", null, h("span", null, track.name), h("small", null, "Drag to zoom")),
+    h("div", null, trackChart("overview", track, range, { height: 46, highlight, hitches }),
+      timeAxis(range)));
+}
+
+/** A live run keeps only its latest frames, though its totals cover them all. */
+export function memoryNote() {
+  const kept = currentStream()?.kept_from_s;
+  const totals = !state.zoom && (!isLive() || !state.window);
+  return kept != null && !totals && shownRange().from_s < kept && h("p.notice.wide", null,
+    `Frames before ${moment(kept, 0.1)} have left memory, so this covers the time since. ` +
+    "“Whole run” still counts them, and gputop record keeps them all.");
+}

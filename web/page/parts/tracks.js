@@ -1,0 +1,50 @@
+// Rows of charts over one time axis.
+
+import { chart } from "../charts/chart.js";
+import { Lane, laneHeight } from "../charts/lane.js";
+import { Plot } from "../charts/plot.js";
+import { h } from "../dom.js";
+import { moment } from "../format.js";
+import { swatch } from "./widgets.js";
+
+/** @param {Span} range @param {number} [most] ticks */
+export function timeAxis({ from_s, to_s }, most = innerWidth / 130) {
+  const length = to_s - from_s;
+  const power = 10 ** Math.floor(Math.log10(length / most));
+  const step = power * ([1, 2, 5].find((n) => length / (power * n) <= most) ?? 10);
+  const first = Math.ceil(from_s / step);
+  const ticks = Array.from({ length: Math.floor(to_s / step) - first + 1 },
+    (_, i) => (first + i) * step);
+  return h("div.axis", { "aria-hidden": true }, ticks.map((time) =>
+    h("span", { style: { left: `${((time - from_s) / length) * 100}%` } }, moment(time, step))));
+}
+
+/** @param {Track} track */
+export function frameLegend(track) {
+  return track.points?.some((point) => point[8] !== null) &&
+    h("span.legend", null, swatch("cpu", "CPU"), swatch("wait", "Wait"), swatch("swap", "Swap"));
+}
+
+/**
+ * @param {string} scope keeps apart the charts of one track in two places
+ * @param {Track} track
+ * @param {Span} range
+ * @param {Partial<import("../charts/plot.js").PlotInput>} [options]
+ */
+export function trackChart(scope, track, range, options) {
+  const { group, stream, device, pid, tid, name } = track;
+  const key = JSON.stringify([scope, group, stream, device, pid, tid, name, Boolean(track.points)]);
+  const input = { track, range, height: 48, ...options };
+  const height = track.slices ? laneHeight(track) : input.height;
+  if (track.note) return h("div.track-note", null, track.note);
+  return h("div.track-chart", { role: "img", "aria-label": name, style: { height: `${height}px` } },
+    track.slices ? chart(key, Lane, input) : chart(key, Plot, input));
+}
+
+/** @param {import("../dom.js").Content} name @param {import("../dom.js").Content} content
+ * @param {import("../dom.js").Content} [detail] */
+export function trackRow(name, content, detail) {
+  return h("div.track", null,
+    h("div.track-name", null, h("span", { title: typeof name === "string" && name }, name), detail),
+    content);
+}

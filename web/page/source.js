@@ -1,0 +1,94 @@
+// Where answers come from: the server, or a snapshot (web/snapshot.h) that stands in for it.
+
+/** @typedef {Record<string, string | number | undefined>} Params */
+/**
+ * @typedef {object} Saved
+ * @property {string} route
+ * @property {Params} match
+ * @property {[number, number]} [range] absent for the whole run
+ * @property {string} data
+ * @property {Promise<any>} [unpacked]
+ */
+
+// It stays in the address: a cookie would go to every other port of this host too.
+const token = new URLSearchParams(location.search).get("token") ?? undefined;
+
+/** @param {string} route @param {Params} [params] */
+export function routeUrl(route, params) {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries({ ...params, token })) {
+    if (value !== undefined) query.set(name, String(value));
+  }
+  return `api/${route}?${query}`;
+}
+
+/** @param {string} route @param {Params} params @param {string} [method] */
+export async function askServer(route, params, method = "GET") {
+  const response = await fetch(routeUrl(route, params), { method });
+  if (!response.ok) throw new Error((await response.text()).trim());
+  return response.json();
+}
+
+/** @param {string} base64 */
+function unpack(base64) {
+  const text = atob(base64);
+  const packed = new Uint8Array(text.length).map((_, i) => text.charCodeAt(i));
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(stream).json();
+}
+
+/** @param {Saved} entry */
+const length = ({ range }) => (range ? range[1] - range[0] : Infinity);
+
+/** @param {Saved} entry @param {Params} params */
+function covers({ range, match }, params) {
+  if (Object.entries(match).some(([name, value]) => params[name] !== value)) return false;
+  if (!range) return true;
+  const slack = (range[1] - range[0]) / 100;
+  return Number(params.from) >= range[0] - slack && Number(params.to) <= range[1] + slack;
+}
+
+/**
+ * Answers with the shortest saved range that holds the one asked for.
+ * @param {Saved[]} snapshot @param {string} route @param {Params} params
+ */
+export async function askSnapshot(snapshot, route, params) {
+  const fitting = snapshot.filter((entry) => entry.route === route && covers(entry, params));
+  if (!fitting.length) {
+    throw new Error("A saved page has this only for the worst hitches. " +
+      "Open the capture with gputop view --remote to see it for any frame.");
+  }
+  const best = fitting.reduce((a, b) => (length(b) < length(a) ? b : a));
+  return (best.unpacked ??= unpack(best.data));
+}
+
+/** @returns {Saved[] | null} */
+export function embeddedSnapshot() {
+  return JSON.parse(document.getElementById("snapshot")?.textContent || "null");
+}
+
+/**
+ * Follows the server's events, and reconnects. A hidden tab lets go, because a browser allows only
+ * a few connections to one server.
+ * @param {{ tick(server: string): void, end(snapshot: Saved[] | null): void, lost(): void }} on
+ */
+export function listen(on) {
+  /** @type {EventSource | undefined} */
+  let events;
+  let retry = 0;
+  const connect = () => {
+    clearTimeout(retry);
+    events?.close();
+    if (document.hidden) return;
+    events = new EventSource(routeUrl("events"));
+    events.addEventListener("tick", (event) => on.tick(JSON.parse(event.data).server));
+    events.addEventListener("end", (event) => on.end(JSON.parse(event.data)));
+    events.onerror = () => {
+      events?.close();
+      on.lost();
+      retry = setTimeout(connect, 1000);
+    };
+  };
+  document.addEventListener("visibilitychange", connect);
+  connect();
+}

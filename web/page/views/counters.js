@@ -1,0 +1,88 @@
+// Counters, for the context and system-wide: pick a set, then a counter to see it over time.
+
+import { control, useStreamSummary, useSummary, useTimeline } from "../data.js";
+import { h } from "../dom.js";
+import { value } from "../format.js";
+import { numberColumn, table, textColumn } from "../parts/table.js";
+import { timeAxis, trackChart } from "../parts/tracks.js";
+import { bar, card, code, coverage, empty, filterBox, notices, passesFilter,
+  picker } from "../parts/widgets.js";
+import { currentRun, currentStream, isLive, isRunning, update } from "../state.js";
+import { shownRange } from "../zoom.js";
+
+/** @typedef {Counter & Level} Row */
+
+/** The chosen counter of each table. @type {Map<string, string>} */
+const chosen = new Map();
+
+/** @param {string} id @param {Row[]} all @param {(track: Track) => boolean} isOurs */
+function counterTable(id, all, isOurs) {
+  const timeline = useTimeline("counters", ["counters", "device_counters"], { refreshMs: 450 });
+  const rows = all.filter((row) => passesFilter(row.name, row.description));
+  const picked = rows.find((row) => row.name === chosen.get(id)) ?? rows.at(0);
+  const track = timeline?.tracks.find((each) => isOurs(each) && each.name === picked?.name);
+  const range = shownRange(timeline);
+  /** @type {(n: number | null | undefined, row: Row) => string} */
+  const format = (n, row) => value(n, row.unit, row.per_second);
+  /** @param {Row} row */
+  const share = (row) => (row.mean ?? 0) / (row.maximum ?? (row.unit === "%" ? 100 : row.max || 1));
+  return [
+    track && h("div.history", null, h("h3", null, track.name),
+      trackChart(id, track, range, { height: 120 }), timeAxis(range)),
+    table(id, rows, [
+      textColumn("Counter", (row) => row.name),
+      numberColumn("Mean", (row) => row.mean, (n, row) => bar(share(row), format(n, row))),
+      numberColumn("Min", (row) => row.min, format),
+      numberColumn("Max", (row) => row.max, format),
+      textColumn("Description", (row) => row.description, "words"),
+    ], { limit: 100, chosen: (row) => row === picked,
+      onpick: (row) => chosen.set(id, row.name) && update() }),
+  ];
+}
+
+/** @param {{ sets: CounterSet[], set: string | null }} owner @param {boolean} running
+ * @param {import("../source.js").Params} params */
+function setPicker({ sets, set }, running, params) {
+  /** @type {[string, string][]} */
+  const options = sets.map(({ name }) => [name, name]);
+  return sets.length > 0 && picker("Counter set", [["", "No counter set"], ...options],
+    set ?? "", (name) => control("counter-set", { ...params, set: name }), !running);
+}
+
+/** @param {Stream} stream */
+function contextCard(stream) {
+  const stats = useStreamSummary()?.counters ?? {};
+  const rows = stream.counters.filter((counter) => Object.hasOwn(stats, counter.name))
+    .map((counter) => ({ ...counter, ...stats[counter.name] }));
+  const tools = h("div.tools", null, setPicker(stream, isRunning(stream), { stream: stream.id }),
+    filterBox());
+  const hint = isRunning(stream) && stream.sets.length
+    ? "Pick a counter set to start collecting it."
+    : ["No counters were collected in this range. ", code("--counters auto"), " collects them."];
+  return card("Per frame", { wide: true, tools }, rows.length
+    ? counterTable("frame-counters", rows, (track) => track.group === "counters")
+    : h("p.quiet", null, hint));
+}
+
+/** @param {Device} device @param {number} index */
+function deviceCard(device, index) {
+  const levels = useSummary()?.devices.at(index)?.levels;
+  const rows = device.readings.map((reading, i) => ({ ...reading, ...levels?.[i] }))
+    .filter((row) => row.kind === "counter" && row.mean != null && (row.current || !isLive()));
+  if (!rows.length && !device.sets.length && !device.set_problem) return null;
+  const tools = setPicker(device, isLive(), { device: device.number });
+  return card(`System-wide: ${device.name}`, { wide: true, tools },
+    device.set_problem && h("p.notice", null, device.set_problem),
+    h("p.quiet", null, device.sets.find(({ name }) => name === device.set)?.description ??
+      "Pick a counter set to measure the whole GPU."),
+    rows.length > 0 && counterTable(`device-counters-${device.number}`, rows,
+      (track) => track.device === device.number));
+}
+
+export function countersView() {
+  const stream = currentStream();
+  const cards = [stream && contextCard(stream), ...currentRun().devices.map(deviceCard)];
+  return [coverage(useSummary()), cards.some(Boolean) ? cards : empty("No counters",
+    "They come from a profiled GL context, or system-wide from an Intel GPU."),
+      notices("counters")];
+}

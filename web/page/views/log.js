@@ -1,0 +1,48 @@
+// What the driver and the program said.
+
+import { use } from "../data.js";
+import { h } from "../dom.js";
+import { count } from "../format.js";
+import { numberColumn, table, textColumn } from "../parts/table.js";
+import { card, code, filterBox, notices, passesFilter } from "../parts/widgets.js";
+import { currentStream, state, update } from "../state.js";
+
+// The values of GL_DEBUG_SEVERITY_* and GL_DEBUG_TYPE_*.
+const SEVERITIES = new Map([[0x9146, "high"], [0x9147, "medium"], [0x9148, "low"]]);
+const FIRST_TYPE = 0x824c;
+const TYPES = ["error", "deprecated", "undefined", "portability", "performance"];
+
+/** @param {Message} message */
+function isShown({ streams, text, first_s, last_s }) {
+  const { zoom } = state;
+  return streams.includes(currentStream()?.id ?? 0) && passesFilter(text) &&
+    (!zoom || ((last_s ?? Infinity) >= zoom.from_s && (first_s ?? -Infinity) < zoom.to_s));
+}
+
+/** @param {Message[]} messages */
+function messageTable(messages) {
+  return table("messages", messages, [
+    textColumn("Severity", (row) => SEVERITIES.get(row.gl_severity) ?? "note"),
+    textColumn("Type", (row) => TYPES[row.gl_type - FIRST_TYPE] ?? "other"),
+    numberColumn("Times", (row) => row.count, count),
+    numberColumn("First frame", (row) => row.first_frame, count),
+    numberColumn("Last frame", (row) => row.last_frame, count),
+    textColumn("Message", (row) => row.text, "words"),
+  ], { limit: 100, onpick: (row) => update({ frame: row.last_frame }) });
+}
+
+export function logView() {
+  /** @type {Log | undefined} */
+  const log = use(`log ${state.run}`, "log", { run: state.run });
+  if (!log) return null;
+  const messages = log.messages.filter(isShown);
+  return [
+    card("Driver messages", { wide: true, tools: filterBox() }, messages.length
+      ? messageTable(messages)
+      : h("p.quiet", null, "None here. ", code("--debug-context"),
+        " asks the driver for its performance warnings.")),
+    notices("messages"),
+    log.output.length > 0 && card("The program's output", { wide: true },
+      h("pre", null, log.output.filter((line) => passesFilter(line)).join("\n"))),
+  ];
+}
