@@ -15,7 +15,7 @@ check_DATA =
 EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md autogen.sh docs scripts setup.cfg
+EXTRA_DIST = README.md autogen.sh debian docs scripts setup.cfg
 INSTALL_TARGETS =
 UNINSTALL_TARGETS =
 
@@ -51,6 +51,7 @@ include launcher/files/local.mk
 include launcher/terminal/local.mk
 include launcher/remote/local.mk
 include demo/local.mk
+include completions/local.mk
 include tests/local.mk
 
 install-exec-local: $(INSTALL_TARGETS) $(INTERNAL_TOOLS)

@@ -6,7 +6,7 @@
 #include "launcher/commands.h"
 #include "launcher/device/device.h"
 #include "launcher/feeds.h"
-#include "launcher/pending.h" /* files/files */
+#include "launcher/files/files.h"
 #include "launcher/outcome.h"
 #include "launcher/process.h"
 #include "launcher/remote/remote.h"

@@ -1,5 +1,5 @@
 #include "launcher/commands.h"
-#include "launcher/pending.h" /* files/files */
+#include "launcher/files/files.h"
 #include "launcher/help.h"
 #include "launcher/terminal/terminal.h"
 #include "model/memory.h"

@@ -2,7 +2,7 @@
 #include "launcher/commands.h"
 #include "launcher/device/device.h"
 #include "launcher/feeds.h"
-#include "launcher/pending.h" /* files/files */
+#include "launcher/files/files.h"
 #include "launcher/interception.h"
 #include "launcher/listener.h"
 #include "launcher/outcome.h"

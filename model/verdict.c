@@ -197,7 +197,7 @@ judge_software(const struct window *window)
 		return PACED;
 	if (cores >= SOFTWARE_BUSY_CORES && mean(window, BLOCKED) - mean(window, SYNC) < 0.25)
 		return in_driver ? RASTERISER_BUSY : PROGRAM_BUSY;
-	if (isnan(cores) && in_driver)
+	if (isnan(cores))
 		return NO_PROCESS_TIME;
 	return reason_for_idling(window);
 }

@@ -36,10 +36,13 @@ stage: all
 # T holds pytest's arguments: make check-e2e T='tests/probe -k swap'
 T = tests
 check-e2e: stage
-	$(RUN_PYTEST) -m 'not compat' $(T)
+	$(RUN_PYTEST) -m 'not compat and not release' $(T)
 
 check-compat: stage
 	$(RUN_PYTEST) -m compat $(T)
+
+check-release: stage dist
+	$(RUN_PYTEST) -m release $(T)
 
 check-local: check-TESTS
 	$(AM_V_at)test -n '$(PYTEST)' || { echo 'configure found no test tools: run scripts/deps test'; exit 1; }
@@ -55,6 +58,10 @@ bench: stage
 fuzzers: $(BUILT_SOURCES)
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) $(FUZZERS)
 
+FUZZ_SECONDS = 300
+fuzz:
+	BUILD='$(abs_builddir)/build-fuzz' '$(srcdir)/scripts/fuzz' $(FUZZ_SECONDS)
+
 print-lint-flags:
 	@echo -I. -I$(abs_builddir) -include config.h $(DEPS_CFLAGS) $(CMOCKA_CFLAGS) $(AM_CFLAGS)
 
@@ -62,6 +69,9 @@ clean-local:
 	rm -rf '$(STAGE)'
 
 EXTRA_DIST += tests
+dist-hook:
+	find '$(distdir)/tests' -name node_modules -prune -exec rm -rf {} +
+
 CLEANFILES += $(FUZZERS)
 
-.PHONY: stage check-e2e check-compat bench fuzzers print-lint-flags
+.PHONY: stage check-e2e check-compat check-release bench fuzz fuzzers print-lint-flags

@@ -1,10 +1,11 @@
 import os
+import platform
 import shutil
 from pathlib import Path
 
 import pytest
 from harness import sim, user
-from harness.needs import need_feature, need_root
+from harness.needs import need_if_possible, need_root
 from harness.paths import BUILD, GPUTOP
 from harness.run import gputop, run
 
@@ -50,8 +51,7 @@ def test_doctor_and_an_empty_run_give_the_same_diagnosis(make, diagnosis):
 
 
 def test_a_32_bit_program_is_spotted():
-    need_feature("HAVE_HINT32" if "HAVE_HINT32 1" in (BUILD / "config.h").read_text()
-                 else "HAVE_PROBE32")
+    need_if_possible(platform.machine() == "x86_64", "an x86-64 machine")
     compile_program("void _start(void) {}", "-m32", "-nostdlib", "-pie")
     has_probe = "HAVE_PROBE32 1" in (BUILD / "config.h").read_text()
     result = gputop("doctor", "./program", status=0 if has_probe else 1)

@@ -138,9 +138,12 @@ def test_without_a_terminal_the_run_ends_with_a_report():
 def test_fps_agrees_with_glxgears(x11):
     with background(GPUTOP, "record", "-o", "run.gputop", "--", "glxgears",
                     stdout=subprocess.PIPE) as recorder:
-        count, fps = wait_for(lambda: re.match(r"(\d+) frames in .* = +([\d.]+) FPS",
-                                               recorder.stdout.readline()), "glxgears").groups()
-    times = [float(row["frame_ms"]) for row in frames("run.gputop")[1:int(count) + 1]]
+        # Its first period includes its start-up.
+        (skipped, _), (count, fps) = (
+            wait_for(lambda: re.match(r"(\d+) frames in .* = +([\d.]+) FPS",
+                                      recorder.stdout.readline()), "glxgears").groups()
+            for _ in range(2))
+    times = [float(row["frame_ms"]) for row in frames("run.gputop")[int(skipped) - 1:][:int(count)]]
     assert 1000 * len(times) / sum(times) == pytest.approx(float(fps), rel=0.02)
 
 
