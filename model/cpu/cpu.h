@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "model/error.h"
 #include "model/hitch.h"
 #include "model/session.h"
+#include "protocol/cpu_events.h"
 
 /* Past a limit, the gputop_cpu_add_*() functions return GPUTOP_NONE. */
 #define GPUTOP_CPU_MAX_THREADS 65536U
@@ -17,14 +17,6 @@
 #define GPUTOP_CPU_MAX_TASK_DEPTH 64U
 #define GPUTOP_CPU_MAX_NAME_BYTES 4096U /* longer names are cut */
 #define GPUTOP_CPU_MAX_SPAN_NS (250 * GPUTOP_NS_PER_MS)
-
-/* Stand-ins for functions. Code with no symbol is "[MODULE]". */
-#define GPUTOP_CPU_KERNEL "[kernel]"
-#define GPUTOP_CPU_JIT "[JIT code]"
-#define GPUTOP_CPU_UNKNOWN "[unknown]"
-#define GPUTOP_CPU_TRUNCATED                                                                       \
-	"[truncated]" /* the root of a stack that did not unwind to its end                        \
-		       */
 
 enum gputop_cpu_method {
 	GPUTOP_CPU_METHOD_NONE,

@@ -1,4 +1,8 @@
 libviewer_a_SOURCES += \
+	model/cpu/activity.c \
+	model/cpu/activity.h \
+	model/cpu/assembler.c \
+	model/cpu/assembler.h \
 	model/cpu/cpu.c \
 	model/cpu/cpu.h \
 	model/cpu/findings.c \

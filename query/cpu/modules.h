@@ -1,0 +1,38 @@
+/*
+ * The ELF files that samples fall in. Each is opened once, however many processes map it, and has
+ * a place of its own in one made-up address space, which is the only one that libdw sees.
+ */
+#pragma once
+
+#include "query/cpu/symbols.h"
+
+#include <elfutils/libdwfl.h>
+#include <sys/types.h>
+
+#define GPUTOP_MAX_MODULES 16384U
+
+struct gputop_modules {
+	Dwfl *dwfl;
+	struct gputop_sites sites;
+	struct gputop_module *items[GPUTOP_MAX_MODULES];
+	size_t count;
+};
+
+/* Returns NULL if memory has run out. */
+struct gputop_modules *gputop_modules_new(void);
+void gputop_modules_free(struct gputop_modules *modules);
+
+/*
+ * Opens the file behind a mapping of process `pid`. Returns what to add to the mapping's addresses
+ * to get shared ones, or 0 if the file cannot be read.
+ */
+uint64_t gputop_modules_place(struct gputop_modules *modules, pid_t pid,
+			      const struct gputop_cpu_mapping *mapping);
+
+/* Returns the site of a shared address, with its line if asked; NULL for any other address. */
+struct gputop_cpu_site *gputop_modules_site(struct gputop_modules *modules, uint64_t address,
+					    bool with_line);
+
+/* The site for all code without a symbol in the file at `path`. */
+struct gputop_cpu_site *gputop_modules_unnamed_site(struct gputop_modules *modules,
+						    const char *path);

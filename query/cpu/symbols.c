@@ -1,0 +1,154 @@
+#include "query/cpu/symbols.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int
+compare_sites(const void *left, const void *right)
+{
+	const struct gputop_cpu_site *a = left, *b = right;
+	int order = (a->line > b->line) - (a->line < b->line);
+
+	if (!order)
+		order = strcmp(a->function, b->function);
+	if (!order)
+		order = strcmp(a->module, b->module);
+	return order ? order : strcmp(a->file ? a->file : "", b->file ? b->file : "");
+}
+
+struct gputop_cpu_site *
+gputop_sites_add(struct gputop_sites *sites, struct gputop_cpu_site site)
+{
+	struct gputop_cpu_site **known = tfind(&site, &sites->tree, compare_sites);
+
+	if (known)
+		return *known;
+
+	const char *texts[] = { site.function, site.module, site.file ? site.file : "" };
+	struct gputop_cpu_site *copy =
+		malloc(sizeof(*copy) + strlen(texts[0]) + strlen(texts[1]) + strlen(texts[2]) + 3);
+	if (!copy)
+		return NULL;
+
+	char *next = (char *)(copy + 1);
+	for (size_t i = 0; i < 3; i++) {
+		char *begin = next;
+
+		next = stpcpy(next, texts[i]) + 1;
+		texts[i] = begin;
+	}
+	*copy = (struct gputop_cpu_site){ texts[0], texts[1], site.file ? texts[2] : NULL, site.line };
+	if (tsearch(copy, &sites->tree, compare_sites))
+		return copy;
+	free(copy);
+	return NULL;
+}
+
+void
+gputop_sites_free(struct gputop_sites *sites)
+{
+	tdestroy(sites->tree, free);
+	sites->tree = NULL;
+}
+
+bool
+gputop_symbols_add(struct gputop_symbols *symbols, struct gputop_symbol symbol)
+{
+	if (symbols->count == symbols->capacity) {
+		size_t capacity = symbols->capacity * 2 + 64;
+		void *items = reallocarray(symbols->items, capacity, sizeof(symbol));
+
+		if (!items)
+			return false;
+		symbols->items = items;
+		symbols->capacity = capacity;
+	}
+	symbols->items[symbols->count++] = symbol;
+	symbols->sorted = false;
+	return true;
+}
+
+static int
+compare_symbols(const void *left, const void *right)
+{
+	const struct gputop_symbol *a = left, *b = right;
+
+	if (a->begin != b->begin)
+		return a->begin < b->begin ? -1 : 1;
+	return a->rank != b->rank ? (a->rank < b->rank ? -1 : 1) : strcmp(b->name, a->name);
+}
+
+struct gputop_symbol *
+gputop_symbols_find(struct gputop_symbols *symbols, uint64_t address)
+{
+	size_t low = 0, high = symbols->count;
+
+	if (!symbols->sorted && symbols->count)
+		qsort(symbols->items, symbols->count, sizeof(*symbols->items), compare_symbols);
+	symbols->sorted = true;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (symbols->items[middle].begin <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && address < symbols->items[low - 1].end ? &symbols->items[low - 1] : NULL;
+}
+
+static char *(*demangler)(const char *name, char *buffer, size_t *size, int *status);
+
+/* Loaded on demand: a machine that runs C++ programs has it, and others need not. */
+static void
+load_demangler(void)
+{
+	void *library = dlopen("libstdc++.so.6", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+
+	if (library)
+		*(void **)&demangler = dlsym(library, "__cxa_demangle");
+}
+
+/* Takes over `name`, and returns it or its readable form. */
+static char *
+demangle(char *name)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	int status;
+
+	if (strncmp(name, "_Z", 2) != 0)
+		return name;
+	pthread_once(&once, load_demangler);
+
+	char *readable = demangler ? demangler(name, NULL, NULL, &status) : NULL;
+	if (!readable)
+		return name;
+	free(name);
+	return readable;
+}
+
+struct gputop_cpu_site *
+gputop_symbol_site(struct gputop_symbol *symbol, const char *module, struct gputop_sites *sites)
+{
+	if (symbol->site)
+		return symbol->site;
+
+	/* An ELF symbol can end in @VERSION. A JIT's names are free text. */
+	char *name = strndup(symbol->name, strcspn(symbol->name, *module == '/' ? "@" : ""));
+	if (!name)
+		return NULL;
+	name = demangle(name);
+	symbol->site = gputop_sites_add(sites, (struct gputop_cpu_site){ name, module });
+	free(name);
+	return symbol->site;
+}
+
+void
+gputop_symbols_free(struct gputop_symbols *symbols)
+{
+	free(symbols->items);
+	*symbols = (struct gputop_symbols){ 0 };
+}
