@@ -1,0 +1,41 @@
+/* For a build without CPU profiling. It still reads captures that have CPU data. */
+#include "launcher/cpu/cpu.h"
+#include "model/memory.h"
+
+#include <errno.h>
+
+#define ABSENT "this gputop was built without CPU profiling, which needs libdw on x86-64 or aarch64"
+
+char *
+gputop_cpu_perf_obstacle(void)
+{
+	return gputop_strdup(ABSENT);
+}
+
+static int
+refuse(struct gputop_error *error)
+{
+	return gputop_cpu_requested() ? gputop_fail(error, -ENOTSUP, "--cpu: " ABSENT) : 0;
+}
+
+static int
+set_environment(struct gputop_environment *environment, struct gputop_error *error)
+{
+	(void)environment;
+	return refuse(error);
+}
+
+static int
+open_service(struct gputop_live *live, struct gputop_error *error)
+{
+	(void)live;
+	return refuse(error);
+}
+
+const struct gputop_service gputop_cpu_service = {
+	.environment = set_environment,
+	.open = open_service,
+};
+
+/* No channel has kind 0. */
+const struct gputop_decoder gputop_cpu_decoder;

@@ -1,0 +1,126 @@
+/* A program's timer and ITT channels, into the pipeline. */
+#include "launcher/cpu/cpu.h"
+#include "launcher/cpu/pipeline.h"
+#include "model/memory.h"
+#include "query/cpu/channel.h"
+#include "query/cpu/proc.h"
+
+#include <stdlib.h>
+
+/* Reading a process's mappings costs as much as unwinding dozens of its samples. */
+#define MAPPINGS_PERIOD_NS (80 * GPUTOP_NS_PER_MS)
+/* A thread that is named after its start and then stays idle never reports its name. */
+#define NAMING_TIME_NS (200 * GPUTOP_NS_PER_MS)
+#define RECENT_PROCESSES 64U
+
+struct feed {
+	struct gputop_cpu_reader reader; /* first: it is the record handler's data */
+	bool has_name;
+};
+
+/* The threads of a process share one reading. */
+static struct {
+	pid_t pid;
+	int64_t time_ns;
+} mapped[RECENT_PROCESSES];
+
+static uint32_t
+add_kind(void *cpu, const char *domain, const char *name, bool is_frame)
+{
+	uint32_t kind = gputop_cpu_add_task_kind(cpu, domain, name, is_frame);
+
+	if (kind == GPUTOP_NONE)
+		gputop_session_notice(((struct gputop_cpu *)cpu)->session, GPUTOP_TOPIC_CPU,
+				      "The program has over %u names of ITT tasks; the later ones "
+				      "are left out.",
+				      GPUTOP_CPU_MAX_TASK_KINDS);
+	return kind;
+}
+
+static void *
+open_feed(struct gputop_live *live, struct gputop_channel *channel, pid_t pid)
+{
+	struct gputop_error error;
+
+	if (gputop_cpu_pipeline_start(live->session, &error) < 0)
+		return NULL;
+
+	struct feed *feed = gputop_alloc(1, sizeof(*feed));
+	feed->reader.pid = pid;
+	feed->reader.tid = (int32_t)channel->header->id;
+	feed->reader.ignores_timer = gputop_cpu_pipeline->perf != NULL;
+	feed->reader.events = &gputop_cpu_pipeline->events;
+	feed->reader.add_kind = add_kind;
+	feed->reader.data = live->session->cpu;
+	return feed;
+}
+
+/* The program may have loaded libraries, or compiled code, since its last samples. */
+static void
+update_mappings(struct feed *feed, int64_t now_ns)
+{
+	const struct gputop_cpu_reader *reader = &feed->reader;
+	size_t slot = (size_t)reader->pid % RECENT_PROCESSES;
+
+	if (reader->first_sample_ns && (mapped[slot].pid != reader->pid ||
+					now_ns - mapped[slot].time_ns > MAPPINGS_PERIOD_NS)) {
+		int64_t since_ns = mapped[slot].pid == reader->pid ? mapped[slot].time_ns : 0;
+
+		if (since_ns < reader->opened_ns)
+			since_ns = reader->opened_ns;
+		gputop_proc_add_mappings(reader->events,
+					 (struct gputop_cpu_event){ since_ns, .pid = reader->pid });
+		mapped[slot].pid = reader->pid;
+		mapped[slot].time_ns = now_ns;
+	}
+}
+
+static void
+follow_timer(struct feed *feed)
+{
+	const struct gputop_cpu_reader *reader = &feed->reader;
+	struct gputop_cpu *cpu = reader->data;
+	int64_t now_ns = gputop_now_ns();
+
+	if (cpu->sampling.method == GPUTOP_CPU_METHOD_NONE) {
+		cpu->sampling.method = GPUTOP_CPU_METHOD_TIMER;
+		cpu->sampling.interval_ns = reader->interval_us * GPUTOP_NS_PER_US;
+		cpu->changed = true;
+	}
+	update_mappings(feed, now_ns);
+	feed->has_name |= reader->first_sample_ns != 0;
+	if (!feed->has_name && now_ns - reader->opened_ns > NAMING_TIME_NS) {
+		feed->has_name = true;
+		gputop_proc_add_name(reader->events, (struct gputop_cpu_event){
+							     reader->opened_ns + 1,
+							     .pid = reader->pid, .tid = reader->tid });
+	}
+}
+
+static void
+end_batch(void *state, struct gputop_channel *channel, int64_t lost_bytes)
+{
+	struct feed *feed = state;
+
+	(void)channel;
+	if (feed->reader.interval_us)
+		follow_timer(feed);
+	gputop_cpu_reader_end_batch(&feed->reader, lost_bytes);
+}
+
+static void
+close_feed(void *state)
+{
+	struct feed *feed = state;
+
+	gputop_cpu_reader_close(&feed->reader);
+	free(feed);
+}
+
+const struct gputop_decoder gputop_cpu_decoder = {
+	.kind = GPUTOP_CHANNEL_CPU,
+	.open = open_feed,
+	.record = gputop_cpu_reader_record,
+	.drained = end_batch,
+	.close = close_feed,
+};
