@@ -1,0 +1,7 @@
+libviewer_a_SOURCES += \
+	capture/cpu/json.c \
+	capture/cpu/json.h \
+	capture/cpu/section.c \
+	capture/cpu/section.h \
+	capture/cpu/symbols.c \
+	capture/cpu/symbols.h

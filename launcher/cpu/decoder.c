@@ -15,6 +15,7 @@
 
 struct feed {
 	struct gputop_cpu_reader reader; /* first: it is the record handler's data */
+	bool needs_mappings;
 	bool has_name;
 };
 
@@ -61,18 +62,18 @@ update_mappings(struct feed *feed, int64_t now_ns)
 {
 	const struct gputop_cpu_reader *reader = &feed->reader;
 	size_t slot = (size_t)reader->pid % RECENT_PROCESSES;
+	int64_t read_ns = mapped[slot].pid == reader->pid ? mapped[slot].time_ns : 0;
 
-	if (reader->first_sample_ns && (mapped[slot].pid != reader->pid ||
-					now_ns - mapped[slot].time_ns > MAPPINGS_PERIOD_NS)) {
-		int64_t since_ns = mapped[slot].pid == reader->pid ? mapped[slot].time_ns : 0;
+	feed->needs_mappings |= reader->has_new_samples;
+	if (!feed->needs_mappings || now_ns - read_ns < MAPPINGS_PERIOD_NS)
+		return;
 
-		if (since_ns < reader->opened_ns)
-			since_ns = reader->opened_ns;
-		gputop_proc_add_mappings(reader->events,
-					 (struct gputop_cpu_event){ since_ns, .pid = reader->pid });
-		mapped[slot].pid = reader->pid;
-		mapped[slot].time_ns = now_ns;
-	}
+	struct gputop_cpu_event about = { read_ns > reader->opened_ns ? read_ns : reader->opened_ns,
+					  .pid = reader->pid };
+	gputop_proc_add_mappings(reader->events, about);
+	mapped[slot].pid = reader->pid;
+	mapped[slot].time_ns = now_ns;
+	feed->needs_mappings = false;
 }
 
 static void
@@ -88,7 +89,7 @@ follow_timer(struct feed *feed)
 		cpu->changed = true;
 	}
 	update_mappings(feed, now_ns);
-	feed->has_name |= reader->first_sample_ns != 0;
+	feed->has_name |= reader->has_new_samples;
 	if (!feed->has_name && now_ns - reader->opened_ns > NAMING_TIME_NS) {
 		feed->has_name = true;
 		gputop_proc_add_name(reader->events, (struct gputop_cpu_event){

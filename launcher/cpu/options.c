@@ -25,7 +25,7 @@ parse_interval(const char *text, void *target, struct gputop_error *error)
 
 	if (gputop_option_number(text, &milliseconds, error) < 0 || milliseconds < MIN_INTERVAL_MS ||
 	    milliseconds > MAX_INTERVAL_MS)
-		return gputop_fail(error, -EINVAL, "milliseconds from %g to %g", MIN_INTERVAL_MS,
+		return gputop_fail(error, -EINVAL, "'%s' is not from %g to %g milliseconds", text, MIN_INTERVAL_MS,
 				   MAX_INTERVAL_MS);
 	settings->interval_ns = llround(milliseconds * 1000) * GPUTOP_NS_PER_US;
 	settings->enabled = true;
@@ -44,7 +44,7 @@ parse_method(const char *text, void *target, struct gputop_error *error)
 			return 0;
 		}
 	}
-	return gputop_fail(error, -EINVAL, "auto, perf or timer");
+	return gputop_fail(error, -EINVAL, "'%s' is not auto, perf or timer", text);
 }
 
 const struct gputop_option_group gputop_cpu_options = {
@@ -75,7 +75,7 @@ parse_grouping(const char *text, void *target, struct gputop_error *error)
 			return 0;
 		}
 	}
-	return gputop_fail(error, -EINVAL, "function, module, thread, task or line");
+	return gputop_fail(error, -EINVAL, "'%s' is not function, module, thread, task or line", text);
 }
 
 static int
@@ -86,7 +86,7 @@ parse_direction(const char *text, void *target, struct gputop_error *error)
 	request->options.top_down = !strcmp(text, "top-down");
 	request->tree = true;
 	if (!request->options.top_down && strcmp(text, "bottom-up") != 0)
-		return gputop_fail(error, -EINVAL, "bottom-up or top-down");
+		return gputop_fail(error, -EINVAL, "'%s' is not bottom-up or top-down", text);
 	return 0;
 }
 

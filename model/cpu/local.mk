@@ -13,6 +13,8 @@ libviewer_a_SOURCES += \
 	model/cpu/lanes.h \
 	model/cpu/profile.c \
 	model/cpu/profile.h \
+	model/cpu/request.c \
+	model/cpu/request.h \
 	model/cpu/summary.c \
 	model/cpu/summary.h \
 	model/cpu/totals.c \

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A mapping is announced after the samples that fall in it, by up to this long. */
-#define MAPPING_DELAY_NS (50 * GPUTOP_NS_PER_MS)
+#define MAPPING_DELAY_NS (120 * GPUTOP_NS_PER_MS)
 #define TYPICAL_SAMPLE_BYTES 4096
 
 static struct gputop_cpu_event
@@ -87,8 +87,7 @@ read_sample(struct gputop_cpu_reader *reader, const struct gputop_record *header
 
 	if (!reader->interval_us)
 		return;
-	if (!reader->first_sample_ns)
-		reader->first_sample_ns = record->time_ns;
+	reader->has_new_samples = true;
 	add_usage(reader, record->time_ns, record->usage);
 	event.sample.weight_ns = header->value;
 	gputop_cpu_events_add_sample(reader->events, event, record->registers, record->stack,
@@ -176,7 +175,8 @@ gputop_cpu_reader_end_batch(struct gputop_cpu_reader *reader, int64_t lost_bytes
 	if (lost_bytes && reader->first_mark_ns)
 		gputop_cpu_events_add(reader->events, event_at(reader, reader->first_mark_ns - 1,
 							       GPUTOP_CPU_EVENT_TASKS_LOST));
-	reader->first_sample_ns = reader->first_mark_ns = 0;
+	reader->has_new_samples = false;
+	reader->first_mark_ns = 0;
 }
 
 void

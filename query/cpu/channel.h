@@ -6,15 +6,15 @@
 /* Start with a zeroed struct that has the fields down to `data` set. */
 struct gputop_cpu_reader {
 	int32_t pid, tid;
-	int64_t opened_ns;
 	bool ignores_timer; /* another method samples this thread */
 	struct gputop_cpu_events *events;
 	uint32_t (*add_kind)(void *data, const char *domain, const char *name, bool is_frame);
 	void *data;
 
+	int64_t opened_ns;
 	uint32_t interval_us; /* 0: it is no timer's channel */
-	int64_t first_sample_ns; /* since the last batch, or 0 */
-	int64_t first_mark_ns;   /* likewise */
+	bool has_new_samples; /* in this batch */
+	int64_t first_mark_ns;   /* of this batch, or 0 */
 	uint32_t kind_count;
 	uint32_t kinds[GPUTOP_CPU_MAX_THREAD_KINDS];
 };

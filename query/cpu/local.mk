@@ -5,6 +5,8 @@ libviewer_a_SOURCES += \
 
 if HAVE_CPU
 libviewer_a_SOURCES += \
+	query/cpu/channel.c \
+	query/cpu/channel.h \
 	query/cpu/counters.c \
 	query/cpu/counters.h \
 	query/cpu/jit_map.c \

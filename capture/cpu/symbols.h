@@ -1,0 +1,10 @@
+/* The tables that give names to samples and tasks, so that a capture opens on any machine. */
+#pragma once
+
+#include "capture/section.h"
+
+extern const struct gputop_table gputop_cpu_modules_table, gputop_cpu_files_table,
+	gputop_cpu_functions_table, gputop_cpu_locations_table, gputop_cpu_stacks_table,
+	gputop_cpu_task_kinds_table;
+
+void gputop_cpu_write_symbols(struct gputop_writing *writing);
