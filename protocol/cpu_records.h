@@ -33,8 +33,8 @@
 
 enum gputop_cpu_record_type {
 	/* In the catalog, where a text record's time is 0. */
-	GPUTOP_CPU_TIMER = 1,  /* usage record, of when the timer started; value: its period in us */
-	GPUTOP_CPU_TASK_KIND,  /* text record: domain, then name; value: its number, from 0 up */
+	GPUTOP_CPU_TIMER = 1, /* usage record, of when the timer started; value: its period in us */
+	GPUTOP_CPU_TASK_KIND, /* text record: domain, then name; value: its number, from 0 up */
 	GPUTOP_CPU_FRAME_KIND, /* likewise, numbered with the task kinds */
 	/* In the ring. */
 	GPUTOP_CPU_NAME,    /* text record: the thread's */

@@ -3,6 +3,7 @@
 #include "model/compare/source.h"
 #include "model/format.h"
 #include "model/memory.h"
+#include "tui/cpu/cpu.h"
 #include "tui/device/tabs.h"
 #include "tui/phrases.h"
 #include "tui/report_stream.h"
@@ -15,6 +16,7 @@
 #define MAX_LISTED 12
 
 static const struct gputop_report_section *const sections[] = {
+	&gputop_cpu_report_section,
 	&gputop_device_report,
 	NULL,
 };

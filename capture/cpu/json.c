@@ -24,11 +24,12 @@ hotspots_json(const struct gputop_cpu_summary *summary, bool slow_frames)
 		const struct gputop_cpu_hotspot *hotspot = &hotspots[i];
 
 		json_array_append_new(
-			list, json_pack("{ss ss so so ss? so}", "function", hotspot->function, "module",
-					hotspot->module, "self_s", seconds(hotspot->self_ns), "total_s",
-					seconds(hotspot->total_ns), "file", hotspot->file, "line",
-					gputop_json_integer(hotspot->file ? hotspot->line
-									  : GPUTOP_UNKNOWN)));
+			list,
+			json_pack("{ss ss so so ss? so}", "function", hotspot->function, "module",
+				  hotspot->module, "self_s", seconds(hotspot->self_ns), "total_s",
+				  seconds(hotspot->total_ns), "file", hotspot->file, "line",
+				  gputop_json_integer(hotspot->file ? hotspot->line
+								    : GPUTOP_UNKNOWN)));
 	}
 	return list;
 }
@@ -42,11 +43,12 @@ tasks_json(const struct gputop_cpu_summary *summary)
 		const struct gputop_cpu_task_summary *task = &summary->tasks[i];
 
 		json_array_append_new(
-			list, json_pack("{ss ss sI so so so}", "domain", task->domain, "name", task->name,
-					"count", (json_int_t)task->count, "total_s",
-					seconds(task->total_ns), "longest_s", seconds(task->longest_ns),
-					"cpu_s",
-					summary->cpu->sampling.method ? seconds(task->cpu_ns) : json_null()));
+			list, json_pack("{ss ss sI so so so}", "domain", task->domain, "name",
+					task->name, "count", (json_int_t)task->count, "total_s",
+					seconds(task->total_ns), "longest_s",
+					seconds(task->longest_ns), "cpu_s",
+					summary->cpu->sampling.method ? seconds(task->cpu_ns)
+								      : json_null()));
 	}
 	return list;
 }
@@ -59,8 +61,8 @@ frames_json(const struct gputop_cpu_summary *summary)
 	for (size_t i = 0; i < summary->frame_count; i++) {
 		const struct gputop_cpu_task_summary *frames = &summary->frames[i];
 
-		json_array_append_new(list, json_pack("{ss sI so so}", "domain", frames->domain, "count",
-						      (json_int_t)frames->count, "total_s",
+		json_array_append_new(list, json_pack("{ss sI so so}", "domain", frames->domain,
+						      "count", (json_int_t)frames->count, "total_s",
 						      seconds(frames->total_ns), "longest_s",
 						      seconds(frames->longest_ns)));
 	}
@@ -95,9 +97,10 @@ threads_json(const struct gputop_cpu_summary *summary)
 	json_t *list = json_array();
 
 	for (size_t i = 0; i < summary->thread_count; i++) {
-		const struct gputop_cpu_thread *thread = &summary->cpu->threads[summary->threads[i].thread];
-		json_t *object =
-			json_pack("{si si ss}", "pid", thread->pid, "tid", thread->tid, "name", thread->name);
+		const struct gputop_cpu_thread *thread =
+			&summary->cpu->threads[summary->threads[i].thread];
+		json_t *object = json_pack("{si si ss}", "pid", thread->pid, "tid", thread->tid,
+					   "name", thread->name);
 
 		add_times(object, summary->cpu, &summary->threads[i].times);
 		json_array_append_new(list, object);
@@ -125,8 +128,9 @@ findings_json(const struct gputop_cpu_summary *summary)
 	for (size_t i = 0; i < summary->finding_count; i++) {
 		const struct gputop_cpu_finding *finding = &summary->findings[i];
 
-		json_array_append_new(list, json_pack("{ss ss ss}", "key", finding->key, "evidence",
-						      finding->evidence, "advice", finding->advice));
+		json_array_append_new(list,
+				      json_pack("{ss ss ss}", "key", finding->key, "evidence",
+						finding->evidence, "advice", finding->advice));
 	}
 	return list;
 }
@@ -139,10 +143,11 @@ nodes_json(const struct gputop_cpu_tree *tree, size_t begin, size_t end)
 	for (size_t i = begin; i < end; i = tree->nodes[i].end) {
 		const struct gputop_cpu_node *node = &tree->nodes[i];
 
-		json_array_append_new(list, json_pack("{ss ss? so so so}", "name", node->name, "module",
-						      node->module, "self_s", seconds(node->self_ns),
-						      "total_s", seconds(node->total_ns), "children",
-						      nodes_json(tree, i + 1, node->end)));
+		json_array_append_new(list,
+				      json_pack("{ss ss? so so so}", "name", node->name, "module",
+						node->module, "self_s", seconds(node->self_ns),
+						"total_s", seconds(node->total_ns), "children",
+						nodes_json(tree, i + 1, node->end)));
 	}
 	return list;
 }
@@ -161,7 +166,8 @@ requested_tree_json(const struct gputop_cpu_summary *summary)
 	options.min_share = MIN_TREE_SHARE;
 
 	struct gputop_cpu_tree tree = gputop_cpu_tree_build(
-		summary->cpu, gputop_cpu_chosen_profile(summary, gputop_cpu_request.slow_frames), options);
+		summary->cpu, gputop_cpu_chosen_profile(summary, gputop_cpu_request.slow_frames),
+		options);
 	json_t *json = gputop_json_cpu_tree(&tree);
 	gputop_cpu_tree_free(&tree);
 	return json;
@@ -176,6 +182,7 @@ summary_json(const struct gputop_cpu_summary *summary)
 		const char *key;
 		json_t *value;
 	} fields[] = {
+		{ "thread_count", json_integer((json_int_t)summary->thread_count) },
 		{ "mean_busy_cpus", gputop_json_number(summary->mean_busy_cpus) },
 		{ "concurrency_s", concurrency_json(summary) },
 		{ "instructions", gputop_json_integer(summary->instructions) },
@@ -184,7 +191,8 @@ summary_json(const struct gputop_cpu_summary *summary)
 		{ "frequency_mhz", gputop_json_number(summary->frequency_mhz) },
 		{ "system_busy_pct", gputop_json_number(summary->system_busy_pct) },
 		{ "interval_ms",
-		  gputop_json_number(sampling->method ? gputop_ns_to_ms(sampling->interval_ns) : NAN) },
+		  gputop_json_number(sampling->method ? gputop_ns_to_ms(sampling->interval_ns)
+						      : NAN) },
 		{ "samples", json_integer(summary->profile.samples) },
 		{ "sampled_s", seconds(summary->profile.time_ns) },
 		{ "lost_records", json_integer(sampling->lost_records) },
@@ -207,8 +215,10 @@ gputop_json_add_cpu(json_t *report, const struct gputop_cpu_summary *summary)
 {
 	json_object_set_new(
 		report, "cpu_method",
-		gputop_json_text(summary ? gputop_cpu_method_names[summary->cpu->sampling.method] : NULL));
-	json_object_set_new(report, "hotspots", hotspots_json(summary, gputop_cpu_request.slow_frames));
+		gputop_json_text(summary ? gputop_cpu_method_names[summary->cpu->sampling.method]
+					 : NULL));
+	json_object_set_new(report, "hotspots",
+			    hotspots_json(summary, gputop_cpu_request.slow_frames));
 	json_object_set_new(report, "tasks", tasks_json(summary));
 	json_object_set_new(report, "cpu", summary ? summary_json(summary) : json_null());
 }

@@ -75,7 +75,8 @@ static const struct gputop_column reading_columns[] = {
 	GPUTOP_COLUMN("begin_ns", struct gputop_cpu_reading, begin_ns, GPUTOP_AS_TIME),
 	GPUTOP_COLUMN("instructions", struct gputop_cpu_reading, instructions, GPUTOP_AS_AMOUNT,
 		      .optional = true),
-	GPUTOP_COLUMN("cycles", struct gputop_cpu_reading, cycles, GPUTOP_AS_AMOUNT, .optional = true),
+	GPUTOP_COLUMN("cycles", struct gputop_cpu_reading, cycles, GPUTOP_AS_AMOUNT,
+		      .optional = true),
 	GPUTOP_COLUMN("system_busy_pct", struct gputop_cpu_reading, system_busy_pct),
 	GPUTOP_COLUMN("frequency_mhz", struct gputop_cpu_reading, frequency_mhz),
 };
@@ -184,9 +185,10 @@ write_threads(struct gputop_writing *writing, const struct gputop_cpu *cpu)
 	const struct gputop_cpu_sampling *sampling = &cpu->sampling;
 
 	if (writing->everything || cpu->changed)
-		gputop_batch_add(writing->batch, &sampling_table,
-				 &(struct sampling_row){ 0, gputop_cpu_method_names[sampling->method],
-							 sampling->interval_ns, sampling->lost_records });
+		gputop_batch_add(
+			writing->batch, &sampling_table,
+			&(struct sampling_row){ 0, gputop_cpu_method_names[sampling->method],
+						sampling->interval_ns, sampling->lost_records });
 	for (uint32_t i = 0; i < cpu->thread_count; i++) {
 		if (writing->everything || cpu->threads[i].changed)
 			gputop_batch_add(writing->batch, &threads_table,
@@ -204,8 +206,9 @@ write_timeline(struct gputop_writing *writing, const struct gputop_cpu *cpu)
 	for (size_t i = gputop_writing_first(writing, &cpu->spans); i < cpu->spans.count; i++) {
 		const struct gputop_cpu_span *span = gputop_series_at(&cpu->spans, i);
 
-		gputop_batch_add(batch, &spans_table,
-				 &(struct span_row){ *span, (uint32_t)(span->end_ns - span->begin_ns) });
+		gputop_batch_add(
+			batch, &spans_table,
+			&(struct span_row){ *span, (uint32_t)(span->end_ns - span->begin_ns) });
 	}
 	for (size_t i = gputop_writing_first(writing, &cpu->tasks); i < cpu->tasks.count; i++) {
 		const struct gputop_cpu_task *task = gputop_series_at(&cpu->tasks, i);
@@ -235,15 +238,13 @@ add_json(json_t *report, const struct gputop_summary *summary)
 }
 
 const struct gputop_section gputop_cpu_section = {
-	.tables = (const struct gputop_table *const[]){ &sampling_table, &threads_table,
-							&gputop_cpu_modules_table,
-							&gputop_cpu_files_table,
-							&gputop_cpu_functions_table,
-							&gputop_cpu_locations_table,
-							&gputop_cpu_stacks_table,
-							&gputop_cpu_task_kinds_table, &samples_table,
-							&spans_table, &tasks_table, &readings_table,
-							NULL },
+	.tables =
+		(const struct gputop_table *const[]){
+			&sampling_table, &threads_table, &gputop_cpu_modules_table,
+			&gputop_cpu_files_table, &gputop_cpu_functions_table,
+			&gputop_cpu_locations_table, &gputop_cpu_stacks_table,
+			&gputop_cpu_task_kinds_table, &samples_table, &spans_table, &tasks_table,
+			&readings_table, NULL },
 	.write = write_section,
 	.add_json = add_json,
 };

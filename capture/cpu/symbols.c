@@ -98,8 +98,8 @@ load_stack(struct gputop_loading *loading, const void *data)
 {
 	const struct row *row = data;
 
-	return gputop_cpu_add_stack(loading->session->cpu, row->stack.caller, row->stack.location) ==
-	       row->id;
+	return gputop_cpu_add_stack(loading->session->cpu, row->stack.caller,
+				    row->stack.location) == row->id;
 }
 
 static bool
@@ -131,7 +131,8 @@ write_series(struct gputop_writing *writing, const struct gputop_table *table,
 	for (size_t i = gputop_writing_first(writing, series); i < series->count; i++) {
 		struct row row = { (uint32_t)i };
 
-		memcpy((char *)&row + offsetof(struct row, module), gputop_series_at(series, i), series->item_size);
+		memcpy((char *)&row + offsetof(struct row, module), gputop_series_at(series, i),
+		       series->item_size);
 		gputop_batch_add(writing->batch, table, &row);
 	}
 }

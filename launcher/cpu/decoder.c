@@ -92,9 +92,10 @@ follow_timer(struct feed *feed)
 	feed->has_name |= reader->has_new_samples;
 	if (!feed->has_name && now_ns - reader->opened_ns > NAMING_TIME_NS) {
 		feed->has_name = true;
-		gputop_proc_add_name(reader->events, (struct gputop_cpu_event){
-							     reader->opened_ns + 1,
-							     .pid = reader->pid, .tid = reader->tid });
+		gputop_proc_add_name(reader->events,
+				     (struct gputop_cpu_event){ reader->opened_ns + 1,
+								.pid = reader->pid,
+								.tid = reader->tid });
 	}
 }
 

@@ -26,11 +26,12 @@ gputop_cpu_meters_count(struct gputop_cpu_meters *meters, const struct gputop_ta
 	if (code == 0)
 		return;
 	gputop_cpu_meters_close(meters);
-	gputop_session_notice(session, GPUTOP_TOPIC_CPU, "Instructions and CPI are unknown: %s.",
-			      code == -ENOENT || code == -EOPNOTSUPP
-				      ? "this machine has no hardware counters; a virtual one needs "
-					"its host to pass them through"
-				      : strerror(-code));
+	gputop_session_notice(
+		session, GPUTOP_TOPIC_CPU, "Instructions and CPI are unknown: %s.",
+		code == -ENOENT || code == -EOPNOTSUPP
+			? "this machine has no hardware counters; a virtual one needs "
+			  "its host to pass them through"
+			: strerror(-code));
 }
 
 int64_t
@@ -39,8 +40,9 @@ gputop_cpu_meters_read(struct gputop_cpu_meters *meters, struct gputop_cpu_event
 	struct gputop_cpu_reading *reading = gputop_alloc(1, sizeof(*reading));
 	struct gputop_load load = gputop_load_measure(&meters->load, "");
 
-	*reading = (struct gputop_cpu_reading){ meters->read_ns, gputop_now_ns(), GPUTOP_UNKNOWN,
-						GPUTOP_UNKNOWN,  load.busy_pct,   load.frequency_mhz };
+	*reading =
+		(struct gputop_cpu_reading){ meters->read_ns, gputop_now_ns(), GPUTOP_UNKNOWN,
+					     GPUTOP_UNKNOWN,  load.busy_pct,   load.frequency_mhz };
 	if (meters->cycles.fd_count) {
 		struct gputop_count cycles = gputop_cpu_counter_read(&meters->cycles);
 
@@ -49,7 +51,8 @@ gputop_cpu_meters_read(struct gputop_cpu_meters *meters, struct gputop_cpu_event
 			gputop_count_estimate(gputop_cpu_counter_read(&meters->instructions));
 		/* Without the kernel's cycles, its time would make the clock look slow. */
 		if (meters->with_kernel && cycles.counting_ns)
-			reading->frequency_mhz = 1000 * (double)cycles.value / (double)cycles.counting_ns;
+			reading->frequency_mhz =
+				1000 * (double)cycles.value / (double)cycles.counting_ns;
 	}
 	meters->read_ns = reading->end_ns;
 	gputop_cpu_events_add(events, (struct gputop_cpu_event){ .time_ns = meters->read_ns,

@@ -39,9 +39,10 @@ char *
 gputop_cpu_explain_refusal(int code)
 {
 	if (code == -EACCES && paranoia() > OPEN_PARANOIA)
-		return gputop_format("kernel.perf_event_paranoid is %d; run as root, or allow it with "
-				     "`sudo sysctl kernel.perf_event_paranoid=2`",
-				     paranoia());
+		return gputop_format(
+			"kernel.perf_event_paranoid is %d; run as root, or allow it with "
+			"`sudo sysctl kernel.perf_event_paranoid=2`",
+			paranoia());
 	if (code == -ENOBUFS)
 		return gputop_strdup("this user may lock no more memory for perf events; raise "
 				     "`ulimit -l`, or end other profilers");
@@ -89,7 +90,8 @@ preload_timer(struct gputop_environment *environment)
 {
 	char *folder = gputop_installed_path(GPUTOP_BIN_TO_WRAPPERS, TIMER_FOLDER);
 	char *path = gputop_format("%s/" GPUTOP_CPU_TIMER_LIBRARY, folder);
-	char *interval = gputop_format("%" PRId64, gputop_cpu_settings.interval_ns / GPUTOP_NS_PER_US);
+	char *interval =
+		gputop_format("%" PRId64, gputop_cpu_settings.interval_ns / GPUTOP_NS_PER_US);
 
 	/* LD_PRELOAD splits at spaces too. */
 	if (strchr(folder, ' '))
@@ -117,7 +119,8 @@ gputop_cpu_environment(struct gputop_environment *environment, struct gputop_err
 	if (result < 0)
 		return result;
 
-	char *collector = gputop_installed_path(GPUTOP_BIN_TO_WRAPPERS, "cpu/" GPUTOP_CPU_ITT_LIBRARY);
+	char *collector =
+		gputop_installed_path(GPUTOP_BIN_TO_WRAPPERS, "cpu/" GPUTOP_CPU_ITT_LIBRARY);
 	gputop_environment_set(environment, "INTEL_LIBITTNOTIFY64", collector);
 	free(collector);
 	if (gputop_cpu_chosen_method() == GPUTOP_CPU_METHOD_TIMER)

@@ -23,10 +23,10 @@ parse_interval(const char *text, void *target, struct gputop_error *error)
 	struct gputop_cpu_settings *settings = target;
 	double milliseconds;
 
-	if (gputop_option_number(text, &milliseconds, error) < 0 || milliseconds < MIN_INTERVAL_MS ||
-	    milliseconds > MAX_INTERVAL_MS)
-		return gputop_fail(error, -EINVAL, "'%s' is not from %g to %g milliseconds", text, MIN_INTERVAL_MS,
-				   MAX_INTERVAL_MS);
+	if (gputop_option_number(text, &milliseconds, error) < 0 ||
+	    milliseconds < MIN_INTERVAL_MS || milliseconds > MAX_INTERVAL_MS)
+		return gputop_fail(error, -EINVAL, "'%s' is not from %g to %g milliseconds", text,
+				   MIN_INTERVAL_MS, MAX_INTERVAL_MS);
 	settings->interval_ns = llround(milliseconds * 1000) * GPUTOP_NS_PER_US;
 	settings->enabled = true;
 	return 0;
@@ -52,8 +52,9 @@ const struct gputop_option_group gputop_cpu_options = {
 	(const struct gputop_option[]){
 		{ "cpu", 0, NULL, "sample CPU stacks and collect ITT tasks", gputop_option_switch,
 		  &gputop_cpu_settings.enabled },
-		{ "cpu-interval", 0, "MS", "the CPU time between samples (default 1); implies --cpu",
-		  parse_interval, &gputop_cpu_settings },
+		{ "cpu-interval", 0, "MS",
+		  "the CPU time between samples (default 1); implies --cpu", parse_interval,
+		  &gputop_cpu_settings },
 		{ "cpu-method", 0, "auto|perf|timer",
 		  "perf events, or timers inside the program; implies --cpu", parse_method,
 		  &gputop_cpu_settings },
@@ -75,7 +76,8 @@ parse_grouping(const char *text, void *target, struct gputop_error *error)
 			return 0;
 		}
 	}
-	return gputop_fail(error, -EINVAL, "'%s' is not function, module, thread, task or line", text);
+	return gputop_fail(error, -EINVAL, "'%s' is not function, module, thread, task or line",
+			   text);
 }
 
 static int

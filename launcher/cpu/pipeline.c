@@ -20,7 +20,8 @@ gputop_cpu_pipeline_start(struct gputop_session *session, struct gputop_error *e
 
 	struct gputop_resolver *resolver = gputop_resolver_new();
 	if (!resolver)
-		return gputop_fail(error, -ENOMEM, "cannot start the thread that unwinds CPU samples");
+		return gputop_fail(error, -ENOMEM,
+				   "cannot start the thread that unwinds CPU samples");
 
 	struct gputop_cpu_pipeline *pipeline = gputop_alloc(1, sizeof(*pipeline));
 	pipeline->session = session;

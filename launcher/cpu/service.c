@@ -28,7 +28,8 @@ open_service(struct gputop_live *live, struct gputop_error *error)
 	if (gputop_cpu_settings.debuginfod && !(servers && *servers))
 		return gputop_fail(error, -EINVAL,
 				   "--debuginfod needs the servers' addresses in DEBUGINFOD_URLS");
-	if (gputop_cpu_settings.method == GPUTOP_CPU_METHOD_PERF && (code = gputop_perf_check(false)) < 0)
+	if (gputop_cpu_settings.method == GPUTOP_CPU_METHOD_PERF &&
+	    (code = gputop_perf_check(false)) < 0)
 		return fail_with(error, code, "--cpu-method perf");
 	return 0;
 }
@@ -126,12 +127,12 @@ finish(struct gputop_live *live)
 	if (!gputop_cpu_requested() || !live->pid || cpu->sampling.method != GPUTOP_CPU_METHOD_NONE)
 		return;
 	set_method(cpu, GPUTOP_CPU_METHOD_TIMER);
-	gputop_session_notice(live->session, GPUTOP_TOPIC_CPU,
-			      live->program
-				      ? "No timer started: a static, setuid or 32-bit program needs "
-					"perf events."
-				      : "No timer started: run the program with the variables from "
-					"`gputop env --cpu-method timer`.");
+	gputop_session_notice(
+		live->session, GPUTOP_TOPIC_CPU,
+		live->program ? "No timer started: a static, setuid or 32-bit program needs "
+				"perf events."
+			      : "No timer started: run the program with the variables from "
+				"`gputop env --cpu-method timer`.");
 }
 
 static int

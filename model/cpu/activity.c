@@ -24,7 +24,8 @@ static bool
 can_grow(const struct gputop_cpu_span *span, int64_t end_ns)
 {
 	return span->end_ns && end_ns - span->begin_ns <= GPUTOP_CPU_MAX_SPAN_NS &&
-	       (end_ns - span->begin_ns <= SHARED_SPAN_NS || end_ns - span->end_ns <= NEGLIGIBLE_NS) &&
+	       (end_ns - span->begin_ns <= SHARED_SPAN_NS ||
+		end_ns - span->end_ns <= NEGLIGIBLE_NS) &&
 	       end_ns - span->begin_ns - span->running_ns - span->preempted_ns <= SHARED_SPAN_NS;
 }
 

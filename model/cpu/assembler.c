@@ -202,7 +202,8 @@ static struct keyed_task *
 find_keyed(struct gputop_cpu_assembler *assembler, const struct gputop_cpu_event *event)
 {
 	for (size_t i = 0; i < assembler->keyed_count; i++) {
-		if (assembler->keyed[i].pid == event->pid && assembler->keyed[i].key == event->task.key)
+		if (assembler->keyed[i].pid == event->pid &&
+		    assembler->keyed[i].key == event->task.key)
 			return &assembler->keyed[i];
 	}
 	return NULL;

@@ -9,7 +9,8 @@ gputop_cpu_chosen_profile(const struct gputop_cpu_summary *summary, bool slow_fr
 }
 
 const struct gputop_cpu_hotspot *
-gputop_cpu_chosen_hotspots(const struct gputop_cpu_summary *summary, bool slow_frames, size_t *count)
+gputop_cpu_chosen_hotspots(const struct gputop_cpu_summary *summary, bool slow_frames,
+			   size_t *count)
 {
 	*count = slow_frames ? summary->slow_hotspot_count : summary->hotspot_count;
 	return slow_frames ? summary->slow_hotspots : summary->hotspots;

@@ -16,4 +16,5 @@ extern struct gputop_cpu_request gputop_cpu_request;
 const struct gputop_cpu_profile *gputop_cpu_chosen_profile(const struct gputop_cpu_summary *summary,
 							   bool slow_frames);
 const struct gputop_cpu_hotspot *
-gputop_cpu_chosen_hotspots(const struct gputop_cpu_summary *summary, bool slow_frames, size_t *count);
+gputop_cpu_chosen_hotspots(const struct gputop_cpu_summary *summary, bool slow_frames,
+			   size_t *count);

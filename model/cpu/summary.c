@@ -45,8 +45,9 @@ summarize_threads(struct gputop_cpu_summary *summary, const struct gputop_cpu_to
 	if (summary->threads)
 		qsort(summary->threads, summary->thread_count, sizeof(*summary->threads),
 		      compare_threads);
-	summary->mean_busy_cpus =
-		summary->elapsed_ns && summary->cpu->sampling.method ? (double)all->running_ns / (double)summary->elapsed_ns : NAN;
+	summary->mean_busy_cpus = summary->elapsed_ns && summary->cpu->sampling.method
+					  ? (double)all->running_ns / (double)summary->elapsed_ns
+					  : NAN;
 }
 
 static int

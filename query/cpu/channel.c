@@ -70,7 +70,8 @@ read_text(struct gputop_cpu_reader *reader, const struct gputop_record *header)
 	if (!text_at(header, sizeof(*record)))
 		return;
 	if (header->type == GPUTOP_CPU_NAME) {
-		gputop_cpu_events_add_text(reader->events, event, record->text, GPUTOP_CPU_TEXT_BYTES);
+		gputop_cpu_events_add_text(reader->events, event, record->text,
+					   GPUTOP_CPU_TEXT_BYTES);
 	} else if (reader->interval_us) {
 		event.time_ns -= MAPPING_DELAY_NS;
 		if (event.time_ns < reader->opened_ns)
@@ -145,7 +146,8 @@ read_mark(struct gputop_cpu_reader *reader, const struct gputop_record *header)
 
 	if (!reader->first_mark_ns)
 		reader->first_mark_ns = record->time_ns;
-	event.task.kind = header->value < reader->kind_count ? reader->kinds[header->value] : UINT32_MAX;
+	event.task.kind =
+		header->value < reader->kind_count ? reader->kinds[header->value] : UINT32_MAX;
 	if (header->size >= KEYED)
 		event.task.key = ((const struct gputop_cpu_keyed_record *)header)->key;
 	gputop_cpu_events_add(reader->events, event);

@@ -12,9 +12,9 @@ struct gputop_cpu_reader {
 	void *data;
 
 	int64_t opened_ns;
-	uint32_t interval_us; /* 0: it is no timer's channel */
-	bool has_new_samples; /* in this batch */
-	int64_t first_mark_ns;   /* of this batch, or 0 */
+	uint32_t interval_us;  /* 0: it is no timer's channel */
+	bool has_new_samples;  /* in this batch */
+	int64_t first_mark_ns; /* of this batch, or 0 */
 	uint32_t kind_count;
 	uint32_t kinds[GPUTOP_CPU_MAX_THREAD_KINDS];
 };

@@ -51,7 +51,8 @@ gputop_cpu_counter_read(struct gputop_cpu_counter *counter)
 	    total.counting_ns < before.counting_ns)
 		return (struct gputop_count){ 0 };
 	counter->last = total;
-	return (struct gputop_count){ total.value - before.value, total.enabled_ns - before.enabled_ns,
+	return (struct gputop_count){ total.value - before.value,
+				      total.enabled_ns - before.enabled_ns,
 				      total.counting_ns - before.counting_ns };
 }
 
@@ -60,7 +61,8 @@ gputop_count_estimate(struct gputop_count count)
 {
 	if (!count.counting_ns)
 		return count.enabled_ns ? GPUTOP_UNKNOWN : 0;
-	return (int64_t)((double)count.value * (double)count.enabled_ns / (double)count.counting_ns);
+	return (int64_t)((double)count.value * (double)count.enabled_ns /
+			 (double)count.counting_ns);
 }
 
 void

@@ -7,7 +7,7 @@
 
 struct gputop_count {
 	uint64_t value;
-	uint64_t enabled_ns; /* of the program's CPU time */
+	uint64_t enabled_ns;  /* of the program's CPU time */
 	uint64_t counting_ns; /* less, if the hardware counters had to be shared */
 };
 

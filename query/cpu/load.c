@@ -8,7 +8,17 @@
 #include <string.h>
 
 /* The columns of a CPU's line. Guest time follows, but is in the first two already. */
-enum { USER, NICE, SYSTEM, IDLE, IO_WAIT, INTERRUPT, SOFT_INTERRUPT, STOLEN, COLUMN_COUNT };
+enum {
+	USER,
+	NICE,
+	SYSTEM,
+	IDLE,
+	IO_WAIT,
+	INTERRUPT,
+	SOFT_INTERRUPT,
+	STOLEN,
+	COLUMN_COUNT
+};
 
 static double
 frequency_mhz(const char *root, unsigned cpu)
@@ -16,8 +26,8 @@ frequency_mhz(const char *root, unsigned cpu)
 	char path[PATH_MAX];
 	uint64_t kilohertz = 0;
 
-	snprintf(path, sizeof(path), "%s/sys/devices/system/cpu/cpu%u/cpufreq/scaling_cur_freq", root,
-		 cpu);
+	snprintf(path, sizeof(path), "%s/sys/devices/system/cpu/cpu%u/cpufreq/scaling_cur_freq",
+		 root, cpu);
 
 	FILE *file = fopen(path, "re");
 	if (!file)

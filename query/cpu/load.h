@@ -18,5 +18,6 @@ struct gputop_load {
 	double frequency_mhz; /* each CPU counts by how busy it was */
 };
 
-/* Measures since the last call. `root` is the folder that holds proc and sys: "" for the real one. */
+/* Measures since the last call. `root` is the folder that holds proc and sys: "" for the real one.
+ */
 struct gputop_load gputop_load_measure(struct gputop_load_meter *meter, const char *root);

@@ -130,7 +130,8 @@ open_event(struct gputop_perf *perf, pid_t tid, size_t cpu)
 		return fd == -ENODEV || fd == -ESRCH ? 0 : fd; /* offline, or it has just ended */
 	perf->fds[perf->fd_count++] = fd;
 	if (ring->page)
-		return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0 ? -errno : watch(perf, fd);
+		return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0 ? -errno
+									  : watch(perf, fd);
 
 	void *memory = mmap(NULL, mapped_bytes(perf), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (memory == MAP_FAILED)
@@ -156,7 +157,8 @@ open_events(struct gputop_perf *perf, const struct gputop_target *target)
 {
 	int error = -ENOBUFS;
 
-	for (size_t bytes = MAX_RING_BYTES; bytes >= MIN_RING_BYTES && error == -ENOBUFS; bytes /= 2) {
+	for (size_t bytes = MAX_RING_BYTES; bytes >= MIN_RING_BYTES && error == -ENOBUFS;
+	     bytes /= 2) {
 		if (bytes > MIN_RING_BYTES && bytes * perf->ring_count > ALL_RINGS_BYTES)
 			continue;
 		close_events(perf);

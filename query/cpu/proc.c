@@ -13,8 +13,9 @@ gputop_proc_add_mapping(struct gputop_cpu_events *events, struct gputop_cpu_even
 	char access[5];
 	int path_at = 0;
 
-	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n", &mapping.begin,
-		   &mapping.end, access, &mapping.offset, &mapping.inode, &path_at) == 5 &&
+	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
+		   &mapping.begin, &mapping.end, access, &mapping.offset, &mapping.inode,
+		   &path_at) == 5 &&
 	    path_at && strchr(access, 'x'))
 		gputop_cpu_events_add_mapping(events, about, &mapping, line + path_at,
 					      strcspn(line + path_at, "\n"));

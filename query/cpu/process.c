@@ -81,7 +81,8 @@ unmap(struct gputop_process *process, uint64_t begin, uint64_t end)
 			region->begin = end;
 		} else {
 			free(region->mapping);
-			memmove(region, region + 1, (--process->region_count - index) * sizeof(*region));
+			memmove(region, region + 1,
+				(--process->region_count - index) * sizeof(*region));
 		}
 	}
 }
@@ -144,7 +145,8 @@ gputop_process_share(struct gputop_process *process, uint64_t value)
 	if (!region)
 		return value;
 	if (!region->placed && !is_anonymous(region->mapping->path))
-		region->shift = gputop_modules_place(process->modules, process->pid, region->mapping);
+		region->shift =
+			gputop_modules_place(process->modules, process->pid, region->mapping);
 	region->placed = true;
 	return address + region->shift;
 }

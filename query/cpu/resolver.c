@@ -97,8 +97,8 @@ resolve(struct gputop_resolver *resolver, struct gputop_cpu_event event,
 		free(payload);
 		return;
 	case GPUTOP_CPU_EVENT_SAMPLE:
-		event.payload = gputop_unwind(resolver->unwinder, process ? process : &gone, payload,
-					      event.sample.in_kernel);
+		event.payload = gputop_unwind(resolver->unwinder, process ? process : &gone,
+					      payload, event.sample.in_kernel);
 		free(payload);
 		if (!event.payload) {
 			out->lost++;
@@ -208,7 +208,8 @@ shed(struct gputop_cpu_events *events)
 	for (size_t i = 0; i < events->count; i++) {
 		struct gputop_cpu_event event = events->items[i];
 
-		if (event.type <= GPUTOP_CPU_EVENT_MAP || event.type >= GPUTOP_CPU_EVENT_TASKS_LOST) {
+		if (event.type <= GPUTOP_CPU_EVENT_MAP ||
+		    event.type >= GPUTOP_CPU_EVENT_TASKS_LOST) {
 			gputop_cpu_events_add(&kept, event);
 			continue;
 		}

@@ -40,7 +40,8 @@ gputop_sites_add(struct gputop_sites *sites, struct gputop_cpu_site site)
 		next = stpcpy(next, texts[i]) + 1;
 		texts[i] = begin;
 	}
-	*copy = (struct gputop_cpu_site){ texts[0], texts[1], site.file ? texts[2] : NULL, site.line };
+	*copy = (struct gputop_cpu_site){ texts[0], texts[1], site.file ? texts[2] : NULL,
+					  site.line };
 	if (tsearch(copy, &sites->tree, compare_sites))
 		return copy;
 	free(copy);

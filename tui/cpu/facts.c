@@ -62,19 +62,22 @@ gputop_cpu_facts(const struct gputop_cpu_summary *summary,
 		      summary->thread_count == 1 ? "" : "s",
 		      gputop_format_number(summary->mean_busy_cpus).text);
 		state(fact++, "Waiting", "%s blocked and %s preempted, over all threads",
-		      gputop_format_ns(times->wait_ns).text, gputop_format_ns(times->preempted_ns).text);
+		      gputop_format_ns(times->wait_ns).text,
+		      gputop_format_ns(times->preempted_ns).text);
 		state(fact++, "Switches", "%" PRId64 ", of which %" PRId64 " voluntary",
 		      times->waits + times->preemptions, times->waits);
 	}
 	if (summary->instructions == GPUTOP_UNKNOWN)
 		state(fact++, "CPI", "n/a: instructions and cycles were not counted");
 	else
-		state(fact++, "CPI", "%s, over %s instructions", gputop_format_number(summary->cpi).text,
+		state(fact++, "CPI", "%s, over %s instructions",
+		      gputop_format_number(summary->cpi).text,
 		      gputop_format_number((double)summary->instructions).text);
 	state(fact++, "Machine", "%s busy, at %s",
 	      gputop_format_value(summary->system_busy_pct, "%").text,
-	      isnan(summary->frequency_mhz) ? "a frequency that it does not report"
-					    : gputop_format_value(summary->frequency_mhz, "MHz").text);
+	      isnan(summary->frequency_mhz)
+		      ? "a frequency that it does not report"
+		      : gputop_format_value(summary->frequency_mhz, "MHz").text);
 	state_sampling(fact++, summary);
 	state_platform(fact++, &summary->cpu->session->run);
 	return (size_t)(fact - facts);

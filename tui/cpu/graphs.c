@@ -44,14 +44,15 @@ add_frames(const struct builder *builder, const char *label, bool gpu)
 		if (begin_ns >= range.end_ns)
 			break;
 		if (!gpu)
-			gputop_plot_add(plot, begin_ns, frame->end_ns, gputop_ns_to_ms(frame->frame_ns),
-					GPUTOP_STYLE_SWAP);
+			gputop_plot_add(plot, begin_ns, frame->end_ns,
+					gputop_ns_to_ms(frame->frame_ns), GPUTOP_STYLE_SWAP);
 		else if (frame->gpu_begin_ns != GPUTOP_UNKNOWN && frame->gpu_ns != GPUTOP_UNKNOWN)
-			gputop_plot_add(plot, frame->gpu_begin_ns, frame->gpu_begin_ns + frame->gpu_ns,
+			gputop_plot_add(plot, frame->gpu_begin_ns,
+					frame->gpu_begin_ns + frame->gpu_ns,
 					gputop_ns_to_ms(frame->gpu_ns), GPUTOP_STYLE_GPU);
 		else
-			gputop_plot_add(plot, begin_ns, frame->end_ns, gputop_ns_to_ms(frame->gpu_ns),
-					GPUTOP_STYLE_GPU);
+			gputop_plot_add(plot, begin_ns, frame->end_ns,
+					gputop_ns_to_ms(frame->gpu_ns), GPUTOP_STYLE_GPU);
 	}
 	keep_if_known(builder, plot);
 }
@@ -76,7 +77,8 @@ device_in_view(const struct gputop_view *view)
 {
 	const struct gputop_devices *devices = view->session->devices;
 	const struct gputop_stream *stream = gputop_view_stream(view);
-	const struct gputop_device *device = stream ? gputop_devices_match(devices, stream->context) : NULL;
+	const struct gputop_device *device =
+		stream ? gputop_devices_match(devices, stream->context) : NULL;
 
 	return device || !devices->count ? device : devices->items[0];
 }
@@ -92,7 +94,8 @@ add_reading(const struct builder *builder, const char *label, enum gputop_readin
 
 	struct gputop_plot *plot = begin_graph(builder, label, device->readings[kind].counter.unit,
 					       kind == GPUTOP_READING_BUSY ? 100 : NAN);
-	for (size_t i = gputop_device_search(device, range.begin_ns); i < device->samples.count; i++) {
+	for (size_t i = gputop_device_search(device, range.begin_ns); i < device->samples.count;
+	     i++) {
 		const struct gputop_device_sample *sample = gputop_series_at(&device->samples, i);
 
 		if (sample->begin_ns >= range.end_ns)

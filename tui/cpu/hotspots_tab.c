@@ -96,7 +96,8 @@ build_tree(struct state *state)
 	state->rows.has_markers = true;
 	state->rows.options.min_share = MIN_SHARE;
 	state->rows.tree = gputop_cpu_tree_build(
-		summary->cpu, gputop_cpu_chosen_profile(summary, state->slow_frames), state->rows.options);
+		summary->cpu, gputop_cpu_chosen_profile(summary, state->slow_frames),
+		state->rows.options);
 	list_rows(state, selected_key);
 	state->tree_is_current = true;
 }
@@ -116,11 +117,14 @@ draw_selected(const struct state *state, struct gputop_area area)
 	struct gputop_area last = gputop_take_bottom(&area, 1);
 	gputop_draw_paragraph(&area, GPUTOP_STYLE_STRONG, "%s", node->name);
 	for (size_t i = 0; i < count; i++) {
-		if (hotspots[i].module != node->module || strcmp(hotspots[i].function, node->name) != 0)
+		if (hotspots[i].module != node->module ||
+		    strcmp(hotspots[i].function, node->name) != 0)
 			continue;
 
-		int x = gputop_draw_field(last, 0, "self", gputop_format_ns(hotspots[i].self_ns).text);
-		x = gputop_draw_field(last, x, "total", gputop_format_ns(hotspots[i].total_ns).text);
+		int x = gputop_draw_field(last, 0, "self",
+					  gputop_format_ns(hotspots[i].self_ns).text);
+		x = gputop_draw_field(last, x, "total",
+				      gputop_format_ns(hotspots[i].total_ns).text);
 		if (hotspots[i].file)
 			gputop_draw_text(last, x, 0, GPUTOP_STYLE_DIM, "hottest at line %u of %s",
 					 hotspots[i].line, hotspots[i].file);
@@ -132,8 +136,9 @@ why_empty(const struct state *state)
 {
 	if (!state->slow_frames)
 		return "No samples in this time.";
-	return state->figures.summary->slow_frames ? "No sample fell in a slow frame."
-						   : "No slow frames in this time; f shows all of it.";
+	return state->figures.summary->slow_frames
+		       ? "No sample fell in a slow frame."
+		       : "No slow frames in this time; f shows all of it.";
 }
 
 static void

@@ -37,7 +37,8 @@ print_facts(const struct gputop_cpu_summary *summary, FILE *out)
 }
 
 static void
-print_hotspots(const struct gputop_cpu_summary *summary, bool slow_frames, size_t max_rows, FILE *out)
+print_hotspots(const struct gputop_cpu_summary *summary, bool slow_frames, size_t max_rows,
+	       FILE *out)
 {
 	struct gputop_cpu_hotspot_rows rows = gputop_cpu_hotspot_rows(summary, slow_frames);
 	char *title = slow_frames ? gputop_format("Hotspots in the %" PRId64 " slow frame%s",
@@ -54,15 +55,15 @@ print_tree(const struct gputop_cpu_summary *summary, FILE *out)
 {
 	const struct gputop_cpu_request *request = &gputop_cpu_request;
 	struct gputop_cpu_tree_rows rows = { .options = request->options };
-	char *title = gputop_format("%s by %s%s, down to %g%%",
-				    rows.options.top_down ? "Top-down" : "Bottom-up",
-				    gputop_cpu_grouping_names[rows.options.grouping],
-				    request->slow_frames ? " in the slow frames" : "",
-				    100 * MIN_TREE_SHARE);
+	char *title = gputop_format(
+		"%s by %s%s, down to %g%%", rows.options.top_down ? "Top-down" : "Bottom-up",
+		gputop_cpu_grouping_names[rows.options.grouping],
+		request->slow_frames ? " in the slow frames" : "", 100 * MIN_TREE_SHARE);
 
 	rows.options.min_share = MIN_TREE_SHARE;
-	rows.tree = gputop_cpu_tree_build(
-		summary->cpu, gputop_cpu_chosen_profile(summary, request->slow_frames), rows.options);
+	rows.tree = gputop_cpu_tree_build(summary->cpu,
+					  gputop_cpu_chosen_profile(summary, request->slow_frames),
+					  rows.options);
 	for (uint32_t i = 0; i < rows.tree.count; i++)
 		*GPUTOP_APPEND(rows.nodes, rows.count) = i;
 	print_table(out, title, gputop_cpu_tree_table(&rows), MAX_TREE_ROWS);

@@ -28,13 +28,14 @@ draw_facts(const struct gputop_cpu_summary *summary, struct gputop_area *page)
 		struct gputop_area rows = gputop_take_top(
 			page, gputop_text_rows(facts[i].text, MAX(1, page->width - LABEL_COLUMNS)));
 
-		gputop_draw_text(gputop_take_left(&rows, LABEL_COLUMNS), 0, 0, GPUTOP_STYLE_DIM, "%s",
-				 facts[i].label);
+		gputop_draw_text(gputop_take_left(&rows, LABEL_COLUMNS), 0, 0, GPUTOP_STYLE_DIM,
+				 "%s", facts[i].label);
 		gputop_draw_paragraph(&rows, i ? GPUTOP_STYLE_PLAIN : GPUTOP_STYLE_STRONG, "%s",
 				      facts[i].text);
 	}
 	for (size_t i = 0; i < summary->finding_count; i++) {
-		gputop_draw_paragraph(page, GPUTOP_STYLE_WARNING, "%s", summary->findings[i].evidence);
+		gputop_draw_paragraph(page, GPUTOP_STYLE_WARNING, "%s",
+				      summary->findings[i].evidence);
 		gputop_draw_paragraph(page, GPUTOP_STYLE_DIM, "%s", summary->findings[i].advice);
 	}
 }
@@ -56,7 +57,8 @@ draw_part(struct gputop_area *page, const char *title, struct gputop_table table
 
 /* Returns the rows used. */
 static int
-draw_page(struct gputop_view *view, const struct gputop_cpu_summary *summary, struct gputop_area page)
+draw_page(struct gputop_view *view, const struct gputop_cpu_summary *summary,
+	  struct gputop_area page)
 {
 	struct gputop_cpu_hotspot_rows hotspots = gputop_cpu_hotspot_rows(summary, false);
 
@@ -89,7 +91,8 @@ draw(struct gputop_view *view, void *data, struct gputop_area area)
 		gputop_draw_right(gputop_take_bottom(&area, 1), 0, GPUTOP_STYLE_DIM, "more below");
 	for (int y = 0; y < area.height && state->top + y < rows; y++)
 		memcpy(&area.canvas->cells[(area.y + y) * area.canvas->width + area.x],
-		       &page.cells[(state->top + y) * page.width], area.width * sizeof(*page.cells));
+		       &page.cells[(state->top + y) * page.width],
+		       area.width * sizeof(*page.cells));
 	gputop_canvas_free(&page);
 }
 

@@ -19,7 +19,8 @@ time_cell(struct gputop_cell *cell, int64_t ns)
 static void
 share_cell(struct gputop_cell *cell, int64_t part_ns, int64_t whole_ns)
 {
-	gputop_cell_share(cell, GPUTOP_STYLE_CPU, whole_ns ? (double)part_ns / (double)whole_ns : NAN);
+	gputop_cell_share(cell, GPUTOP_STYLE_CPU,
+			  whole_ns ? (double)part_ns / (double)whole_ns : NAN);
 }
 
 static void
@@ -67,11 +68,16 @@ struct gputop_table
 gputop_cpu_hotspots_table(const struct gputop_cpu_hotspot_rows *rows)
 {
 	static const struct gputop_column columns[] = {
-		{ "Function", 0 },  { "share", 12, true },          { "self", 7, true },
-		{ "total", 7, true }, { "line or module", 18, false, 70 }, { "module", 20, false, 130 },
+		{ "Function", 0 },
+		{ "share", 12, true },
+		{ "self", 7, true },
+		{ "total", 7, true },
+		{ "line or module", 18, false, 70 },
+		{ "module", 20, false, 130 },
 	};
 
-	return (struct gputop_table){ columns, GPUTOP_COUNT(columns), rows->count, hotspot_cell, rows };
+	return (struct gputop_table){ columns, GPUTOP_COUNT(columns), rows->count, hotspot_cell,
+				      rows };
 }
 
 static void
@@ -109,8 +115,8 @@ gputop_cpu_tasks_table(const struct gputop_cpu_summary *summary)
 		{ "mean", 7, true, 60 }, { "longest", 7, true, 90 }, { "own CPU", 7, true, 60 },
 	};
 
-	return (struct gputop_table){ columns, GPUTOP_COUNT(columns), summary->task_count, task_cell,
-				      summary };
+	return (struct gputop_table){ columns, GPUTOP_COUNT(columns), summary->task_count,
+				      task_cell, summary };
 }
 
 static void
@@ -133,8 +139,8 @@ gputop_cpu_frames_table(const struct gputop_cpu_summary *summary)
 		{ "mean", 7, true }, { "longest", 7, true, 60 },
 	};
 
-	return (struct gputop_table){ columns, GPUTOP_COUNT(columns), summary->frame_count, frame_cell,
-				      summary };
+	return (struct gputop_table){ columns, GPUTOP_COUNT(columns), summary->frame_count,
+				      frame_cell, summary };
 }
 
 static void
@@ -142,7 +148,8 @@ thread_cell(const void *data, size_t row, size_t column, struct gputop_cell *cel
 {
 	const struct gputop_cpu_summary *summary = data;
 	const struct gputop_cpu_times *times = &summary->threads[row].times;
-	const struct gputop_cpu_thread *thread = &summary->cpu->threads[summary->threads[row].thread];
+	const struct gputop_cpu_thread *thread =
+		&summary->cpu->threads[summary->threads[row].thread];
 
 	if (column == 0)
 		gputop_cell_text(cell, "%s (%d)", thread->name, thread->tid);
@@ -260,12 +267,16 @@ gputop_cpu_tree_table(const struct gputop_cpu_tree_rows *rows)
 		{ "module", 16, false, 70 },
 	};
 	static const struct gputop_column callees[] = {
-		{ "Function, then its callees", 0 }, { "share", 12, true }, { "total", 7, true },
-		{ "self", 7, true },                 { "module", 16, false, 100 },
+		{ "Function, then its callees", 0 },
+		{ "share", 12, true },
+		{ "total", 7, true },
+		{ "self", 7, true },
+		{ "module", 16, false, 100 },
 	};
 
 	if (rows->options.top_down)
-		return (struct gputop_table){ callees, GPUTOP_COUNT(callees), rows->count, node_cell,
-					      rows };
-	return (struct gputop_table){ callers, GPUTOP_COUNT(callers), rows->count, node_cell, rows };
+		return (struct gputop_table){ callees, GPUTOP_COUNT(callees), rows->count,
+					      node_cell, rows };
+	return (struct gputop_table){ callers, GPUTOP_COUNT(callers), rows->count, node_cell,
+				      rows };
 }

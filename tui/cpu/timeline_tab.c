@@ -73,7 +73,8 @@ draw_graph(const struct gputop_graph *graph, int cursor, struct strip strip)
 static void
 draw_activity(struct gputop_area area, int x, const struct gputop_cpu_cell *cell)
 {
-	enum gputop_style style = cell->preempted > cell->running ? GPUTOP_STYLE_WARNING : GPUTOP_STYLE_CPU;
+	enum gputop_style style =
+		cell->preempted > cell->running ? GPUTOP_STYLE_WARNING : GPUTOP_STYLE_CPU;
 
 	if (cell->running > 0.75F)
 		gputop_draw_glyph(area, x, 0, style, GPUTOP_GLYPH_FULL);
@@ -87,7 +88,8 @@ draw_activity(struct gputop_area area, int x, const struct gputop_cpu_cell *cell
 
 /* Each run of columns with one task is a rule that begins with as much of its name as fits. */
 static void
-draw_tasks(const struct gputop_cpu *cpu, const struct gputop_cpu_lane *lane, struct gputop_area area)
+draw_tasks(const struct gputop_cpu *cpu, const struct gputop_cpu_lane *lane,
+	   struct gputop_area area)
 {
 	static const enum gputop_style styles[] = { GPUTOP_STYLE_GOOD, GPUTOP_STYLE_GPU,
 						    GPUTOP_STYLE_SWAP, GPUTOP_STYLE_WAIT };
@@ -104,7 +106,8 @@ draw_tasks(const struct gputop_cpu *cpu, const struct gputop_cpu_lane *lane, str
 		enum gputop_style style = styles[kind % GPUTOP_COUNT(styles)];
 		gputop_draw_fill(run, style, GPUTOP_GLYPH_HORIZONTAL);
 		if (run.width > 2)
-			gputop_draw_text(run, 0, 0, style, "%s", gputop_cpu_task_kind(cpu, kind)->name);
+			gputop_draw_text(run, 0, 0, style, "%s",
+					 gputop_cpu_task_kind(cpu, kind)->name);
 	}
 }
 
@@ -131,8 +134,8 @@ draw_lane(const struct gputop_view *view, const struct state *state, size_t inde
 	struct strip strip = take_strip(area, 1);
 
 	gputop_draw_text(strip.label, 0, 0,
-			 index == state->selected ? GPUTOP_STYLE_SELECTED : GPUTOP_STYLE_PLAIN, "%s",
-			 cpu->threads[lane->thread].name);
+			 index == state->selected ? GPUTOP_STYLE_SELECTED : GPUTOP_STYLE_PLAIN,
+			 "%s", cpu->threads[lane->thread].name);
 	if (cpu->sampling.method) {
 		for (int x = 0; x < strip.cells.width; x++)
 			draw_activity(strip.cells, x, &lane->cells[x]);
@@ -169,7 +172,8 @@ function_at(const struct gputop_view *view, uint32_t thread, int columns, int co
 	const struct gputop_cpu *cpu = view->session->cpu;
 	int64_t end_ns = gputop_column_time(view->range, columns, column + 1);
 
-	for (size_t i = gputop_series_search(&cpu->samples, offsetof(struct gputop_cpu_sample, time_ns),
+	for (size_t i = gputop_series_search(&cpu->samples,
+					     offsetof(struct gputop_cpu_sample, time_ns),
 					     gputop_column_time(view->range, columns, column));
 	     i < cpu->samples.count; i++) {
 		const struct gputop_cpu_sample *sample = gputop_series_at(&cpu->samples, i);
@@ -199,12 +203,14 @@ draw_selected(const struct gputop_view *view, const struct state *state, struct 
 	int cursor = cursor_column(view, lanes->columns);
 	int x = gputop_draw_text(area, 0, 0, GPUTOP_STYLE_STRONG, "%d (%zu of %zu)",
 				 cpu->threads[lane->thread].tid, state->selected + 1,
-				 lanes->lane_count + lanes->left_out) + 2;
+				 lanes->lane_count + lanes->left_out) +
+		2;
 
 	if (cursor < 0) {
 		x = draw_legend_entry(area, x, GPUTOP_STYLE_CPU, GPUTOP_GLYPH_FULL, "running");
 		x = draw_legend_entry(area, x, GPUTOP_STYLE_CPU, GPUTOP_GLYPH_LIGHT, "partly");
-		x = draw_legend_entry(area, x, GPUTOP_STYLE_WARNING, GPUTOP_GLYPH_LIGHT, "preempted");
+		x = draw_legend_entry(area, x, GPUTOP_STYLE_WARNING, GPUTOP_GLYPH_LIGHT,
+				      "preempted");
 		draw_legend_entry(area, x, GPUTOP_STYLE_DIM, GPUTOP_GLYPH_DOT, "waiting");
 		return;
 	}
@@ -237,7 +243,8 @@ draw(struct gputop_view *view, void *data, struct gputop_area area)
 	int graph_count = (int)state->graphs.count, cursor = cursor_column(view, axis.width);
 	int thread_rows = MIN(lane_rows(&state->lanes, 0, state->lanes.lane_count),
 			      MAX(area.height - graph_count, area.height / 2));
-	int graph_rows = MAX(1, MIN(MAX_GRAPH_ROWS, (area.height - thread_rows) / MAX(1, graph_count)));
+	int graph_rows =
+		MAX(1, MIN(MAX_GRAPH_ROWS, (area.height - thread_rows) / MAX(1, graph_count)));
 	for (int i = 0; i < graph_count && area.height > thread_rows; i++)
 		draw_graph(&state->graphs.items[i], cursor, take_strip(&area, graph_rows));
 	draw_lanes(view, state, &area);

@@ -6,8 +6,8 @@
 #include "protocol/clock.h"
 #include "wrapper/cpu/marks.h"
 
-#include <search.h>
 #include <pthread.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -254,7 +254,8 @@ static const struct {
 	{ "__itt_resume", (void *)resume_collection },
 };
 
-GPUTOP_CPU_EXPORT void gputop_itt_attach(struct client *client, int groups) __asm__("__itt_api_init");
+GPUTOP_CPU_EXPORT void gputop_itt_attach(struct client *client,
+					 int groups) __asm__("__itt_api_init");
 
 void
 gputop_itt_attach(struct client *client, int groups)

@@ -176,6 +176,7 @@ gputop_mark_thread_name(const char *name)
 
 	if (!thread)
 		return;
-	gputop_text_record_fill(&text.record, GPUTOP_CPU_NAME, 0, name, NULL, GPUTOP_CPU_TEXT_BYTES);
+	gputop_text_record_fill(&text.record, GPUTOP_CPU_NAME, 0, name, NULL,
+				GPUTOP_CPU_TEXT_BYTES);
 	gputop_link_write(&thread->link, &text.record.header, text.record.time_ns);
 }

@@ -147,11 +147,13 @@ copy_through_kernel(uint64_t *copy, uintptr_t address)
 __attribute__((no_sanitize("address"))) static size_t
 copy_stack(const struct gputop_sampler *sampler, uint64_t *copy, uintptr_t address)
 {
-	if (address < sampler->stack_low || address >= sampler->stack_high || address % sizeof(*copy))
+	if (address < sampler->stack_low || address >= sampler->stack_high ||
+	    address % sizeof(*copy))
 		return copy_through_kernel(copy, address);
 
 	size_t bytes = sampler->stack_high - address;
-	size_t count = (bytes < GPUTOP_CPU_STACK_BYTES ? bytes : GPUTOP_CPU_STACK_BYTES) / sizeof(*copy);
+	size_t count =
+		(bytes < GPUTOP_CPU_STACK_BYTES ? bytes : GPUTOP_CPU_STACK_BYTES) / sizeof(*copy);
 	for (size_t i = 0; i < count; i++)
 		copy[i] = ((const volatile uint64_t *)address)[i];
 	return count;
@@ -199,8 +201,10 @@ gputop_sampler_start(struct gputop_sampler *sampler, uint32_t interval_us)
 {
 	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
 				  .sigev_signo = GPUTOP_TIMER_SIGNAL };
-	struct timespec period = { interval_us / 1000000, interval_us % 1000000 * GPUTOP_NS_PER_US };
-	struct gputop_cpu_usage_record record = { { GPUTOP_CPU_TIMER, sizeof(record), interval_us } };
+	struct timespec period = { interval_us / 1000000,
+				   interval_us % 1000000 * GPUTOP_NS_PER_US };
+	struct gputop_cpu_usage_record record = { { GPUTOP_CPU_TIMER, sizeof(record),
+						    interval_us } };
 
 	if (!gputop_link_open(&sampler->link, GPUTOP_CHANNEL_HEADER_BYTES, RING_BYTES,
 			      GPUTOP_RING_MAX_BLOCK_BYTES))

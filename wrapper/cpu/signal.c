@@ -53,7 +53,8 @@ _Static_assert(SYS_rt_sigreturn == 15, "as above");
 static bool
 set_action(const struct kernel_action *action, struct kernel_action *before)
 {
-	return syscall(SYS_rt_sigaction, GPUTOP_TIMER_SIGNAL, action, before, sizeof(uint64_t)) == 0;
+	return syscall(SYS_rt_sigaction, GPUTOP_TIMER_SIGNAL, action, before, sizeof(uint64_t)) ==
+	       0;
 }
 
 bool

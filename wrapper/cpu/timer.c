@@ -108,9 +108,9 @@ begin_process(void)
 		return;
 	getrlimit(RLIMIT_STACK, &limit);
 	sampler->stack_high = (uintptr_t)main_stack_end + sizeof(void *);
-	sampler->stack_low = sampler->stack_high - (limit.rlim_cur < MAIN_STACK_GAP_BYTES
-							    ? limit.rlim_cur
-							    : MAIN_STACK_GAP_BYTES);
+	sampler->stack_low =
+		sampler->stack_high -
+		(limit.rlim_cur < MAIN_STACK_GAP_BYTES ? limit.rlim_cur : MAIN_STACK_GAP_BYTES);
 	adopt(sampler);
 }
 
@@ -120,7 +120,8 @@ end_process(void)
 {
 	struct gputop_sampler *sampler = own;
 
-	if (sampler && sampler->running && sampler->link.channel.header->id == syscall(SYS_gettid)) {
+	if (sampler && sampler->running &&
+	    sampler->link.channel.header->id == syscall(SYS_gettid)) {
 		own = NULL;
 		gputop_sampler_stop(sampler, GPUTOP_CPU_PROCESS_END);
 	}
@@ -133,7 +134,8 @@ begin_thread(struct gputop_sampler *sampler)
 	uintptr_t frame = (uintptr_t)__builtin_frame_address(0), top = (uintptr_t)pthread_self();
 
 	if (top - frame < sampler->stack_bytes) {
-		sampler->stack_high = top - frame < FIRST_FRAMES_BYTES ? top : frame + FIRST_FRAMES_BYTES;
+		sampler->stack_high =
+			top - frame < FIRST_FRAMES_BYTES ? top : frame + FIRST_FRAMES_BYTES;
 		sampler->stack_low = top - sampler->stack_bytes + (uintptr_t)getpagesize();
 	}
 	adopt(sampler);
