@@ -1,10 +1,12 @@
 #include "capture/section.h"
 
+#include "capture/cpu/section.h"
 #include "capture/gl/section.h"
 #include "capture/run.h"
 
 const struct gputop_section *const gputop_sections[] = {
 	&gputop_run_section,
 	&gputop_gl_section,
+	&gputop_cpu_section,
 	NULL,
 };

@@ -2,6 +2,7 @@
 #include "tui/report.h"
 
 #include "capture/json.h"
+#include "launcher/cpu/cpu.h"
 #include "launcher/files/input.h"
 #include "launcher/files/output.h"
 #include "model/compare/budget.h"
@@ -159,10 +160,10 @@ const struct gputop_command gputop_report_command = {
 	.name = "report",
 	.usage = "[--json | --html] [--budget KEY=MAX] FILE",
 	.summary = "summarize a capture or another tool's log",
-	.groups = (const struct gputop_option_group *const[]){ &options, &gputop_json_option,
-							       &gputop_output_option,
-							       &gputop_process_option,
-							       &gputop_range_options,
-							       &gputop_warmup_option, NULL },
+	.groups =
+		(const struct gputop_option_group *const[]){
+			&options, &gputop_json_option, &gputop_output_option,
+			&gputop_process_option, &gputop_range_options, &gputop_warmup_option,
+			&gputop_cpu_report_options, NULL },
 	.run = run,
 };

@@ -98,6 +98,11 @@ gputop_cpu_activity_use(struct gputop_cpu_activity *activity, struct gputop_cpu_
 					.waits = usage.waits - before.waits,
 					.preemptions = usage.preemptions - before.preemptions };
 	int64_t running_ns = usage.cpu_ns - before.cpu_ns;
+	/* The two clocks are read a moment apart. What does not fit waits for the next span. */
+	if (running_ns > elapsed_ns && running_ns - elapsed_ns < SHARED_SPAN_NS) {
+		activity->usage.cpu_ns -= running_ns - elapsed_ns;
+		running_ns = elapsed_ns;
+	}
 	do {
 		span.running_ns = (uint32_t)smaller(running_ns, GPUTOP_CPU_MAX_SPAN_NS);
 
