@@ -137,14 +137,18 @@ gputop_draw_character(struct gputop_area area, int x, int y, enum gputop_style s
 	*cell = (struct gputop_canvas_cell){ .character = character, .style = style };
 }
 
+uint32_t
+gputop_glyph_character(const struct gputop_canvas *canvas, enum gputop_glyph glyph)
+{
+	return canvas->charset == GPUTOP_CHARSET_UNICODE ? glyphs[glyph].unicode
+							 : (uint32_t)glyphs[glyph].ascii;
+}
+
 void
 gputop_draw_glyph(struct gputop_area area, int x, int y, enum gputop_style style,
 		  enum gputop_glyph glyph)
 {
-	bool unicode = area.canvas->charset == GPUTOP_CHARSET_UNICODE;
-
-	gputop_draw_character(area, x, y, style,
-			      unicode ? glyphs[glyph].unicode : (uint32_t)glyphs[glyph].ascii);
+	gputop_draw_character(area, x, y, style, gputop_glyph_character(area.canvas, glyph));
 }
 
 void

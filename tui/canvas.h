@@ -107,6 +107,8 @@ struct gputop_area gputop_area_part(struct gputop_area area, int x, int y, int w
 /* Returns NULL outside the area. */
 struct gputop_canvas_cell *gputop_area_cell(struct gputop_area area, int x, int y);
 
+uint32_t gputop_glyph_character(const struct gputop_canvas *canvas, enum gputop_glyph glyph);
+
 /* One cell. The character must be safe to show. */
 void gputop_draw_character(struct gputop_area area, int x, int y, enum gputop_style style,
 			   uint32_t character);

@@ -242,8 +242,10 @@ gputop_draw_table(struct gputop_area area, const struct gputop_table *table,
 
 	state = state ? state : &fixed;
 	scroll(state, table->row_count, (size_t)area.height);
-	if (selectable && area.height > 0 && table->row_count > state->page_rows)
+	if (selectable && area.height > 0 && table->row_count > state->page_rows) {
 		draw_scrollbar(gputop_take_right(&area, 1), state);
+		gputop_take_right(&area, GAP);
+	}
 	lay_out(table, area.width, widths);
 	state->sortable_columns = 0;
 	for (size_t i = 0; table->sortable && i < table->column_count; i++)

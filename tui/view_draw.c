@@ -43,13 +43,17 @@ draw_ticks(const struct gputop_view *view, struct gputop_area axis)
 	}
 }
 
-/* Without a shade for the background, the blank cells show it. */
+/* A full cell hides its background, so it is thinned. With no shade for a background, blank cells
+ * get a line. */
 static void
 mark_column(struct gputop_area column, bool is_cursor)
 {
 	for (int y = 0; column.width > 0 && y < column.height; y++) {
-		if (column.canvas->colours < 256 &&
-		    gputop_area_cell(column, 0, y)->character == ' ')
+		const struct gputop_canvas_cell *cell = gputop_area_cell(column, 0, y);
+
+		if (cell->character == gputop_glyph_character(column.canvas, GPUTOP_GLYPH_FULL))
+			gputop_draw_glyph(column, 0, y, cell->style, GPUTOP_GLYPH_MEDIUM);
+		else if (cell->character == ' ' && column.canvas->colours < 256)
 			gputop_draw_glyph(column, 0, y, GPUTOP_STYLE_KEY,
 					  is_cursor ? GPUTOP_GLYPH_VERTICAL : GPUTOP_GLYPH_DOT);
 	}

@@ -25,6 +25,9 @@ def draw_cell(draw, cell, left, top, font):
         draw.rectangle((left, bottom + 1 - HEIGHT * (code - 0x2580) // 8, right, bottom), ink)
     elif 0x2589 <= code <= 0x258f:
         draw.rectangle((left, top, left + WIDTH * (0x2590 - code) // 8 - 1, bottom), ink)
+    elif code == 0x2592:
+        draw.point([(x, y) for x in range(left, right + 1) for y in range(top, bottom + 1)
+                    if (x + y) % 2], ink)
     else:
         draw.text((left, top), cell.data, ink, font)
     if cell.underscore:

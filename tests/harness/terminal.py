@@ -21,13 +21,35 @@ ENTER_SCREEN = b"\033[?1049h"
 LEAVE_SCREEN = b"\033[?1049l"
 
 
+class Screen(pyte.Screen):
+    """Adds the two scrolling commands that ncurses uses and pyte lacks."""
+
+    def scroll(self, count, edge, step):
+        row = self.cursor.y
+        self.cursor.y = (self.margins or (0, self.lines - 1))[edge]
+        for _ in range(count or 1):
+            step()
+        self.cursor.y = row
+
+    def scroll_up(self, count=1):
+        self.scroll(count, 1, self.index)
+
+    def scroll_down(self, count=1):
+        self.scroll(count, 0, self.reverse_index)
+
+
+class Stream(pyte.ByteStream):
+    csi = {**pyte.ByteStream.csi, "S": "scroll_up", "T": "scroll_down"}
+    events = pyte.ByteStream.events | {"scroll_up", "scroll_down"}
+
+
 class Terminal:
     """A context manager. `environment` adds to ours; a value of None removes a variable."""
 
     def __init__(self, *command, columns=80, rows=24, environment=None):
         self.master, self.slave = os.openpty()
-        self.screen = pyte.Screen(columns, rows)
-        self.stream = pyte.ByteStream(self.screen)
+        self.screen = Screen(columns, rows)
+        self.stream = Stream(self.screen)
         self.received = bytearray()
         self.resize(columns, rows)
         self.modes_before = termios.tcgetattr(self.slave)

@@ -154,7 +154,7 @@ draw_set(struct gputop_view *view, struct counters *counters, struct gputop_area
 	const struct gputop_column columns[] = {
 		{ "Counter", 0 },
 		{ selected ? "selected" : "latest", 10, true },
-		{ "", area.width / 5, false, 50 },
+		{ "", (area.width - 40) / 4, false, 60 },
 		{ "mean", 10, true, 40 },
 		{ "max", 10, true, 70 },
 	};

@@ -8,18 +8,21 @@
 
 #include <string.h>
 
-/* The scale ends at this many typical columns, so that one stall does not flatten the rest. */
-#define HEADROOM 4
+/* The scale ends at this many typical columns, more on a tall graph, so that one stall does not
+ * flatten the rest. */
+#define MIN_HEADROOM 4
+#define MAX_HEADROOM 10
 
 struct graph {
 	const struct gputop_stream *stream;
 	struct gputop_plot plot;
+	double top_ms;
 	const struct gputop_frame *frames[GPUTOP_MAX_PLOT_COLUMNS];
 };
 
 /* Returns the top of the scale. */
 static double
-fill_columns(struct graph *graph)
+fill_columns(struct graph *graph, int rows)
 {
 	struct gputop_distribution heights = { .exact_limit = GPUTOP_MAX_PLOT_COLUMNS };
 	struct gputop_plot *plot = &graph->plot;
@@ -41,7 +44,8 @@ fill_columns(struct graph *graph)
 			gputop_distribution_add(&heights, plot->values[x]);
 		previous = frame;
 	}
-	top = fmin(plot->top * 1.1, HEADROOM * gputop_distribution_percentile(&heights, 0.5));
+	top = fmin(plot->top * 1.1, gputop_clamp(rows / 2, MIN_HEADROOM, MAX_HEADROOM) *
+					    gputop_distribution_percentile(&heights, 0.5));
 	gputop_distribution_free(&heights);
 	return gputop_round_up(top);
 }
@@ -76,37 +80,53 @@ colour_column(struct gputop_area column, const struct gputop_frame *frame, doubl
 	}
 }
 
-/* From the right, so that each label knows how much room it has. */
+/*
+ * Marks a column whose frame is a hitch or off the scale, with as many words as fit in `room`
+ * columns. Returns whether it did.
+ */
+static bool
+label_column(const struct graph *graph, struct gputop_area row, int x, int room)
+{
+	const struct gputop_frame *frame = graph->frames[x];
+	struct gputop_label time = gputop_format_ns(frame->frame_ns);
+	struct gputop_hitch hitch;
+	bool is_hitch =
+		gputop_hitch_find(graph->stream, gputop_frame_index(graph->stream, frame), &hitch);
+	enum gputop_style style = is_hitch ? GPUTOP_STYLE_BAD : GPUTOP_STYLE_DIM;
+	char words[64];
+	int length;
+
+	if (!is_hitch && graph->plot.values[x] <= graph->top_ms)
+		return false;
+	length = snprintf(words, sizeof(words), "%s %s ", time.text,
+			  is_hitch ? gputop_cause_names[hitch.cause] : "");
+	if (length > room)
+		length = snprintf(words, sizeof(words), "%s ", time.text);
+	gputop_draw_glyph(row, x, 0, style, is_hitch ? GPUTOP_GLYPH_DOWN : GPUTOP_GLYPH_UP);
+	if (length <= room && x + length < row.width)
+		gputop_draw_text(row, x + 1, 0, style, "%s", words);
+	else if (length <= room)
+		gputop_draw_text(row, x - length, 0, style, " %.*s", length - 1, words);
+	return true;
+}
+
+/* From the right, so that each knows its room. The slowest is worded even over its neighbours. */
 static void
-label_hitches(const struct graph *graph, struct gputop_area row, double top_ms)
+label_hitches(const struct graph *graph, struct gputop_area row)
 {
 	int free_end = row.width;
+	int slowest = -1;
 
 	for (int x = graph->plot.columns - 1; x >= 0; x--) {
-		const struct gputop_frame *frame = graph->frames[x];
-		struct gputop_hitch hitch;
-		struct gputop_phrase label;
-		struct gputop_label time;
-		enum gputop_style style;
-		bool is_hitch;
-
-		if (!frame || (x > 0 && graph->frames[x - 1] == frame))
+		if (!graph->frames[x] || (x > 0 && graph->frames[x - 1] == graph->frames[x]))
 			continue;
-		is_hitch = gputop_hitch_find(graph->stream,
-					     gputop_frame_index(graph->stream, frame), &hitch);
-		if (!is_hitch && graph->plot.values[x] <= top_ms)
-			continue;
-		style = is_hitch ? GPUTOP_STYLE_BAD : GPUTOP_STYLE_DIM;
-		time = gputop_format_ns(frame->frame_ns);
-		snprintf(label.text, sizeof(label.text), "%s %s", time.text,
-			 is_hitch ? gputop_cause_names[hitch.cause] : "");
-		gputop_draw_glyph(row, x, 0, style, is_hitch ? GPUTOP_GLYPH_DOWN : GPUTOP_GLYPH_UP);
-		if (x + 1 + (int)strlen(label.text) < free_end)
-			gputop_draw_text(row, x + 1, 0, style, "%s", label.text);
-		else if (x + 1 + (int)strlen(time.text) < free_end)
-			gputop_draw_text(row, x + 1, 0, style, "%s", time.text);
-		free_end = x;
+		if (graph->plot.values[x] >= graph->plot.top)
+			slowest = x;
+		if (label_column(graph, row, x, free_end - x - 1))
+			free_end = x;
 	}
+	if (slowest >= 0)
+		label_column(graph, row, slowest, row.width / 2);
 }
 
 /* Leaves `area` as the plot's, and returns the axis below it. */
@@ -126,23 +146,22 @@ gputop_draw_frame_graph(struct gputop_view *view, struct gputop_area area)
 	struct gputop_area scale;
 	struct gputop_area axis = lay_out(&area, &scale);
 	struct gputop_area labels = gputop_take_top(&area, area.height >= 3);
-	double top_ms;
 
 	gputop_take_top(&scale, labels.height);
 	gputop_plot_init(&graph.plot, view->range, area.width);
-	top_ms = fill_columns(&graph);
+	graph.top_ms = fill_columns(&graph, area.height);
 	if (isnan(graph.plot.top)) {
 		gputop_draw_text(area, 0, area.height / 2, GPUTOP_STYLE_DIM, "No frames here.");
 	} else {
-		gputop_draw_plot(area, &graph.plot, top_ms);
-		gputop_draw_scale(scale, top_ms, "ms");
+		gputop_draw_plot(area, &graph.plot, graph.top_ms);
+		gputop_draw_scale(scale, graph.top_ms, "ms");
 	}
 	for (int x = 0; x < graph.plot.columns; x++) {
 		if (graph.frames[x])
 			colour_column(gputop_area_part(area, x, 0, 1, area.height), graph.frames[x],
-				      top_ms);
+				      graph.top_ms);
 	}
-	label_hitches(&graph, labels, top_ms);
+	label_hitches(&graph, labels);
 	gputop_draw_time_axis(view, area, axis);
 }
 

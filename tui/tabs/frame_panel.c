@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PART_COLUMNS 38
+#define PART_COLUMNS 36
 #define PART_GAP 2
 #define MAX_PARTS 4
 

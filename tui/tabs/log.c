@@ -2,6 +2,7 @@
 #include "model/memory.h"
 #include "tui/phrases.h"
 #include "tui/table.h"
+#include "tui/tabs/figures.h"
 #include "tui/tabs/tabs.h"
 #include "tui/widgets.h"
 
@@ -36,7 +37,7 @@ log_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
 			      : !strcmp(cell->text, "error") ? GPUTOP_STYLE_BAD
 							     : GPUTOP_STYLE_WARNING;
 	} else if (column == 3) {
-		gputop_cell_text(cell, "%.*s", (int)strcspn(text, "\n"), text);
+		gputop_cell_text(cell, " %.*s", (int)strcspn(text, "\n"), text);
 	} else if (message && column == 1) {
 		gputop_cell_count(cell, message->count);
 	} else if (message) {
@@ -69,7 +70,7 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 		{ "Kind", 11 },
 		{ "times", 7, true },
 		{ "frames", 13, true, 60 },
-		{ "message", 0 },
+		{ " message", 0 },
 	};
 	struct gputop_table_state *table_state = state;
 	struct rows rows = gather(view);
@@ -79,8 +80,7 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 				      log_cell,
 				      &rows,
 				      true };
-	struct gputop_area whole =
-		gputop_take_bottom(&area, area.height >= 9 ? area.height / 3 : 0);
+	struct gputop_area whole = gputop_take_history(&area, table.row_count + 1);
 
 	area = gputop_draw_panel(area, "Driver messages, with repeats folded, and notices");
 	if (rows.message_count == 0 && !gputop_view_filter(view))

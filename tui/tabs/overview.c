@@ -105,7 +105,7 @@ draw_strips(struct gputop_view *view, struct gputop_area *area, int keep)
 	for (size_t i = 0; gputop_strips[i]; i++) {
 		int rows = gputop_strips[i]->rows(view, area->width - gputop_panel_columns(*area));
 
-		rows = MIN(rows, area->height - keep - border);
+		rows = MIN(MIN(rows, area->canvas->height / 9), area->height - keep - border);
 		if (rows > 0)
 			gputop_strips[i]->draw(
 				view, gputop_draw_panel(gputop_take_bottom(area, rows + border),
