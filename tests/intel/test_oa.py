@@ -42,10 +42,14 @@ def measure(gpu, name="RenderBasic", program=GPUTOP):
 def assert_same(ours, theirs, theirs_ns):
     """The two cover different times, so each counter must agree as a level or as a rate."""
     scale = ours["GpuTime"] / theirs_ns
+
+    def rounding(value):
+        return 1 + scale if value.is_integer() and value > 0 else 0
+
     assert ours.keys() == theirs.keys()
     differing = {name: (ours[name], value) for name, value in theirs.items()
-                 if not any(ours[name] == pytest.approx(expected, rel=2e-3, abs=1e-3)
-                            for expected in (value, value * scale))}
+                 if ours[name] != pytest.approx(value, rel=1e-3, abs=1e-3)
+                 and ours[name] != pytest.approx(value * scale, rel=1e-3, abs=rounding(value))}
     assert not differing
     assert len({round(value, 3) for value in ours.values()}) > len(ours) / 3, "mostly zeros"
 
@@ -105,7 +109,7 @@ def test_every_counter_agrees_with_mesa(monkeypatch):
         lines = run(MESA_CLIENT, "counters", MESA_SET).stdout.splitlines()
     mesa = dict(line.split("\t") for line in lines)
     assert gpu.chip.renderer in mesa["renderer"]
-    titles = {name: re.search(rf"^\s*{name}\b.*?\s\s([A-Z][^:\n]*):", listing, re.M)[1]
+    titles = {name: re.search(rf"^{name} +\S+ +([^:\n]*):", listing, re.M)[1]
               for name in ours}
     theirs = {name: float(mesa[title]) for name, title in titles.items()}
     assert len(theirs) > 30

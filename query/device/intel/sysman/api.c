@@ -65,18 +65,36 @@ gputop_ze_list(const char *function, void *parent, struct gputop_ze_handles *han
 
 /* Returns an error only if there is no device at all, so one broken driver hides no other. */
 static ze_result_t
-find_devices(const char *init_name, uint32_t flags, const char *drivers_name,
-	     const char *devices_name, struct gputop_ze_handles *devices)
+find_devices(const char *drivers_name, const char *devices_name, struct gputop_ze_handles *devices)
 {
-	ze_result_t (*init)(uint32_t) = dlsym(loader, init_name);
-	ze_result_t result = init ? init(flags) : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
 	struct gputop_ze_handles drivers = { 0 };
+	ze_result_t result = gputop_ze_list(drivers_name, NULL, &drivers);
 
-	if (result == ZE_RESULT_SUCCESS)
-		result = gputop_ze_list(drivers_name, NULL, &drivers);
 	for (uint32_t i = 0; i < drivers.count; i++)
 		result = gputop_ze_list(devices_name, drivers.items[i], devices);
 	return devices->count > 0 ? ZE_RESULT_SUCCESS : result;
+}
+
+static ze_result_t
+call_init(const char *name, uint32_t flags)
+{
+	ze_result_t (*init)(uint32_t) = dlsym(loader, name);
+
+	return init ? init(flags) : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+}
+
+/* A process must not use both ways, so the old one is tried only if zesInit itself fails. */
+static ze_result_t
+initialize(struct gputop_ze_handles *devices)
+{
+	gputop_ze.has_own_start = call_init("zesInit", 0) == ZE_RESULT_SUCCESS;
+	if (gputop_ze.has_own_start)
+		return find_devices("zesDriverGet", "zesDeviceGet", devices);
+
+	setenv("ZES_ENABLE_SYSMAN", "1", 1);
+	ze_result_t result = call_init("zeInit", ZE_INIT_FLAG_GPU_ONLY);
+	return result == ZE_RESULT_SUCCESS ? find_devices("zeDriverGet", "zeDeviceGet", devices)
+					   : result;
 }
 
 static int
@@ -99,19 +117,13 @@ load(struct gputop_problem *problem)
 int
 gputop_ze_start(struct gputop_ze_handles *devices, struct gputop_problem *problem)
 {
-	/* A process must not use both ways, and the variable asks for the old one. */
+	/* If the user has set this, it would ask for the old way as well. */
 	unsetenv("ZES_ENABLE_SYSMAN");
 	int status = load(problem);
 	if (status < 0)
 		return status;
 
-	ze_result_t result = find_devices("zesInit", 0, "zesDriverGet", "zesDeviceGet", devices);
-	gputop_ze.has_own_start = devices->count > 0;
-	if (!gputop_ze.has_own_start) {
-		setenv("ZES_ENABLE_SYSMAN", "1", 1);
-		result = find_devices("zeInit", ZE_INIT_FLAG_GPU_ONLY, "zeDriverGet", "zeDeviceGet",
-				      devices);
-	}
+	ze_result_t result = initialize(devices);
 	if (devices->count > 0)
 		return 0;
 	if (result == ZE_RESULT_SUCCESS || result == ZE_RESULT_ERROR_UNINITIALIZED)
@@ -119,6 +131,6 @@ gputop_ze_start(struct gputop_ze_handles *devices, struct gputop_problem *proble
 			problem, -ENODEV,
 			"No Level Zero driver found a GPU. Install Intel's (libze-intel-gpu1, or "
 			"intel-opencl-icd on Debian 12), and join the render group.");
-	return gputop_problem_set(problem, -EIO, "Level Zero did not start (error %#x). %s",
-				  (unsigned)result, gputop_ze_explain(result));
+	return gputop_problem_set(problem, -EIO, "Its driver did not start (error %#x). A newer one may.",
+				  (unsigned)result);
 }

@@ -116,7 +116,7 @@ report_class(const struct gputop_sysman_components *engines, const struct engine
 static void
 report_engines(const struct gputop_sysman_components *engines, struct gputop_report *report)
 {
-	static const int whole[] = { ZES_ENGINE_GROUP_ALL, GPUTOP_SYSMAN_UNKNOWN_TYPE };
+	static const int whole[] = { ZES_ENGINE_GROUP_ALL };
 	bool any = false;
 
 	for (size_t i = 0; i < GPUTOP_COUNT(classes); i++)

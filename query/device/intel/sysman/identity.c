@@ -107,6 +107,13 @@ is_known(const char *text)
 	return text[0] && strncasecmp(text, "unknown", sizeof("unknown")) != 0;
 }
 
+/* What the driver calls a chip that it has no brand name for. pci.ids does better. */
+static bool
+is_generic(const char *model)
+{
+	return strstr(model, "0x") || strcmp(model, "Intel(R) Graphics") == 0;
+}
+
 static void
 report_texts(const zes_device_properties_t *properties, struct gputop_report *report)
 {
@@ -118,17 +125,16 @@ report_texts(const zes_device_properties_t *properties, struct gputop_report *re
 		{ "board_number", properties->boardNumber },
 		{ GPUTOP_DEVICE_DRIVER_VERSION, properties->driverVersion },
 	};
-	const char *model = properties->modelName;
+	char model[ZES_STRING_PROPERTY_SIZE + 1] = "";
 
+	memcpy(model, properties->modelName, ZES_STRING_PROPERTY_SIZE);
 	for (size_t i = 0; i < GPUTOP_COUNT(texts); i++) {
 		if (is_known(texts[i][1]))
 			gputop_report_info(report, texts[i][0], "%.*s", ZES_STRING_PROPERTY_SIZE,
 					   texts[i][1]);
 	}
-	/* For a chip with no brand name the driver gives its id, and pci.ids does better. */
-	if (is_known(model) && !memmem(model, strnlen(model, ZES_STRING_PROPERTY_SIZE), "0x", 2))
-		gputop_report_info(report, GPUTOP_DEVICE_NAME, "%.*s", ZES_STRING_PROPERTY_SIZE,
-				   model);
+	if (is_known(model) && !is_generic(model))
+		gputop_report_info(report, GPUTOP_DEVICE_NAME, "%s", model);
 }
 
 static void
