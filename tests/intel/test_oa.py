@@ -237,9 +237,9 @@ def test_counters_are_stored_in_captures():
 def test_the_live_tab_cycles_through_the_sets():
     need_feature("HAVE_TUI")
     with sim.intel_gpu(), Terminal(GPUTOP, *INTERVAL, columns=120, rows=50) as terminal:
-        terminal.open("Metrics")
+        terminal.open("System")
         terminal.expect("RenderBasic")
         terminal.expect(r"GpuBusy.*75\.0")
-        terminal.press("]")
+        terminal.press(">")
         terminal.expect("ComputeBasic")
         terminal.expect(r"GpuBusy.*75\.0")

@@ -6,11 +6,11 @@ import re
 import pytest
 from harness import sim
 from harness.client import CLIENT
-from harness.needs import need_feature, need_program
+from harness.needs import need_feature, need_if_possible, need_program
 from harness.paths import GPUTOP
 from harness.run import gputop, record, report
 from harness.terminal import Terminal
-from intel.support import NEWER, System, one_shot, readings, sysman_values, watch
+from intel.support import LIBRARIES, NEWER, OWN, System, one_shot, readings, sysman_values, watch
 
 DRIVER = "libze_intel_gpu.so.1"
 
@@ -21,11 +21,11 @@ def level_zero():
     System().need_library(DRIVER)
 
 
-def assert_known_readings(device):
+def assert_known_readings(device, temperature=sim.TEMPERATURE_C):
     values = sysman_values(device)
     for name in ("busy", "busy.render", "busy.copy", "busy.video"):
         assert values[name] == pytest.approx(sim.ENGINE_BUSY_PCT, abs=0.1)
-    assert values["temperature"] == device["temperature_c"] == sim.TEMPERATURE_C
+    assert values.get("temperature") == device["temperature_c"] == temperature
     assert values["frequency"] == device["frequency_mhz"] == sim.FREQUENCY_MHZ
     assert values["frequency.requested"] == 1100
 
@@ -64,7 +64,8 @@ def test_a_newer_driver_starts_with_zesinit(system, chip):
         device = one_shot(program=system.gputop())[gpu.chip.bdf]
         assert_known_power(system.gputop(), gpu.chip)
     assert device["info"]["sysman_start"] == "zesInit"
-    assert_known_readings(device)
+    # Newer drivers look for temperatures only behind a card's PCI switch.
+    assert_known_readings(device, sim.TEMPERATURE_C if gpu.chip.discrete else None)
     values = sysman_values(device)
     if gpu.chip.discrete:
         assert (values["memory_total"], values["memory_used"]) == (8 << 30, 2 << 30)
@@ -75,6 +76,8 @@ def test_a_newer_driver_starts_with_zesinit(system, chip):
 
 @pytest.mark.parametrize("system", NEWER)
 def test_a_newer_loader_falls_back_for_an_old_driver(system, monkeypatch):
+    loader = (system.root / LIBRARIES / "libze_loader.so.1").resolve()
+    need_if_possible(int(loader.suffixes[2][1:]) >= 32, "a loader that accepts old drivers")
     monkeypatch.setenv("ZE_ENABLE_ALT_DRIVERS", f"/usr/lib/x86_64-linux-gnu/{DRIVER}")
     with sim.intel_gpu() as gpu:
         device = one_shot(program=system.gputop())[gpu.chip.bdf]
@@ -95,12 +98,14 @@ def test_engines_without_permission_cost_nothing_else():
     assert values["temperature"] == sim.TEMPERATURE_C
 
 
-def test_a_card_that_is_lost():
-    with sim.intel_gpu("a770") as gpu, watch() as samples:
+@pytest.mark.parametrize("system", [OWN, *NEWER])
+def test_a_card_that_is_lost(system):
+    system.need_library(DRIVER)
+    with sim.intel_gpu("a770") as gpu, watch(program=system.gputop()) as samples:
         samples.until_device(gpu.chip.bdf, lambda device: "memory_used" in sysman_values(device))
         gpu.set(device_lost=1)
-        device = samples.until_device(gpu.chip.bdf, lambda device: device["state"] == "lost")
-    assert not sysman_values(device)
+        samples.until_device(gpu.chip.bdf, lambda device: device["state"] == "lost"
+                             and device["memory_used_bytes"] is None)
 
 
 def test_without_a_driver_the_rest_works_and_says_why(monkeypatch):

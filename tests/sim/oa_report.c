@@ -18,8 +18,8 @@ union report {
 	uint64_t longs[SIM_OA_MAX_REPORT_BYTES / 8];
 };
 
-static uint64_t
-counter(int index, const struct sim_progress *progress)
+uint64_t
+sim_oa_counter(int index, const struct sim_progress *progress)
 {
 	const struct sim_machine *machine = sim_machine();
 	int64_t clocks = progress->time_ns;
@@ -45,12 +45,12 @@ fill_narrow(union report *report, enum sim_oa_format format, const struct sim_pr
 	report->words[2] = 1;
 	report->words[3] = (uint32_t)progress->time_ns;
 	for (int i = 0; first + i < 64; i++)
-		report->words[first + i] = (uint32_t)counter(i, progress);
+		report->words[first + i] = (uint32_t)sim_oa_counter(i, progress);
 	for (int i = 0; format != SIM_OA_A45 && i < 32; i++) {
 		bool is_wide = format == SIM_OA_A32U40 || (i >= 4 && i < 24) || i >= 28;
 
 		if (is_wide)
-			report->bytes[160 + i] = (uint8_t)(counter(i, progress) >> 32);
+			report->bytes[160 + i] = (uint8_t)(sim_oa_counter(i, progress) >> 32);
 	}
 }
 
@@ -60,9 +60,9 @@ fill_wide(union report *report, enum sim_oa_format format, const struct sim_prog
 	report->longs[2] = 1;
 	report->longs[3] = progress->time_ns;
 	for (int i = 0; format == SIM_OA_MPEC && i < 24; i++)
-		report->words[8 + i] = (uint32_t)counter(i, progress);
+		report->words[8 + i] = (uint32_t)sim_oa_counter(i, progress);
 	for (int i = 0; format == SIM_OA_PEC && i < 64; i++)
-		report->longs[4 + i] = counter(i, progress);
+		report->longs[4 + i] = sim_oa_counter(i, progress);
 }
 
 size_t

@@ -195,6 +195,10 @@ void sim_gpu_run(const struct sim_batch *batch);
 
 #define SIM_OA_MAX_REPORT_BYTES 576
 
+/* Counters are numbered by their place in a report, after its header. */
+#define SIM_OA_FIRST_B_COUNTER 44
+uint64_t sim_oa_counter(int index, const struct sim_progress *progress);
+
 /* Returns the report's size. */
 size_t sim_oa_report(void *report, enum sim_oa_format format, uint32_t id,
 		     const struct sim_progress *progress);

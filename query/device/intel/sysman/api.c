@@ -131,6 +131,7 @@ gputop_ze_start(struct gputop_ze_handles *devices, struct gputop_problem *proble
 			problem, -ENODEV,
 			"No Level Zero driver found a GPU. Install Intel's (libze-intel-gpu1, or "
 			"intel-opencl-icd on Debian 12), and join the render group.");
-	return gputop_problem_set(problem, -EIO, "Its driver did not start (error %#x). A newer one may.",
+	return gputop_problem_set(problem, -EIO,
+				  "Its driver did not start (error %#x). A newer one may.",
 				  (unsigned)result);
 }
