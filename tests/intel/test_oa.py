@@ -146,6 +146,14 @@ def test_csv_rows_stay_right_as_every_counter_wraps(chip):
         assert float(row["GpuTime"]) < 60e9
 
 
+def test_a_long_interval_does_not_overflow_the_equations():
+    with sim.intel_gpu(oa_haste=100) as gpu:
+        counters = one_shot("-m", "RenderBasic", "--interval", 400)[gpu.chip.bdf]["counters"]
+    assert counters["GpuCoreClocks"] * 1e9 > 2 ** 64
+    assert counters["AvgGpuCoreFrequency"] == pytest.approx(1e9, rel=1e-4)
+    assert counters["GpuBusy"] == pytest.approx(sim.GPU_BUSY_PCT, abs=0.01)
+
+
 def test_lost_reports_are_left_out_and_pointed_out():
     with sim.intel_gpu(oa_lose_every=5):
         found, errors = rows(3, "-c", "GpuBusy,AvgGpuCoreFrequency")
@@ -173,6 +181,28 @@ def test_a_per_context_set_holds_the_unit():
             refusal = gputop("-m", "RenderBasic", "--one-shot", *INTERVAL, status=2).stderr
         assert "a per-context set" in refusal
         assert measure(gpu)["GpuBusy"] == pytest.approx(sim.GPU_BUSY_PCT, abs=0.01)
+
+
+def test_the_live_set_starts_when_the_unit_is_free():
+    need_feature("HAVE_TUI")
+    with sim.intel_gpu(), background(MESA_CLIENT, "hold", MESA_SET, stdin=subprocess.PIPE,
+                                     stdout=subprocess.PIPE) as holder:
+        assert any(line == "error\t0\n" for line in holder.stdout)
+        with Terminal(GPUTOP, "-m", "RenderBasic", *INTERVAL, columns=120, rows=50) as terminal:
+            terminal.open("System")
+            terminal.expect("one OA unit is in use")
+            holder.stdin.close()
+            terminal.expect(r"GpuBusy.*75\.0")
+
+
+def test_a_per_context_set_that_comes_second_loses_only_its_counters():
+    with sim.intel_gpu() as gpu, watch("-m", "RenderBasic") as samples:
+        samples.until_device(gpu.chip.bdf, is_busy)
+        result = gputop("record", "-o", "run.gputop", "--counters", MESA_SET, "--",
+                        CLIENT, "--frames", 50)
+    (context,) = report("run.gputop")["contexts"]
+    assert context["frames"] == 50 and not context["counters"].get("GPU Busy")
+    assert "OA" in result.stderr
 
 
 def test_a_stream_that_fails_is_started_again():

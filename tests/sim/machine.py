@@ -26,6 +26,7 @@ SETTINGS = {
     "oa_errno": "opening an OA stream fails with this",
     "oa_silent": "1: OA streams give no periodic reports",
     "oa_wrap_ms": "every OA counter wraps this long after a system-wide stream opens",
+    "oa_haste": "a system-wide stream gains this many seconds in each real one",
     "oa_lose_every": "a system-wide stream overflows after each so many reports",
     "paranoid": "1: OA streams need privileges",
 }

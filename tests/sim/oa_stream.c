@@ -26,6 +26,7 @@ static struct stream {
 	struct sim_oa_request request;
 	int unit_lock;
 	int64_t period_ns;
+	int64_t opened_ns;
 	int64_t next_ns;   /* when the next report is due; per context, the GPU time of the last */
 	int64_t origin_ns; /* when the counters are 0 */
 	long reports_since_loss;
@@ -97,8 +98,10 @@ static ssize_t
 read_system_wide(char *buffer, size_t size)
 {
 	long lose_every = sim_setting("oa_lose_every");
+	int64_t now_ns = gputop_now_ns();
 	char *next = buffer;
 
+	now_ns += (now_ns - stream.opened_ns) * sim_setting("oa_haste");
 	if (lose_every && stream.reports_since_loss >= lose_every) {
 		stream.reports_since_loss = 0;
 		stream.origin_ns -= LOSS_NS;
@@ -106,7 +109,7 @@ read_system_wide(char *buffer, size_t size)
 			return -EIO;
 		put(&next, buffer + size, DRM_I915_PERF_RECORD_OA_BUFFER_LOST, NULL);
 	}
-	while (stream.next_ns <= gputop_now_ns() &&
+	while (stream.next_ns <= now_ns &&
 	       !(lose_every && stream.reports_since_loss >= lose_every)) {
 		int64_t time_ns = stream.next_ns - stream.origin_ns;
 		struct sim_progress progress = { time_ns,
@@ -165,7 +168,7 @@ start(const struct sim_oa_request *request, int unit_lock)
 	long wrap_ms = sim_setting("oa_wrap_ms");
 	struct timespec period = { period_us / 1000000, period_us % 1000000 * GPUTOP_NS_PER_US };
 
-	stream = (struct stream){ *request, unit_lock, period_us * GPUTOP_NS_PER_US };
+	stream = (struct stream){ *request, unit_lock, period_us * GPUTOP_NS_PER_US, now_ns };
 	if (!request->per_context) {
 		stream.next_ns = now_ns + stream.period_ns;
 		stream.origin_ns = wrap_ms ? now_ns + wrap_ms * GPUTOP_NS_PER_MS : 0;
