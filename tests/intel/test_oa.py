@@ -202,7 +202,7 @@ def test_a_per_context_set_that_comes_second_loses_only_its_counters():
                         CLIENT, "--frames", 50)
     (context,) = report("run.gputop")["contexts"]
     assert context["frames"] == 50 and not context["counters"].get("GPU Busy")
-    assert "OA" in result.stderr
+    assert "gputop -m" in result.stderr
 
 
 def test_a_stream_that_fails_is_started_again():
