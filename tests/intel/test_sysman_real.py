@@ -45,6 +45,7 @@ def test_an_integrated_gpu():
     assert_known_readings(device)
     assert device["info"]["integrated"] == "yes"
     assert "memory_used" not in sysman_values(device)
+    assert "throttle.thermal" not in readings(device), "this kernel does not say"
     assert re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", device["info"]["uuid"])
 
 

@@ -59,10 +59,13 @@ measure(struct gputop_sysman_component *clock)
 		clock->values[REQUESTED_MHZ] = state.request > 0 ? state.request : NAN;
 		clock->values[VOLTS] = state.currentVoltage > 0 ? state.currentVoltage : NAN;
 		clock->flags = state.throttleReasons;
+		clock->has_had_flags |= clock->flags != 0;
 	}
 	return result;
 }
 
+/* A driver that cannot read the reasons also gives none, so 0 counts only after it has given one.
+ */
 static void
 report_throttling(const struct gputop_sysman_components *clocks, struct gputop_report *report)
 {
@@ -72,7 +75,7 @@ report_throttling(const struct gputop_sysman_components *clocks, struct gputop_r
 	for (size_t i = 0; i < clocks->count; i++) {
 		const struct gputop_sysman_component *clock = &clocks->items[i];
 
-		if (clock->type == ZES_FREQ_DOMAIN_GPU && !clock->problem) {
+		if (clock->type == ZES_FREQ_DOMAIN_GPU && !clock->problem && clock->has_had_flags) {
 			known = true;
 			reasons |= clock->flags;
 		}

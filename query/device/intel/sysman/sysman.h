@@ -30,6 +30,7 @@ struct gputop_sysman_component {
 
 	double values[GPUTOP_SYSMAN_MAX_VALUES]; /* the first is the main one; NAN: missing */
 	uint32_t flags;
+	bool has_had_flags;
 	const char *problem; /* why the first value is missing */
 	struct gputop_sysman_rate rates[2];
 };
