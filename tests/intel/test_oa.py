@@ -192,7 +192,7 @@ def test_the_live_set_starts_when_the_unit_is_free():
             terminal.open("System")
             terminal.expect("one OA unit is in use")
             holder.stdin.close()
-            terminal.expect(r"GpuBusy.*75\.0")
+            terminal.expect(r" 75\.0%")
 
 
 def test_a_per_context_set_that_comes_second_loses_only_its_counters():
