@@ -288,7 +288,7 @@ gputop_hitch_describe(const struct gputop_context *context, const struct gputop_
 {
 	static const char *const phrases[GPUTOP_CAUSE_COUNT] = {
 		[GPUTOP_CAUSE_CPU] = "of it running on the CPU",
-		[GPUTOP_CAUSE_WAIT] = "of it blocked or asleep",
+		[GPUTOP_CAUSE_WAIT] = "of it blocked or preempted",
 		[GPUTOP_CAUSE_GPU] = "of GPU work behind it",
 		[GPUTOP_CAUSE_PRESENT] = "of it in the swap",
 	};

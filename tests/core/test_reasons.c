@@ -40,7 +40,7 @@ TEST(a_hitch_is_over_twice_the_median_and_4_ms_more)
 		    "frame 22: 16.1 ms, 11.1 ms of it running on the CPU");
 	check_hitch("GPU", FRAME(.cpu = 1), FRAME(.cpu = 1), FRAME(.cpu = 4.9), 0, NULL);
 	check_hitch("GPU", FRAME(.cpu = 1), FRAME(.cpu = 1), FRAME(.cpu = 1, .wait = 4),
-		    GPUTOP_CAUSE_WAIT, "frame 22: 5.00 ms, 4.00 ms of it blocked or asleep");
+		    GPUTOP_CAUSE_WAIT, "frame 22: 5.00 ms, 4.00 ms of it blocked or preempted");
 }
 
 TEST(a_call_is_blamed_whether_it_ran_or_blocked)

@@ -1,0 +1,45 @@
+"""64 contexts in 8 processes, replaced over and over: nothing may pile up."""
+
+import os
+import re
+import sqlite3
+import subprocess
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+from harness.needs import need_if_possible
+from harness.paths import BUILD, GPUTOP
+from harness.run import background
+
+SLACK_KB = 4096
+
+
+def usage_of(pid):
+    resident_kb = int(re.search(r"RssAnon:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+    mappings = Path(f"/proc/{pid}/maps").read_text().count("gputop-channel")
+    return resident_kb, len(os.listdir(f"/proc/{pid}/fd")), mappings
+
+
+@pytest.mark.parametrize("total", [4000, pytest.param(100_000, marks=pytest.mark.compat)])
+def test_memory_and_descriptors_stay_flat(total):
+    need_if_possible(not os.environ.get("GPUTOP_TEST_SANITIZED"), "a build without sanitizers")
+    program, viewer = defaultdict(list), {}
+    with background(GPUTOP, "record", "-o", "run.gputop", BUILD / "tests/core/churn", 8, 8, total,
+                    stdout=subprocess.PIPE, env={**os.environ, "LP_NUM_THREADS": "0"}) as recorder:
+        for line in recorder.stdout:
+            tenth, resident_kb, descriptors = map(int, line.split())
+            program[tenth].append((resident_kb, descriptors))
+            if tenth not in viewer and tenth < 10:
+                viewer[tenth] = usage_of(recorder.pid)
+        assert recorder.wait(300) == 0
+    print("program", max(program[3]), max(program[10]), "viewer", viewer[3], viewer[9])
+
+    assert max(program[10])[0] < max(program[3])[0] + SLACK_KB
+    assert {count for _, count in program[10]} == {count for _, count in program[3]}
+    assert viewer[9][0] < viewer[3][0] + SLACK_KB
+    assert viewer[9][1] < viewer[3][1] + 8
+    # It lets go of a context at its next read, so some that have ended are still mapped.
+    assert viewer[9][2] < 4 * 64
+    with sqlite3.connect("run.gputop") as capture:
+        assert capture.execute("SELECT count(*) FROM frames").fetchone() == (total,)

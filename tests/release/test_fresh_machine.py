@@ -1,0 +1,54 @@
+"""The README's commands and the Debian package, on a system that has nothing else."""
+
+import shutil
+
+import pytest
+from harness.paths import SOURCE
+from harness.run import run
+
+pytestmark = pytest.mark.release
+
+SAMPLER = "/usr/libexec/gputop/gputop-sampler"
+GEARS = "xvfb-run -a gputop --frames 200 glxgears"
+
+# What newer versions of IGT's package do.
+OTHER_GPUTOP = """
+mkdir -p igt/DEBIAN igt/usr/bin
+printf '#!/bin/sh\\necho theirs\\n' >igt/usr/bin/gputop; chmod +x igt/usr/bin/gputop
+printf '%s\\n' 'Package: other-gputop' 'Version: 1' 'Architecture: all' 'Maintainer: none' \
+    'Description: has a gputop' >igt/DEBIAN/control
+dpkg-deb -b igt igt.deb; dpkg -i igt.deb
+"""
+
+
+@pytest.fixture(scope="module")
+def clone(machine):
+    run("git", "clone", "--no-hardlinks", SOURCE, machine.root / "home/user/gputop")
+    machine.shell("chown -R user: /home/user/gputop")
+
+
+def test_the_demo_runs_as_an_ordinary_user(machine, clone):
+    text = machine.shell("gputop/scripts/demo", user="user").stdout
+    assert "glxgears (pid" in text and "llvmpipe" in text
+
+
+def test_the_package_installs_runs_and_goes(machine, clone, tarball):
+    shutil.copy(tarball, machine.root / "home/user")
+    machine.shell("apt-get update; apt-get install -y --no-install-recommends lintian xz-utils "
+                  "build-essential debhelper adduser libcap2-bin; /home/user/gputop/scripts/deps demo")
+    machine.shell("tar xf gputop-*.tar.xz; cd gputop-*/; dpkg-buildpackage -b -uc -us; cd ..; "
+                  "rm -rf gputop-*/; lintian --fail-on error gputop_*.changes", user="user")
+
+    machine.shell(OTHER_GPUTOP + "dpkg -i /home/user/gputop_*.deb; getent group gputop")
+    assert machine.shell("igt-gputop").stdout == "theirs\n"
+    capable = machine.shell("dpkg -L gputop | xargs -d '\\n' getcap 2>/dev/null || true").stdout
+    assert [line.split()[0] for line in capable.splitlines()] == [SAMPLER]
+    assert "200 in" in machine.shell(GEARS, user="user").stdout
+
+    machine.shell("dpkg --purge gputop; ! getent group gputop; test -z \"$(dpkg-divert --list "
+                  "gputop; find /usr/lib /usr/libexec /usr/share -name '*gputop*')\"")
+    assert machine.shell("gputop; dpkg --purge other-gputop >/dev/null").stdout == "theirs\n"
+
+
+def test_the_tests_pass(machine, clone):
+    assert " passed" in machine.shell("gputop/scripts/test", user="user").stdout
