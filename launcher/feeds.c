@@ -1,6 +1,6 @@
 #include "launcher/feeds.h"
 
-#include "launcher/pending.h" /* cpu/cpu */
+#include "launcher/cpu/cpu.h"
 #include "launcher/process.h"
 #include "model/memory.h"
 

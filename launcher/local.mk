@@ -36,8 +36,6 @@ gputop_SOURCES += \
 	launcher/outcome.h \
 	launcher/paths.c \
 	launcher/paths.h \
-	launcher/pending.c \
-	launcher/pending.h \
 	launcher/platform.c \
 	launcher/platform.h \
 	launcher/process.c \

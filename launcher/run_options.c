@@ -1,6 +1,6 @@
 #include "launcher/run_options.h"
 
-#include "launcher/pending.h" /* cpu/cpu */
+#include "launcher/cpu/cpu.h"
 #include "launcher/remote/remote.h"
 #include "model/memory.h"
 #include "model/text.h"

@@ -61,7 +61,7 @@ static const struct {
 	[ASLEEP] = { GPUTOP_VERDICT_WAITING,
 		     "Look for a frame limiter, a sleep, a lock or I/O on the rendering thread." },
 	[HELD_IN_SWAP] = { GPUTOP_VERDICT_WAITING,
-			   "Suspect the compositor or a frame cap in the driver; try vsync off." },
+			   "Suspect the display server, a frame cap or a busy machine; try vsync off." },
 	[TAKING_TURNS] = { GPUTOP_VERDICT_MIXED,
 			   "Remove the waits and readbacks, so that the CPU and GPU overlap." },
 };
@@ -191,7 +191,8 @@ judge_software(const struct window *window)
 
 	if (mean(window, OWN_CPU) >= SATURATED || (saturated && !in_driver))
 		return PROGRAM_BUSY;
-	if (saturated)
+	/* A wait for the rasteriser is CPU work, even when a busy machine gives it few cores. */
+	if (saturated || (mean(window, SYNC) > 0.5 && !isnan(cores)))
 		return RASTERISER_BUSY;
 	if (window->refresh_hz > 0)
 		return PACED;
