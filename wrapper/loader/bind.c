@@ -35,15 +35,18 @@ open_override(const struct gputop_library *library, const char *path, void *syst
 {
 	if (gputop_same_file(path, path_of(system)))
 		return system;
+
+	enum gputop_library_file file = gputop_library_examine(path);
 	/* It is meant for the processes of the other word size. */
-	if (gputop_library_examine(path) == GPUTOP_LIBRARY_FOREIGN)
+	if (file == GPUTOP_LIBRARY_FOREIGN)
 		return NULL;
 
-	void *handle = dlopen(path, RTLD_LAZY | RTLD_NODELETE);
-	if (!handle) {
+	void *handle = NULL;
+	if (file != GPUTOP_LIBRARY_STAND_IN &&
+	    !(handle = dlopen(path, RTLD_LAZY | RTLD_NODELETE))) {
 		gputop_log("%s: %s; using the system's %s", library->variable, dlerror(),
 			   library->soname);
-	} else if (gputop_library_examine(path_of(handle)) == GPUTOP_LIBRARY_STAND_IN) {
+	} else if (!handle || gputop_library_examine(path_of(handle)) == GPUTOP_LIBRARY_STAND_IN) {
 		gputop_log("%s=%s leads back to gputop's own library; using the system's %s",
 			   library->variable, path, library->soname);
 		handle = NULL;
@@ -70,7 +73,7 @@ choose_target(void *data, const char *name)
 	const struct gputop_loader_hook *hook =
 		real && binding->hooked ? gputop_loader_find_hook(name) : NULL;
 
-	return hook && hook->function ? hook->function : real;
+	return hook ? hook->function : real;
 }
 
 /* A preloaded probe sees the same calls already, and takes the stand-ins for real libraries. */
@@ -144,7 +147,7 @@ gputop_loader_real(const char *name)
 	/* The system's GL functions cannot reach a context of a library that the user named. */
 	void *found = find_in(true, name);
 
-	if (!found)
+	if (!found && !(bindings[GPUTOP_LIBRARY_GL].overridden && strncmp(name, "glX", 3) == 0))
 		found = find_in(false, name);
 	errno = saved_errno;
 	return found;

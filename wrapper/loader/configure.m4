@@ -4,7 +4,10 @@ GPUTOP_FEATURE([intercept], [GL Intercept], [x86 or aarch64, gl.xml and the GL a
     AS_CASE([$host_cpu], [x86_64|i?86|aarch64], [], [found=no])
     GPUTOP_CHECK_PROBE
 ])
-GPUTOP_FEATURE([glx], [GLX], [GL Intercept], [found=$have_intercept])
+GPUTOP_FEATURE([glx], [GLX], [GL Intercept and GL/glx.h], [
+    found=$have_intercept
+    AC_CHECK_HEADER([GL/glx.h], [], [found=no])
+])
 GPUTOP_FEATURE([egl], [EGL], [GL Intercept], [found=$have_intercept])
 AS_IF([test "$have_intercept:$have_glx:$have_egl" = yes:no:no],
     [AC_MSG_ERROR([with neither GLX nor EGL, give --disable-intercept too])])

@@ -9,6 +9,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/lib-names.h>
 #include <stdatomic.h>
 
 /* The stand-in libraries look for this, and then hook nothing. */
@@ -168,7 +169,7 @@ static void *
 give_nothing(void *handle, const char *name)
 {
 	(void)handle;
-	return gputop_libc_dlsym()(object_at(gputop_libc_dlsym()), name);
+	return gputop_libc_dlsym()(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), name);
 }
 
 static gputop_dlsym_function *

@@ -47,7 +47,6 @@
 	.pushsection .rodata
 1:	.asciz "\name"
 	.popsection
-	.weak gputop_hook_\name
 	.dc.a 1b, gputop_hook_\name
 .endm
 
