@@ -1,12 +1,14 @@
 #include "capture/section.h"
 
 #include "capture/cpu/section.h"
+#include "capture/device/section.h"
 #include "capture/gl/section.h"
 #include "capture/run.h"
 
 const struct gputop_section *const gputop_sections[] = {
 	&gputop_run_section,
 	&gputop_gl_section,
+	&gputop_device_section,
 	&gputop_cpu_section,
 	NULL,
 };

@@ -125,7 +125,7 @@ gputop_json_machine(const struct gputop_devices_summary *summary)
 	return json_pack(
 		"{si so so so}", "version", GPUTOP_JSON_VERSION, "time_s",
 		gputop_json_time(session, summary->count ? session->end_ns : GPUTOP_UNKNOWN),
-		"devices", gputop_json_devices(summary), "notices", json_array());
+		"devices", gputop_json_devices(summary), "notices", gputop_json_notices(session));
 }
 
 json_t *

@@ -6,6 +6,7 @@
 #include "launcher/device/choices.h"
 #include "launcher/device/device.h"
 #include "launcher/device/settings.h"
+#include "launcher/run_options.h"
 #include "protocol/clock.h"
 
 #include <errno.h>
@@ -24,8 +25,15 @@ only_describes(void)
 bool
 gputop_device_prints(bool has_program, bool has_screen)
 {
-	return only_describes() || settings->one_shot ||
-	       (!has_program && (gputop_common.json || !has_screen));
+	bool wants_rows = settings->set || settings->counters;
+
+	if (only_describes() || settings->one_shot)
+		return true;
+	if (has_program || gputop_common.output)
+		return false;
+	/* A duration with nothing to stream is a run that ends in a report. */
+	return gputop_common.json ||
+	       (!has_screen && (wants_rows || gputop_run_options_duration_ns() <= 0));
 }
 
 /* Standard output holds only data, so these go to standard error, each once. */
@@ -119,7 +127,8 @@ measure(struct gputop_sampler *sampler, size_t *told, struct gputop_error *error
 	bool as_csv = counters && !(settings->one_shot && isatty(STDOUT_FILENO));
 	bool repeats = !settings->one_shot && (gputop_common.json || counters);
 	struct gputop_device_csv csv = { 0 };
-	int64_t due_ns = gputop_now_ns();
+	int64_t duration_ns = gputop_run_options_duration_ns();
+	int64_t begin_ns = gputop_now_ns(), due_ns = begin_ns;
 	int result = 0;
 
 	for (size_t i = 0; i < sampler->counters.count; i++)
@@ -139,7 +148,8 @@ measure(struct gputop_sampler *sampler, size_t *told, struct gputop_error *error
 		if (fflush(stdout) != 0)
 			result = gputop_fail(error, -errno, "cannot write: %s", strerror(errno));
 		tell_notices(session, told);
-		repeats &= !sampler->failed;
+		repeats &=
+			!sampler->failed && (duration_ns <= 0 || due_ns - begin_ns < duration_ns);
 	}
 	gputop_index_free(&csv.columns);
 	return result;
@@ -153,10 +163,10 @@ gputop_device_print(bool has_program, struct gputop_error *error)
 	size_t told = 0;
 	int result;
 
-	if (has_program)
-		return gputop_fail(
-			error, -EINVAL,
-			"--list, --info, --one-shot, '-m list' and '-c list' run no program");
+	if (has_program || gputop_common.output)
+		return gputop_fail(error, -EINVAL,
+				   "--list, --info, --one-shot, '-m list' and '-c list' run no "
+				   "program and write no capture");
 	session = gputop_session_new(&gputop_retain_totals);
 	session->start_ns = gputop_now_ns();
 	gputop_sampler_start(&sampler, session->devices);

@@ -3,4 +3,4 @@ GPUTOP_FEATURE([libdrm], [Intel memory size], [libdrm], [
 ])
 DEPS_CFLAGS="$DEPS_CFLAGS $LIBDRM_CFLAGS"
 
-GPUTOP_FEATURE([nvml], [NVIDIA NVML], [only dlopen], [:])
+GPUTOP_FEATURE([nvml], [NVIDIA NVML], [nothing to build], [:])

@@ -28,6 +28,15 @@ libsampler_a_SOURCES = \
 	query/device/files.h \
 	query/device/gpus.c \
 	query/device/gpus.h \
+	query/device/nvml/api.h \
+	query/device/nvml/backend.c \
+	query/device/nvml/gpm.c \
+	query/device/nvml/gpu.h \
+	query/device/nvml/library.c \
+	query/device/nvml/library.h \
+	query/device/nvml/nvml.h \
+	query/device/nvml/processes.c \
+	query/device/nvml/readings.c \
 	query/device/privileges.c \
 	query/device/privileges.h \
 	query/device/report.c \
@@ -42,17 +51,7 @@ libsampler_a_SOURCES = \
 	query/device/worker.h \
 	$(SAMPLER_BACKENDS)
 
-# Not a pkglibexec_PROGRAM, whose name --program-prefix would change.
 noinst_PROGRAMS += gputop-sampler
+INTERNAL_TOOLS += gputop-sampler
 gputop_sampler_SOURCES = query/device/main.c protocol/log.c
 gputop_sampler_LDADD = libsampler.a $(SAMPLER_LIBS)
-
-install-sampler: gputop-sampler
-	$(MKDIR_P) '$(DESTDIR)$(pkglibexecdir)'
-	$(INSTALL_PROGRAM_ENV) $(INSTALL_PROGRAM) gputop-sampler '$(DESTDIR)$(pkglibexecdir)/gputop-sampler'
-
-uninstall-sampler:
-	rm -f '$(DESTDIR)$(pkglibexecdir)/gputop-sampler'
-
-INSTALL_TARGETS += install-sampler
-UNINSTALL_TARGETS += uninstall-sampler

@@ -113,6 +113,15 @@ gputop_process_list_add_probed(struct gputop_process_list *list, const struct gp
 	}
 }
 
+/* The program's folder would fill the column by itself. */
+static const char *
+without_folder(const char *command)
+{
+	const char *slash = memrchr(command, '/', strcspn(command, " "));
+
+	return slash && *command == '/' ? slash + 1 : command;
+}
+
 static void
 process_cell(const void *data, size_t index, size_t column, struct gputop_cell *cell)
 {
@@ -153,7 +162,7 @@ process_cell(const void *data, size_t index, size_t column, struct gputop_cell *
 		break;
 	case COMMAND:
 		gputop_cell_text(cell, "%s%s", process && process->shares_client ? "[shared] " : "",
-				 row->command);
+				 without_folder(row->command));
 		break;
 	}
 }

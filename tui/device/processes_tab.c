@@ -115,7 +115,7 @@ key(__attribute__((unused)) struct gputop_view *view, void *data, int pressed)
 	return true;
 }
 
-__attribute__((unused)) static bool
+static bool
 typing(const void *state)
 {
 	return ((const struct state *)state)->typing;
@@ -144,6 +144,7 @@ const struct gputop_tab gputop_processes_tab = {
 	.timeline = true,
 	.state_size = sizeof(struct state),
 	.available = available,
+	.typing = typing,
 	.draw = draw,
 	.key = key,
 	.leave = leave,

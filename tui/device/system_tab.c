@@ -196,7 +196,7 @@ available(const struct gputop_view *view)
 }
 
 /* As with -m, and no program to look at. */
-__attribute__((unused)) static bool
+static bool
 opens_first(const struct gputop_view *view)
 {
 	const struct gputop_devices *devices = view->session->devices;
@@ -218,6 +218,7 @@ const struct gputop_tab gputop_system_tab = {
 	.timeline = true,
 	.state_size = sizeof(struct state),
 	.available = available,
+	.opens_first = opens_first,
 	.draw = draw,
 	.key = key,
 	.leave = leave,

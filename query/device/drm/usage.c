@@ -154,7 +154,8 @@ report_processes(const struct usage *usage, struct device *device, bool counting
 static bool
 is_counting(const struct gputop_gpu *gpu, struct gputop_problem *problem)
 {
-	if (!gpu || gputop_read_number("%s/profiling", gpu->sysfs) != 0)
+	if (!gpu || strncmp(gpu->driver, "pan", 3) != 0 ||
+	    gputop_read_number("%s/profiling", gpu->sysfs) != 0)
 		return true;
 	gputop_problem_set(problem, 0,
 			   "The driver's profiling is off. As root: echo %d > %s/profiling",
