@@ -226,7 +226,7 @@ static void
 say_farewell(struct gputop_web_server *server)
 {
 	const struct gputop_web_run *run = &server->work.runs[0];
-	char *snapshot = run->session->live && server->events.subscribers
+	char *snapshot = !run->path && server->events.subscribers
 				 ? gputop_web_snapshot(run, gputop_now_ns() + FAREWELL_NS)
 				 : gputop_strdup("null");
 	int64_t deadline_ns = gputop_now_ns() + FAREWELL_NS;

@@ -199,6 +199,8 @@ gputop_query_range(const struct gputop_query *query, const struct gputop_session
 		range.end_ns = gputop_add_known(session->start_ns, query->to_ns);
 	if (query->last_ns != GPUTOP_UNKNOWN && range.end_ns - range.begin_ns > query->last_ns)
 		range.begin_ns = range.end_ns - query->last_ns;
+	if (range.end_ns <= range.begin_ns && query->from_ns != GPUTOP_UNKNOWN)
+		range.end_ns = gputop_add_known(range.begin_ns, 1);
 	if (range.end_ns <= range.begin_ns)
 		range.begin_ns = range.end_ns - 1;
 	return range;
