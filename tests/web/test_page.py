@@ -58,7 +58,7 @@ def ink(page, selector, variable):
     return page.script("""
         const canvas = document.querySelector(arguments[0] + " canvas");
         const hex = getComputedStyle(document.documentElement).getPropertyValue(arguments[1]);
-        const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, 30);
+        const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, 40);
         const found = new Set();
         for (let i = 0; i < data.length; i += 4) {
           if ((data[i] << 16 | data[i + 1] << 8 | data[i + 2]) === parseInt(hex.slice(1), 16))
@@ -72,7 +72,7 @@ def test_the_summary_has_the_known_figures(page, address):
     assert page.text("#verdict h2") == "GPU-bound"
     assert "99.5 fps 1,000 frames" in page.text("[aria-label='Frame rate']")
     assert "Frame 10.1 ms 10.0 ms 10.0 ms 10.0 ms 10.0 ms 43.0 ms" in page.text("#percentiles")
-    assert "1 hitch from shader" in page.text("#findings")
+    assert "1 shader hitch" in page.text("#findings")
     assert "shadows 1.00 ms 2.00 ms 2.00 ms 21.1%" in page.text("#passes")
     assert "physics game 2.00 s" in page.text("#hotspots")
     assert "step engine 1,000 2.00 s" in page.text("#tasks")

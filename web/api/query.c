@@ -145,11 +145,13 @@ parse(const struct parameter *parameter, const char *text, int64_t *value,
 static int
 apply(struct gputop_query *query, const char *name, const char *value, struct gputop_error *error)
 {
-	if (strcmp(name, "set") == 0) {
-		if (strlen(value) >= sizeof(query->set))
-			return gputop_fail(error, -EINVAL, "the set's name is too long");
-		memcpy(query->set, value, strlen(value) + 1);
-		query->has_set = true;
+	bool is_set = strcmp(name, "set") == 0;
+
+	if (is_set || strcmp(name, "counter") == 0) {
+		if (strlen(value) >= GPUTOP_QUERY_NAME_BYTES)
+			return gputop_fail(error, -EINVAL, "the %s's name is too long", name);
+		memcpy(is_set ? query->set : query->counter, value, strlen(value) + 1);
+		query->has_set |= is_set;
 		return 0;
 	}
 	for (size_t i = 0; i < GPUTOP_COUNT(parameters); i++) {

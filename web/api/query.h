@@ -5,6 +5,7 @@
 #include "model/summary.h"
 
 #define GPUTOP_MAX_TIMELINE_WIDTH 4096
+#define GPUTOP_QUERY_NAME_BYTES 1032U
 
 /* Groups of timeline tracks. */
 enum gputop_tracks {
@@ -32,7 +33,8 @@ struct gputop_query {
 	int64_t grouping, top_down, slow;
 	int64_t scissor, no_vsync;
 	int64_t has_set;
-	char set[1024];
+	char set[GPUTOP_QUERY_NAME_BYTES];
+	char counter[GPUTOP_QUERY_NAME_BYTES]; /* "": all of them */
 };
 
 struct gputop_query gputop_query_defaults(void);

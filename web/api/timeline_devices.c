@@ -18,21 +18,18 @@ add_device(const struct gputop_timeline *timeline, const struct gputop_device *d
 	struct gputop_plot *plots = gputop_alloc(device->reading_count, sizeof(*plots));
 
 	for (uint32_t i = 0; i < device->reading_count; i++)
-		plots[i] = gputop_plot_begin(timeline, 4);
+		plots[i] = gputop_plot_begin_counter(timeline, group_of(&device->readings[i]),
+						     device->readings[i].counter.name);
 	for (size_t i = gputop_device_search(device, timeline->range.begin_ns);
 	     i < device->samples.count; i++) {
 		const struct gputop_device_sample *sample = gputop_series_at(&device->samples, i);
 
 		if (sample->begin_ns >= timeline->range.end_ns)
 			break;
-		for (uint32_t v = 0; v < sample->value_count; v++) {
-			uint32_t reading = sample->values[v].reading;
-
-			if (gputop_timeline_wants(timeline, group_of(&device->readings[reading])))
-				gputop_plot_add(&plots[reading], sample->begin_ns, sample->end_ns,
-						gputop_device_sample_level(device, sample, v),
-						NULL);
-		}
+		for (uint32_t v = 0; v < sample->value_count; v++)
+			gputop_plot_add(&plots[sample->values[v].reading], sample->begin_ns,
+					sample->end_ns,
+					gputop_device_sample_level(device, sample, v), NULL);
 	}
 	for (uint32_t i = 0; i < device->reading_count; i++) {
 		const struct gputop_counter *counter = &device->readings[i].counter;

@@ -130,7 +130,8 @@ add_counters(const struct frames *frames)
 	struct gputop_plot *plots = gputop_alloc(context->counter_count, sizeof(*plots));
 
 	for (uint32_t c = 0; c < context->counter_count; c++)
-		plots[c] = gputop_plot_begin(frames->timeline, 4);
+		plots[c] = gputop_plot_begin_counter(frames->timeline, GPUTOP_TRACKS_COUNTERS,
+						     context->counters[c].name);
 	for (size_t i = frames->first; i < frames->end; i++) {
 		const struct gputop_frame *frame = gputop_stream_frame(frames->stream, i);
 		const struct gputop_frame_detail *detail = frame->detail;

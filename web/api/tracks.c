@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define SLICE_PIXELS 3
+#define COUNTER_PIXELS 4
 
 json_t *
 gputop_timeline_add(const struct gputop_timeline *timeline, enum gputop_tracks group,
@@ -22,6 +23,18 @@ gputop_plot_begin(const struct gputop_timeline *timeline, int pixels_per_bin)
 				     .bin_ns = timeline->pixel_ns * pixels_per_bin,
 				     .points = json_array(),
 				     .limit_ns = INT64_MIN };
+}
+
+struct gputop_plot
+gputop_plot_begin_counter(const struct gputop_timeline *timeline, enum gputop_tracks group,
+			  const char *name)
+{
+	const char *only = timeline->query->counter;
+	struct gputop_plot plot = gputop_plot_begin(timeline, COUNTER_PIXELS);
+
+	plot.unwanted =
+		!gputop_timeline_wants(timeline, group) || (*only && strcmp(only, name) != 0);
+	return plot;
 }
 
 /* A mean has digits without end, and a drawing needs few. */

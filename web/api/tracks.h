@@ -35,6 +35,7 @@ struct gputop_plot {
 	const struct gputop_timeline *timeline;
 	int64_t bin_ns;
 	json_t *points;
+	bool unwanted;
 	/* The open bin. */
 	int64_t limit_ns, begin_ns, end_ns, count;
 	double min, max, sum;
@@ -42,6 +43,10 @@ struct gputop_plot {
 };
 
 struct gputop_plot gputop_plot_begin(const struct gputop_timeline *timeline, int pixels_per_bin);
+
+/* Returns a plot for a counter, which takes no values unless the query wants that one. */
+struct gputop_plot gputop_plot_begin_counter(const struct gputop_timeline *timeline,
+					     enum gputop_tracks group, const char *name);
 
 /* Closes the open bin, and opens the one that holds `end_ns`. */
 void gputop_plot_next_bin(struct gputop_plot *plot, int64_t begin_ns, int64_t end_ns);
@@ -51,7 +56,7 @@ static inline void
 gputop_plot_add(struct gputop_plot *plot, int64_t begin_ns, int64_t end_ns, double value,
 		const struct gputop_frame *frame)
 {
-	if (!isfinite(value))
+	if (plot->unwanted || !isfinite(value))
 		return;
 	if (end_ns >= plot->limit_ns)
 		gputop_plot_next_bin(plot, begin_ns, end_ns);

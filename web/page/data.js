@@ -11,6 +11,7 @@ import { currentStream, isFollowing, isLive, state, update } from "./state.js";
  * @property {string} [error]
  * @property {string} [key] of the request that `data` or `error` answers
  * @property {number} askedAt
+ * @property {number} tookMs
  * @property {boolean} [loading]
  */
 
@@ -43,7 +44,7 @@ async function load(slot, route, params, key) {
     if (error instanceof TypeError && !state.snapshot) state.link = "lost";
   }
   graphsLoading -= Number(moved);
-  Object.assign(slot, { loading: false, key });
+  Object.assign(slot, { loading: false, key, tookMs: performance.now() - slot.askedAt });
   update();
 }
 
@@ -65,10 +66,12 @@ function mayLoad(route) {
  * @param {number} [refreshMs] how often to ask again while following a live run
  */
 export function useSlot(name, route, params, refreshMs = 950) {
-  const slot = slots.get(name) ?? { askedAt: 0 };
+  const slot = slots.get(name) ?? { askedAt: 0, tookMs: 0 };
   const key = JSON.stringify(params);
   const moving = route === "session" ? isLive() : isFollowing();
-  const stale = slot.key !== key || (moving && performance.now() - slot.askedAt > refreshMs);
+  // On a busy machine it asks less often: the page may share its CPUs with the program.
+  const due = performance.now() - slot.askedAt > Math.max(refreshMs, 4 * slot.tookMs);
+  const stale = slot.key !== key || (moving && due);
   slots.set(name, slot);
   if (stale && !slot.loading && mayLoad(route)) load(slot, route, params, key);
   if (slot.key !== key) painting.behind = true;
@@ -112,7 +115,7 @@ export function useStreamSummary() {
 /**
  * @param {string} name
  * @param {string[]} groups
- * @param {{ range?: Params, stream?: number, refreshMs?: number }} [options]
+ * @param {{ range?: Params, stream?: number, counter?: string, refreshMs?: number }} [options]
  * @returns {Timeline | undefined}
  */
 export function useTimeline(name, groups, options = {}) {
@@ -120,7 +123,7 @@ export function useTimeline(name, groups, options = {}) {
   const width = Math.min(4000, Math.ceil(Math.max(innerWidth - 240, 200) / 200) * 200);
   /** @type {Timeline | undefined} */
   const timeline = use(`${name} ${range.run} ${stream}`, "timeline",
-    { ...range, stream, width, tracks: groups.join() }, refreshMs);
+    { ...range, stream, width, tracks: groups.join(), counter: options.counter }, refreshMs);
   // A snapshot has every group and stream in one answer.
   return timeline && { ...timeline, tracks: timeline.tracks.filter((track) =>
     groups.includes(track.group) && (track.stream ?? stream) === stream) };

@@ -90,7 +90,7 @@ export function span({ from_s, to_s }) {
 
 /** "render_node" becomes "Render node". @param {string} key */
 export function label(key) {
-  const words = key.replaceAll("_", " ").replace(/\b(cpu|gpu|os|pci|id|uuid|bdf|api)\b/g,
-    (word) => word.toUpperCase());
+  const words = key.replaceAll("_", " ").replace(".", ": ")
+    .replace(/\b(cpu|gpu|os|pci|id|uuid|bdf|api)\b/g, (word) => word.toUpperCase());
   return words.charAt(0).toUpperCase() + words.slice(1);
 }

@@ -19,6 +19,8 @@ import { GUTTER, TimeChart } from "./time-chart.js";
  */
 
 const PICK_PIXELS = 5;
+const MAX_LABELS = 12;
+const POWERS_OF_TWO = Array.from({ length: 60 }, (_, i) => 2 ** i);
 
 /** A frame-time scale that one huge spike does not flatten; such spikes run off its top.
  * @param {Track} track @param {Span} range */
@@ -32,17 +34,22 @@ export function scaleTop(track, range) {
   return Math.min(highest, limit) * 1.15 || 1;
 }
 
-/** The colour and height of each layer, back to front.
- * @param {PlotInput} input @returns {[string, (point: Point) => number, number][]} */
+/** @param {PlotInput} input */
+const isStacked = (input) => input.track.group === "frames" && !input.color;
+
+/** Back to front. A `line` is only the top edge of its layer.
+ * @param {PlotInput} input
+ * @returns {{ name: string, of: (point: Point) => number, alpha?: number, line?: boolean }[]} */
 function layers(input) {
-  const own = input.color ?? "accent";
-  if (input.track.group !== "frames" || input.color) {
-    return [[own, (point) => point[4], 0.3], [own, (point) => point[3], 0.6]];
-  }
+  const name = input.color ?? "accent";
   /** @type {(parts: number) => (point: Point) => number} */
   const stacked = (parts) => (point) => point.slice(6, 6 + parts).reduce((a, b) => a + b, 0);
-  return [["frame", (point) => point[4], 1], ["swap", stacked(3), 1], ["wait", stacked(2), 1],
-    ["cpu", stacked(1), 1]];
+  if (isStacked(input)) {
+    return [{ name: "frame", of: (point) => point[4] }, { name: "swap", of: stacked(3) },
+      { name: "wait", of: stacked(2) }, { name: "cpu", of: stacked(1) }];
+  }
+  return [{ name, of: (point) => point[4], alpha: 0.35 },
+    { name, of: (point) => point[3], line: true }];
 }
 
 /** @extends {TimeChart<PlotInput>} */
@@ -53,42 +60,44 @@ export class Plot extends TimeChart {
 
   dependencies() {
     const { track, range, hitches, highlight, top } = this.input;
-    return [track, range.from_s, range.to_s, hitches, highlight, top, state.frame, state.fullScale];
+    return [track, range.from_s, range.to_s, hitches, highlight?.from_s, highlight?.to_s, top,
+      state.frame, state.fullScale];
   }
 
-  /** @param {uPlot} plot @param {number} layer */
-  #bars(plot, layer) {
+  /** @param {uPlot} plot @param {number} layer @param {boolean} [line] */
+  #bars(plot, layer, line) {
     const fill = new Path2D();
-    const floor = plot.valToPos(0, "y", true);
+    const floor = Math.round(plot.valToPos(0, "y", true));
     (this.input.track.points ?? []).forEach(([begin, end], i) => {
       const left = Math.round(Math.max(-9, plot.valToPos(begin, "x", true)));
       const right = Math.round(Math.min(plot.ctx.canvas.width + 9, plot.valToPos(end, "x", true)));
-      const y = Math.max(-9, plot.valToPos(plot.data[layer][i] ?? 0, "y", true));
-      const gap = this.input.track.stream && right - left > 5 ? 1 : 0;
-      fill.rect(left, y, Math.max(1, right - left - gap), floor - y);
+      const y = Math.round(Math.max(-9, plot.valToPos(plot.data[layer][i] ?? 0, "y", true)));
+      const width = Math.max(1, right - left - Number(isStacked(this.input) && right - left > 5));
+      if (line) fill.rect(left, y - devicePixelRatio, width, 2 * devicePixelRatio);
+      else fill.rect(left, y, width, floor - y);
     });
     return { fill, stroke: null, clip: null };
   }
 
-  /** @param {uPlot} plot */
+  /** The worst come first, and so get the room for their marks and labels. @param {uPlot} plot */
   #markHitches(plot) {
     const { ctx, bbox } = plot;
     const size = 4 * devicePixelRatio;
-    /** @type {number[]} */
-    const labelled = [];
+    const top = bbox.top - 1.75 * size;
+    const [marks, labels] = /** @type {number[][]} */ ([[], []]);
+    /** @type {(taken: number[], x: number, room: number) => boolean} */
+    const claim = (taken, x, room) =>
+      taken.every((other) => Math.abs(other - x) >= room) && taken.push(x) > 0;
+    Object.assign(ctx, { fillStyle: color("bad"), textAlign: "center", textBaseline: "bottom",
+      font: CANVAS_FONT.replace("11", String(11 * devicePixelRatio)) });
     for (const hitch of this.input.hitches ?? []) {
       const x = plot.valToPos(hitch.time_s - hitch.frame_ms / 2000, "x", true);
-      if (x < bbox.left || x > bbox.left + bbox.width) continue;
-      ctx.fillStyle = color("bad");
-      ctx.fill(new Path2D(`M${x - size} 0h${2 * size}l${-size} ${1.6 * size}z`));
-      if (this.input.height < 80 || labelled.some((other) => Math.abs(other - x) < 16 * size)) {
-        continue;
+      const right = bbox.left + bbox.width;
+      if (x < bbox.left || x > right || !claim(marks, x, 2 * size)) continue;
+      ctx.fill(new Path2D(`M${x - size} ${top}h${2 * size}l${-size} ${1.5 * size}z`));
+      if (top > size && labels.length < MAX_LABELS && claim(labels, x, 14 * size)) {
+        ctx.fillText(ms(hitch.frame_ms), Math.min(x, right - 6 * size), top);
       }
-      labelled.push(x);
-      ctx.textAlign = x > bbox.left + bbox.width - 14 * size ? "right" : "left";
-      ctx.textBaseline = "top";
-      ctx.font = CANVAS_FONT.replace("11", String(11 * devicePixelRatio));
-      ctx.fillText(ms(hitch.frame_ms), x + (ctx.textAlign === "left" ? 1.5 : -1.5) * size, 0);
     }
   }
 
@@ -124,7 +133,7 @@ export class Plot extends TimeChart {
     return {
       width: this.width,
       height,
-      padding: [7, 0, 1, 0],
+      padding: [height > 80 && this.input.track.group === "frames" ? 22 : 7, 0, 1, 0],
       legend: { show: false },
       cursor: { show: false },
       scales: {
@@ -133,14 +142,16 @@ export class Plot extends TimeChart {
       },
       axes: [{ show: false }, {
         size: GUTTER, gap: 4, space: height > 80 ? 26 : 16, font: CANVAS_FONT,
+        incrs: this.input.track.unit === "B" ? POWERS_OF_TWO : undefined,
         ticks: { show: false }, stroke: () => color("muted"),
         grid: { stroke: () => color("grid"), width: 1 },
         values: (_, ticks) => ticks.map((tick) =>
           (tick ? value(tick, this.input.track.unit ?? "").replace(/\.0+(?!\d)/, "") : "")),
       }],
-      series: [{}, ...layers(this.input).map(([name, , alpha]) => ({
+      series: [{}, ...layers(this.input).map(({ name, alpha = 1, line }) => ({
         alpha, fill: () => color(name), points: { show: false },
-        paths: /** @type {uPlot.Series.PathBuilder} */ ((plot, layer) => this.#bars(plot, layer)),
+        paths: /** @type {uPlot.Series.PathBuilder} */ (
+          (plot, layer) => this.#bars(plot, layer, line)),
       }))],
       hooks: { draw: [(plot) => this.#decorate(plot)] },
     };
@@ -151,7 +162,7 @@ export class Plot extends TimeChart {
     const points = track.points ?? [];
     /** @type {uPlot.AlignedData} */
     const data = [points.map((point) => point[1]),
-      ...layers(this.input).map(([, heightOf]) => points.map(heightOf))];
+      ...layers(this.input).map((layer) => points.map(layer.of))];
     this.#top = top ?? scaleTop(track, range);
     const plot = (this.#plot ??= new uPlot(this.#options(), data, this.element));
     plot.batch(() => {

@@ -23,7 +23,8 @@ export function hitchCard(summary) {
       numberColumn("Frame", (row) => row.frame, count),
       numberColumn("Took", (row) => row.frame_ms, ms),
       { title: "Cause", by: (row) => row.cause, cell: (row) => h("span.tag.bad", null, row.cause) },
-      textColumn("In", (row) => row.call ?? row.stack.at(0) ?? row.pass ?? "", "name"),
+      textColumn("In",
+        (row) => row.call ?? row.stack.at(0) ?? (row.pass ? `pass ${row.pass}` : ""), "name"),
     ], { limit: 8, onpick: (row) => update({ frame: row.frame }),
       chosen: (row) => row.frame === state.frame })
       : h("p.quiet", null, "None: no frame here took over twice as long as its neighbours."));

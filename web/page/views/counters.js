@@ -15,27 +15,33 @@ import { shownRange } from "../zoom.js";
 /** The chosen counter of each table. @type {Map<string, string>} */
 const chosen = new Map();
 
-/** @param {string} id @param {Row[]} all @param {(track: Track) => boolean} isOurs */
-function counterTable(id, all, isOurs) {
-  const timeline = useTimeline("counters", ["counters", "device_counters"], { refreshMs: 450 });
+/** @param {Row[]} all @param {number} [device] */
+function counterTable(all, device) {
+  const id = `counters-${device ?? "frame"}`;
   const rows = all.filter((row) => passesFilter(row.name, row.description));
   const picked = rows.find((row) => row.name === chosen.get(id)) ?? rows.at(0);
-  const track = timeline?.tracks.find((each) => isOurs(each) && each.name === picked?.name);
+  const timeline = picked && useTimeline(id, [device ? "device_counters" : "counters"],
+    { counter: picked.name, refreshMs: 350 });
+  const track = timeline?.tracks.find((each) =>
+    each.device === device && each.name === picked?.name);
   const range = shownRange(timeline);
   /** @type {(n: number | null | undefined, row: Row) => string} */
   const format = (n, row) => value(n, row.unit, row.per_second);
-  /** @param {Row} row */
-  const share = (row) => (row.mean ?? 0) / (row.maximum ?? (row.unit === "%" ? 100 : row.max || 1));
+  /** @type {(n: number | null | undefined, row: Row) => import("../dom.js").Content} */
+  const gauge = (n, row) => {
+    const maximum = row.unit === "%" ? 100 : row.maximum;
+    return maximum ? bar((n ?? 0) / maximum, format(n, row)) : format(n, row);
+  };
   return [
-    track && h("div.history", null, h("h3", null, track.name),
-      trackChart(id, track, range, { height: 120 }), timeAxis(range)),
+    picked && h("div.history", null, h("h3", null, picked.name),
+      track && trackChart(id, track, range, { height: 120 }), timeAxis(range)),
     table(id, rows, [
       textColumn("Counter", (row) => row.name),
-      numberColumn("Mean", (row) => row.mean, (n, row) => bar(share(row), format(n, row))),
+      numberColumn("Mean", (row) => row.mean, gauge),
       numberColumn("Min", (row) => row.min, format),
       numberColumn("Max", (row) => row.max, format),
       textColumn("Description", (row) => row.description, "words"),
-    ], { limit: 100, chosen: (row) => row === picked,
+    ], { limit: 20, chosen: (row) => row === picked,
       onpick: (row) => chosen.set(id, row.name) && update() }),
   ];
 }
@@ -60,7 +66,7 @@ function contextCard(stream) {
     ? "Pick a counter set to start collecting it."
     : ["No counters were collected in this range. ", code("--counters auto"), " collects them."];
   return card("Per frame", { wide: true, tools }, rows.length
-    ? counterTable("frame-counters", rows, (track) => track.group === "counters")
+    ? counterTable(rows)
     : h("p.quiet", null, hint));
 }
 
@@ -75,8 +81,7 @@ function deviceCard(device, index) {
     device.set_problem && h("p.notice", null, device.set_problem),
     h("p.quiet", null, device.sets.find(({ name }) => name === device.set)?.description ??
       "Pick a counter set to measure the whole GPU."),
-    rows.length > 0 && counterTable(`device-counters-${device.number}`, rows,
-      (track) => track.device === device.number));
+    rows.length > 0 && counterTable(rows, device.number));
 }
 
 export function countersView() {

@@ -26,10 +26,10 @@ function frameRate(pid) {
 /** @param {Device} device @param {Process[]} all */
 function processTable(device, all) {
   const rows = all.filter((row) => passesFilter(row.command, String(row.pid)));
-  if (!rows.length) return h("p.quiet", null, "No process is known to use it in this range.");
+  if (!rows.length) return h("p.quiet", null, "No process is known to be using it.");
   return table(`processes-${device.number}`, rows, [
     numberColumn("PID", (row) => row.pid, String),
-    textColumn("Command", (row) => row.command ?? "", "name"),
+    textColumn("Process", (row) => row.command ?? "", "name"),
     textColumn("Engines", (row) => row.engines ?? ""),
     numberColumn("fps", (row) => frameRate(row.pid), (fps) => (fps == null ? "" : number(fps))),
     numberColumn("Busy", (row) => row.busy_pct, (n) => bar((n ?? 0) / 100, percent(n))),
@@ -72,12 +72,11 @@ function deviceCard(device, index) {
     h("div.tiles", null, main.map((row) => tile(label(row.name), figure(row),
       row.max != null && `peak ${value(row.max, row.unit)}`))),
     [...problems].map((text) => h("p.notice", null, text)),
+    processTable(device, (isFollowing() ? device : summary)?.processes ?? []),
     tracks.length > 0 && h("div.tracks", null,
       tracks.map((track) =>
-        trackRow(track.name, trackChart("devices", track, range, { color: "gpu" }))),
+        trackRow(label(track.name), trackChart("devices", track, range, { color: "gpu" }))),
       h("div.track", null, h("div"), timeAxis(range))),
-    h("h3", null, "Processes"),
-    processTable(device, (isFollowing() ? device : summary)?.processes ?? []),
     h("details", null, h("summary", null, "All readings"), readingTable(device, rows)),
     h("details", null, h("summary", null, "Properties"), propertyList(device.info)));
 }

@@ -31,9 +31,9 @@ function headline(frames) {
 
 /** @param {string} level @param {string} text @param {string} [advice] @param {Hitch} [hitch] */
 function finding(level, text, advice, hitch) {
-  return h("li.finding", { class: level }, h("span", null, text),
-    hitch &&
-      h("button.link", { onclick: () => update({ frame: hitch.frame }) }, "Explain the worst"),
+  return h("li.finding", { class: level }, h(advice ? "strong" : "span", null, text),
+    hitch && h("button.link", { title: "Explain this frame",
+      onclick: () => update({ frame: hitch.frame }) }, hitch.description),
     h("p.quiet", null, advice));
 }
 
@@ -45,9 +45,8 @@ function frameFindings({ hitches_by_cause, hitches, lost, experiments }) {
   return [
     ...Object.entries(hitches_by_cause).filter(([, n]) => n)
       .sort(([a], [b]) => (worst(b)?.frame_ms ?? 0) - (worst(a)?.frame_ms ?? 0))
-      .map(([cause, n]) => finding("bad",
-        [`${plural(n, "hitch", "hitches")} from ${cause}`, worst(cause)?.description]
-          .filter(Boolean).join("; "), currentSession().cause_advice[cause], worst(cause))),
+      .map(([cause, n]) => finding("bad", plural(n, `${cause} hitch`, `${cause} hitches`),
+        currentSession().cause_advice[cause], worst(cause))),
     ...(lost ? [finding("warn", `${plural(lost, "frame")} never reached gputop`,
       "They count as frames, but their times are unknown.")] : []),
     ...(altered.length ? [finding("warn", "An experiment altered some of these frames",

@@ -49,7 +49,7 @@ function row(track, range) {
   const color = gpu || track.device ? "gpu" : "accent";
   const detail = [track.tid, gpu && currentStream()?.software && "software: not a frame time",
     devices.length > 1 && devices.find((device) => device.number === track.device)?.name];
-  return trackRow(track.group === "calls" ? label(track.name) : track.name,
+  return trackRow(["calls", "devices"].includes(track.group) ? label(track.name) : track.name,
     trackChart("timeline", track, range, { color }), h("small", null, detail));
 }
 
