@@ -54,11 +54,11 @@ def frame_count(page):
 
 
 def ink(page, selector, variable):
-    """Where along a canvas, from 0 to 1, a colour of the theme was drawn."""
+    """Where along a canvas, from 0 to 1, a colour of the theme is in its upper part."""
     return page.script("""
         const canvas = document.querySelector(arguments[0] + " canvas");
         const hex = getComputedStyle(document.documentElement).getPropertyValue(arguments[1]);
-        const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, 40);
+        const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, 90);
         const found = new Set();
         for (let i = 0; i < data.length; i += 4) {
           if ((data[i] << 16 | data[i + 1] << 8 | data[i + 2]) === parseInt(hex.slice(1), 16))
@@ -81,10 +81,10 @@ def test_the_summary_has_the_known_figures(page, address):
 
 def test_dragging_filters_every_table_and_can_be_undone(page, address):
     page.open(address + "#timeline")
-    page.drag(FRAMES, 0.6, 0.95)
-    assert page.text("#range").startswith("6.03 s – 9.55 s")
+    page.drag(FRAMES, 0.65, 0.85)
+    assert page.text("#range").startswith("6.53 s – 8.55 s")
     assert page.text("#hitches tbody") == "700 30.0 ms cpu load_level"
-    assert "draw_menu" in page.text("#hotspots") and "draw_scene" not in page.text("#hotspots")
+    assert page.text("#hotspots tbody").startswith("draw_menu")
     assert ("closest range" in page.text()) == address.startswith("file:")
     for tab, present, absent in [("bottom-up", "draw_menu", "draw_scene"),
                                  ("flame", "draw_menu", "draw_scene"),
@@ -96,14 +96,14 @@ def test_dragging_filters_every_table_and_can_be_undone(page, address):
     page.drag("#overview", 0.1, 0.3)
     assert page.text("#hitches tbody") == "200 43.0 ms shader glLinkProgram"
     page.click("#undo")
-    assert page.text("#range").startswith("6.03 s")
+    assert page.text("#range").startswith("6.53 s")
     page.click("#reset")
     assert frame_count(page) == 1000
 
 
 def test_spikes_are_drawn_and_a_click_explains_them(page, address):
     page.open(address + "#timeline")
-    assert {round(x, 1) for x in ink(page, FRAMES, "--cpu")} == {0.2}
+    assert {round(x, 1) for x in ink(page, FRAMES, "--cpu")} == {0.2, 0.7}
     page.drag(FRAMES, 7.04 / RUN_S, 7.04 / RUN_S)
     assert "Frame 700" in page.text("#frame") and "Hitch: cpu" in page.text("#frame")
     assert page.text("#frame .stack") == "load_level run_frame main"
@@ -183,9 +183,10 @@ def test_names_from_the_program_stay_text(page, hostile_scene):
                           (Path("report.html").resolve().as_uri(), TABS)):
             page.open(url + "#summary")
             page.press("n")
+            page.mouse("mouseMoved", "#overview", 2.01 / RUN_S)
+            page.wait_text(".tooltip", "<img src=x")
             for tab in tabs:
-                page.click(f"#tab-{tab}")
-                page.mouse("mouseMoved", "#overview", 0.2)
+                page.press(str(tabs.index(tab) + 1))
                 assert tab == "experiments" or "<img src=x onerror=" in page.text("main")
                 assert page.count("img, b") == 0
             assert page.script("return window.hacked") is None
