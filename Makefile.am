@@ -19,6 +19,8 @@ EXTRA_DIST = README.md autogen.sh debian docs scripts setup.cfg
 INSTALL_TARGETS =
 UNINSTALL_TARGETS =
 
+man1_MANS = docs/man/gputop.1
+
 # Everything that gputop links apart from the launcher; the unit tests link it too.
 libviewer_a_SOURCES =
 nodist_libviewer_a_SOURCES =

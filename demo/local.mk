@@ -7,6 +7,7 @@ endif
 WINDOW_LIBS = demo/libwindow.a $(EPOXY_LIBS) $(X11_LIBS) -lm -lpthread
 
 bin_PROGRAMS += gputop-demo
+man1_MANS += docs/man/gputop-demo.1
 gputop_demo_SOURCES = demo/load.c demo/load.h demo/main.c demo/scene.c demo/scene.h
 gputop_demo_LDADD = $(WINDOW_LIBS)
 

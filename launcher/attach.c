@@ -4,6 +4,7 @@
  * A stopped program cannot connect to us, so this takes its channels from /proc/PID/fd.
  */
 #include "launcher/commands.h"
+#include "launcher/cpu/cpu.h"
 #include "launcher/device/device.h"
 #include "launcher/feeds.h"
 #include "launcher/files/files.h"
@@ -100,7 +101,7 @@ open_process(struct gputop_live *live, struct gputop_error *error)
 		return gputop_fail(error, count,
 				   "cannot look into process %d: %s; attach as its user", live->pid,
 				   strerror(-count));
-	if (count == 0 && !has_probe_variables(live->pid))
+	if (count == 0 && !gputop_cpu_requested() && !has_probe_variables(live->pid))
 		return gputop_fail(error, -ENOENT,
 				   "process %d was not started with the probe; start it as in: "
 				   "env $(gputop env) PROGRAM",
@@ -147,6 +148,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		&gputop_run_options_service,
 		&gputop_feeds_service,
 		&gputop_device_service,
+		&gputop_cpu_service,
 		gputop_common.output ? &gputop_recorder_service : &gputop_no_service,
 		&gputop_remote_service,
 		has_terminal ? &gputop_terminal_service : &gputop_no_service,
@@ -172,10 +174,11 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 const struct gputop_command gputop_attach_command = {
 	.name = "attach",
 	.usage = "[OPTIONS] PID",
-	.summary = "Watch a probed process, even a stopped one.",
+	.summary = "watch a probed process, even a stopped one",
 	.groups =
 		(const struct gputop_option_group *const[]){
 			&gputop_limit_options,
+			&gputop_cpu_options,
 			&gputop_device_options,
 			&gputop_remote_options,
 			&gputop_output_option,

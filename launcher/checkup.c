@@ -1,5 +1,6 @@
 #include "launcher/checkup.h"
 
+#include "launcher/cpu/cpu.h"
 #include "launcher/device/device.h"
 #include "launcher/help.h"
 #include "launcher/paths.h"
@@ -152,27 +153,32 @@ gputop_checkup_devices(void)
 }
 
 static void
-check_sysctl(const char *name, const char *path, long highest, const char *allows,
-	     const char *otherwise)
+check_perf_events(void)
+{
+	char *obstacle = gputop_cpu_perf_obstacle();
+
+	gputop_checkup_line(obstacle ? GPUTOP_CHECK_FAILED : GPUTOP_CHECK_OK,
+			    "perf events for --cpu: %s", obstacle ? obstacle : "allowed");
+	free(obstacle);
+}
+
+static void
+check_oa_sysctl(const char *name, const char *path)
 {
 	FILE *file = fopen(path, "re");
-	char text[32];
+	int value = file ? fgetc(file) : EOF;
 
-	if (!file || !fgets(text, sizeof(text), file)) {
+	if (value == EOF)
 		gputop_checkup_line(GPUTOP_CHECK_NOTE, "%s: absent, as its driver is not loaded",
 				    name);
-	} else {
-		long value = strtol(text, NULL, 10);
-
-		if (value <= highest || geteuid() == 0)
-			gputop_checkup_line(GPUTOP_CHECK_OK, "%s is %ld: %s can use %s", name,
-					    value, value <= highest ? "every user" : "only root",
-					    allows);
-		else
-			gputop_checkup_line(GPUTOP_CHECK_FAILED,
-					    "%s is %ld: %s. Fix: sudo sysctl %s=%ld", name, value,
-					    otherwise, name, highest);
-	}
+	else if (value == '0' || geteuid() == 0)
+		gputop_checkup_line(GPUTOP_CHECK_OK, "%s is %c: %s can use Intel's OA counters",
+				    name, value, value == '0' ? "every user" : "only root");
+	else
+		gputop_checkup_line(
+			GPUTOP_CHECK_FAILED,
+			"%s is %c, which hides Intel's OA counters. Fix: sudo sysctl %s=0", name,
+			value, name);
 	if (file)
 		fclose(file);
 }
@@ -221,15 +227,10 @@ check_capabilities(void)
 void
 gputop_checkup_permissions(void)
 {
-	static const char hidden[] = "Intel's OA counter sets are hidden";
-
 	gputop_checkup_heading("Permissions");
-	check_sysctl("kernel.perf_event_paranoid", "/proc/sys/kernel/perf_event_paranoid", 2,
-		     "perf events for --cpu", "--cpu falls back to timers, which are coarser");
-	check_sysctl("dev.i915.perf_stream_paranoid", "/proc/sys/dev/i915/perf_stream_paranoid", 0,
-		     "Intel's OA counters", hidden);
-	check_sysctl("dev.xe.observation_paranoid", "/proc/sys/dev/xe/observation_paranoid", 0,
-		     "Intel's OA counters", hidden);
+	check_perf_events();
+	check_oa_sysctl("dev.i915.perf_stream_paranoid", "/proc/sys/dev/i915/perf_stream_paranoid");
+	check_oa_sysctl("dev.xe.observation_paranoid", "/proc/sys/dev/xe/observation_paranoid");
 	check_render_nodes();
 	check_capabilities();
 }

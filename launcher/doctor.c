@@ -52,7 +52,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 const struct gputop_command gputop_doctor_command = {
 	.name = "doctor",
 	.usage = "[OPTIONS] [PROGRAM]",
-	.summary = "Say what works here, and how to fix the rest.",
+	.summary = "say what works here, and how to fix the rest",
 	.groups = (const struct gputop_option_group *const[]){ &gputop_interception_options, NULL },
 	.runs_program = true,
 	.run = run,

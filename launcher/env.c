@@ -27,7 +27,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 const struct gputop_command gputop_env_command = {
 	.name = "env",
 	.usage = "[OPTIONS]",
-	.summary = "Print the variables that probe a program by hand.",
+	.summary = "print the variables that probe a program by hand",
 	.groups =
 		(const struct gputop_option_group *const[]){
 			&gputop_probe_options,

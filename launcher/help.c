@@ -26,6 +26,7 @@ static const struct {
 	{ GPUTOP_ENV_SCISSOR_TEST, "1, as --enable-gl-scissor-test" },
 	{ GPUTOP_ENV_NO_AUDIT, "1, as --no-audit" },
 	{ GPUTOP_ENV_PORT, "as --port" },
+	{ "GPUTOP_CPU_INTERVAL_US", "set by --cpu, for the timers inside the program" },
 	{ "LD_LIBRARY_PATH, LD_AUDIT", "gputop puts its libraries first, and keeps the rest" },
 	{ "NO_COLOR", "draw without colour" },
 };

@@ -41,7 +41,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 const struct gputop_command gputop_record_command = {
 	.name = "record",
 	.usage = "-o FILE [OPTIONS] [-- PROGRAM [ARG...]]",
-	.summary = "Record a program, or the GPUs and what connects.",
+	.summary = "record a program, or the GPUs and what connects",
 	.groups =
 		(const struct gputop_option_group *const[]){
 			&gputop_probe_options,

@@ -62,7 +62,7 @@ def test_doctor_tries_each_api(x11):
     text = words(gputop("doctor", "glxgears").stdout)
     for api in ("GLX", "EGL", "OpenGL ES"):
         assert f"ok {api}: frames are seen on llvmpipe" in text
-    assert "software renderer" in text and "perf_event_paranoid" in text and "NVML" in text
+    assert "software renderer" in text and "perf events" in text and "NVML" in text
 
 
 def test_doctor_says_what_is_missing():
