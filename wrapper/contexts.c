@@ -211,6 +211,12 @@ gputop_contexts_before_destroy(const struct gputop_window_system *system, const 
 	if (probe)
 		probe->bindings++;
 	drop_lock();
+
+	/* Its display may be closed next, with no release before. */
+	if (probe && probe == gputop_current) {
+		gputop_probe_split(probe);
+		gputop_counters_pause(&probe->counters);
+	}
 	return probe;
 }
 
@@ -263,7 +269,7 @@ gputop_contexts_before_bind(const struct gputop_binding *binding)
 	if (!probe || probe->system != binding->system)
 		return call;
 	/* Closing its display takes a context away, and a new one can get the same handle. */
-	if ((probe->is_destroyed || probe->timer.open ||
+	if ((probe->is_destroyed || probe->timer.open || probe->counters.backend ||
 	     gputop_results_count(&probe->results) > 0) &&
 	    !probe->system->is_current(probe->handle)) {
 		gputop_current = probe;
@@ -272,6 +278,8 @@ gputop_contexts_before_bind(const struct gputop_binding *binding)
 	} else if (!is_same_context(probe, binding) || probe->drawable != binding->drawable) {
 		/* The switch flushes, and it may be the last chance for results. */
 		gputop_probe_split(probe);
+		if (!is_same_context(probe, binding))
+			gputop_counters_pause(&probe->counters);
 		if (!binding->handle)
 			gputop_results_collect(probe, gputop_now_ns());
 	}

@@ -20,6 +20,8 @@ is_ordinary(struct gputop_cpu_clock *clock, int64_t frame_ns)
 bool
 gputop_cpu_clock_wants_before(struct gputop_cpu_clock *clock, int64_t now_ns, int64_t frame_ns)
 {
+	bool may_be_skipped = clock->readings > 0 && is_ordinary(clock, frame_ns);
+
 	if (now_ns < clock->next_ns && clock->readings > 1)
 		return false;
 	clock->next_ns = now_ns + GPUTOP_NS_PER_MS;
@@ -30,7 +32,7 @@ gputop_cpu_clock_wants_before(struct gputop_cpu_clock *clock, int64_t now_ns, in
 		clock->reads_after = true;
 		return false;
 	}
-	if (is_ordinary(clock, frame_ns) && clock->debt > 0 && clock->may_skip) {
+	if (may_be_skipped && clock->debt > 0 && clock->may_skip) {
 		clock->debt--;
 		clock->may_skip = false;
 		return false;

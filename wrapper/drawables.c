@@ -67,7 +67,7 @@ measure(struct gputop_probe *probe, struct gputop_drawable *drawable)
 		return;
 	probe->drawables.allowance--;
 	probe->system->measure(probe, drawable);
-	if (drawable->is_stale && !drawable->is_offscreen)
+	if (drawable->is_stale && probe->system->refresh_millihertz)
 		describe_refresh_rate(probe);
 	drawable->is_stale = false;
 	drawable->viewport = probe->viewport;
@@ -143,8 +143,9 @@ gputop_drawables_set_interval(struct gputop_probe *probe, int interval)
 }
 
 void
-gputop_drawables_forget_interval(struct gputop_probe *probe)
+gputop_drawables_forget_interval(struct gputop_probe *probe, int interval)
 {
+	probe->drawables.asked_to_tear = interval < 0;
 	for (size_t i = 0; i < GPUTOP_COUNT(probe->drawables.all); i++) {
 		struct gputop_drawable *drawable = &probe->drawables.all[i];
 

@@ -16,7 +16,8 @@ struct gputop_drawable {
 
 struct gputop_drawables {
 	struct gputop_drawable *last;
-	int allowance; /* of measurements until the next check-in: each can be a round trip */
+	int allowance;      /* of measurements until the next check-in: each can be a round trip */
+	bool asked_to_tear; /* with a negative interval */
 	uint32_t next_free;
 	struct gputop_drawable all[16];
 };
@@ -29,7 +30,7 @@ struct gputop_window_system {
 	void (*identify)(struct gputop_probe *probe);
 	/* For the drawable that is bound. */
 	void (*measure)(struct gputop_probe *probe, struct gputop_drawable *drawable);
-	int64_t (*refresh_millihertz)(struct gputop_probe *probe); /* 0: unknown */
+	int64_t (*refresh_millihertz)(struct gputop_probe *probe); /* optional; 0: unknown */
 	bool (*set_interval)(struct gputop_probe *probe, int interval);
 };
 
@@ -43,6 +44,6 @@ const struct gputop_drawable *gputop_drawables_swapped(struct gputop_probe *prob
 
 /* The program has set a swap interval: the bound drawable's, or one that must be asked for. */
 void gputop_drawables_set_interval(struct gputop_probe *probe, int interval);
-void gputop_drawables_forget_interval(struct gputop_probe *probe);
+void gputop_drawables_forget_interval(struct gputop_probe *probe, int interval);
 
 void gputop_drawables_check_in(struct gputop_drawables *drawables);

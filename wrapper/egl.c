@@ -117,21 +117,6 @@ measure(struct gputop_probe *probe, struct gputop_drawable *drawable)
 	clear_error();
 }
 
-static int64_t
-refresh_millihertz(struct gputop_probe *probe)
-{
-	/* Older headers lack this extension. */
-	EGLBoolean (*get)(EGLDisplay, EGLSurface, EGLint *, EGLint *) = NULL;
-	EGLint numerator = 0, denominator = 0;
-
-	if (has_extension(probe->display, "EGL_ANGLE_sync_control_rate"))
-		get = (__typeof__(get))gputop_loader_real("eglGetMscRateANGLE");
-
-	bool known = get && get(probe->display, bound_surface(probe), &numerator, &denominator);
-	clear_error();
-	return known && denominator > 0 ? (int64_t)numerator * 1000 / denominator : 0;
-}
-
 static bool
 set_interval(struct gputop_probe *probe, int interval)
 {
@@ -143,12 +128,12 @@ set_interval(struct gputop_probe *probe, int interval)
 	return done;
 }
 
+/* No refresh rate: Mesa 22.3 offers eglGetMscRateANGLE on software renderers, and crashes in it. */
 static const struct gputop_window_system egl = {
 	.name = "egl",
 	.is_current = is_current,
 	.identify = identify,
 	.measure = measure,
-	.refresh_millihertz = refresh_millihertz,
 	.set_interval = set_interval,
 };
 

@@ -4,6 +4,7 @@
 #include "wrapper/table.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define MAX_ATTRIBUTES 64
 
@@ -61,12 +62,10 @@ attribute(const struct gputop_probe *probe, int name)
 static int
 read_interval(const struct gputop_probe *probe)
 {
-	if (has_extension(probe, "GLX_EXT_swap_control")) {
-		bool tears = has_extension(probe, "GLX_EXT_swap_control_tear") &&
-			     attribute(probe, GLX_LATE_SWAPS_TEAR_EXT);
-
-		return attribute(probe, GLX_SWAP_INTERVAL_EXT) * (tears ? -1 : 1);
-	}
+	/* Mesa's GLX_LATE_SWAPS_TEAR_EXT is always true, so the sign is the program's own. */
+	if (has_extension(probe, "GLX_EXT_swap_control"))
+		return abs(attribute(probe, GLX_SWAP_INTERVAL_EXT)) *
+		       (probe->drawables.asked_to_tear ? -1 : 1);
 
 	PFNGLXGETSWAPINTERVALMESAPROC get = NULL;
 	if (has_extension(probe, "GLX_MESA_swap_control"))

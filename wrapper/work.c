@@ -11,6 +11,8 @@ prepare(struct gputop_probe *probe, bool is_dispatch)
 		if (probe->experiments & GPUTOP_EXPERIMENT_SCISSOR)
 			gputop_scissor_impose(probe);
 	}
+	if (probe->counters.is_paused)
+		gputop_counters_resume(&probe->counters);
 	gputop_timer_work(&probe->timer);
 	/* A draw after a dispatch begins a new pass. */
 	probe->is_ready = !is_dispatch && !probe->gl.blocked;

@@ -4,7 +4,7 @@
 #include "query/gl/objects.h"
 #include "query/gl/output.h"
 
-/* Frames whose counters can be in flight. A sample's slot is below this. */
+/* How many samples can be in flight. A sample's slot is below this. */
 #define GPUTOP_MAX_SAMPLES 256U
 
 struct gputop_counters;
@@ -41,6 +41,11 @@ struct gputop_counter_backend {
 	uint32_t feature;
 	/* Its calls can fail, so they are all guarded, and the program cannot share it with us. */
 	bool is_vendor;
+	/*
+	 * A frame can be sampled in pieces that add up. None is then left active in a context that
+	 * is not current, which llvmpipe does not survive being destroyed with.
+	 */
+	bool is_additive;
 	size_t state_bytes;
 
 	/* Calls gputop_counters_add_set() for each set. */

@@ -60,6 +60,8 @@ close_set(struct gputop_counters *counters)
 	counters->run.state = NULL;
 	counters->backend = NULL;
 	counters->sampling = GPUTOP_NO_SAMPLE;
+	counters->sample = (struct gputop_sample){ GPUTOP_NO_SAMPLE };
+	counters->is_paused = false;
 	counters->outstanding = 0;
 	counters->generation++;
 	for (uint32_t slot = 0; slot < GPUTOP_MAX_SAMPLES; slot++)
@@ -67,9 +69,9 @@ close_set(struct gputop_counters *counters)
 }
 
 static void
-fail(struct gputop_counters *counters, int64_t now_ns)
+fail(struct gputop_counters *counters)
 {
-	counters->retry_ns = now_ns + RETRY_NS;
+	counters->retry_ns = gputop_now_ns() + RETRY_NS;
 	gputop_output_notice(
 		counters->run.output, GPUTOP_TOPIC_COUNTERS,
 		"The driver gave no values for \"%s\" in some frames. Hardware counters "
@@ -78,7 +80,7 @@ fail(struct gputop_counters *counters, int64_t now_ns)
 }
 
 static void
-open_set(struct gputop_counters *counters, int64_t now_ns)
+open_set(struct gputop_counters *counters)
 {
 	struct gputop_counter_set_entry *set = &counters->sets[counters->wanted];
 	struct gputop_counter_run *run = &counters->run;
@@ -105,7 +107,7 @@ open_set(struct gputop_counters *counters, int64_t now_ns)
 	bool opened = set->backend->open(run);
 	if (!unguard(counters, muted) || !opened) {
 		close_set(counters);
-		fail(counters, now_ns);
+		fail(counters);
 	}
 }
 
@@ -116,18 +118,18 @@ gputop_counters_want(struct gputop_counters *counters, int32_t set)
 	counters->retry_ns = 0;
 }
 
-static void
-begin_sample(struct gputop_counters *counters, int64_t now_ns)
+static bool
+begin_piece(struct gputop_counters *counters)
 {
 	uint32_t slot = 0;
 
 	if (counters->outstanding == GPUTOP_MAX_SAMPLES) {
 		gputop_output_notice(
 			counters->run.output, GPUTOP_TOPIC_COUNTERS,
-			"The GPU fell more than %u frames behind, so some frames have no "
+			"The GPU fell more than %u samples behind, so some frames have no "
 			"counters. gputop never waits for it.",
 			GPUTOP_MAX_SAMPLES);
-		return;
+		return false;
 	}
 	while (counters->busy[slot])
 		slot++;
@@ -135,53 +137,108 @@ begin_sample(struct gputop_counters *counters, int64_t now_ns)
 	bool muted = guard(counters);
 	bool began = counters->backend->begin(&counters->run, slot);
 	if (!unguard(counters, muted) || !began) {
-		fail(counters, now_ns);
-		return;
+		fail(counters);
+		return false;
 	}
 	counters->sampling = (int32_t)slot;
-	counters->overran = false;
+	return true;
+}
+
+static void
+end_piece(struct gputop_counters *counters)
+{
+	int32_t slot = counters->sampling;
+	bool muted = guard(counters);
+
+	counters->backend->end(&counters->run, slot);
+	unguard(counters, muted);
+	counters->busy[slot] = true;
+	counters->outstanding++;
+	counters->earlier_piece[slot] = counters->sample.slot;
+	counters->sample.slot = slot;
+	counters->sampling = GPUTOP_NO_SAMPLE;
+}
+
+void
+gputop_counters_pause(struct gputop_counters *counters)
+{
+	if (counters->sampling == GPUTOP_NO_SAMPLE || !counters->backend ||
+	    !counters->backend->is_additive || counters->run.gl->blocked)
+		return;
+	end_piece(counters);
+	counters->is_paused = true;
+}
+
+void
+gputop_counters_resume(struct gputop_counters *counters)
+{
+	counters->is_paused = false;
+	if (counters->run.gl->blocked || !begin_piece(counters))
+		counters->sample.is_spoiled = true;
 }
 
 void
 gputop_counters_begin_frame(struct gputop_counters *counters, int64_t now_ns)
 {
-	if (counters->run.gl->blocked || counters->sampling != GPUTOP_NO_SAMPLE)
+	bool is_blocked = counters->run.gl->blocked;
+
+	if (counters->sampling != GPUTOP_NO_SAMPLE)
 		return;
 	/* Mesa cannot begin one hardware set while another has results outstanding. */
 	if (counters->backend && (int32_t)counters->run.set != counters->wanted) {
-		if (counters->outstanding > 0)
+		if (counters->outstanding > 0 || is_blocked)
 			return;
 		close_set(counters);
 	}
 	if (counters->wanted == GPUTOP_NO_COUNTER_SET || now_ns < counters->retry_ns)
 		return;
-	if (!counters->backend)
-		open_set(counters, now_ns);
-	if (counters->backend)
-		begin_sample(counters, now_ns);
+	if (!counters->backend && !is_blocked)
+		open_set(counters);
+	if (counters->backend && counters->backend->is_additive)
+		counters->is_paused = true;
+	else if (counters->backend && !is_blocked)
+		begin_piece(counters);
 }
 
 struct gputop_sample
 gputop_counters_end_frame(struct gputop_counters *counters)
 {
-	struct gputop_sample sample = { GPUTOP_NO_SAMPLE, counters->generation, counters->overran };
+	/* A frame with no work has values too. */
+	if (counters->is_paused && counters->sample.slot == GPUTOP_NO_SAMPLE)
+		gputop_counters_resume(counters);
+	counters->is_paused = false;
 
-	if (counters->sampling == GPUTOP_NO_SAMPLE)
-		return sample;
-	if (counters->run.gl->blocked) {
-		counters->overran = true;
-		return sample;
-	}
+	bool overruns = counters->sampling != GPUTOP_NO_SAMPLE && counters->run.gl->blocked;
+	if (counters->sampling != GPUTOP_NO_SAMPLE && !overruns)
+		end_piece(counters);
 
-	bool muted = guard(counters);
-	counters->backend->end(&counters->run, counters->sampling);
-	unguard(counters, muted);
-
-	sample.slot = counters->sampling;
-	counters->sampling = GPUTOP_NO_SAMPLE;
-	counters->busy[sample.slot] = true;
-	counters->outstanding++;
+	struct gputop_sample sample = counters->sample;
+	sample.generation = counters->generation;
+	sample.is_spoiled |= overruns;
+	counters->sample =
+		(struct gputop_sample){ .slot = GPUTOP_NO_SAMPLE, .is_spoiled = overruns };
 	return sample;
+}
+
+static enum gputop_sample_status
+read_pieces(struct gputop_counters *counters, int32_t slot, int64_t age_ns, double *totals)
+{
+	enum gputop_sample_status status = GPUTOP_SAMPLE_READ;
+	uint32_t count = counters->run.counter_count;
+	double values[GPUTOP_MAX_SET_COUNTERS];
+	bool muted = guard(counters);
+
+	for (uint32_t i = 0; i < count; i++)
+		totals[i] = 0;
+	for (; slot != GPUTOP_NO_SAMPLE && status == GPUTOP_SAMPLE_READ;
+	     slot = counters->earlier_piece[slot]) {
+		for (uint32_t i = 0; i < count; i++)
+			values[i] = NAN;
+		status = counters->backend->read(&counters->run, slot, age_ns, values);
+		for (uint32_t i = 0; i < count; i++)
+			totals[i] += values[i];
+	}
+	return unguard(counters, muted) ? status : GPUTOP_SAMPLE_FAILED;
 }
 
 bool
@@ -199,22 +256,19 @@ gputop_counters_collect(struct gputop_counters *counters, struct gputop_sample s
 		.frame = frame,
 		.set = counters->run.set,
 	};
-	for (uint32_t i = 0; i < count; i++)
-		record.counters.values[i] = NAN;
 
-	bool muted = guard(counters);
-	enum gputop_sample_status status = counters->backend->read(&counters->run, sample.slot,
-								   age_ns, record.counters.values);
-	if (!unguard(counters, muted))
-		status = GPUTOP_SAMPLE_FAILED;
+	enum gputop_sample_status status =
+		read_pieces(counters, sample.slot, age_ns, record.counters.values);
 	if (status == GPUTOP_SAMPLE_LATER)
 		return false;
-
-	counters->busy[sample.slot] = false;
-	counters->outstanding--;
+	for (int32_t slot = sample.slot; slot != GPUTOP_NO_SAMPLE;
+	     slot = counters->earlier_piece[slot]) {
+		counters->busy[slot] = false;
+		counters->outstanding--;
+	}
 	if (status == GPUTOP_SAMPLE_FAILED)
-		fail(counters, gputop_now_ns());
-	else if (frame && !sample.overran)
+		fail(counters);
+	else if (frame && !sample.is_spoiled)
 		gputop_output_write(counters->run.output, &record.header);
 	return true;
 }

@@ -12,15 +12,23 @@ struct gputop_counter_set_entry {
 	bool is_described;
 };
 
+struct gputop_sample {
+	int32_t slot; /* of its latest piece, or GPUTOP_NO_SAMPLE */
+	uint32_t generation;
+	bool is_spoiled; /* it covers more or less than its frame */
+};
+
 struct gputop_counters {
-	int32_t wanted;   /* a set, or GPUTOP_NO_COUNTER_SET */
-	int32_t sampling; /* the slot that has begun, or GPUTOP_NO_SAMPLE */
-	bool overran;     /* that sample could not end with its frame */
+	int32_t wanted;              /* a set, or GPUTOP_NO_COUNTER_SET */
+	int32_t sampling;            /* the slot that has begun, or GPUTOP_NO_SAMPLE */
+	bool is_paused;              /* a piece is to begin at the next work */
+	struct gputop_sample sample; /* the pieces of this frame that have ended */
 	const struct gputop_counter_backend *backend; /* of the set that is open, or NULL */
 	struct gputop_counter_run run;
 	uint32_t outstanding;
 	uint32_t generation; /* samples from before the set was last closed are gone */
 	bool busy[GPUTOP_MAX_SAMPLES];
+	int32_t earlier_piece[GPUTOP_MAX_SAMPLES];
 	int64_t retry_ns; /* after a failure */
 	bool program_uses_vendor;
 	uint32_t listed_targets; /* in a display list, so the program can use them unseen */
@@ -29,12 +37,6 @@ struct gputop_counters {
 	uint32_t set_count;
 	int32_t auto_set;
 	int auto_preference;
-};
-
-struct gputop_sample {
-	int32_t slot; /* or GPUTOP_NO_SAMPLE */
-	uint32_t generation;
-	bool overran; /* it covers more than one frame */
 };
 
 /* `counters` starts zeroed. Lists the sets in the catalog. */
@@ -57,6 +59,9 @@ gputop_counters_are_idle(const struct gputop_counters *counters)
 
 void gputop_counters_begin_frame(struct gputop_counters *counters, int64_t now_ns);
 struct gputop_sample gputop_counters_end_frame(struct gputop_counters *counters);
+/* Call before the context stops being current; and before work, if `is_paused`. */
+void gputop_counters_pause(struct gputop_counters *counters);
+void gputop_counters_resume(struct gputop_counters *counters);
 
 /*
  * Publishes a sample as `frame`'s, or drops it if that is 0. Returns false if it has to wait.

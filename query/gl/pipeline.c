@@ -187,6 +187,7 @@ interrupt(struct gputop_counter_run *run, uint16_t object)
 const struct gputop_counter_backend gputop_pipeline_backend = {
 	.source = "GL_ARB_pipeline_statistics_query",
 	.feature = GPUTOP_GL_HAS_STATISTICS,
+	.is_additive = true,
 	.state_bytes = sizeof(struct state),
 	.list = list,
 	.open = open_set,

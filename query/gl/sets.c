@@ -78,7 +78,7 @@ gputop_counters_start(struct gputop_counters *counters, struct gputop_objects *o
 {
 	counters->run = (struct gputop_counter_run){ objects->gl, objects, output };
 	counters->wanted = counters->auto_set = GPUTOP_NO_COUNTER_SET;
-	counters->sampling = GPUTOP_NO_SAMPLE;
+	counters->sampling = counters->sample.slot = GPUTOP_NO_SAMPLE;
 
 	for (size_t i = 0; i < GPUTOP_COUNT(backends); i++)
 		if (objects->gl->features & backends[i]->feature)
@@ -87,11 +87,6 @@ gputop_counters_start(struct gputop_counters *counters, struct gputop_objects *o
 	if (counters->set_count > 0)
 		gputop_output_info(output, GPUTOP_INFO_AUTO_COUNTER_SET,
 				   counters->sets[counters->auto_set].name);
-	else
-		gputop_output_notice(output, GPUTOP_TOPIC_COUNTERS,
-				     "This context has no per-frame counters. They need "
-				     "GL_ARB_pipeline_statistics_query (desktop GL only), "
-				     "GL_INTEL_performance_query or GL_AMD_performance_monitor.");
 }
 
 void
@@ -134,6 +129,11 @@ best_match(const struct gputop_counters *counters, const char *name)
 int32_t
 gputop_counters_find(struct gputop_counters *counters, const char *name)
 {
+	if (counters->set_count == 0)
+		gputop_output_notice(counters->run.output, GPUTOP_TOPIC_COUNTERS,
+				     "This context has no per-frame counters. They need "
+				     "GL_ARB_pipeline_statistics_query (desktop GL only), "
+				     "GL_INTEL_performance_query or GL_AMD_performance_monitor.");
 	if (strcasecmp(name, "auto") == 0 || counters->set_count == 0)
 		return counters->auto_set;
 

@@ -4,3 +4,20 @@ SURFACE_LIBS = tests/probe/libsurface.a $(CLIENT_LIBS) -lpthread
 
 check_PROGRAMS += tests/probe/client
 tests_probe_client_LDADD = $(SURFACE_LIBS)
+
+if HAVE_INTERCEPT
+UNIT_TESTS += tests/probe/test_probe_parts
+tests_probe_test_probe_parts_SOURCES = tests/probe/test_probe_parts.c query/gl/gpu_clock.c \
+	wrapper/bytes.c wrapper/cpu_clock.c wrapper/message_filter.c
+
+check_PROGRAMS += tests/probe/scenarios tests/probe/gaps
+tests_probe_scenarios_SOURCES = \
+	tests/probe/debug_hazards.c \
+	tests/probe/hazards.c \
+	tests/probe/lifecycles.c \
+	tests/probe/scenario.c \
+	tests/probe/scenario.h \
+	tests/probe/scenes.c
+tests_probe_scenarios_LDADD = $(SURFACE_LIBS)
+tests_probe_gaps_LDADD = $(SURFACE_LIBS)
+endif

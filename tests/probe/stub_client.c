@@ -1,0 +1,48 @@
+/*
+ * stub_client FRAMES SWAP_FUNCTION: for stub_driver.c. Frame F has F % 3 + 1 draws. Every tenth
+ * frame, it prints the disjoint flag if that is set.
+ */
+#define EGL_NO_X11
+#define EGL_EGLEXT_PROTOTYPES
+#define GL_GLEXT_PROTOTYPES
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GLES2/gl2.h>
+#include <GLES2/gl2ext.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GL(name) ((__typeof__(gl##name) *)eglGetProcAddress("gl" #name))
+
+int
+main(int argc, char **argv)
+{
+	static const EGLint rectangle[] = { 1, 2, 3, 4 };
+	EGLDisplay display = (EGLDisplay)1;
+	EGLSurface surface = (EGLSurface)2;
+
+	if (argc != 3 || !eglMakeCurrent(display, surface, surface,
+					 eglCreateContext(display, NULL, EGL_NO_CONTEXT, NULL)))
+		return 1;
+
+	__typeof__(glDrawArrays) *draw = GL(DrawArrays);
+	for (long frame = 1; frame <= strtol(argv[1], NULL, 10); frame++) {
+		GLint is_disjoint = 0;
+
+		for (long count = frame % 3 + 1; count > 0; count--)
+			draw(GL_TRIANGLES, 0, 3);
+		if (strcmp(argv[2], "eglSwapBuffers") == 0)
+			eglSwapBuffers(display, surface);
+		else
+			((PFNEGLSWAPBUFFERSWITHDAMAGEKHRPROC)eglGetProcAddress(argv[2]))(
+				display, surface, rectangle, 1);
+		if (frame % 10 != 0)
+			continue;
+		GL(GetIntegerv)(GL_GPU_DISJOINT_EXT, &is_disjoint);
+		if (is_disjoint)
+			printf("disjoint by frame %ld\n", frame);
+		GL(GetGraphicsResetStatusEXT)();
+	}
+	return 0;
+}

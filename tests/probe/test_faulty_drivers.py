@@ -1,0 +1,80 @@
+"""Faults that no real driver shows on demand. The stub aborts if the probe waits or errs."""
+
+import pytest
+from harness.paths import SOURCE
+from harness.run import run as run_command
+
+from probe.support import profile
+
+
+@pytest.fixture(scope="module")
+def stub(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stub")
+    sources = SOURCE / "tests/probe"
+    run_command("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", sources / "stub_driver.c", "-o",
+                folder / "libEGL.so.1", "-Wl,-soname,libEGL.so.1,-Bsymbolic", "-ldl")
+    run_command("cc", sources / "stub_client.c", "-o", folder / "client", "-lEGL")
+    return folder
+
+
+@pytest.fixture
+def on_stub(stub, monkeypatch):
+    def play(frames=30, swap="eglSwapBuffers", **settings):
+        for name, value in settings.items():
+            monkeypatch.setenv(f"STUB_{name.upper()}", str(value))
+        run = profile(stub / "client", frames, swap, flags=("--libegl", stub / "libEGL.so.1"))
+        assert (run.context["renderer"], run.context["frames"]) == ("Stub", frames)
+        return run
+
+    return play
+
+
+def gpu_ms(frames, unknown=()):
+    return [None if frame in unknown else frame % 3 + 1 for frame in range(1, frames + 1)]
+
+
+@pytest.mark.parametrize("suffix", ["KHR", "EXT"])
+def test_a_swap_with_damage_is_one_frame(on_stub, suffix):
+    assert on_stub(swap=f"eglSwapBuffersWithDamage{suffix}").column("gpu_ms") == gpu_ms(30)
+
+
+def test_hidden_timer_queries_are_not_called(on_stub):
+    run = on_stub(no_timers=1)
+    assert run.context["gpu_ms"] is None
+    assert "no timestamp queries" in run.notices
+
+
+def test_a_short_counter(on_stub):
+    assert on_stub(1000, bits=30).column("gpu_ms") == gpu_ms(1000)
+
+
+def test_late_results(on_stub):
+    assert on_stub(3000, latency=1000).column("gpu_ms") == gpu_ms(3000, range(2001, 3001))
+
+
+def test_results_later_than_the_limit(on_stub):
+    run = on_stub(11000, latency=5000)
+    assert run.column("gpu_ms")[:6000] == gpu_ms(6000, range(4097, 5002))
+    assert "4096 frames behind" in run.notices
+
+
+@pytest.mark.parametrize("frame, spoiled", [(15, range(13, 16)), (2, range(1, 4))])
+def test_a_disjoint_event(on_stub, frame, spoiled):
+    run = on_stub(latency=2, disjoint=frame)
+    assert run.column("gpu_ms") == gpu_ms(30, {*spoiled, 29, 30})
+    assert run.output == f"disjoint by frame {frame // 10 * 10 + 10}\n"
+    assert "break in its timer" in run.notices
+
+
+def test_a_disjoint_event_that_the_program_reads_first(on_stub):
+    run = on_stub(latency=12, disjoint=8)
+    assert run.column("gpu_ms") == gpu_ms(30, {*range(1, 11), *range(19, 31)})
+    assert run.output == "disjoint by frame 10\n"
+
+
+def test_time_that_runs_backwards(on_stub):
+    assert on_stub(garbage=7).column("gpu_ms") == gpu_ms(30, {7})
+
+
+def test_a_lost_context(on_stub):
+    assert on_stub(lose=15).column("gpu_ms") == gpu_ms(30, range(14, 31))

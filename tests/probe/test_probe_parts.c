@@ -1,0 +1,154 @@
+/* The parts of the probe that need no GL. */
+#include "query/gl/gpu_clock.h"
+#include "tests/harness/unit.h"
+#include "wrapper/bytes.h"
+#include "wrapper/cpu_clock.h"
+#include "wrapper/message_filter.h"
+
+#define S GPUTOP_NS_PER_S
+#define MS GPUTOP_NS_PER_MS
+#define US GPUTOP_NS_PER_US
+
+/* A GPU's clock that runs 100 ppm fast. */
+static uint64_t
+fast_clock(int64_t cpu_ns, int bits)
+{
+	return (uint64_t)(777 * S + cpu_ns + cpu_ns / 10000) & UINT64_MAX >> (64 - bits);
+}
+
+/* Reading it takes 20 us, and happens anywhere in that time. */
+static void
+read_slowly(struct gputop_gpu_clock *clock, int64_t cpu_ns, uint64_t *seed)
+{
+	int64_t off_ns = (int64_t)(next_random(seed) % (20 * US)) - 10 * US;
+
+	gputop_gpu_clock_add_reading(
+		clock, (struct gputop_clock_reading){ fast_clock(cpu_ns + off_ns, clock->bits),
+						      cpu_ns, 10 * US });
+}
+
+TEST(drift_and_wraps_stay_within_the_readings_error)
+{
+	static const int widths[] = { 30, 32, 36, 64 };
+	uint64_t seed = 1;
+
+	for (size_t i = 0; i < GPUTOP_COUNT(widths); i++) {
+		struct gputop_gpu_clock clock = { widths[i] };
+
+		read_slowly(&clock, 0, &seed);
+		for (int64_t now_ns = S; now_ns < 3600 * S; now_ns += 10 * S) {
+			int64_t later_ns = now_ns + 10 * S - MS;
+
+			read_slowly(&clock, now_ns, &seed);
+			/* Uncorrected, the error would be a millisecond by now. */
+			assert_near(gputop_gpu_clock_convert(&clock,
+							     fast_clock(later_ns, clock.bits),
+							     later_ns + 16 * MS),
+				    later_ns, now_ns > 60 * S ? 15 * US : 220 * US);
+		}
+	}
+}
+
+TEST(a_clock_that_jumps_starts_again)
+{
+	struct gputop_gpu_clock clock = { 64 };
+
+	assert_int_equal(gputop_gpu_clock_convert(&clock, 5, 5), GPUTOP_UNKNOWN);
+	gputop_gpu_clock_add_reading(&clock, (struct gputop_clock_reading){ 100 * S, S, US });
+	gputop_gpu_clock_add_reading(&clock, (struct gputop_clock_reading){ 101 * S, 11 * S, US });
+	assert_int_equal(gputop_gpu_clock_convert(&clock, 102 * S, 12 * S), 12 * S);
+	assert_int_equal(gputop_gpu_clock_convert(&clock, 9999 * S, 12 * S), GPUTOP_UNKNOWN);
+}
+
+TEST(an_interrupted_reading_is_ignored)
+{
+	struct gputop_gpu_clock clock = { 64 };
+
+	gputop_gpu_clock_add_reading(&clock, (struct gputop_clock_reading){ S, S, US });
+	gputop_gpu_clock_add_reading(
+		&clock, (struct gputop_clock_reading){ 2 * S, 2 * S + 4 * MS, 5 * MS });
+	assert_int_equal(gputop_gpu_clock_convert(&clock, 3 * S, 3 * S), 3 * S);
+}
+
+struct readings {
+	int64_t before, after, missed_long_frames;
+};
+
+/* Every 37th frame is 20 ms longer. */
+static struct readings
+count_readings(int64_t frame_ns, int64_t frames, bool has_long_frames)
+{
+	struct gputop_cpu_clock clock = { 0 };
+	struct readings readings = { 0 };
+	int64_t now_ns = S;
+
+	for (int64_t frame = 1; frame <= frames; frame++) {
+		bool is_long = has_long_frames && frame % 37 == 0;
+		int64_t length_ns = frame_ns + (is_long ? 20 * MS : 0);
+		bool before = gputop_cpu_clock_wants_before(&clock, now_ns += length_ns, length_ns);
+
+		readings.before += before;
+		readings.after += gputop_cpu_clock_wants_after(&clock);
+		readings.missed_long_frames += is_long && !before;
+	}
+	return readings;
+}
+
+TEST(cpu_readings_keep_to_the_budget)
+{
+	for (int64_t frame_ns = 5 * US; frame_ns < 40 * MS; frame_ns *= 2) {
+		struct readings readings = count_readings(frame_ns, 100000, false);
+		int64_t budget = frame_ns < MS ? 100000 * frame_ns / MS : 100000;
+
+		/* The first frame's, and one that is not yet paid for. */
+		assert_true(readings.before + readings.after <= budget + 2);
+		assert_true(readings.before > budget / 2);
+		assert_true(readings.after >= readings.before / 17);
+		assert_int_equal(count_readings(frame_ns, 10000, true).missed_long_frames, 0);
+	}
+}
+
+TEST(image_sizes)
+{
+	assert_int_equal(gputop_image_bytes(GL_RGBA, GL_FLOAT, 3, 5, 7), 3 * 5 * 7 * 16);
+	assert_int_equal(gputop_image_bytes(GL_BGR, GL_UNSIGNED_BYTE, 3, 5, 1), 45);
+	assert_int_equal(gputop_image_bytes(GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, 2, 2, 1), 16);
+	assert_int_equal(gputop_image_bytes(GL_RGBA, GL_FLOAT, 0, 5, 1), 0);
+	assert_int_equal(gputop_image_bytes(GL_RGBA, 0x1234, 1, 1, 1), GPUTOP_UNKNOWN);
+	assert_int_equal(gputop_image_bytes(GL_RGBA, GL_FLOAT, -1, -1, 1), GPUTOP_UNKNOWN);
+	assert_int_equal(gputop_image_bytes(GL_RGBA, GL_FLOAT, INT32_MAX, INT32_MAX, INT32_MAX),
+			 GPUTOP_UNKNOWN);
+}
+
+TEST(toggling_a_filter_does_not_fill_it)
+{
+	static struct gputop_message_filter filter;
+	struct gputop_filter_rule rule = { GL_DEBUG_SOURCE_API, GL_DONT_CARE };
+	GLuint muted = 1, toggled = 2;
+
+	gputop_message_filter_control(&filter, rule, GL_DEBUG_TYPE_PERFORMANCE, 1, &muted);
+	for (int i = 0; i < 10000; i++) {
+		rule.is_enabled = i % 2;
+		gputop_message_filter_control(&filter, rule, GL_DEBUG_TYPE_PERFORMANCE, 1,
+					      &toggled);
+	}
+	assert_false(
+		gputop_message_filter_allows(&filter, rule.source, muted, GL_DEBUG_SEVERITY_HIGH));
+	assert_true(
+		gputop_message_filter_allows(&filter, rule.source, toggled, GL_DEBUG_SEVERITY_LOW));
+}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(drift_and_wraps_stay_within_the_readings_error),
+		cmocka_unit_test(a_clock_that_jumps_starts_again),
+		cmocka_unit_test(an_interrupted_reading_is_ignored),
+		cmocka_unit_test(cpu_readings_keep_to_the_budget),
+		cmocka_unit_test(image_sizes),
+		cmocka_unit_test(toggling_a_filter_does_not_fill_it),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
