@@ -88,9 +88,7 @@ gputop_draw_tab_bar(const struct gputop_tab *const *tabs, size_t count,
 			through_next = columns + !numbered;
 	}
 	x = through_next > row.width ? row.width - through_next : 0;
-	if (columns + x > row.width)
-		gputop_draw_glyph(gputop_take_right(&row, 1), 0, 0, GPUTOP_STYLE_DIM,
-				  GPUTOP_GLYPH_RIGHT);
+
 	for (size_t i = 0, at = 0; i < count; at += tab_columns(tabs[i], i, numbered), i++) {
 		int name_x = x + (int)at + 1;
 
@@ -102,6 +100,8 @@ gputop_draw_tab_bar(const struct gputop_tab *const *tabs, size_t count,
 				gputop_area_part(row, x + (int)at, 0, name_x + 1 - x - (int)at, 1),
 				GPUTOP_STYLE_SELECTED);
 	}
+	if (columns + x > row.width)
+		gputop_draw_glyph(row, row.width - 1, 0, GPUTOP_STYLE_DIM, GPUTOP_GLYPH_ELLIPSIS);
 	if (x < 0)
 		gputop_draw_glyph(row, 0, 0, GPUTOP_STYLE_DIM, GPUTOP_GLYPH_ELLIPSIS);
 }

@@ -22,6 +22,9 @@ void
 gputop_cell_value(struct gputop_cell *cell, double value, const char *unit)
 {
 	gputop_cell_text(cell, "%s", gputop_format_value(value, unit).text);
+	/* As a fraction of a microsecond, this would be too wide for a column. */
+	if (value > 0 && value < 1e-4 && !strcmp(unit, "ms"))
+		gputop_cell_text(cell, "%.1f ns", value * 1e6);
 	cell->value = value;
 	if (isnan(value))
 		cell->style = GPUTOP_STYLE_DIM;

@@ -11,7 +11,7 @@
 #define LIVE_SPAN_NS (10 * GPUTOP_NS_PER_S)
 #define MAX_LIVE_SPAN_NS (2560 * GPUTOP_NS_PER_S)
 #define MIN_SPAN_NS (20 * GPUTOP_NS_PER_US)
-#define REVISION_NS (450 * GPUTOP_NS_PER_MS) /* every fifth tick, even if that is early */
+#define REVISION_NS (450 * GPUTOP_NS_PER_MS)
 
 static int64_t
 span_of(struct gputop_range range)

@@ -19,7 +19,7 @@ struct gputop_view {
 	int64_t anchor_ns; /* where a selection began, or GPUTOP_UNKNOWN; it ends at the cursor */
 	/*
 	 * Never 0. It changes when figures are due again: with the filter and the stream, and
-	 * twice a second unless paused. Keep what is costly to compute until then.
+	 * about twice a second unless paused. Keep what is costly to compute until then.
 	 */
 	uint64_t revision;
 
@@ -28,6 +28,7 @@ struct gputop_view {
 	int columns;    /* of the last time axis drawn: the cursor moves by one of them */
 	uint64_t edits; /* counts the changes of revision that the user caused */
 	int64_t revised_ns;
+	double frame_top_ms;               /* of the last frame graph's scale */
 	bool has_experiments;              /* in a file: some frame ran with one */
 	bool stream_chosen;                /* by the user; until then the view picks */
 	const struct gputop_tab *next_tab; /* a tab's key can set this, to open another */

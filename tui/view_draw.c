@@ -51,7 +51,8 @@ mark_column(struct gputop_area column, bool is_cursor)
 	for (int y = 0; column.width > 0 && y < column.height; y++) {
 		const struct gputop_canvas_cell *cell = gputop_area_cell(column, 0, y);
 
-		if (cell->character == gputop_glyph_character(column.canvas, GPUTOP_GLYPH_FULL))
+		if (cell->character == gputop_glyph_character(column.canvas, GPUTOP_GLYPH_FULL) &&
+		    (is_cursor || column.canvas->colours > 0))
 			gputop_draw_glyph(column, 0, y, cell->style, GPUTOP_GLYPH_MEDIUM);
 		else if (cell->character == ' ' && column.canvas->colours < 256)
 			gputop_draw_glyph(column, 0, y, GPUTOP_STYLE_KEY,

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#define TICKS_PER_DRAW 2
+#define TICKS_PER_DRAW 3
 #define LAST_LINES 20U
 
 static struct gputop_live *current;

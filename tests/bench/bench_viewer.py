@@ -1,7 +1,8 @@
-"""The terminal viewer's cost: CPU, memory and the delay of a key, on a 1,000 fps program."""
+"""The terminal viewer's cost: CPU, memory and the delay of a key, at about 1,000 fps."""
 
 import select
 import statistics
+import tempfile
 import time
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from harness.paths import GPUTOP
 from harness.targets import Targets
 from harness.terminal import Terminal
 
-PROGRAM = [CLIENT, "--frames", 0, "--size", "16x16", "--groups"]
+PROGRAM = [CLIENT, "--frames", 0, "--size", 16, "--groups"]
 SECONDS = 10
+LONG_FRAMES = 1_000_000
 
 
 def cpu_s(pid):
@@ -24,16 +26,16 @@ def anonymous_mib(pid):
     return int(status["RssAnon"].split()[0]) / 1024
 
 
-def key_delay_ms(terminal):
+def key_delay_ms(terminal, key="tab"):
     terminal.read(0.03)
     start = time.monotonic()
-    terminal.press("tab")
+    terminal.press(key)
     select.select([terminal.master], [], [], 5)
     return (time.monotonic() - start) * 1000
 
 
 def measure_cpu(targets, columns, rows):
-    with Terminal(GPUTOP, *PROGRAM, "--sleep-ms", 0.8, columns=columns, rows=rows) as terminal:
+    with Terminal(GPUTOP, *PROGRAM, "--sleep-ms", 0.6, columns=columns, rows=rows) as terminal:
         pid = terminal.process.pid
         terminal.expect("Passes")
         terminal.read(SECONDS)
@@ -65,11 +67,24 @@ def measure_memory(targets):
         targets.at_most(f"its growth over {2 * SECONDS} s more", peaks[2] - peaks[1], 2, "MiB")
 
 
+def measure_long_capture(targets):
+    rows = "".join(f"{1 + row % 7 / 10},0,0\n" for row in range(LONG_FRAMES))
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder) / "long.csv"
+        log.write_text("MsBetweenPresents,ProcessID,SwapChainAddress\n" + rows)
+        with Terminal(GPUTOP, "view", log, columns=200, rows=55) as terminal:
+            terminal.expect(r"\d fps")
+            for key, action in (("left", "select"), ("left", "move"), ("+", "zoom"), ("]", "pan")):
+                targets.at_most(f"{LONG_FRAMES:,} frames in a file: {action}",
+                                key_delay_ms(terminal, key), 250, "ms")
+
+
 def main():
     targets = Targets("Terminal viewer")
     measure_cpu(targets, 80, 24)
     measure_cpu(targets, 200, 55)
     measure_memory(targets)
+    measure_long_capture(targets)
     targets.finish()
 
 

@@ -123,6 +123,18 @@ TEST(tables_sort_and_scroll)
 	assert_drawn("name        kg\nfig         30 #\n");
 }
 
+TEST(a_time_fits_eight_columns)
+{
+	struct gputop_cell cell;
+
+	for (int step = 0; step < 2400; step++) {
+		gputop_cell_value(&cell, pow(10, step / 200.0 - 7), "ms");
+		assert_in_range(strlen(cell.text), 1, 8);
+	}
+	gputop_cell_value(&cell, 0.0000889, "ms");
+	assert_string_equal(cell.text, "88.9 ns");
+}
+
 static void
 assert_lines(const char *bytes, const char *const *expected, size_t count)
 {
@@ -170,6 +182,7 @@ main(void)
 		cmocka_unit_test(bars_tell_unknown_from_zero),
 		cmocka_unit_test(a_plot_keeps_its_spike),
 		cmocka_unit_test(tables_sort_and_scroll),
+		cmocka_unit_test(a_time_fits_eight_columns),
 		cmocka_unit_test(output_becomes_plain_lines),
 		cmocka_unit_test(a_long_line_is_split_between_characters),
 	};

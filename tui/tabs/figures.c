@@ -7,7 +7,7 @@
 
 /* A summary is kept for this many times what it cost, so a fast program does not slow the viewer.
  */
-#define REST_FACTOR 200
+#define REST_FACTOR 400
 #define MAX_REST_NS (3 * GPUTOP_NS_PER_S)
 
 static struct gputop_phrase

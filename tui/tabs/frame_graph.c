@@ -150,6 +150,10 @@ gputop_draw_frame_graph(struct gputop_view *view, struct gputop_area area)
 	gputop_take_top(&scale, labels.height);
 	gputop_plot_init(&graph.plot, view->range, area.width);
 	graph.top_ms = fill_columns(&graph, area.height);
+	/* A scale that followed every change would make the whole graph jump. */
+	if (graph.top_ms < view->frame_top_ms && graph.top_ms > 0.6 * view->frame_top_ms)
+		graph.top_ms = view->frame_top_ms;
+	view->frame_top_ms = graph.top_ms;
 	if (isnan(graph.plot.top)) {
 		gputop_draw_text(area, 0, area.height / 2, GPUTOP_STYLE_DIM, "No frames here.");
 	} else {
