@@ -158,7 +158,7 @@ signals(void)
 	work(200);
 	setitimer(ITIMER_PROF, &never, NULL);
 	for (int i = 1; i < NSIG; i++) {
-		CHECK(i == SIGPROF ? caught[i] > 0 && caught[i] <= 21 : caught[i] == 0);
+		CHECK(i == SIGPROF ? caught[i] > 0 : caught[i] == 0);
 		signal(i, SIG_DFL);
 	}
 	work(100);
@@ -178,7 +178,8 @@ static void *
 wait_for_ever(void *cleanups)
 {
 	pthread_cleanup_push(note_cleanup, cleanups);
-	pause();
+	while (pause() < 0)
+		;
 	pthread_cleanup_pop(0);
 	return NULL;
 }

@@ -1,0 +1,131 @@
+"""Threads, children, signals and sleeps: all are measured, and none is disturbed."""
+
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+from harness.cpu_programs import PROGRAMS
+from harness.cpu_reports import hotspots, seconds_ending, tree
+from harness.needs import need_if_possible
+from harness.paths import GPUTOP, STAGE
+from harness.run import background, gputop, report, run, wait_for
+from pytest import approx
+
+
+def test_every_thread_is_sampled_even_one_that_blocks_all_signals(profile, program):
+    result = profile(program("habits.c"), "threads")
+    cpu = result["cpu"]
+    busiest, second, main = cpu["threads"]
+
+    assert cpu["thread_count"] == 3
+    assert (busiest["name"], second["name"]) == ("blocker", "habits")
+    assert [busiest["cpu_s"], second["cpu_s"]] == approx([0.2, 0.1], rel=0.15)
+    assert main["tid"] == main["pid"] and main["wait_s"] > 0.15
+    assert "[truncated]" not in hotspots(result) or hotspots(result)["[truncated]"]["total_s"] < 0.01
+    assert sum(busy * seconds for busy, seconds in enumerate(cpu["concurrency_s"])) == approx(
+        cpu["cpu_s"], rel=0.05)
+
+    by_thread = tree("--group-by", "thread")
+    assert by_thread[f"blocker ({busiest['tid']})", "work", "posix_worker"] == approx(0.2, rel=0.2)
+
+
+def test_short_lived_threads_are_counted_and_leave_no_descriptor(profile, program):
+    assert profile(program("habits.c"), "churn")["cpu"]["thread_count"] == 301
+
+
+def test_forked_and_executed_children_are_sampled(profile, program):
+    result = profile(program("habits.c"), "children", program("shares.c"))
+
+    assert len({thread["pid"] for thread in result["cpu"]["threads"]}) == 3
+    assert hotspots(result)["in_forked_child"]["total_s"] == approx(0.15, rel=0.2)
+    assert hotspots(result)["sixty"]["total_s"] == approx(0.12, rel=0.2)
+    assert "shares" in {thread["name"] for thread in result["cpu"]["threads"]}
+
+
+def test_children_that_end_at_once_still_have_names(profile, program):
+    found = hotspots(profile("sh", "-c", f"for i in $(seq 20); do {program('shares.c')} 15; done"))
+
+    assert found["main"]["total_s"] == approx(0.3, rel=0.4)
+    assert "[unknown]" not in found or found["[unknown]"]["self_s"] < 0.02
+
+
+def test_no_system_call_is_cut_short_and_waits_are_counted(profile, program):
+    cpu = profile(program("habits.c"), "sleeps", flags=["--cpu-interval", 0.1])["cpu"]
+
+    assert 180 <= cpu["voluntary_switches"] <= 260
+    assert cpu["wait_s"] > 0.15
+    assert cpu["cpu_s"] + cpu["wait_s"] + cpu["preempted_s"] <= cpu["elapsed_s"] + 0.001
+
+
+@pytest.mark.parametrize("habit, seconds", [("signals", 0.4), ("cancels", 0.2)])
+def test_a_program_keeps_its_signals_and_is_still_sampled(profile, program, habit, seconds):
+    result = profile(program("habits.c"), habit)
+
+    assert hotspots(result)["work"]["total_s"] == approx(seconds, rel=0.15)
+
+
+def test_a_coroutine_is_unwound_on_its_own_stack(profile, program):
+    profile(program("habits.c"), "coroutine")
+
+    assert seconds_ending(tree("--tree", "top-down"), "in_coroutine", "work") == approx(0.2, rel=0.2)
+
+
+def test_a_program_built_with_address_sanitizer_runs(profile, program):
+    result = profile(program("habits.c", "-fsanitize=address"), "children", program("shares.c"))
+
+    assert hotspots(result)["in_forked_child"]["total_s"] == approx(0.15, rel=0.2)
+
+
+def test_a_32_bit_child_runs_without_noise(method):
+    built = run("gcc", "-m32", "-O2", PROGRAMS / "shares.c", "-o", "small", status=None)
+    need_if_possible(built.returncode == 0, "a compiler for 32-bit x86")
+    result = gputop("record", "--cpu-method", method, "-o", "run.gputop", "--", "sh", "-c",
+                    "./small 200 2>errors")
+
+    assert result.stdout and os.path.getsize("errors") == 0
+    assert ("sixty" in hotspots(report("run.gputop"))) == (method == "perf")
+
+
+def test_the_timer_loads_from_a_folder_with_a_space(program, tmp_path):
+    moved = shutil.copytree(STAGE, tmp_path / "my tools", symlinks=True) / GPUTOP.relative_to(STAGE)
+    run(moved, "record", "--cpu-method", "timer", "-o", "run.gputop", "--", program("shares.c"), 100)
+
+    assert "sixty" in hotspots(report("run.gputop"))
+
+
+def test_a_killed_program_keeps_its_samples(profile, program):
+    result = profile("sh", "-c", f"ulimit -t 1; exec {program('shares.c')} 9000",
+                     status=128 + signal.SIGKILL)
+
+    assert hotspots(result)["sixty"]["total_s"] == approx(1, rel=0.3)
+
+
+def has_sampled(function):
+    result = gputop("report", "--json", "run.gputop", status=None)
+    return f'"{function}"' in result.stdout
+
+
+def record_until_sampled(*arguments):
+    with background(GPUTOP, *arguments, "-o", "run.gputop", stdout=subprocess.DEVNULL):
+        wait_for(lambda: has_sampled("posix_worker"), "a sample")
+    return report("run.gputop")
+
+
+def test_perf_events_attach_to_a_running_process(program, perf_events):
+    with background(program("habits.c"), "endless", stdout=subprocess.PIPE) as running:
+        running.stdout.readline()
+        result = record_until_sampled("attach", "--cpu", running.pid)
+        assert running.poll() is None
+
+    assert result["cpu_method"] == "perf"
+    assert "helper" in {thread["name"] for thread in result["cpu"]["threads"]}
+
+
+def test_timers_set_up_by_hand_find_a_later_recorder(program):
+    variables = gputop("env", "--cpu-method", "timer").stdout
+    script = f"set -a\n{variables}\nexec {program('habits.c')} endless"
+    with background("sh", "-c", script, stdout=subprocess.PIPE) as running:
+        running.stdout.readline()
+        assert record_until_sampled("record")["cpu_method"] == "timer"
