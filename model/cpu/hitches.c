@@ -9,8 +9,6 @@
 
 /* A stack explains a hitch if it accounts for a quarter of the time that the frame gained. */
 #define EXPLAINING_PART 4
-/* The stack reaches as deep as one callee still has this much of its root's gain. */
-#define CALLEE_SHARE 0.5
 #define MAX_WAITING 4096U
 #define MAX_EXPLAINED 16384U
 #define MAX_OVERLAPPING 32U
@@ -123,24 +121,25 @@ gain_over_neighbours(const struct gputop_cpu *cpu, const struct slow_frame *fram
 	return gain;
 }
 
-/* The heaviest path of a tree is its first nodes. */
+/* A tree's heaviest path is its first nodes. Follow it while one callee has most of the gain. */
 static void
-take_heaviest_path(struct gputop_cpu_tree *tree, struct slow_frame *frame)
+take_heaviest_path(const struct gputop_cpu_tree *tree, struct slow_frame *frame)
 {
+	const struct gputop_cpu_node *nodes = tree->nodes;
+	int64_t needed_ns = frame->excess_ns / EXPLAINING_PART;
 	size_t depth = 1;
 
-	if (!tree->count || tree->nodes[0].total_ns < frame->excess_ns / EXPLAINING_PART)
+	if (!tree->count || nodes[0].total_ns < needed_ns)
 		return;
-
-	double needed_ns = CALLEE_SHARE * (double)tree->nodes[0].total_ns;
-	while (depth < tree->count && tree->nodes[depth].depth == depth &&
-	       (double)tree->nodes[depth].total_ns > needed_ns)
+	while (depth < tree->count && nodes[depth].depth == depth &&
+	       nodes[depth].total_ns > nodes[depth - 1].total_ns / 2 &&
+	       nodes[depth].total_ns >= needed_ns)
 		depth++;
 
 	frame->stack = gputop_alloc(depth, sizeof(*frame->stack));
 	frame->stack_depth = depth;
 	for (size_t i = 0; i < depth; i++)
-		frame->stack[i] = gputop_strdup(tree->nodes[depth - 1 - i].name);
+		frame->stack[i] = gputop_strdup(nodes[depth - 1 - i].name);
 }
 
 static void

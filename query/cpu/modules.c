@@ -239,9 +239,12 @@ struct gputop_cpu_site *
 gputop_modules_unnamed_site(struct gputop_modules *modules, const char *path)
 {
 	const char *slash = strrchr(path, '/');
+	const char *file = slash ? slash + 1 : path, *version = strstr(file, ".so.");
 	char name[NAME_MAX + 3];
 
-	snprintf(name, sizeof(name), "[%s]", slash ? slash + 1 : path);
+	/* Without its version, a driver's row still matches after an upgrade. */
+	snprintf(name, sizeof(name), "[%.*s]", version ? (int)(version - file) + 3 : NAME_MAX,
+		 file);
 	return gputop_sites_add(&modules->sites,
 				(struct gputop_cpu_site){ *path == '[' ? path : name, path });
 }

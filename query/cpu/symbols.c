@@ -131,6 +131,19 @@ demangle(char *name)
 	return readable;
 }
 
+/* The probe's stand-in for a GL function goes by that function's name. */
+static const char *
+without_hook_prefix(const char *name)
+{
+	static const char *const prefixes[] = { "gputop_hook_", "gputop_handle_" };
+
+	for (size_t i = 0; i < sizeof(prefixes) / sizeof(*prefixes); i++) {
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+			return name + strlen(prefixes[i]);
+	}
+	return name;
+}
+
 struct gputop_cpu_site *
 gputop_symbol_site(struct gputop_symbol *symbol, const char *module, struct gputop_sites *sites)
 {
@@ -138,7 +151,8 @@ gputop_symbol_site(struct gputop_symbol *symbol, const char *module, struct gput
 		return symbol->site;
 
 	/* An ELF symbol can end in @VERSION. A JIT's names are free text. */
-	char *name = strndup(symbol->name, strcspn(symbol->name, *module == '/' ? "@" : ""));
+	const char *plain = without_hook_prefix(symbol->name);
+	char *name = strndup(plain, strcspn(plain, *module == '/' ? "@" : ""));
 	if (!name)
 		return NULL;
 	name = demangle(name);

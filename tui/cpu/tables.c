@@ -179,9 +179,19 @@ gputop_cpu_threads_table(const struct gputop_cpu_summary *summary)
 }
 
 static size_t
+most_busy_cpus(const struct gputop_cpu_summary *summary)
+{
+	size_t most = summary->concurrency_count - 1;
+
+	while (most && !summary->concurrency_ns[most])
+		most--;
+	return most;
+}
+
+static size_t
 cpus_to_a_row(const struct gputop_cpu_summary *summary)
 {
-	return MAX(1, howmany(summary->concurrency_count - 1, MAX_CONCURRENCY_ROWS));
+	return MAX(1, howmany(most_busy_cpus(summary), MAX_CONCURRENCY_ROWS));
 }
 
 /* Row 0 is the time with none busy. */
@@ -190,7 +200,7 @@ concurrency_cell(const void *data, size_t row, size_t column, struct gputop_cell
 {
 	const struct gputop_cpu_summary *summary = data;
 	size_t first = row ? (row - 1) * cpus_to_a_row(summary) + 1 : 0;
-	size_t last = MIN(row * cpus_to_a_row(summary), summary->concurrency_count - 1);
+	size_t last = MIN(row * cpus_to_a_row(summary), most_busy_cpus(summary));
 	int64_t time_ns = 0;
 
 	for (size_t i = first; i <= last; i++)
@@ -213,7 +223,7 @@ gputop_cpu_concurrency_table(const struct gputop_cpu_summary *summary)
 		{ "time", 7, true },
 		{ "share", 0, true },
 	};
-	size_t rows = 1 + howmany(summary->concurrency_count - 1, cpus_to_a_row(summary));
+	size_t rows = 1 + howmany(most_busy_cpus(summary), cpus_to_a_row(summary));
 
 	return (struct gputop_table){ columns, GPUTOP_COUNT(columns),
 				      summary->cpu->sampling.method ? rows : 0, concurrency_cell,

@@ -240,8 +240,7 @@ deep(void)
 extern const char template_begin[] __asm__("__start_jit_template");
 extern const char template_end[] __asm__("__stop_jit_template");
 
-__attribute__((section("jit_template"), used)) static void
-template(void)
+__attribute__((section("jit_template"), used)) static void template(void)
 {
 	spin(200000);
 }

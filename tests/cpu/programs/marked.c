@@ -27,19 +27,28 @@ static void (*thread_set_name)(const char *);
 static void (*pause_slot)(void);
 static void (*resume)(void);
 
-#define ENTRY(name) { "__itt_" #name, &(name) }
+#define ENTRY(name)                                                                                \
+	{                                                                                          \
+		"__itt_" #name, &(name)                                                            \
+	}
 
 static struct entry {
 	const char *name;
 	void *slot, *first_call, *absent;
 	int group;
 } entries[] = {
-	ENTRY(domain_create),         ENTRY(string_handle_create),
-	ENTRY(task_begin),            ENTRY(task_end),
-	ENTRY(task_begin_overlapped), ENTRY(task_end_overlapped),
-	ENTRY(frame_begin_v3),        ENTRY(frame_end_v3),
-	ENTRY(thread_set_name),       { "__itt_pause", &pause_slot },
-	ENTRY(resume),                { NULL },
+	ENTRY(domain_create),
+	ENTRY(string_handle_create),
+	ENTRY(task_begin),
+	ENTRY(task_end),
+	ENTRY(task_begin_overlapped),
+	ENTRY(task_end_overlapped),
+	ENTRY(frame_begin_v3),
+	ENTRY(frame_end_v3),
+	ENTRY(thread_set_name),
+	{ "__itt_pause", &pause_slot },
+	ENTRY(resume),
+	{ NULL },
 };
 
 static struct {

@@ -46,10 +46,11 @@ main(void)
 
 	check(dnnl_engine_create(&engine, dnnl_cpu, 0));
 	check(dnnl_stream_create(&stream, engine, dnnl_stream_default_flags));
-	check(dnnl_memory_desc_init_by_tag(&shape, 2, (dnnl_dims_t){ SIDE, SIDE }, dnnl_f32, dnnl_ab));
+	check(dnnl_memory_desc_init_by_tag(&shape, 2, (dnnl_dims_t){ SIDE, SIDE }, dnnl_f32,
+					   dnnl_ab));
 	check(dnnl_matmul_desc_init(&product, &shape, &shape, NULL, &shape));
-	check(dnnl_eltwise_forward_desc_init(&relu, dnnl_forward_inference, dnnl_eltwise_relu, &shape,
-					     0, 0));
+	check(dnnl_eltwise_forward_desc_init(&relu, dnnl_forward_inference, dnnl_eltwise_relu,
+					     &shape, 0, 0));
 
 	dnnl_exec_arg_t arguments[] = { { DNNL_ARG_SRC, new_matrix(&shape) },
 					{ DNNL_ARG_DST, new_matrix(&shape) },

@@ -13,7 +13,7 @@
 	KEPT static void name(long amount)                                                         \
 	{                                                                                          \
 		if (amount > 0)                                                                    \
-			burn((double)amount * (tenths) / 10 / ROUNDS);                             \
+			burn((double)amount *(tenths) / 10 / ROUNDS);                              \
 		else                                                                               \
 			spin(-amount / 10 / ROUNDS * (tenths));                                    \
 	}

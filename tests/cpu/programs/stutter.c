@@ -56,7 +56,8 @@ main(void)
 		return 1;
 
 	EGLSurface surface = eglCreatePbufferSurface(display, config, size);
-	if (!eglMakeCurrent(display, surface, surface, eglCreateContext(display, config, NULL, version)))
+	if (!eglMakeCurrent(display, surface, surface,
+			    eglCreateContext(display, config, NULL, version)))
 		return 1;
 	for (int frame = 1; frame <= 60; frame++) {
 		update(frame);

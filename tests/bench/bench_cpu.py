@@ -1,0 +1,71 @@
+"""--cpu beside `perf record -F 1000 --call-graph dwarf`: slowdown, file size and time to report."""
+
+import os
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from harness import cpu_programs
+from harness.paths import GPUTOP
+from harness.run import run
+from harness.targets import Targets
+
+ROUNDS = 7
+RUN_S = 4.5
+
+
+def timed(*command):
+    begin = time.monotonic()
+    run(*command)
+    return time.monotonic() - begin
+
+
+def recorder(method):
+    return [GPUTOP, "record", "--cpu-method", method, "-o", f"{method}.gputop", "--"]
+
+
+def measure(targets):
+    shares = cpu_programs.build("shares.c", Path("shares").resolve())
+    turns = 500_000_000
+    turns = int(turns * RUN_S / float(run(shares, -turns).stdout.split()[1]))
+    ways = {"alone": [], "perf record": cpu_programs.perf_record(Path("perf.data")),
+            "perf": recorder("perf"), "timer": recorder("timer")}
+
+    # The ways take turns, so that a drift in the machine's speed falls on all of them.
+    times = {name: [] for name in ways}
+    for _ in range(ROUNDS):
+        for name, words in ways.items():
+            times[name].append(float(run(*words, shares, -turns).stdout.split()[0]))
+    slowdown = {name: 100 * statistics.median(own / alone - 1 for own, alone in zip(each, times["alone"]))
+                for name, each in times.items()}
+
+    perf_bytes = os.path.getsize("perf.data")
+    perf_ms = 1000 * min(timed("perf", "report", "--stdio", "--no-inline") for _ in range(3))
+    targets.show("the program alone", statistics.median(times["alone"]), "s")
+    targets.show("perf: slowdown", slowdown["perf record"], "%")
+    targets.show("perf: file", perf_bytes / 1e3, "kB")
+    targets.show("perf: report", perf_ms, "ms")
+    for method in ("perf", "timer"):
+        capture = f"{method}.gputop"
+        name = f"--cpu-method {method}"
+        targets.at_most(f"{name}: slowdown", slowdown[method], 2, "%")
+        targets.at_most(f"{name}: capture", os.path.getsize(capture) / 1e3, perf_bytes // 100_000, "kB")
+        targets.at_most(f"{name}: report with callers",
+                        1000 * min(timed(GPUTOP, "report", "--tree", "bottom-up", capture)
+                                   for _ in range(3)), round(perf_ms), "ms")
+
+    marked = cpu_programs.build("marked.c", Path("marked").resolve())
+    targets.show("an ITT task, in the program", float(run(*recorder("perf"), marked, 10**6).stdout), "ns")
+
+
+def main():
+    targets = Targets("CPU profiling")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        measure(targets)
+    targets.finish()
+
+
+if __name__ == "__main__":
+    main()
