@@ -66,7 +66,7 @@ gputop_image_has_code(const struct gputop_image *image, const void *function)
 }
 
 bool
-gputop_copy_if_mapped(void *target, const void *source, size_t size)
+gputop_copy_if_mapped(void *target, uintptr_t source, size_t size)
 {
 	struct iovec to = { target, size };
 	struct iovec from = { (void *)source, size };

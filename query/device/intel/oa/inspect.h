@@ -22,4 +22,4 @@ bool gputop_image_has_text(const struct gputop_image *image, const char *text);
 bool gputop_image_has_code(const struct gputop_image *image, const void *function);
 
 /* As memcpy, but false where that would crash. */
-bool gputop_copy_if_mapped(void *target, const void *source, size_t size);
+bool gputop_copy_if_mapped(void *target, uintptr_t source, size_t size);

@@ -29,17 +29,15 @@ struct reader {
 };
 
 static bool
-copy_counter(const struct reader *reader, const void *counters, size_t index,
+copy_counter(const struct reader *reader, uintptr_t counters, size_t index,
 	     struct igt_new_counter *counter)
 {
 	struct igt_old_counter old;
 
 	if (reader->new_counters)
-		return gputop_copy_if_mapped(counter,
-					     (const struct igt_new_counter *)counters + index,
+		return gputop_copy_if_mapped(counter, counters + index * sizeof(*counter),
 					     sizeof(*counter));
-	if (!gputop_copy_if_mapped(&old, (const struct igt_old_counter *)counters + index,
-				   sizeof(old)))
+	if (!gputop_copy_if_mapped(&old, counters + index * sizeof(old), sizeof(old)))
 		return false;
 	*counter = (struct igt_new_counter){ .head = old.head, .tail = old.tail };
 	return true;
@@ -89,7 +87,7 @@ read_counters(const struct reader *reader, struct gputop_oa_set *set,
 	for (int i = 0; i < head->counter_count; i++) {
 		struct igt_new_counter counter;
 
-		if (!copy_counter(reader, head->counters, i, &counter) ||
+		if (!copy_counter(reader, (uintptr_t)head->counters, i, &counter) ||
 		    !is_sound_counter(&reader->image, &counter, set->library_set))
 			return -EPROTO;
 		if (!counter.is_available || counter.is_available(reader->metrics->library_device))
@@ -112,13 +110,14 @@ is_sound_set(const struct gputop_image *image, const struct igt_set_head *head)
 static bool
 take_registers(struct gputop_oa_registers *registers, const struct igt_registers *from)
 {
-	uint32_t word;
+	uintptr_t first = (uintptr_t)from->pairs;
+	uint64_t pair;
 
 	*registers = (struct gputop_oa_registers){ from->pairs, from->count };
 	return from->count == 0 ||
-	       (from->count <= UINT16_MAX &&
-		gputop_copy_if_mapped(&word, from->pairs, sizeof(word)) &&
-		gputop_copy_if_mapped(&word, from->pairs + 2 * from->count - 1, sizeof(word)));
+	       (from->count <= UINT16_MAX && gputop_copy_if_mapped(&pair, first, sizeof(pair)) &&
+		gputop_copy_if_mapped(&pair, first + (from->count - 1) * sizeof(pair),
+				      sizeof(pair)));
 }
 
 static const struct gputop_oa_format *
@@ -144,8 +143,8 @@ read_set(const struct reader *reader, const struct igt_link **link, struct gputo
 	struct igt_set_tail tail;
 
 	set->library_set = (const void *)(tail_address - tail_offset);
-	if (!gputop_copy_if_mapped(&head, set->library_set, sizeof(head)) ||
-	    !gputop_copy_if_mapped(&tail, (const void *)tail_address, sizeof(tail)) ||
+	if (!gputop_copy_if_mapped(&head, tail_address - tail_offset, sizeof(head)) ||
+	    !gputop_copy_if_mapped(&tail, tail_address, sizeof(tail)) ||
 	    !is_sound_set(&reader->image, &head) ||
 	    !take_registers(&set->registers[GPUTOP_OA_MUX], &tail.mux) ||
 	    !take_registers(&set->registers[GPUTOP_OA_BOOLEAN], &tail.boolean) ||
@@ -194,7 +193,7 @@ gputop_oa_metrics_read(struct gputop_oa_metrics *metrics, bool is_xe, uint32_t d
 	struct reader reader = { .metrics = metrics, .is_xe = is_xe, .new_counters = true };
 	struct igt_device device;
 
-	if (!gputop_copy_if_mapped(&device, metrics->library_device, sizeof(device)) ||
+	if (!gputop_copy_if_mapped(&device, (uintptr_t)metrics->library_device, sizeof(device)) ||
 	    device.info.device_id != device_id || device.info.timestamp_hz < 1000000 ||
 	    device.info.timestamp_hz > GPUTOP_NS_PER_S || device.info.timestamp_shift > 0 ||
 	    device.info.timestamp_shift < -1)
