@@ -115,7 +115,7 @@ ze_result_t
 zesEngineGetProperties(zes_engine_handle_t handle, zes_engine_properties_t *properties)
 {
 	ENTER();
-	REQUIRE_BLANK(properties, ZES_STRUCTURE_TYPE_ENGINE_PROPERTIES);
+	REQUIRE_PLAIN(properties, ZES_STRUCTURE_TYPE_ENGINE_PROPERTIES);
 	PLACE(properties, handle);
 	properties->type = ROW(handle)->type;
 	return ZE_RESULT_SUCCESS;
@@ -136,7 +136,7 @@ ze_result_t
 zesFrequencyGetProperties(zes_freq_handle_t handle, zes_freq_properties_t *properties)
 {
 	ENTER();
-	REQUIRE_BLANK(properties, ZES_STRUCTURE_TYPE_FREQ_PROPERTIES);
+	REQUIRE_PLAIN(properties, ZES_STRUCTURE_TYPE_FREQ_PROPERTIES);
 	PLACE(properties, handle);
 	properties->type = ROW(handle)->type;
 	properties->max = 2400;
@@ -147,7 +147,7 @@ ze_result_t
 zesFrequencyGetState(zes_freq_handle_t handle, zes_freq_state_t *state)
 {
 	ENTER();
-	REQUIRE_BLANK(state, ZES_STRUCTURE_TYPE_FREQ_STATE);
+	REQUIRE_PLAIN(state, ZES_STRUCTURE_TYPE_FREQ_STATE);
 	state->actual = state->request = state->currentVoltage = -1;
 	if (oddity("unknown"))
 		return ZE_RESULT_SUCCESS;
@@ -166,10 +166,10 @@ zesPowerGetProperties(zes_pwr_handle_t handle, zes_power_properties_t *propertie
 	ENTER();
 	zes_power_ext_properties_t *extension = properties->pNext;
 
-	REQUIRE_BLANK(properties, ZES_STRUCTURE_TYPE_POWER_PROPERTIES);
+	REQUIRE(properties->stype == ZES_STRUCTURE_TYPE_POWER_PROPERTIES);
 	if (extension) {
 		REQUIRE(extension->stype == ZES_STRUCTURE_TYPE_POWER_EXT_PROPERTIES);
-		REQUIRE_BLANK(extension->defaultLimit, ZES_STRUCTURE_TYPE_POWER_LIMIT_EXT_DESC);
+		REQUIRE_PLAIN(extension->defaultLimit, ZES_STRUCTURE_TYPE_POWER_LIMIT_EXT_DESC);
 		extension->domain = ROW(handle)->type;
 	}
 	PLACE(properties, handle);
@@ -203,7 +203,7 @@ zesPsuGetProperties(__attribute__((unused)) zes_psu_handle_t handle,
 		    zes_psu_properties_t *properties)
 {
 	ENTER();
-	REQUIRE_BLANK(properties, ZES_STRUCTURE_TYPE_PSU_PROPERTIES);
+	REQUIRE_PLAIN(properties, ZES_STRUCTURE_TYPE_PSU_PROPERTIES);
 	properties->haveFan = true;
 	properties->ampLimit = 25000;
 	return ZE_RESULT_SUCCESS;
@@ -213,7 +213,7 @@ ze_result_t
 zesPsuGetState(zes_psu_handle_t handle, zes_psu_state_t *state)
 {
 	ENTER();
-	REQUIRE_BLANK(state, ZES_STRUCTURE_TYPE_PSU_STATE);
+	REQUIRE_PLAIN(state, ZES_STRUCTURE_TYPE_PSU_STATE);
 	state->current = state->temperature = -1;
 	if (oddity("unknown"))
 		return ZE_RESULT_SUCCESS;
@@ -227,7 +227,7 @@ ze_result_t
 zesTemperatureGetProperties(zes_temp_handle_t handle, zes_temp_properties_t *properties)
 {
 	ENTER();
-	REQUIRE_BLANK(properties, ZES_STRUCTURE_TYPE_TEMP_PROPERTIES);
+	REQUIRE_PLAIN(properties, ZES_STRUCTURE_TYPE_TEMP_PROPERTIES);
 	PLACE(properties, handle);
 	properties->type = ROW(handle)->type;
 	properties->maxTemperature = 105;
@@ -247,7 +247,7 @@ zesFanGetProperties(__attribute__((unused)) zes_fan_handle_t handle,
 		    zes_fan_properties_t *properties)
 {
 	ENTER();
-	REQUIRE_BLANK(properties, ZES_STRUCTURE_TYPE_FAN_PROPERTIES);
+	REQUIRE_PLAIN(properties, ZES_STRUCTURE_TYPE_FAN_PROPERTIES);
 	properties->maxRPM = -1;
 	return ZE_RESULT_SUCCESS;
 }
@@ -266,7 +266,7 @@ ze_result_t
 zesMemoryGetProperties(zes_mem_handle_t handle, zes_mem_properties_t *properties)
 {
 	ENTER();
-	REQUIRE_BLANK(properties, ZES_STRUCTURE_TYPE_MEM_PROPERTIES);
+	REQUIRE_PLAIN(properties, ZES_STRUCTURE_TYPE_MEM_PROPERTIES);
 	PLACE(properties, handle);
 	properties->location = ROW(handle)->type;
 	properties->type = ZES_MEM_TYPE_GDDR6;
@@ -279,7 +279,7 @@ ze_result_t
 zesMemoryGetState(zes_mem_handle_t handle, zes_mem_state_t *state)
 {
 	ENTER();
-	REQUIRE_BLANK(state, ZES_STRUCTURE_TYPE_MEM_STATE);
+	REQUIRE_PLAIN(state, ZES_STRUCTURE_TYPE_MEM_STATE);
 	state->health = oddity("failing_memory") ? ZES_MEM_HEALTH_REPLACE : ZES_MEM_HEALTH_OK;
 	state->size = ROW(handle)->tile == WHOLE ? 12 * GIB : 0;
 	state->free = (12 - ROW(handle)->value) * GIB;

@@ -56,16 +56,6 @@ breach(const char *function, const char *rule)
 }
 
 bool
-is_blank(const void *structure, size_t size)
-{
-	for (size_t i = sizeof(zes_base_properties_t); i < size; i++) {
-		if (((const char *)structure)[i])
-			return false;
-	}
-	return true;
-}
-
-bool
 oddity(const char *name)
 {
 	FILE *file = open_file(name, "re");

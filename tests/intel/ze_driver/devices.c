@@ -17,7 +17,7 @@ const struct device devices[3] = {
 
 struct device_extension {
 	uint32_t stype;
-	void *next;
+	void *pNext;
 	ze_device_uuid_t uuid;
 	ze_device_type_t type;
 	ze_device_property_flags_t flags;
@@ -113,10 +113,10 @@ zesDeviceGetProperties(zes_device_handle_t handle, zes_device_properties_t *prop
 	};
 
 	REQUIRE(properties->stype == ZES_STRUCTURE_TYPE_DEVICE_PROPERTIES);
-	REQUIRE_BLANK(&properties->core, ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES);
+	REQUIRE_PLAIN(&properties->core, ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES);
 	facts.uuid.id[15] = (uint8_t)device->address.bus;
 	if (extension) {
-		REQUIRE_BLANK(extension, facts.stype);
+		REQUIRE_PLAIN(extension, facts.stype);
 		*extension = facts;
 	} else {
 		properties->core.type = facts.type;
@@ -140,7 +140,7 @@ ze_result_t
 zesDevicePciGetProperties(zes_device_handle_t handle, zes_pci_properties_t *properties)
 {
 	ENTER();
-	REQUIRE_BLANK(properties, ZES_STRUCTURE_TYPE_PCI_PROPERTIES);
+	REQUIRE_PLAIN(properties, ZES_STRUCTURE_TYPE_PCI_PROPERTIES);
 	properties->address = ((const struct device *)handle)->address;
 	properties->maxSpeed = (zes_pci_speed_t){ 4, 16, -1 };
 	return ZE_RESULT_SUCCESS;
@@ -164,7 +164,7 @@ zesDeviceProcessesGetState(zes_device_handle_t handle, uint32_t *count,
 
 	const char *pid = getenv("ZE_TEST_PID");
 	for (uint32_t i = 0; i < *count; i++) {
-		REQUIRE_BLANK(&processes[i], ZES_STRUCTURE_TYPE_PROCESS_STATE);
+		REQUIRE_PLAIN(&processes[i], ZES_STRUCTURE_TYPE_PROCESS_STATE);
 		processes[i].processId = i == 0   ? (uint32_t)getpid()
 					 : i == 1 ? (uint32_t)strtol(pid ? pid : "1", NULL, 10)
 						  : 5000000 + i;

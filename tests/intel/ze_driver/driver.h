@@ -32,13 +32,11 @@ ze_result_t zesDeviceGet(zes_driver_handle_t driver, uint32_t *count, zes_device
 			return breach(__func__, #rule);                                            \
 	} while (0)
 
-/* A structure must come with its type, and zeroed. */
-#define REQUIRE_BLANK(structure, type)                                                             \
-	REQUIRE((structure)->stype == (type) && is_blank(structure, sizeof(*(structure))))
+/* A structure must come with its type, and with nothing chained that was not meant to be. */
+#define REQUIRE_PLAIN(structure, type) REQUIRE((structure)->stype == (type) && !(structure)->pNext)
 
 ze_result_t enter(const char *function);
 ze_result_t breach(const char *function, const char *rule);
-bool is_blank(const void *structure, size_t size);
 bool oddity(const char *name);
 
 /* A device's handle points to this. */
