@@ -110,9 +110,10 @@ add_thread(struct gputop_cpu_assembler *assembler, const struct gputop_cpu_event
 }
 
 static struct thread_state *
-find_state(const struct gputop_cpu_assembler *assembler, int32_t tid)
+find_state(const struct gputop_cpu_assembler *assembler, int32_t pid, int32_t tid)
 {
-	uint32_t number = gputop_index_find(&assembler->tids, &tid, sizeof(tid));
+	int32_t key[] = { pid, tid };
+	uint32_t number = gputop_index_find(&assembler->tids, key, sizeof(key));
 
 	return number == GPUTOP_NONE ? NULL : &assembler->states[number];
 }
@@ -120,7 +121,9 @@ find_state(const struct gputop_cpu_assembler *assembler, int32_t tid)
 static struct thread_state *
 state_of(struct gputop_cpu_assembler *assembler, const struct gputop_cpu_event *event)
 {
-	uint32_t number = gputop_index_add(&assembler->tids, &event->tid, sizeof(event->tid));
+	/* Processes in PID namespaces of their own can use the same thread ids. */
+	int32_t key[] = { event->pid, event->tid };
+	uint32_t number = gputop_index_add(&assembler->tids, key, sizeof(key));
 	bool is_new = number == assembler->state_count;
 	struct thread_state *state =
 		is_new ? GPUTOP_APPEND(assembler->states, assembler->state_count)
@@ -148,7 +151,8 @@ static void
 start_thread(struct gputop_cpu_assembler *assembler, struct thread_state *state,
 	     const struct gputop_cpu_event *event)
 {
-	const struct thread_state *parent = find_state(assembler, event->parent.tid);
+	const struct thread_state *parent =
+		find_state(assembler, event->parent.pid, event->parent.tid);
 
 	if (parent)
 		name_thread(assembler->cpu, state,
@@ -373,6 +377,9 @@ apply(struct gputop_cpu_assembler *assembler, struct thread_state *state,
 			set_end(assembler, state);
 		break;
 	case GPUTOP_CPU_EVENT_SAMPLE:
+		/* It may have been running since before gputop attached. */
+		if (!state->activity.has_usage && state->activity.state != GPUTOP_CPU_RUNNING)
+			switch_to(assembler, state, GPUTOP_CPU_RUNNING);
 		add_sample(assembler, state, event);
 		break;
 	case GPUTOP_CPU_EVENT_TASK_BEGIN:

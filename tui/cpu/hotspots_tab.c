@@ -73,6 +73,7 @@ list_rows(struct state *state, uint64_t selected_key)
 		*GPUTOP_APPEND(rows->nodes, rows->count) = i;
 		i = is_open(state, node) ? i + 1 : node->end;
 	}
+	state->table.row_count = rows->count;
 }
 
 static const struct gputop_cpu_node *
@@ -100,6 +101,13 @@ build_tree(struct state *state)
 		state->rows.options);
 	list_rows(state, selected_key);
 	state->tree_is_current = true;
+}
+
+static void
+update(struct state *state, const struct gputop_view *view)
+{
+	if (gputop_cpu_figures_update(&state->figures, view) || !state->tree_is_current)
+		build_tree(state);
 }
 
 /* The whole name, which the table may have cut, and the function's own figures. */
@@ -147,8 +155,7 @@ draw(struct gputop_view *view, void *data, struct gputop_area area)
 	struct state *state = data;
 	char slow[64] = "";
 
-	if (gputop_cpu_figures_update(&state->figures, view) || !state->tree_is_current)
-		build_tree(state);
+	update(state, view);
 	if (state->slow_frames)
 		snprintf(slow, sizeof(slow), ", slow frames only (%" PRId64 ")",
 			 state->figures.summary->slow_frames);
@@ -216,7 +223,8 @@ on_key(struct gputop_view *view, void *data, int key)
 	struct state *state = data;
 	struct gputop_cpu_tree_options *options = &state->rows.options;
 
-	(void)view;
+	/* Keys can come faster than draws. */
+	update(state, view);
 	if (key == 't') {
 		options->top_down = !options->top_down;
 	} else if (key == 'g') {

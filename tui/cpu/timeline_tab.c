@@ -3,6 +3,7 @@
 #include "tui/cpu/figures.h"
 #include "tui/cpu/graphs.h"
 
+#include <limits.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -73,15 +74,14 @@ draw_graph(const struct gputop_graph *graph, int cursor, struct strip strip)
 static void
 draw_activity(struct gputop_area area, int x, const struct gputop_cpu_cell *cell)
 {
-	enum gputop_style style =
-		cell->preempted > cell->running ? GPUTOP_STYLE_WARNING : GPUTOP_STYLE_CPU;
-
 	if (cell->running > 0.75F)
-		gputop_draw_glyph(area, x, 0, style, GPUTOP_GLYPH_FULL);
+		gputop_draw_glyph(area, x, 0, GPUTOP_STYLE_CPU, GPUTOP_GLYPH_FULL);
 	else if (cell->running > 0.25F)
-		gputop_draw_glyph(area, x, 0, style, GPUTOP_GLYPH_MEDIUM);
-	else if (cell->running + cell->preempted > 0.01F)
-		gputop_draw_glyph(area, x, 0, style, GPUTOP_GLYPH_LIGHT);
+		gputop_draw_glyph(area, x, 0, GPUTOP_STYLE_CPU, GPUTOP_GLYPH_MEDIUM);
+	else if (cell->preempted > 0.5F)
+		gputop_draw_text(area, x, 0, GPUTOP_STYLE_WARNING, "x");
+	else if (cell->running > 0.01F)
+		gputop_draw_glyph(area, x, 0, GPUTOP_STYLE_CPU, GPUTOP_GLYPH_LIGHT);
 	else if (!isnan(cell->running))
 		gputop_draw_glyph(area, x, 0, GPUTOP_STYLE_DIM, GPUTOP_GLYPH_DOT);
 }
@@ -103,11 +103,11 @@ draw_tasks(const struct gputop_cpu *cpu, const struct gputop_cpu_lane *lane,
 			continue;
 
 		struct gputop_area run = gputop_area_part(area, x, 0, end - x, 1);
+		const char *name = gputop_cpu_task_kind(cpu, kind)->name;
 		enum gputop_style style = styles[kind % GPUTOP_COUNT(styles)];
 		gputop_draw_fill(run, style, GPUTOP_GLYPH_HORIZONTAL);
-		if (run.width > 2)
-			gputop_draw_text(run, 0, 0, style, "%s",
-					 gputop_cpu_task_kind(cpu, kind)->name);
+		gputop_draw_text(run, 0, 0, style, "%.*s", run.width > 3 ? INT_MAX : run.width,
+				 name);
 	}
 }
 
@@ -201,7 +201,7 @@ draw_selected(const struct gputop_view *view, const struct state *state, struct 
 	const struct gputop_cpu_lanes *lanes = &state->lanes;
 	const struct gputop_cpu_lane *lane = &lanes->lanes[state->selected];
 	int cursor = cursor_column(view, lanes->columns);
-	int x = gputop_draw_text(area, 0, 0, GPUTOP_STYLE_STRONG, "%d (%zu of %zu)",
+	int x = gputop_draw_text(area, 0, 0, GPUTOP_STYLE_STRONG, "Thread %d (%zu of %zu)",
 				 cpu->threads[lane->thread].tid, state->selected + 1,
 				 lanes->lane_count + lanes->left_out) +
 		2;
@@ -209,9 +209,9 @@ draw_selected(const struct gputop_view *view, const struct state *state, struct 
 	if (cursor < 0) {
 		x = draw_legend_entry(area, x, GPUTOP_STYLE_CPU, GPUTOP_GLYPH_FULL, "running");
 		x = draw_legend_entry(area, x, GPUTOP_STYLE_CPU, GPUTOP_GLYPH_LIGHT, "partly");
-		x = draw_legend_entry(area, x, GPUTOP_STYLE_WARNING, GPUTOP_GLYPH_LIGHT,
-				      "preempted");
-		draw_legend_entry(area, x, GPUTOP_STYLE_DIM, GPUTOP_GLYPH_DOT, "waiting");
+		x = draw_legend_entry(area, x, GPUTOP_STYLE_DIM, GPUTOP_GLYPH_DOT, "waiting");
+		x = gputop_draw_text(area, x, 0, GPUTOP_STYLE_WARNING, "x");
+		gputop_draw_text(area, x + 1, 0, GPUTOP_STYLE_DIM, "preempted");
 		return;
 	}
 
