@@ -88,7 +88,8 @@ prepare_job(struct sampler *sampler, struct gputop_source *source)
 	    !gputop_roster_has_sleeper(roster, backend->vendor_id))
 		return true;
 	gputop_problem_set(&source->problem, 0,
-			   "Starting it would wake a sleeping GPU. It starts when that is in use.");
+			   "It does not start while a GPU sleeps, which would wake it, but as soon "
+			   "as a program uses that GPU.");
 	return false;
 }
 

@@ -133,3 +133,20 @@ def test_real_dumps_with_no_sysfs_at_all(root, driver, memory_kib, shared_kib, n
     assert (gpu["driver"], list(engines(gpu))) == (driver, names.split())
     assert process["memory_bytes"] == (memory_kib and memory_kib * 1024)
     assert process["shared_bytes"] == (shared_kib and shared_kib * 1024)
+
+
+@pytest.mark.parametrize("sizes_count", [True, False])
+def test_an_open_is_noticed_at_once_among_many_descriptors(root, sizes_count):
+    """The server has used up the budget. Before Linux 6.2 the folders' sizes are 0."""
+    gpu = root.add_arc()
+    if not sizes_count:
+        write(root.path, {"proc/self/fd": b""})
+    table = root.add_process(100, "server") / "fd"
+    for fd in range(20_000):
+        os.symlink("socket:[1]", f"{table}/{fd}")
+    root.add_process(200, "game")
+    with stream("--sysroot", root.path) as lines:
+        for _ in range(3):
+            lines.next()
+        root.hold(200, 1, gpu.node, gpu.fdinfo(1, {}))
+        lines.until(lambda found: 200 in processes(found[0]))

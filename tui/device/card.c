@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define MIN_NAME_COLUMNS 12
+#define MIN_METER_COLUMNS 12
 
 static void
 draw_meter(struct gputop_area area, const struct gputop_device_summary *summary, uint32_t reading,
@@ -142,6 +143,8 @@ gputop_draw_device_row(struct gputop_area area, const struct gputop_device_summa
 	for (size_t i = 0; i < sizeof(cells) / sizeof(cells[0]); i++) {
 		uint32_t reading = cells[i].reading;
 
+		if (area.width - cells[i].columns < MIN_METER_COLUMNS)
+			continue;
 		gputop_draw_right(gputop_take_right(&area, cells[i].columns), 0,
 				  text_style(summary, reading), "%s",
 				  gputop_reading_label(&summary->device->readings[reading],

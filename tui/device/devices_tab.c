@@ -56,7 +56,7 @@ draw_processes(const struct gputop_view *view, struct gputop_area *area,
 	struct gputop_table table;
 
 	gputop_process_list_add_probed(&list, view, "");
-	table = gputop_process_table(&list);
+	table = gputop_process_table(&list, area->width);
 	if (list.count && area->height >= 12) {
 		int rows = gputop_clamp((int)list.count + 1, 2, area->height / 3);
 

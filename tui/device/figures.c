@@ -232,6 +232,8 @@ gputop_draw_reading(const struct gputop_view *view, struct gputop_area area,
 		gputop_plot_add(&plot, sample->begin_ns, sample->end_ns, value,
 				gputop_reading_style(summary, reading, value));
 	}
+	if (isnan(top) && device->readings[reading].kind == GPUTOP_READING_MEMORY_USED)
+		top = exp2(ceil(log2(plot.top)));
 	return gputop_draw_plot(area, &plot, plot.top > top ? NAN : top);
 }
 

@@ -100,6 +100,7 @@ gputop_process_list_add_probed(struct gputop_process_list *list, const struct gp
 		double fps = frame_rate(stream, frame_range(view));
 		bool listed = false;
 
+		list->has_fps |= !isnan(fps);
 		for (size_t i = 0; !isnan(fps) && i < list->count; i++) {
 			if (list->rows[i].pid == context->pid) {
 				list->rows[i].fps = fmax(list->rows[i].fps, fps);
@@ -168,17 +169,22 @@ process_cell(const void *data, size_t index, size_t column, struct gputop_cell *
 }
 
 struct gputop_table
-gputop_process_table(const struct gputop_process_list *list)
+gputop_process_table(struct gputop_process_list *list, int width)
 {
 	static const struct gputop_column columns[] = {
 		[PID] = { "pid", 7, true },           [GPU] = { "GPU", 3, true, 50 },
 		[BUSY] = { "busy", 6, true },         [BAR] = { "", 12, false, 110 },
 		[MEMORY] = { "memory", 8, true, 40 }, [SHARED] = { "shared", 8, true, 70 },
-		[FPS] = { "fps", 5, true, 56 },       [ENGINES] = { "engines", 11, false, 76 },
+		[FPS] = { "fps", 5, true, 56 },       [ENGINES] = { "engines", 0, false, 76 },
 		[COMMAND] = { "command", 0 },
 	};
 
-	return (struct gputop_table){ columns,     GPUTOP_COUNT(columns),
-				      list->count, process_cell,
-				      list->rows,  true };
+	_Static_assert(sizeof(columns) <= sizeof(list->columns), "the list has room for them");
+	memcpy(list->columns, columns, sizeof(columns));
+	list->columns[ENGINES].width = gputop_clamp(width / 5 - 4, 7, 32);
+	if (!list->has_fps)
+		list->columns[FPS].needs = INT32_MAX;
+	return (struct gputop_table){ list->columns, GPUTOP_COUNT(columns),
+				      list->count,   process_cell,
+				      list->rows,    true };
 }

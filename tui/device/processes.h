@@ -15,6 +15,8 @@ struct gputop_process_row {
 struct gputop_process_list {
 	struct gputop_process_row *rows;
 	size_t count;
+	bool has_fps;
+	struct gputop_column columns[GPUTOP_MAX_COLUMNS];
 };
 
 /* Busiest first. `filter` keeps those with that text in their command or pid, in any case. */
@@ -25,4 +27,5 @@ struct gputop_process_list gputop_process_list(const struct gputop_devices_summa
 void gputop_process_list_add_probed(struct gputop_process_list *list,
 				    const struct gputop_view *view, const char *filter);
 
-struct gputop_table gputop_process_table(const struct gputop_process_list *list);
+/* The table points into the list. */
+struct gputop_table gputop_process_table(struct gputop_process_list *list, int width);

@@ -73,7 +73,7 @@ draw(struct gputop_view *view, void *data, struct gputop_area area)
 	struct gputop_table table;
 
 	gputop_process_list_add_probed(&list, view, state->filter);
-	table = gputop_process_table(&list);
+	table = gputop_process_table(&list, area.width);
 	detail = gputop_take_bottom(&area, list.count && area.height >= 14 ? area.height / 3 : 0);
 	area = gputop_draw_panel(area, "%zu process%s, %s%s%s%s", list.count,
 				 list.count == 1 ? "" : "es", gputop_device_figures_name(view),

@@ -89,7 +89,7 @@ static void
 print_processes(FILE *out, const struct gputop_devices_summary *summary, size_t max_rows)
 {
 	struct gputop_process_list list = gputop_process_list(summary, "");
-	struct gputop_table table = gputop_process_table(&list);
+	struct gputop_table table = gputop_process_table(&list, GPUTOP_REPORT_COLUMNS);
 
 	if (list.count) {
 		gputop_report_heading(out, "GPU processes");

@@ -64,8 +64,8 @@ read_client(struct gputop_client *client, const struct gputop_machine *machine, 
 			     descriptor->fd) < 0)
 		return false;
 	client->read_ns = gputop_now_ns();
-	/* Without statistics it is still known to have the GPU open, if its text was not read. */
-	if (!gputop_fdinfo_parse(text, &client->info) && (*text || !owner))
+	/* With no statistics, as from an older driver, it is still known to have the GPU open. */
+	if (!gputop_fdinfo_parse(text, &client->info) && !owner)
 		return false;
 	GPUTOP_PRINT(client->key, "%s", device_key(machine, owner, &client->info));
 	return true;

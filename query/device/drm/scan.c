@@ -1,8 +1,7 @@
 /*
  * Looking at every descriptor on a big machine takes a third of a second. So a process is listed
- * when it is new, and after that only if it can have opened something: its descriptor count changed
- * (Linux 6.2 shows that as the size of /proc/PID/fd), or it ran. Those listings share a budget,
- * with the likeliest and the cheapest first.
+ * when it is new, and after that only if it can have opened something: at once if its descriptor
+ * table is seen to have changed, and in its turn if it merely ran. Those listings share a budget.
  */
 #include "query/device/drm/scan.h"
 
@@ -22,17 +21,12 @@
 #define SCAN_EVERY_NS (1900 * GPUTOP_NS_PER_MS)
 /* With this few processes, every sample scans. */
 #define FEW_PROCESSES 200U
-#define DESCRIPTORS_PER_S 500.0
+#define DESCRIPTORS_PER_S 250.0
+/* Changed tables get this many in each scan, whatever the credit. */
+#define ALLOWANCE 500U
 #define MAX_CREDIT 20000.0
 /* Opening a process's folder costs about as much as this many descriptors. */
-#define LISTING_COST 4
-
-struct candidate {
-	size_t index;
-	double urgency;
-	uint64_t table_mark;
-	int64_t cpu_ns;
-};
+#define LISTING_COST 4U
 
 static void
 note_descriptor(struct gputop_scanned_process *process, int folder, const char *name)
@@ -54,6 +48,17 @@ note_descriptor(struct gputop_scanned_process *process, int folder, const char *
 			};
 }
 
+/* The kernel lists descriptors in order. */
+static void
+note_taken(struct gputop_scanned_process *process, int fd)
+{
+	if (fd == process->free_fds[0])
+		process->free_fds[0] = process->free_fds[1]++;
+	else if (fd == process->free_fds[1])
+		process->free_fds[1]++;
+	process->fd_count++;
+}
+
 static void
 list_descriptors(struct gputop_scanned_process *process, const char *sysroot)
 {
@@ -63,13 +68,15 @@ list_descriptors(struct gputop_scanned_process *process, const char *sysroot)
 	process->denied = !folder && errno == EACCES;
 	process->descriptor_count = 0;
 	process->fd_count = 0;
+	process->free_fds[0] = 0;
+	process->free_fds[1] = 1;
 	if (!folder)
 		return;
 	for (const struct dirent *entry; !process->denied && (entry = readdir(folder));) {
 		if (entry->d_name[0] == '.')
 			continue;
 		note_descriptor(process, dirfd(folder), entry->d_name);
-		process->fd_count++;
+		note_taken(process, (int)strtol(entry->d_name, NULL, 10));
 	}
 	closedir(folder);
 }
@@ -119,64 +126,116 @@ cpu_time_ns(const struct gputop_scan *scan, int32_t pid)
 	return *scan->sysroot ? GPUTOP_UNKNOWN : gputop_clock_ns(clock);
 }
 
+/*
+ * Linux 6.2 gives the number of descriptors as the folder's size. Before that, the sign of an open
+ * is that it takes the lowest free number; or the next, if the opener held another file meanwhile.
+ */
 static uint64_t
-table_mark(int proc, int32_t pid)
+table_mark(const struct gputop_scan *scan, const struct gputop_scanned_process *process, int proc)
 {
 	struct stat status;
-	char name[24];
+	uint64_t mark = 0;
+	char name[32];
 
-	if (fstatat(proc, GPUTOP_PRINT(name, "%d/fd", pid), &status, 0) != 0)
-		return 0;
-	/* The time tells a reused pid from its predecessor. */
-	return (uint64_t)status.st_size * 1000003 + (uint64_t)status.st_mtim.tv_sec * 1000000007 +
-	       (uint64_t)status.st_mtim.tv_nsec;
+	if (scan->sizes_count) {
+		/* The time tells a reused pid from its predecessor. */
+		if (fstatat(proc, GPUTOP_PRINT(name, "%d/fd", process->pid), &status, 0) == 0)
+			mark = (uint64_t)status.st_size * 1000003 +
+			       (uint64_t)status.st_mtim.tv_sec * 1000000007 +
+			       (uint64_t)status.st_mtim.tv_nsec;
+		return mark;
+	}
+	for (size_t i = 0; process->listed_ns && !process->denied && i < 2; i++)
+		if (fstatat(proc,
+			    GPUTOP_PRINT(name, "%d/fd/%d", process->pid, process->free_fds[i]),
+			    &status, AT_SYMLINK_NOFOLLOW) == 0)
+			mark |= 1U << i;
+	return mark;
 }
 
-/* Its urgency is 0 if the process cannot have changed, and infinite if it is new. */
-static struct candidate
-assess(const struct gputop_scan *scan, size_t index, int proc)
+static bool
+sizes_count(int proc)
 {
-	const struct gputop_scanned_process *process = &scan->processes[index];
-	struct candidate candidate = { index, .cpu_ns = cpu_time_ns(scan, process->pid) };
+	struct stat status;
 
-	if (process->listed_ns && candidate.cpu_ns != GPUTOP_UNKNOWN &&
-	    candidate.cpu_ns == process->cpu_ns)
-		return candidate;
-	candidate.table_mark = table_mark(proc, process->pid);
-	candidate.urgency = (double)(scan->scanned_ns - process->listed_ns + 1) /
-			    (double)(process->fd_count + LISTING_COST);
-	if (!process->listed_ns)
-		candidate.urgency = INFINITY;
-	else if (candidate.table_mark != process->table_mark)
-		candidate.urgency *= 1e6;
-	return candidate;
-}
-
-static int
-most_urgent_first(const void *a, const void *b)
-{
-	const struct candidate *left = a, *right = b;
-
-	return (left->urgency < right->urgency) - (left->urgency > right->urgency);
+	/* A made-up tree has no "self", and there the folder's time does the job. */
+	return fstatat(proc, "self/fd", &status, 0) != 0 || status.st_size > 0;
 }
 
 static void
-list_candidates(struct gputop_scan *scan, const struct candidate *candidates, size_t count)
+look_for_signs(const struct gputop_scan *scan, struct gputop_scanned_process *process, int proc)
 {
-	for (const struct candidate *each = candidates; each < candidates + count; each++) {
-		struct gputop_scanned_process *process = &scan->processes[each->index];
-		/* A changed table may run into debt, which the mere guesses then wait out. */
-		double floor = each->table_mark != process->table_mark ? -MAX_CREDIT : 0;
+	int64_t cpu_ns = cpu_time_ns(scan, process->pid);
+	uint64_t mark;
 
-		if (process->listed_ns && scan->credit <= floor)
+	if (process->listed_ns && cpu_ns != GPUTOP_UNKNOWN && cpu_ns == process->cpu_ns)
+		return;
+	mark = table_mark(scan, process, proc);
+	if (mark != process->table_mark)
+		process->changed_ns = scan->scanned_ns;
+	process->table_mark = mark;
+	process->cpu_ns = cpu_ns;
+	process->ran = true;
+}
+
+/* The latest changes and of those the cheapest; then what has waited longest for its turn. */
+static int
+most_urgent_first(const void *a, const void *b)
+{
+	const struct gputop_scanned_process *left = *(struct gputop_scanned_process *const *)a;
+	const struct gputop_scanned_process *right = *(struct gputop_scanned_process *const *)b;
+
+	if (left->changed_ns != right->changed_ns)
+		return left->changed_ns > right->changed_ns ? -1 : 1;
+	if (left->changed_ns)
+		return (left->fd_count > right->fd_count) - (left->fd_count < right->fd_count);
+	return (left->listed_ns > right->listed_ns) - (left->listed_ns < right->listed_ns);
+}
+
+/* A changed table may run into debt, which the mere guesses then wait out. */
+static bool
+can_afford(struct gputop_scan *scan, const struct gputop_scanned_process *process,
+	   size_t *allowance)
+{
+	size_t cost = process->fd_count + LISTING_COST;
+
+	if (!process->listed_ns)
+		return true;
+	if (process->changed_ns && cost <= *allowance)
+		*allowance -= cost;
+	else if (scan->credit > (process->changed_ns ? -MAX_CREDIT : 0))
+		scan->credit -= (double)cost;
+	else
+		return false;
+	return true;
+}
+
+static void
+list_suspects(struct gputop_scan *scan, int proc)
+{
+	struct gputop_scanned_process **suspects =
+		gputop_resize(NULL, scan->count, sizeof(*suspects));
+	size_t count = 0, allowance = ALLOWANCE;
+
+	for (size_t i = 0; i < scan->count; i++) {
+		look_for_signs(scan, &scan->processes[i], proc);
+		if (scan->processes[i].ran)
+			suspects[count++] = &scan->processes[i];
+	}
+	qsort(suspects, count, sizeof(*suspects), most_urgent_first);
+	for (size_t i = 0; i < count; i++) {
+		struct gputop_scanned_process *process = suspects[i];
+
+		if (!can_afford(scan, process, &allowance))
 			continue;
 		list_descriptors(process, scan->sysroot);
-		if (process->listed_ns)
-			scan->credit -= (double)(process->fd_count + LISTING_COST);
-		process->table_mark = each->table_mark;
-		process->cpu_ns = each->cpu_ns;
 		process->listed_ns = scan->scanned_ns;
+		process->changed_ns = 0;
+		process->ran = false;
+		if (!scan->sizes_count)
+			process->table_mark = 0;
 	}
+	free(suspects);
 }
 
 void
@@ -185,8 +244,6 @@ gputop_scan_update(struct gputop_scan *scan)
 	int64_t now_ns = gputop_now_ns(), elapsed_ns = now_ns - scan->scanned_ns;
 	char path[GPUTOP_PATH_BYTES];
 	bool is_root = geteuid() == 0;
-	struct candidate *candidates;
-	size_t count = 0;
 	DIR *proc;
 
 	if (scan->count > FEW_PROCESSES && elapsed_ns < SCAN_EVERY_NS)
@@ -196,18 +253,13 @@ gputop_scan_update(struct gputop_scan *scan)
 		return;
 	if (scan->scanned_ns)
 		scan->credit += DESCRIPTORS_PER_S * (double)elapsed_ns / GPUTOP_NS_PER_S;
+	else
+		scan->sizes_count = sizes_count(dirfd(proc));
 	scan->credit = fmin(scan->credit, MAX_CREDIT);
 	scan->scanned_ns = now_ns;
 	list_processes(scan, proc);
-	candidates = gputop_resize(NULL, scan->count, sizeof(*candidates));
-	for (size_t i = 0; i < scan->count; i++) {
-		candidates[count] = assess(scan, i, dirfd(proc));
-		count += candidates[count].urgency > 0;
-	}
+	list_suspects(scan, dirfd(proc));
 	closedir(proc);
-	qsort(candidates, count, sizeof(*candidates), most_urgent_first);
-	list_candidates(scan, candidates, count);
-	free(candidates);
 	scan->denied_count = 0;
 	/* What is closed even to root is a security module's doing, and no remedy of ours helps. */
 	for (size_t i = 0; !is_root && i < scan->count; i++)

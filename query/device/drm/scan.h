@@ -17,11 +17,15 @@ struct gputop_scanned_process {
 	struct gputop_drm_descriptor *descriptors;
 	size_t descriptor_count;
 
-	/* As of its last listing. */
-	uint64_t table_mark; /* changes with the descriptor table, where the kernel shows that */
+	uint64_t table_mark; /* changes with the descriptor table */
 	int64_t cpu_ns;
-	size_t fd_count;
+	int64_t changed_ns; /* when the mark last changed, or 0 if it has been listed since */
+	bool ran;           /* since it was listed */
+
+	/* As of its last listing. */
 	int64_t listed_ns;
+	size_t fd_count;
+	int free_fds[2]; /* the lowest */
 };
 
 /* A zeroed struct with a sysroot is ready. */
@@ -30,6 +34,7 @@ struct gputop_scan {
 	struct gputop_scanned_process *processes; /* by pid */
 	size_t count;
 	size_t denied_count;
+	bool sizes_count; /* the size of /proc/PID/fd is the number of descriptors */
 	int64_t scanned_ns;
 	double credit; /* how many descriptors may be looked at again */
 };

@@ -50,7 +50,7 @@ describe(const struct gputop_gpu *gpu, struct gputop_report *report)
 	/* An Arc card's GPU sits behind a bridge of its own, and always claims one lane. */
 	if (width > 1 && width <= 32 &&
 	    gputop_read_text(text, sizeof(text), "%s/max_link_speed", gpu->sysfs) > 0)
-		gputop_report_info(report, "pcie_link", "%s x%.0f", text, width);
+		gputop_report_info(report, "pci_link", "%s x%.0f", text, width);
 }
 
 static void
