@@ -16,7 +16,7 @@ gputop_web_write_report(const struct gputop_session *session, const char *name, 
 int
 gputop_web_server_open(const struct gputop_web_settings *settings,
 		       const struct gputop_web_run *runs, size_t run_count,
-		       struct gputop_web_server **server, struct gputop_error *error)
+		       struct gputop_web_server **opened, struct gputop_error *error)
 {
 	return gputop_fail(error, -ENOTSUP, GPUTOP_WEB_ABSENT);
 }

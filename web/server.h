@@ -29,7 +29,7 @@ struct gputop_web_server;
 /* Starts to listen. The runs' sessions must outlive the server. */
 int gputop_web_server_open(const struct gputop_web_settings *settings,
 			   const struct gputop_web_run *runs, size_t run_count,
-			   struct gputop_web_server **server, struct gputop_error *error);
+			   struct gputop_web_server **opened, struct gputop_error *error);
 
 /* Tells the user where to point a browser. */
 void gputop_web_server_print_address(const struct gputop_web_server *server);

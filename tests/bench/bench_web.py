@@ -54,6 +54,7 @@ def long_capture(targets: Targets) -> None:
     paints, zooms = [], []
     with browser.chromium() as page:
         page.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": WATCH})
+        time.sleep(3)  # The browser's own start is not the page's.
         for _ in range(3):
             began = time.monotonic()
             with web.serve(capture, view=True) as server:

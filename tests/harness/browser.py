@@ -14,6 +14,8 @@ from harness.run import wait_for
 FLAGS = ["--headless=new", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
          "--disable-dev-shm-usage",
+         # The address bar's own pages cost seconds of CPU after the start.
+         "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"]
 # The width of a chart's y axis.
 GUTTER = 62

@@ -2,7 +2,7 @@
 
 #include "model/cpu/cpu.h"
 #include "model/device/devices.h"
-#include "model/memory.h"
+#include "tests/harness/unit.h"
 
 #include <stdio.h>
 
@@ -173,11 +173,22 @@ add_detail(const struct builder *builder, struct gputop_frame *frame)
 							     frame->end_ns });
 }
 
+static int64_t
+excess_ns(const struct scene *scene, int64_t number)
+{
+	uint64_t seed = (uint64_t)number;
+	int64_t noise_ns = (int64_t)(next_random(&seed) % (4 * MS));
+
+	if (scene->timing_only)
+		return next_random(&seed) % 500 ? noise_ns : 20 * noise_ns;
+	return (number == 200) * (33 * MS) + (number == 700) * (20 * MS);
+}
+
 static void
 add_frame(const struct builder *builder, struct gputop_stream *stream, int64_t number)
 {
 	const struct scene *scene = builder->scene;
-	int64_t hitch_ns = (number == 200) * (33 * MS) + (number == 700) * (20 * MS);
+	int64_t hitch_ns = excess_ns(scene, number);
 	int64_t begin_ns = builder->session->end_ns,
 		frame_ns = 10 * MS + scene->extra_ns + hitch_ns;
 	struct gputop_frame *frame = gputop_stream_add_frame(stream, number, begin_ns + frame_ns);

@@ -17,7 +17,7 @@ struct scene {
 	int64_t frames;
 	int64_t extra_ns;   /* added to each frame, in the pass "shadows" */
 	const char *suffix; /* added to every name */
-	bool timing_only;
+	bool timing_only;   /* frames alone, with noise and many hitches, as a long real run has */
 };
 
 /* Returns a committed session. */

@@ -193,7 +193,8 @@ def test_names_from_the_program_stay_text(page, hostile_scene):
 
 
 def test_a_live_run_is_followed_paused_controlled_and_outlived(page):
-    with web.serve(CLIENT, "--frames", 0, "--sleep-ms", 10, "--draws", 1, "--vertices", 9) as server:
+    program = (CLIENT, "--frames", 0, "--sleep-ms", 10, "--draws", 1, "--vertices", 9)
+    with web.serve(*program) as server:
         page.open(server.url)
         first = wait_for(lambda: frame_count(page), "frames")
         wait_for(lambda: frame_count(page) > first, "more frames")

@@ -36,7 +36,8 @@ def test_a_range_filters_frames_hotspots_and_devices(viewer):
     early, late = viewer.api("summary", from_=0.005, to=1.005), viewer.api("summary", last=4)
     assert (early["contexts"][0]["frames"], early["contexts"][0]["hitches"]) == (100, [])
     assert [hitch["frame"] for hitch in late["contexts"][0]["hitches"]] == [700]
-    assert [each["hotspots"][0]["function"] for each in (early, late)] == ["draw_scene", "draw_menu"]
+    assert [each["hotspots"][0]["function"] for each in (early, late)] == [
+        "draw_scene", "draw_menu"]
     assert [each["devices"][0]["levels"][0]["mean"] for each in (early, late)] == approx([40, 80])
 
 

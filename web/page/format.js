@@ -76,6 +76,11 @@ export function value(n, unit, perSecond) {
   return `${number(n)} ${unit === "C" ? "°C" : unit}`.trimEnd();
 }
 
+/** For an axis: "0.500 ms" becomes "0.5 ms". @param {string} text */
+export function terse(text) {
+  return text.replace(/\d+\.\d+/, (figure) => String(Number(figure)));
+}
+
 /** A time in the run, with enough decimals to tell steps apart.
  * @param {number} time @param {number} [step] */
 export function moment(time, step = 0.001) {

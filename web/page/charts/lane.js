@@ -7,6 +7,8 @@ import { GUTTER, TimeChart } from "./time-chart.js";
 
 const ROW = 18;
 const MARGIN = 3;
+/** A name is cut short only if this many pixels of it show. */
+const LEGIBLE = 70;
 /** The server's own names, which it uses in a lane's first row. */
 const FIXED = new Map([["Running", "running"], ["Preempted", "preempted"], ["Frame", "neutral"],
   ["Swap", "swap-soft"], ["GPU work", "gpu-soft"]]);
@@ -45,7 +47,7 @@ export class Lane extends TimeChart {
       ctx.globalAlpha = 0.2 + 0.8 * Math.min(1, busyMs / 1000 / (end - begin) || 1);
       ctx.fillStyle = color((row === 0 && FIXED.get(name)) || tint(name));
       ctx.fillRect(left, top, width, ROW - 1);
-      if (width < 28) continue;
+      if (width < ROW || width < Math.min(ctx.measureText(name).width + 6, LEGIBLE)) continue;
       ctx.save();
       ctx.clip(new Path2D(`M${left} ${top}h${width - 3}v${ROW}H${left}z`));
       ctx.globalAlpha = 1;

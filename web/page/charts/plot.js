@@ -1,7 +1,7 @@
 // A value over time. Each point is drawn across the time that it covers, up to its maximum.
 
 import uPlot from "uplot";
-import { count, ms, value } from "../format.js";
+import { count, ms, terse, value } from "../format.js";
 import { state, update } from "../state.js";
 import { CANVAS_FONT, color } from "../theme.js";
 import { GUTTER, TimeChart } from "./time-chart.js";
@@ -64,18 +64,32 @@ export class Plot extends TimeChart {
       state.frame, state.fullScale];
   }
 
-  /** @param {uPlot} plot @param {number} layer @param {boolean} [line] */
+  /** Neighbours of one height become one box: filling boxes is most of what a zoom costs.
+   * @param {uPlot} plot @param {number} layer @param {boolean} [line] */
   #bars(plot, layer, line) {
-    const fill = new Path2D();
+    const { range, track } = this.input;
+    const { left: start, width: room } = plot.bbox;
     const floor = Math.round(plot.valToPos(0, "y", true));
-    (this.input.track.points ?? []).forEach(([begin, end], i) => {
-      const left = Math.round(Math.max(-9, plot.valToPos(begin, "x", true)));
-      const right = Math.round(Math.min(plot.ctx.canvas.width + 9, plot.valToPos(end, "x", true)));
-      const y = Math.round(Math.max(-9, plot.valToPos(plot.data[layer][i] ?? 0, "y", true)));
-      const width = Math.max(1, right - left - Number(isStacked(this.input) && right - left > 5));
-      if (line) fill.rect(left, y - devicePixelRatio, width, 2 * devicePixelRatio);
-      else fill.rect(left, y, width, floor - y);
+    const perUnit = (floor - plot.valToPos(this.#top, "y", true)) / this.#top;
+    const perSecond = room / (range.to_s - range.from_s);
+    const gap = Number(isStacked(this.input));
+    /** @type {{ left: number, right: number, y: number }[]} */
+    const boxes = [];
+    (track.points ?? []).forEach(([begin, end], i) => {
+      if (end < range.from_s || begin > range.to_s) return;
+      const left = Math.round(start + Math.max(0, (begin - range.from_s) * perSecond));
+      const edge = Math.round(start + Math.min(room, (end - range.from_s) * perSecond));
+      const right = edge - left > 5 ? edge - gap : Math.max(edge, left + 1);
+      const y = Math.round(Math.max(-9, floor - (plot.data[layer][i] ?? 0) * perUnit));
+      const last = boxes.at(-1);
+      if (last?.y === y && last.right >= left) last.right = right;
+      else boxes.push({ left, right, y });
     });
+    const fill = new Path2D();
+    for (const { left, right, y } of boxes) {
+      if (line) fill.rect(left, y - devicePixelRatio, right - left, 2 * devicePixelRatio);
+      else fill.rect(left, y, right - left, floor - y);
+    }
     return { fill, stroke: null, clip: null };
   }
 
@@ -146,7 +160,7 @@ export class Plot extends TimeChart {
         ticks: { show: false }, stroke: () => color("muted"),
         grid: { stroke: () => color("grid"), width: 1 },
         values: (_, ticks) => ticks.map((tick) =>
-          (tick ? value(tick, this.input.track.unit ?? "").replace(/\.0+(?!\d)/, "") : "")),
+          (tick ? terse(value(tick, this.input.track.unit ?? "")) : "")),
       }],
       series: [{}, ...layers(this.input).map(({ name, alpha = 1, line }) => ({
         alpha, fill: () => color(name), points: { show: false },

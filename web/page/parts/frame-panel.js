@@ -14,8 +14,7 @@ function explanation(hitch) {
   return h("div.finding.bad", null,
     h("strong", null, `Hitch: ${hitch.cause}`),
     h("p", null, hitch.description),
-    h("p", null, `Its neighbours took ${ms(hitch.typical_ms)}.`,
-      hitch.pass && ` Most of the excess is in pass ${hitch.pass}.`),
+    h("p", null, `Its neighbours took ${ms(hitch.typical_ms)}.`),
     h("p.quiet", null, currentSession().cause_advice[hitch.cause]));
 }
 

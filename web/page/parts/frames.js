@@ -3,7 +3,7 @@
 import { chart } from "../charts/chart.js";
 import { Histogram } from "../charts/histogram.js";
 import { h } from "../dom.js";
-import { bytes, count, ms, number, plural } from "../format.js";
+import { bytes, count, ms, number, plural, terse } from "../format.js";
 import { currentSession, state, update } from "../state.js";
 import { indented, numberColumn, table, textColumn } from "./table.js";
 import { bar, card, notices } from "./widgets.js";
@@ -70,7 +70,7 @@ export function frameHistogram(key, runs) {
   return h("div.histogram", { role: "img", "aria-label": "Histogram of frame times" },
     chart(key, Histogram, {
       edges: true,
-      ticks: lows.map(ms),
+      ticks: lows.map(ms).map(terse),
       titles: lows.map((low, i) => `${ms(low)} to ${ms(edges[first + i + 1])}`),
       series: runs.map(({ histogram, color, name }) => ({ color,
         amounts: lows.map((low) => histogram.find((bin) => bin.from_ms === low)?.frames ?? 0),

@@ -1,6 +1,6 @@
 // The bar at the top, the range controls, and the strip that shows the whole run.
 
-import { useStreamSummary, useTimeline } from "../data.js";
+import { useStreamSummary, useSummary, useTimeline } from "../data.js";
 import { h } from "../dom.js";
 import { moment, seconds, span } from "../format.js";
 import { routeUrl } from "../source.js";
@@ -64,6 +64,20 @@ export function rangeControls() {
       "Reset zoom"));
 }
 
+/** @type {Map<string, Hitch[] | undefined>} */
+const unzoomedHitches = new Map();
+
+/** While zoomed in, the strip keeps the marks that it had before. */
+function useOverviewHitches() {
+  const key = `${state.run} ${currentStream()?.id}`;
+  const summary = useSummary();
+  const { from_s, to_s } = shownRange();
+  if (!state.zoom && summary && summary.to_s - summary.from_s > 0.9 * (to_s - from_s)) {
+    unzoomedHitches.set(key, useStreamSummary()?.hitches);
+  }
+  return unzoomedHitches.get(key);
+}
+
 /** Frame times for the whole run, or for a run with none, the load of its CPUs or its GPU. */
 export function overview() {
   const stream = currentStream();
@@ -76,7 +90,7 @@ export function overview() {
   const range = { from_s: Math.max(timeline.from_s, stream?.kept_from_s ?? -Infinity), to_s };
   const shown = shownRange(timeline);
   const highlight = state.zoom ?? (shown.from_s > range.from_s ? shown : null);
-  const hitches = track.group === "frames" && !state.zoom ? useStreamSummary()?.hitches : undefined;
+  const hitches = track.group === "frames" ? useOverviewHitches() : undefined;
   return h("div.overview.track", { id: "overview" },
     h("div.track-name", null, h("span", null, track.name), h("small", null, "Drag to zoom")),
     h("div", null, trackChart("overview", track, range, { height: 46, highlight, hitches }),
