@@ -25,6 +25,29 @@ typedef void gputop_record_handler(const struct gputop_record *record, void *dat
 /* Appends a record of at most one block. It is safe in a signal handler. */
 void gputop_ring_write(struct gputop_ring *ring, const struct gputop_record *record);
 
+/* The same, for a `size` that is known at compile time: the copy then needs no loop. */
+static inline __attribute__((always_inline)) void
+gputop_ring_write_sized(struct gputop_ring *ring, const struct gputop_record *record, size_t size)
+{
+	uint64_t position = ring->position;
+
+	if ((position & (ring->block_bytes - 1)) + size > ring->block_bytes) {
+		gputop_ring_write(ring, record);
+		return;
+	}
+
+	_Atomic uintptr_t *to = ring->words + (position & (ring->size_bytes - 1)) / sizeof(*to);
+#pragma GCC unroll 32
+	for (size_t i = 0; i < size / sizeof(*to); i++) {
+		uintptr_t word;
+
+		__builtin_memcpy(&word, (const char *)record + i * sizeof(word), sizeof(word));
+		atomic_store_explicit(to + i, word, memory_order_release);
+	}
+	ring->position = position + size;
+	atomic_store_explicit(ring->head, position + size, memory_order_release);
+}
+
 /* Returns how far the writer has come; every record before that is complete. */
 uint64_t gputop_ring_head(const struct gputop_ring *ring);
 

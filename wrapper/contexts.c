@@ -203,6 +203,16 @@ gputop_contexts_destroyed(const struct gputop_window_system *system, const void 
 	errno = saved_errno;
 }
 
+/* Closing its display takes a GLX context away. Asking is a system call, so not without need. */
+static bool
+has_vanished(const struct gputop_probe *probe)
+{
+	bool matters = probe->is_destroyed || probe->timer.open || probe->counters.backend ||
+		       gputop_results_count(&probe->results) > 0;
+
+	return matters && probe->system->is_current && !probe->system->is_current(probe->handle);
+}
+
 struct gputop_probe *
 gputop_contexts_before_destroy(const struct gputop_window_system *system, const void *handle)
 {
@@ -213,7 +223,7 @@ gputop_contexts_before_destroy(const struct gputop_window_system *system, const 
 	drop_lock();
 
 	/* Its display may be closed next, with no release before. */
-	if (probe && probe == gputop_current) {
+	if (probe && probe == gputop_current && !has_vanished(probe)) {
 		gputop_probe_split(probe);
 		gputop_counters_pause(&probe->counters);
 	}
@@ -268,10 +278,7 @@ gputop_contexts_before_bind(const struct gputop_binding *binding)
 
 	if (!probe || probe->system != binding->system)
 		return call;
-	/* Closing its display takes a context away, and a new one can get the same handle. */
-	if ((probe->is_destroyed || probe->timer.open || probe->counters.backend ||
-	     gputop_results_count(&probe->results) > 0) &&
-	    !probe->system->is_current(probe->handle)) {
+	if (has_vanished(probe)) {
 		gputop_current = probe;
 		thread_ended(NULL);
 		call.probe = NULL;

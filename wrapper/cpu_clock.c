@@ -2,26 +2,22 @@
 
 #define READINGS_PER_PAIR 16
 
-/* It follows a fall at once and a rise slowly, so that a long frame never looks ordinary. */
+/* Against the shorter of the two before it, so that one long frame does not excuse the next. */
 static bool
-is_ordinary(struct gputop_cpu_clock *clock, int64_t frame_ns)
+is_ordinary(const int64_t earlier_ns[2], int64_t frame_ns)
 {
-	int64_t typical_ns = clock->typical_frame_ns;
-	int64_t limit_ns = typical_ns + typical_ns / 4 + GPUTOP_NS_PER_MS / 2;
+	int64_t usual_ns = earlier_ns[0] < earlier_ns[1] ? earlier_ns[0] : earlier_ns[1];
 
-	if (typical_ns == 0 || frame_ns < typical_ns / 2)
-		clock->typical_frame_ns = frame_ns;
-	else
-		clock->typical_frame_ns +=
-			((frame_ns < limit_ns ? frame_ns : limit_ns) - typical_ns) / 4;
-	return frame_ns <= limit_ns;
+	return frame_ns <= usual_ns + usual_ns / 4 + GPUTOP_NS_PER_MS / 2;
 }
 
 bool
 gputop_cpu_clock_wants_before(struct gputop_cpu_clock *clock, int64_t now_ns, int64_t frame_ns)
 {
-	bool may_be_skipped = clock->readings > 0 && is_ordinary(clock, frame_ns);
+	const int64_t earlier_ns[2] = { clock->earlier_ns[0], clock->earlier_ns[1] };
 
+	clock->earlier_ns[1] = earlier_ns[0];
+	clock->earlier_ns[0] = frame_ns;
 	if (now_ns < clock->next_ns && clock->readings > 1)
 		return false;
 	clock->next_ns = now_ns + GPUTOP_NS_PER_MS;
@@ -32,7 +28,7 @@ gputop_cpu_clock_wants_before(struct gputop_cpu_clock *clock, int64_t now_ns, in
 		clock->reads_after = true;
 		return false;
 	}
-	if (may_be_skipped && clock->debt > 0 && clock->may_skip) {
+	if (clock->debt > 0 && clock->may_skip && is_ordinary(earlier_ns, frame_ns)) {
 		clock->debt--;
 		clock->may_skip = false;
 		return false;

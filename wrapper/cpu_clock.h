@@ -12,7 +12,7 @@
 /* Zeroed, it is ready for a new thread. */
 struct gputop_cpu_clock {
 	int64_t next_ns;
-	int64_t typical_frame_ns;
+	int64_t earlier_ns[2]; /* the last two frames' lengths */
 	uint32_t readings;
 	uint32_t debt;
 	bool may_skip;

@@ -25,6 +25,7 @@ struct gputop_drawables {
 /* What GLX and EGL each do. The context is current, and its last call there succeeded. */
 struct gputop_window_system {
 	const char *name;
+	/* Optional, where a context can stop being current with no call that we see. */
 	bool (*is_current)(const void *handle);
 	/* Describes the GPU. */
 	void (*identify)(struct gputop_probe *probe);

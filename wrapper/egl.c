@@ -25,16 +25,6 @@ has_extension(EGLDisplay display, const char *name)
 	return query && gputop_list_has(query(display, EGL_EXTENSIONS), name);
 }
 
-static bool
-is_current(const void *handle)
-{
-	static __typeof__(eglGetCurrentContext) *_Atomic get;
-
-	if (!get)
-		get = GPUTOP_REAL(eglGetCurrentContext);
-	return !get || get() == handle;
-}
-
 static const char *
 device_node(EGLDisplay display)
 {
@@ -131,7 +121,6 @@ set_interval(struct gputop_probe *probe, int interval)
 /* No refresh rate: Mesa 22.3 offers eglGetMscRateANGLE on software renderers, and crashes in it. */
 static const struct gputop_window_system egl = {
 	.name = "egl",
-	.is_current = is_current,
 	.identify = identify,
 	.measure = measure,
 	.set_interval = set_interval,

@@ -132,7 +132,7 @@ gputop_frame_finish(struct gputop_probe *probe, int64_t end_ns,
 	record->dispatches = probe->dispatches;
 	record->flags = queue_results(probe, record->frame, end_ns) ? GPUTOP_FRAME_AWAITS_GPU : 0;
 	describe_drawable(probe, drawable);
-	gputop_output_write(&probe->output, &record->header);
+	gputop_output_write_sized(&probe->output, &record->header, sizeof(*record));
 
 	if (probe->messages)
 		gputop_messages_publish(probe->messages, &probe->output, record->frame);

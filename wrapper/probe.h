@@ -12,6 +12,7 @@
 
 /* A context that ends no frames looks for a viewer after so many draws instead. */
 #define GPUTOP_DRAWS_PER_CHECK 1024U
+#define GPUTOP_LARGE_UPLOAD_BYTES (256 << 10)
 
 struct gputop_probe {
 	bool is_ready; /* work can go ahead with nothing done first */
@@ -98,6 +99,14 @@ gputop_probe_draw(struct gputop_probe *probe)
 {
 	if (__builtin_expect(++probe->draws % GPUTOP_DRAWS_PER_CHECK == 0 || !probe->is_ready, 0))
 		gputop_probe_prepare_draw(probe);
+}
+
+/* A driver sends a large upload off as it copies, so a span around it would time the copying. */
+static inline void
+gputop_probe_upload(struct gputop_probe *probe, int64_t bytes)
+{
+	if (probe->timer.open && (bytes >= GPUTOP_LARGE_UPLOAD_BYTES || !probe->timer.worked))
+		gputop_probe_split(probe);
 }
 
 /* The viewport of the latest draw. */

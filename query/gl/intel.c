@@ -8,6 +8,7 @@
 
 #define MAX_DATA_BYTES 16384U
 #define SLOW_READ_NS (2 * GPUTOP_NS_PER_MS)
+#define EXCUSED_SLOW_READS 2
 #define MAX_PATIENCE_NS (250 * GPUTOP_NS_PER_MS)
 
 struct query_info {
@@ -19,6 +20,7 @@ struct query_info {
 struct state {
 	GLuint data_bytes;
 	bool is_hardware;
+	uint32_t slow_reads;
 	int64_t patience_ns;
 	struct field {
 		GLuint offset;
@@ -247,7 +249,7 @@ fetch(struct gputop_counter_run *run, uint32_t slot)
 				       (GLsizei)state->data_bytes, state->data, &written);
 
 	int64_t spent_ns = gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
-	if (spent_ns > SLOW_READ_NS && state->patience_ns < MAX_PATIENCE_NS)
+	if (spent_ns > SLOW_READ_NS && ++state->slow_reads > EXCUSED_SLOW_READS)
 		state->patience_ns += state->patience_ns / 2 + spent_ns;
 	if (state->patience_ns > MAX_PATIENCE_NS)
 		state->patience_ns = MAX_PATIENCE_NS;

@@ -46,6 +46,17 @@ int gputop_output_offer(struct gputop_output *output, const char *socket_path);
 /* Writes to the ring, or to the records that are held back. */
 void gputop_output_write(struct gputop_output *output, const struct gputop_record *record);
 
+/* The same, for the records that every frame has. */
+static inline __attribute__((always_inline)) void
+gputop_output_write_sized(struct gputop_output *output, const struct gputop_record *record,
+			  size_t size)
+{
+	if (output->held || output->inherited)
+		gputop_output_write(output, record);
+	else
+		gputop_ring_write_sized(&output->channel.ring, record, size);
+}
+
 /*
  * Holds records back until gputop_output_release() publishes them, or drops the frames among them.
  * That must come soon after gputop_output_is_full(). Without the memory for it, nothing is held

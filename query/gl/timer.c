@@ -188,54 +188,91 @@ gputop_timer_end_frame(struct gputop_timer *timer)
 	return frame;
 }
 
-bool
-gputop_timer_is_ready(const struct gputop_timer *timer, struct gputop_timer_frame frame)
+static const struct gputop_object *
+object_at(const struct gputop_timer *timer, uint64_t place)
 {
-	/* Queries of one kind finish in order, so the last that we still have speaks for all. */
-	for (uint64_t at = timer->tail + frame.stamp_count; at-- > timer->tail;) {
-		uint16_t index = timer->stamps[at % GPUTOP_MAX_STAMPS].object;
+	return &timer->objects->all[timer->stamps[place % GPUTOP_MAX_STAMPS].object];
+}
 
-		if (timer->objects->all[index].issued)
-			return gputop_objects_is_ready(timer->objects, index);
+bool
+gputop_timer_is_ready(struct gputop_timer *timer, struct gputop_timer_frame frame)
+{
+	uint32_t count = frame.stamp_count;
+
+	/* Queries of one kind finish in order, so the last that we still have speaks for all. */
+	while (count > 0 && !object_at(timer, timer->tail + count - 1)->issued)
+		count--;
+	timer->last_result = 0;
+	if (count == 0)
+		return true;
+
+	uint16_t index = timer->stamps[(timer->tail + count - 1) % GPUTOP_MAX_STAMPS].object;
+	if (!(timer->gl->features & GPUTOP_GL_HAS_QUERY_BUFFER) || count < frame.stamp_count)
+		return gputop_objects_is_ready(timer->objects, index);
+
+	/* That extension can ask and fetch in one call. */
+	timer->last_result = UINT64_MAX;
+	timer->gl->GetQueryObjectui64v(timer->objects->all[index].name, GL_QUERY_RESULT_NO_WAIT,
+				       &timer->last_result);
+	return timer->last_result != UINT64_MAX;
+}
+
+/* A result of 0 is none: the object has moved, the context is lost, or the GPU never ran it. */
+static void
+fetch(struct gputop_timer *timer, uint32_t count)
+{
+	if (timer->last_result)
+		timer->results[--count].gpu = timer->last_result;
+	while (count-- > 0) {
+		const struct gputop_object *object = object_at(timer, timer->tail + count);
+
+		timer->results[count].gpu = 0;
+		if (object->issued)
+			timer->gl->GetQueryObjectui64v(object->name, GL_QUERY_RESULT,
+						       &timer->results[count].gpu);
 	}
-	return true;
+}
+
+/* Returns whether the results make sense. The stamps' objects are free again afterwards. */
+static bool
+add_up(struct gputop_timer *timer, uint32_t count)
+{
+	struct gputop_stamp_result *results = timer->results;
+	uint16_t *spares = timer->spares + timer->spare_count;
+	uint64_t tail = timer->tail;
+	int64_t busy_ns = 0;
+	bool valid = true;
+
+	for (uint32_t i = 0; i < count; i++) {
+		struct gputop_stamp next = timer->stamps[(tail + i) % GPUTOP_MAX_STAMPS];
+
+		spares[i] = next.object;
+		results[i].busy_before_ns = busy_ns;
+		if (!next.ends_work)
+			continue;
+
+		int64_t span_ns = gputop_gpu_clock_difference(&timer->clock, results[i].gpu,
+							      results[i - 1].gpu);
+		if (span_ns < 0 || span_ns > MAX_SPAN_NS || !results[i].gpu || !results[i - 1].gpu)
+			valid = false;
+		else
+			busy_ns += span_ns;
+	}
+	results[count].busy_before_ns = busy_ns;
+	timer->spare_count += count;
+	timer->tail = tail + count;
+	return valid;
 }
 
 bool
 gputop_timer_read(struct gputop_timer *timer, struct gputop_timer_frame frame)
 {
-	struct gputop_stamp_result *result = timer->results;
-	uint64_t first = timer->tail;
-	bool valid = timer->works && !frame.spoiled;
-	int64_t busy_ns = 0;
-	uint64_t previous = 0;
-
-	for (; result < timer->results + frame.stamp_count; result++) {
-		struct gputop_stamp next = timer->stamps[timer->tail++ % GPUTOP_MAX_STAMPS];
-		const struct gputop_object *object = &timer->objects->all[next.object];
-
-		/* A lost context leaves the zero, and a GPU that never ran the command gives one.
-		 */
-		*result = (struct gputop_stamp_result){ 0, busy_ns };
-		timer->spares[timer->spare_count++] = next.object;
-		if (valid && object->issued)
-			timer->gl->GetQueryObjectui64v(object->name, GL_QUERY_RESULT, &result->gpu);
-		valid = valid && result->gpu != 0;
-
-		if (valid && next.ends_work) {
-			int64_t span_ns =
-				gputop_gpu_clock_difference(&timer->clock, result->gpu, previous);
-
-			valid = span_ns >= 0 && span_ns <= MAX_SPAN_NS;
-			busy_ns += valid ? span_ns : 0;
-		}
-		previous = result->gpu;
-	}
-	result->busy_before_ns = busy_ns;
-
+	fetch(timer, frame.stamp_count);
 	if (frame.stamp_count && take_disjoint(timer))
 		distrust(timer);
-	return valid && first >= timer->trusted_from;
+
+	bool is_trusted = timer->tail >= timer->trusted_from && timer->works && !frame.spoiled;
+	return add_up(timer, frame.stamp_count) && is_trusted;
 }
 
 struct gputop_gpu_time

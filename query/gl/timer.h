@@ -35,6 +35,8 @@ struct gputop_timer {
 	uint64_t trusted_from; /* stamps before this one were in flight at a disjoint event */
 	bool owes_disjoint;    /* we have cleared the flag, and the program has yet to see it */
 	uint32_t spare_count;
+	GLuint64 last_result; /* of the frame that was found ready, or 0 if it is yet to be fetched
+			       */
 	int64_t next_calibration_ns;
 	struct gputop_gpu_clock clock;
 	struct gputop_gl *gl;
@@ -64,8 +66,8 @@ uint16_t gputop_timer_mark(struct gputop_timer *timer);
 void gputop_timer_split(struct gputop_timer *timer);
 struct gputop_timer_frame gputop_timer_end_frame(struct gputop_timer *timer);
 
-/* These two take the oldest frame not yet read. GL_QUERY_BUFFER must be unbound. */
-bool gputop_timer_is_ready(const struct gputop_timer *timer, struct gputop_timer_frame frame);
+/* These two, in turn, take the oldest frame not yet read. GL_QUERY_BUFFER must be unbound. */
+bool gputop_timer_is_ready(struct gputop_timer *timer, struct gputop_timer_frame frame);
 /* Returns false if the frame's times are not to be trusted. */
 bool gputop_timer_read(struct gputop_timer *timer, struct gputop_timer_frame frame);
 

@@ -143,6 +143,9 @@ fork_children(struct surface *surface)
 {
 	play_frames(surface, FRAMES, 3);
 
+	observe(surface);
+	surface_swap(surface);
+
 	pid_t child = fork();
 	if (child == 0)
 		exit(0);

@@ -65,7 +65,7 @@ def test_calls_count_the_same_through_each_library(flags):
         ("upload", "glUnmapBuffer"): (2, 0),
         ("upload", "glTexImage2D"): (2, 32 * 16 * 2),
         ("upload", "glTexSubImage2D"): (1, 4 * 4 * 3),
-        ("readback", "glMapBufferRange"): (1, 200),
+        ("readback", "glMapBufferRange (read)"): (1, 200),
         ("readback", "glReadPixels"): (1, 8 * 8 * 4),
         ("sync", "glClientWaitSync"): (1, None),
         ("sync", "glFinish"): (1, None),

@@ -58,7 +58,9 @@ def test_a_context_that_moves_between_threads(api, x11):
 
 @BOTH
 def test_a_context_destroyed_while_current(api, x11):
-    assert_arrived(vertices(play("destroy-while-current", api)), [3] * 20 + [6] * 20)
+    # Mesa's EGL refuses to swap from then on.
+    expected = [3] * 20 + ([6] * 20 if api == "glx" else [])
+    assert_arrived(vertices(play("destroy-while-current", api)), expected)
 
 
 @BOTH
@@ -100,7 +102,7 @@ def test_a_forked_child_has_frames_of_its_own():
     run = play("fork")
     parent, child = run.contexts
     assert parent["pid"] != child["pid"] and child["renderer"] == parent["renderer"]
-    assert_arrived(vertices(run, parent), [3] * 40)
+    assert_arrived(vertices(run, parent), [3] * 41)
     assert_arrived(vertices(run, child), [6] * 10)
 
 

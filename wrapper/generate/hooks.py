@@ -41,13 +41,18 @@ def entry_body(hook: Hook, entry: Entry, call: str, has_result: bool) -> Iterato
         yield f"bool is_boundary = gputop_boundary_before(probe, {kind});"
     elif entry.role in FLUSHING_ROLES:
         yield "gputop_probe_split(probe);"
+    size = clauses.get("bytes", "GPUTOP_UNKNOWN")
+    if entry.role == "upload" and "result" not in size:
+        yield f"int64_t bytes = {size};"
+        yield "gputop_probe_upload(probe, bytes);"
+        size = "bytes"
     if entry.role in TIMED_ROLES:
         yield "int64_t begin_ns = gputop_now_ns();"
     yield f"__auto_type result = {call};" if has_result else f"{call};"
     if entry.role in TIMED_ROLES:
         yield "int64_t end_ns = gputop_now_ns();"
         yield (f"gputop_calls_add(&probe->calls, {timed_id(hook, entry)}, begin_ns, end_ns, "
-               f"{clauses.get('bytes', 'GPUTOP_UNKNOWN')});")
+               f"{size});")
     if kind:
         yield f"gputop_boundary_after(probe, {kind}, is_boundary);"
     if "after" in clauses:
@@ -93,7 +98,10 @@ def source(hooks: list[Hook]) -> Iterator[str]:
 
     yield "const struct gputop_timed_function gputop_timed_functions[GPUTOP_TIMED_COUNT] = {"
     for hook, entry in timed_entries(hooks):
-        yield f'\t{{ "{hook.function.name}", GPUTOP_CALL_{entry.role.upper()} }},'
+        # A map is an upload or a readback, and the two have totals of their own.
+        is_second = entry.role == "readback" and len(hook.entries) > 1
+        name = hook.function.name + (" (read)" if is_second else "")
+        yield f'\t{{ "{name}", GPUTOP_CALL_{entry.role.upper()} }},'
     yield "};"
 
 
