@@ -1,5 +1,6 @@
 /* gputop env [OPTIONS] */
 #include "launcher/commands.h"
+#include "launcher/cpu/cpu.h"
 #include "launcher/interception.h"
 #include "launcher/listener.h"
 #include "launcher/outcome.h"
@@ -14,6 +15,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		&gputop_run_options_service,
 		&gputop_interception_service,
 		&gputop_listener_service,
+		&gputop_cpu_service,
 		NULL,
 	};
 
@@ -31,6 +33,7 @@ const struct gputop_command gputop_env_command = {
 	.groups =
 		(const struct gputop_option_group *const[]){
 			&gputop_probe_options,
+			&gputop_cpu_options,
 			&gputop_interception_options,
 			NULL,
 		},

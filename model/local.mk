@@ -19,6 +19,8 @@ libviewer_a_SOURCES += \
 	model/frame.h \
 	model/gl_decoder.c \
 	model/gl_decoder.h \
+	model/grounds.c \
+	model/grounds.h \
 	model/hitch.c \
 	model/hitch.h \
 	model/index.c \

@@ -31,6 +31,6 @@ struct gputop_jury *gputop_jury_new(void);
 void gputop_jury_add(struct gputop_jury *jury, const struct gputop_context *context,
 		     const struct gputop_frame *frame);
 /* The verdict so far. */
-struct gputop_judgement gputop_jury_judgement(const struct gputop_jury *jury,
+struct gputop_judgement gputop_jury_judgement(struct gputop_jury *jury,
 					      const struct gputop_context *context);
 void gputop_jury_free(struct gputop_jury *jury);

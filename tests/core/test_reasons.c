@@ -151,6 +151,18 @@ TEST(vsync_needs_the_displays_period)
 	check_verdict("GPU", "60000", in_swap, GPUTOP_VERDICT_WAITING, "in the swap");
 }
 
+TEST(uneven_frames_that_average_a_usual_rate_are_not_vsync)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+
+	for (int i = 0; i < 200; i++)
+		script_add(&script, 1,
+			   FRAME(.cpu = 3, .swap = i % 2 ? 10.667 : 16.667, .gpu = 4,
+				 .swap_interval = 1));
+	assert_int_equal(script_summarize(&script)->judgement.verdict, GPUTOP_VERDICT_WAITING);
+	script_end(&script);
+}
+
 TEST(time_in_the_swap_proves_nothing_alone)
 {
 	check_verdict("GPU", NULL, FRAME(.cpu = 1, .swap = 9, .gpu = -1), GPUTOP_VERDICT_UNKNOWN,
@@ -188,6 +200,7 @@ main(void)
 		cmocka_unit_test(frame_times_alone_give_no_cause),
 		cmocka_unit_test(the_busy_side_is_the_limit),
 		cmocka_unit_test(vsync_needs_the_displays_period),
+		cmocka_unit_test(uneven_frames_that_average_a_usual_rate_are_not_vsync),
 		cmocka_unit_test(time_in_the_swap_proves_nothing_alone),
 		cmocka_unit_test(a_run_takes_the_verdict_of_over_half_its_windows),
 	};
