@@ -10,6 +10,8 @@
 /* A rasteriser's threads and the X server take turns, so none of them is saturated alone. */
 #define SOFTWARE_BUSY_CORES 0.7
 #define REFRESH_TOLERANCE 0.02
+/* A compositor with no real display rounds its period down to whole milliseconds. */
+#define VIRTUAL_DISPLAY_TOLERANCE 0.05
 #define MAX_PACED_SPREAD 0.1
 /* No display refreshes this often in a window, so later frames need not be kept. */
 #define MAX_PACED_FRAMES 256
@@ -62,10 +64,18 @@ add_frame(struct window *window, const struct gputop_frame *frame)
 }
 
 static bool
-keeps_pace(const struct window *window, double hertz)
+is_near_period(double frame_ns, double hertz, double faster)
 {
-	return fabs(window->frame_ns / window->frames * hertz / 1e9 - 1) < REFRESH_TOLERANCE ||
-	       fabs(window->median_ns * hertz / 1e9 - 1) < REFRESH_TOLERANCE;
+	double error = frame_ns * hertz / 1e9 - 1;
+
+	return error > -faster && error < REFRESH_TOLERANCE;
+}
+
+static bool
+keeps_pace(const struct window *window, double hertz, double faster)
+{
+	return is_near_period(window->frame_ns / window->frames, hertz, faster) ||
+	       is_near_period(window->median_ns, hertz, faster);
 }
 
 /* Returns the refresh rate that the frames keep to, or 0. */
@@ -82,16 +92,23 @@ matching_refresh_hz(const struct window *window, const struct gputop_context *co
 
 	if (!interval)
 		return 0;
-	/* Some drivers wait for the display at the next frame's first draw instead of the swap. */
-	if (hertz > 0 && keeps_pace(window, hertz / interval))
+	if (hertz > 0 && keeps_pace(window, hertz / interval, VIRTUAL_DISPLAY_TOLERANCE))
 		return hertz;
-	/* Any other match could be a frame limiter's, or chance. */
-	if (!waits_in_swap || window->spread_ns > MAX_PACED_SPREAD * window->median_ns)
+
+	/* Any other match could be chance, or a frame limiter's. */
+	if (window->spread_ns > MAX_PACED_SPREAD * window->median_ns)
 		return 0;
 	if (hertz > 0)
-		return keeps_pace(window, hertz / (interval + 1)) ? hertz : 0;
+		return waits_in_swap &&
+				       keeps_pace(window, hertz / (interval + 1), REFRESH_TOLERANCE)
+			       ? hertz
+			       : 0;
+	/* Mesa's GPU drivers wait for the display at the next frame's first draw, not in the swap.
+	 */
+	if (!waits_in_swap && (!interval_known || gputop_context_is_software(context)))
+		return 0;
 	for (size_t i = 0; i < GPUTOP_COUNT(usual_hz); i++) {
-		if (keeps_pace(window, usual_hz[i] / interval))
+		if (keeps_pace(window, usual_hz[i] / interval, REFRESH_TOLERANCE))
 			return usual_hz[i];
 	}
 	return 0;

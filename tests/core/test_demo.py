@@ -68,3 +68,8 @@ def test_verdicts_on_a_software_renderer(options, verdict):
 def test_a_full_simulated_gpu_is_the_limit():
     with sim.intel_gpu(real_time=1):
         assert run_demo("--bound", "gpu", "--frames", 100)["verdict"] == "gpu"
+
+
+def test_a_compositors_pace_is_vsync():
+    with sim.intel_gpu(x11=True, real_time=1):
+        assert run_demo("--vsync", "--frames", 200)["verdict"] == "vsync"

@@ -145,7 +145,10 @@ TEST(vsync_needs_the_displays_period)
 	check_verdict("GPU", NULL, in_swap, GPUTOP_VERDICT_VSYNC, "60 Hz");
 	check_verdict("GPU", "60000", asleep, GPUTOP_VERDICT_VSYNC, "60 Hz");
 	check_verdict("GPU", "120000", in_swap, GPUTOP_VERDICT_VSYNC, "120 Hz");
-	check_verdict("GPU", NULL, asleep, GPUTOP_VERDICT_WAITING, "blocked for 82%");
+	check_verdict("GPU", NULL, asleep, GPUTOP_VERDICT_VSYNC, "60 Hz");
+	check_verdict("GPU", "120000", asleep, GPUTOP_VERDICT_WAITING, "blocked for 82%");
+	asleep.cores = 0.2;
+	check_verdict("llvmpipe", NULL, asleep, GPUTOP_VERDICT_WAITING, "blocked for 82%");
 	check_verdict("GPU", "144000", in_swap, GPUTOP_VERDICT_WAITING, "in the swap for 82%");
 	in_swap.swap_interval = 0;
 	check_verdict("GPU", "60000", in_swap, GPUTOP_VERDICT_WAITING, "in the swap");
