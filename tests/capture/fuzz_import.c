@@ -1,0 +1,8 @@
+#include "tests/capture/exercise.h"
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	exercise(exercise_file(data, size));
+	return 0;
+}

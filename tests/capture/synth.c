@@ -1,0 +1,135 @@
+/* Records the scene as gputop would, and prints the JSON report of the session that it wrote. */
+#include "capture/json.h"
+#include "capture/writer.h"
+#include "model/memory.h"
+#include "tests/capture/scene.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char usage[] =
+	"usage: synth [OPTION...] FILE\n"
+	"  -n FRAMES   200\n"
+	"  -d, -c      add the scene's details, and its CPU data\n"
+	"  -s US       make the shadows pass slower\n"
+	"  -r SEED     add noise\n"
+	"  -w MS       a warm-up\n"
+	"  -m          write what is in memory at the end, instead of as it goes\n"
+	"  -p FPS      add frames at this rate, ten commits a second";
+
+#define FRAMES_PER_COMMIT 1000
+#define FRAMES_PER_SECOND_AT_MOST 400000 /* what the writer can be relied on to keep up with */
+
+static struct scene scene;
+static int64_t frame_count = 200, warmup_ns, rate;
+static bool from_memory;
+
+static const char *
+parse_options(int argc, char **argv)
+{
+	for (int option; (option = getopt(argc, argv, "n:dcs:r:w:mp:")) != -1;) {
+		int64_t value = optarg ? strtoll(optarg, NULL, 10) : 0;
+
+		switch (option) {
+		case 'n':
+			frame_count = value;
+			break;
+		case 'd':
+			scene.details = true;
+			break;
+		case 'c':
+			scene.cpu = true;
+			break;
+		case 's':
+			scene.shadows_ns = value * GPUTOP_NS_PER_US;
+			break;
+		case 'r':
+			scene.noise = value;
+			break;
+		case 'w':
+			warmup_ns = value * GPUTOP_NS_PER_MS;
+			break;
+		case 'm':
+			from_memory = true;
+			break;
+		case 'p':
+			rate = value;
+			break;
+		default:
+			return NULL;
+		}
+	}
+	return argv[optind];
+}
+
+static void
+play(struct gputop_session *session)
+{
+	int64_t per_commit = rate ? rate / 10 : FRAMES_PER_COMMIT, begin_ns = gputop_now_ns();
+
+	while (scene.frames < frame_count) {
+		scene_add_frame(&scene);
+		if (scene.frames % per_commit)
+			continue;
+		gputop_session_commit(session);
+
+		int64_t early_ns =
+			begin_ns - gputop_now_ns() +
+			scene.frames * GPUTOP_NS_PER_S / (rate ? rate : FRAMES_PER_SECOND_AT_MOST);
+		if (early_ns > 0)
+			usleep((useconds_t)(early_ns / GPUTOP_NS_PER_US));
+	}
+	gputop_session_set(session, GPUTOP_RUN_ENDING, "exited with status 0");
+	gputop_session_commit(session);
+}
+
+static int
+record(struct gputop_session *session, const char *path, struct gputop_error *error)
+{
+	struct gputop_writer *writer;
+
+	if (from_memory) {
+		play(session);
+		return gputop_write_capture(session, path, error);
+	}
+
+	int result = gputop_writer_open(session, path, &writer, error);
+	if (result < 0)
+		return result;
+	gputop_writer_start(writer);
+	play(session);
+	return gputop_writer_close(writer, error);
+}
+
+int
+main(int argc, char **argv)
+{
+	const char *path = parse_options(argc, argv);
+	struct gputop_error error;
+
+	if (!path) {
+		puts(usage);
+		return 2;
+	}
+
+	struct gputop_session *session = gputop_session_new(&gputop_retain_live);
+	scene_begin(&scene, session);
+	if (warmup_ns) {
+		char *text = gputop_format("%lld", (long long)warmup_ns);
+
+		session->range.begin_ns = session->start_ns + warmup_ns;
+		gputop_session_set(session, GPUTOP_RUN_WARMUP_NS, text);
+		free(text);
+	}
+
+	int result = record(session, path, &error);
+	if (result < 0)
+		gputop_log("%s", error.message);
+
+	struct gputop_summary *summary = gputop_summarize_run(session);
+	gputop_json_print(gputop_json_report(summary), stdout);
+	gputop_summary_free(summary);
+	gputop_session_free(session);
+	return result < 0;
+}

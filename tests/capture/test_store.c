@@ -1,0 +1,222 @@
+#include "capture/digits.h"
+#include "capture/load.h"
+#include "capture/writer.h"
+#include "model/memory.h"
+#include "tests/capture/scene.h"
+#include "tests/harness/unit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct recording {
+	char folder[32];
+	char *path;
+	struct scene scene;
+	struct gputop_session *session;
+	struct gputop_writer *writer;
+};
+
+static void
+begin(struct recording *recording)
+{
+	struct gputop_error error;
+
+	*recording = (struct recording){ .folder = "/tmp/gputop-test-XXXXXX" };
+	assert_non_null(mkdtemp(recording->folder));
+	recording->path = gputop_format("%s/run", recording->folder);
+	recording->session = gputop_session_new(&gputop_retain_live);
+	scene_begin(&recording->scene, recording->session);
+	assert_int_equal(
+		gputop_writer_open(recording->session, recording->path, &recording->writer, &error),
+		0);
+	gputop_writer_start(recording->writer);
+}
+
+static void
+close_writer(struct recording *recording)
+{
+	struct gputop_error error;
+
+	assert_int_equal(gputop_writer_close(recording->writer, &error), 0);
+	gputop_session_free(recording->session);
+}
+
+/* Also checks that closing left nothing else in the folder. */
+static void
+clean_up(struct recording *recording)
+{
+	assert_int_equal(unlink(recording->path), 0);
+	assert_int_equal(rmdir(recording->folder), 0);
+	free(recording->path);
+}
+
+static struct gputop_session *
+load(const char *path)
+{
+	struct gputop_session *session = gputop_session_new(&gputop_retain_all);
+	struct gputop_error error;
+
+	if (gputop_load(session, path, NULL, &error) < 0)
+		fail_msg("%s", error.message);
+	return session;
+}
+
+static struct gputop_frame *
+add_unsettled(struct recording *recording, int64_t number, int64_t end_ns)
+{
+	struct gputop_stream *stream = recording->scene.stream;
+
+	stream->unsettled++;
+	return gputop_stream_add_frame(stream, number, end_ns);
+}
+
+TEST(a_frame_that_waits_long_is_written_early)
+{
+	struct recording recording;
+
+	begin(&recording);
+	gputop_session_commit(recording.session);
+	add_unsettled(&recording, 1, gputop_now_ns() - GPUTOP_NS_PER_S)->draws = 7;
+	add_unsettled(&recording, 2, gputop_now_ns() + 1000 * GPUTOP_NS_PER_S);
+	gputop_session_commit(recording.session);
+	gputop_session_commit(recording.session);
+	close_writer(&recording);
+
+	struct gputop_session *session = load(recording.path);
+	const struct gputop_stream *stream = gputop_session_next_stream(session, NULL);
+	assert_int_equal(stream->frames.count, 1);
+	assert_int_equal(gputop_stream_frame(stream, 0)->draws, 7);
+	assert_true(gputop_stream_frame(stream, 0)->gpu_ns == GPUTOP_UNKNOWN);
+	gputop_session_free(session);
+	clean_up(&recording);
+}
+
+TEST(and_replaced_when_it_settles)
+{
+	struct recording recording;
+
+	begin(&recording);
+	gputop_context_add_name(recording.scene.stream->context, "glFinish");
+	gputop_session_commit(recording.session);
+	gputop_frame_add_call(add_unsettled(&recording, 1, gputop_now_ns() - GPUTOP_NS_PER_S));
+	gputop_session_commit(recording.session);
+	gputop_stream_frame(recording.scene.stream, 0)->gpu_ns = 123;
+	recording.scene.stream->unsettled = 0;
+	gputop_session_commit(recording.session);
+	close_writer(&recording);
+
+	struct gputop_session *session = load(recording.path);
+	const struct gputop_stream *stream = gputop_session_next_stream(session, NULL);
+	assert_int_equal(stream->frames.count, 1);
+	assert_int_equal(gputop_stream_frame(stream, 0)->gpu_ns, 123);
+	assert_int_equal(gputop_stream_frame(stream, 0)->detail->call_count, 1);
+	gputop_session_free(session);
+	clean_up(&recording);
+}
+
+/* Streams that are written in turns, with gaps and equal times, load as they were. */
+TEST(random_streams_come_back)
+{
+	enum {
+		STREAMS = 5,
+		FRAMES = 20000
+	};
+	struct gputop_stream *streams[STREAMS];
+	int64_t numbers[STREAMS] = { 0 }, times_ns[STREAMS] = { 0 }, sums[STREAMS] = { 0 };
+	struct recording recording;
+	uint64_t seed = 1;
+
+	begin(&recording);
+	for (size_t i = 0; i < STREAMS; i++)
+		streams[i] = gputop_context_stream(recording.scene.stream->context, UINT64_MAX - i);
+	for (size_t i = 0; i < FRAMES; i++) {
+		size_t which = next_random(&seed) % STREAMS;
+
+		numbers[which] += 1 + (int64_t)(next_random(&seed) % 2);
+		times_ns[which] += (int64_t)(next_random(&seed) % 3);
+		gputop_stream_add_frame(streams[which], numbers[which], times_ns[which])->draws =
+			(int64_t)i;
+		sums[which] += (int64_t)i * numbers[which] + times_ns[which];
+		if (next_random(&seed) % 500 == 0)
+			gputop_session_commit(recording.session);
+	}
+	gputop_session_commit(recording.session);
+	close_writer(&recording);
+
+	struct gputop_session *session = load(recording.path);
+	for (size_t i = 0; i < STREAMS; i++) {
+		const struct gputop_frame *frame;
+		const struct gputop_stream *stream = session->contexts[0]->streams[i + 1];
+
+		assert_true(stream->drawable == UINT64_MAX - i);
+		GPUTOP_SERIES_EACH(frame, &stream->frames)
+			sums[i] -= frame->draws * frame->number + frame->end_ns;
+		assert_int_equal(sums[i], 0);
+	}
+	gputop_session_free(session);
+	clean_up(&recording);
+}
+
+TEST(a_stored_summary_spares_reading_the_frames)
+{
+	enum {
+		FRAMES = 200000
+	};
+	struct gputop_session *session = gputop_session_new(&gputop_retain_all);
+	struct gputop_summary *summary;
+	struct recording recording;
+	struct gputop_error error;
+
+	begin(&recording);
+	while (recording.scene.frames < FRAMES)
+		scene_add_frame(&recording.scene);
+	gputop_session_commit(recording.session);
+	close_writer(&recording);
+
+	assert_int_equal(gputop_load_summary(session, recording.path, NULL, &summary, &error), 0);
+	assert_int_equal(summary->streams[0].frames, FRAMES);
+	assert_near(summary->streams[0].fps, 100, 1e-6);
+	assert_int_equal(summary->streams[0].stream->frames.count, 0);
+	gputop_summary_free(summary);
+	gputop_session_free(session);
+	clean_up(&recording);
+}
+
+TEST(numbers_are_written_exactly)
+{
+	char text[GPUTOP_DIGITS_SIZE];
+	uint64_t seed = 2;
+
+	gputop_put_fixed(text, 16700000, 6);
+	assert_string_equal(text, "16.7");
+	gputop_put_fixed(text, -5, 3);
+	assert_string_equal(text, "-0.005");
+	gputop_put_fixed(text, 0, 9);
+	assert_string_equal(text, "0");
+	gputop_put_fixed(text, INT64_MIN, 0);
+	assert_string_equal(text, "-9223372036854775808");
+	for (int i = 0; i < 100000; i++) {
+		double value = (double)(int64_t)(next_random(&seed) >> next_random(&seed) % 64) /
+			       pow(10, (double)(next_random(&seed) % 12));
+
+		const char *end = gputop_put_double(text, value);
+		assert_ptr_equal(end, text + strlen(text));
+		assert_true(strtod(text, NULL) == value);
+	}
+}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_frame_that_waits_long_is_written_early),
+		cmocka_unit_test(and_replaced_when_it_settles),
+		cmocka_unit_test(random_streams_come_back),
+		cmocka_unit_test(a_stored_summary_spares_reading_the_frames),
+		cmocka_unit_test(numbers_are_written_exactly),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
