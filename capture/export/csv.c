@@ -29,7 +29,7 @@ print_text(const char *text, FILE *out)
 	fprintf(out, ",%s%s", quoted ? "\"" : "", gputop_csv_needs_guard(printable) ? "'" : "");
 	for (const char *next = printable; *next; next++) {
 		/* A spreadsheet that splits at semicolons ignores quotes that start mid-field. */
-		bool after_separator = next > printable && next[-1] == ';';
+		bool after_separator = next > printable && next[-1] == ';' && *next != '\'';
 
 		if (after_separator && gputop_csv_needs_guard(next + strspn(next, "\"")))
 			fputc('\'', out);

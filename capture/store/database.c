@@ -23,8 +23,9 @@ struct gputop_insert {
 static int
 fail(const struct gputop_database *database, struct gputop_error *error)
 {
+	/* sqlite3_system_errno() misses a failure in a commit. */
+	int system_error = errno;
 	int code = sqlite3_errcode(database->db);
-	int system_error = sqlite3_system_errno(database->db);
 	const char *reason = sqlite3_errmsg(database->db);
 
 	if (code == SQLITE_FULL)

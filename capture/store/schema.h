@@ -7,7 +7,7 @@
 
 #define GPUTOP_APPLICATION_ID 0x47505554 /* "GPUT" */
 #define GPUTOP_FORMAT_VERSION 1
-#define GPUTOP_PAGE_BYTES 8192
+#define GPUTOP_PAGE_BYTES 4096
 
 #define GPUTOP_DEFAULT_MAX_ROWS 1000000 /* of a table that is not timed */
 

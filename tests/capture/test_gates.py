@@ -1,0 +1,219 @@
+"""Budgets and comparisons, as a build sees them."""
+
+import json
+import os
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from harness.needs import need_feature, need_program
+from harness.paths import BINDIR, SOURCE
+from harness.run import gputop, record, run
+from harness.synth import HOSTILE, synthesize
+from pytest import approx
+
+
+def budgets(*limits, status, flags=()):
+    return gputop("report", *flags, *(f"--budget={limit}" for limit in limits), "run",
+                  status=status)
+
+
+@pytest.mark.parametrize("key, value", [
+    ("frame_ms.p50", 10), ("frame_ms.max", 40), ("gpu_ms.mean", 5), ("draws.p99", 100),
+    ("low_1pct_fps", 25), ("frames", 200), ("hitches", 2), ("hitch_count.per_1000_frames", 10),
+    ("hitches_by_cause.shader", 2), ("passes.shadows.gpu_ms.p95", 2),
+    (f"passes.scene/{HOSTILE}.cpu_ms.mean", 1), ("counters.vertices_submitted.max", 300),
+    ("calls.glLinkProgram.longest_ms", 30), ("call_classes.upload.bytes.per_frame", 4096),
+    ("devices.temperature_c", 55), ("devices.busy_pct.max", 40), ("cpu.cpi", 1.5),
+    ("cpu.context_switches", 600), ("cpu.cpu_s.per_frame", 0.006),
+    ("hotspots.update.self_s", 0.8), ("hotspots.main.total_s", 1.2), ("tasks.physics.count", 200),
+])
+def test_a_budget_for_any_statistic(key, value):
+    synthesize("run", "-d", "-c")
+    budgets(f"{key}={value}", f"{key}>={value}", status=0)
+    budgets(f"{key}<={value * 0.999}", status=1)
+    budgets(f"{key}>={value * 1.001}", status=1)
+
+
+def test_a_failed_budget_says_which_and_by_how_much():
+    synthesize("run", "-d")
+    result = budgets("frame_ms.max=16.7", "lost=0", status=1)
+    assert result.stderr == (
+        "gputop: budget failed: frame_ms.max is 40, above 16.7 (scene, context 1)\n")
+    assert re.search(r"met +lost is 0, at most 0", result.stdout)
+    assert json.loads(budgets("fps>=99", flags=["--json"], status=1).stdout)["budgets"] == [
+        {"key": "fps", "context": "scene, context 1", "min": 99, "value": approx(199 / 2.05),
+         "met": False}]
+    budgets("frame_ms.max=16.7", flags=["--warmup", 1.7], status=0)
+
+
+@pytest.mark.parametrize("limit, flags, reason", [
+    ("frame_ms.p99=1000", ["--from", 100], "no frames"),
+    ("lost=0", ["--from", 100], "no frames"),
+    ("frame_ms.p98=1000", [], "It has frame_ms.p95"),
+    ("counters.none.mean=1", [], "did not measure it"),
+    ("frame_ms.p99", [], "KEY=MAX"),
+    ("frame_ms.p99=16,7", [], "KEY=MAX"),
+    ("frame_ms.p99=nan", [], "KEY=MAX"),
+])
+def test_a_budget_with_nothing_to_judge_is_no_pass(limit, flags, reason):
+    synthesize("run")
+    assert reason in budgets(limit, flags=flags, status=2).stderr
+
+
+def test_a_run_without_frames_is_no_pass():
+    record("true", name="run", status=None)
+    synthesize("other")
+    assert "no frames" in budgets("frame_ms.p99=1000", status=2).stderr
+    assert "run has no frames" in gputop("compare", "other", "run", status=2).stderr
+    gputop("compare", "other", "other", "--vs", "other", "run", status=2)
+
+
+def runs(name, count, *flags):
+    names = [f"{name}{i}" for i in range(count)]
+    for i, path in enumerate(names):
+        synthesize(path, "-d", "-c", "-r", 1 + i + 10 * len(name), *flags)
+    return names
+
+
+def compare(*arguments, status):
+    result = json.loads(gputop("compare", "--json", *arguments, status=status).stdout)
+    return result, {difference["key"]: difference for difference in result["differences"]}
+
+
+def test_a_regression_leads_with_its_size_and_place():
+    synthesize("base", "-d", "-c", "-n", 1000)
+    synthesize("new", "-d", "-c", "-n", 1000, "-s", 1800)
+    text = gputop("compare", "--stat", "frame_ms.p50", "base", "new", status=1).stdout
+    assert text.startswith(
+        "Regression: frame_ms.p50 is 18% slower; most of it is in pass shadows\n")
+    assert "\033" not in text
+
+    result, rows = compare("base", "new", status=1)
+    assert result["headline"] == "mean GPU time is 36% slower; most of it is in pass shadows"
+    assert (result["regression"], result["warnings"], result["base"]) == (True, [], ["base"])
+    assert [key for key, row in rows.items() if row["gated"]] == [
+        "frame_ms.mean", "frame_ms.p99", "gpu_ms.mean"]
+    for key, base, new, outcome in [
+        ("gpu_ms.mean", 5, 6.8, "worse"), ("passes.shadows.gpu_ms.mean", 2, 3.8, "worse"),
+        ("passes.scene.gpu_ms.mean", 3, 3, "same"), ("swap_ms.mean", 1, 2.8, "changed"),
+        ("counters.vertices_submitted.mean", 300, 300, "same"),
+        ("hitches_by_cause.shader.per_1000_frames", 10, 10, "same"),
+        ("devices.busy_pct", 40, 40, "same"), ("cpu.cpi", 1.5, 1.5, "same"),
+        ("cpu.waits.per_frame", 2, 2, "same"), ("cpu.context_switches.per_frame", 3, 3, "same"),
+        ("cpu.wait_s.per_frame", 0.0033, 0.0051, "changed"),
+        ("hotspots.update.self_s.per_frame", 0.004, 0.004, "same"),
+        ("tasks.physics.total_s.per_frame", 0.005, 0.005, "same"),
+    ]:
+        assert (rows[key]["base"], rows[key]["new"]) == approx((base, new)), key
+        assert rows[key]["outcome"] == outcome, key
+
+    assert compare("new", "base", status=0)[0]["outcome"] == "better"
+    compare("base", "new", "--threshold", 37, status=0)
+    compare("base", "new", "--stat", "cpu_ms.mean", status=0)
+    compare("base", "new", "--stat", "cpu_ms.mean", "--stat", "fps", status=1)
+
+
+def test_several_runs_give_welchs_interval():
+    for name, microseconds in zip("abcdef", (0, 100, 200, 1000, 1100, 1200)):
+        synthesize(name, "-s", microseconds)
+    result, rows = compare("a", "b", "c", "--vs", "d", "e", "f", status=1)
+    half = 2.776 * (2 * 0.1 ** 2 / 3) ** 0.5
+    assert rows["frame_ms.mean"]["interval"] == approx([1 - half, 1 + half], abs=1e-6)
+    assert rows["frame_ms.mean"]["change_pct"] == approx(100 / 10.1)
+    assert result["new"] == ["d", "e", "f"]
+
+
+def test_a_change_within_the_noise_passes():
+    for name, microseconds in zip("abcd", (0, 3000, 1000, 5000)):
+        synthesize(name, "-s", microseconds)
+    result, rows = compare("a", "b", "--vs", "c", "d", status=0)
+    assert rows["frame_ms.mean"]["change_pct"] > 10
+    assert "more or longer runs" in result["headline"]
+    compare(*runs("base", 3), "--vs", *runs("new", 3), status=0)
+
+
+def test_one_hitch_in_a_short_run_is_not_a_regression():
+    synthesize("base", "-n", 60)
+    synthesize("new", "-n", 60, "-d")
+    result, rows = compare("base", "new", "--stat", "frame_ms.p99", status=0)
+    assert rows["frame_ms.p99"]["change_pct"] > 100 and result["outcome"] == "same"
+
+
+def test_the_range_applies_to_each_run():
+    synthesize("base", "-d")
+    _, rows = compare("base", "base", "--from", 0.6, "--to", 1.4, status=0)
+    assert (rows["frame_ms.max"]["base"], rows["frame_ms.max"]["new"]) == (10, 10)
+
+
+def test_different_settings_get_a_warning():
+    synthesize("base")
+    synthesize("new")
+    with closing(sqlite3.connect("new")) as db:
+        db.executescript("UPDATE frames SET width = 640, swap_interval = 1;"
+                         "UPDATE context_info SET value = 'Other' WHERE key = 'renderer'")
+    assert compare("base", "new", status=0)[0]["warnings"] == [
+        "the renderer differs: Test GPU, model 1 in base, but Other in new",
+        "the resolution differs: 1280x720 in base, but 640x720 in new",
+        "the swap interval differs: 0 in base, but 1 in new"]
+    assert "Warning: the renderer differs" in gputop("compare", "base", "new").stdout
+
+
+def test_contexts_are_matched_by_program():
+    need_feature("HAVE_IMPORT")
+
+    def log(name, *streams):
+        rows = "".join(f"{command},{pid},0x1,{ms}\n" for command, pid, ms in streams) * 50
+        Path(name).write_text(f"Application,ProcessID,SwapChainAddress,MsBetweenPresents\n{rows}")
+
+    log("base", ("game", 1, 10), ("desktop", 2, 20))
+    log("new", ("desktop", 3, 30), ("game", 4, 10))
+    log("alone", ("game", 5, 10))
+    assert compare("base", "new", status=1)[0]["headline"].endswith(
+        "is 50% slower (desktop, context 1)")
+    compare("base", "new", "--process", "game", status=0)
+    assert "only the busiest" in compare("base", "alone", status=None)[0]["warnings"][0]
+
+
+def test_markdown_keeps_names_as_text():
+    need_program("cmark-gfm")
+    synthesize("base", "-d")
+    synthesize("[new](x)", "-d", "-s", 1800)
+    gputop("compare", "--markdown", "-o", "out.md", "base", "[new](x)", status=1)
+    html = run("cmark-gfm", "--unsafe", "-e", "table", "-e", "autolink", "out.md").stdout
+    page = ElementTree.fromstring(f"<body>{html}</body>")
+    assert page.findtext("h3").startswith("Regression: mean GPU time is 36% slower")
+    assert not page.findall(".//a") and not page.findall(".//i")
+    rows = [["".join(cell.itertext()).replace("\u200b", "") for cell in row]
+            for row in page.iter("tr")]
+    assert ["shadows GPU", "2.00 ms", "3.80 ms", "+90%", "+90% to +90%", "worse"] in rows
+    assert re.sub("[\0-\x1f]", "?", HOSTILE) in [row[0] for row in rows]
+
+
+@pytest.mark.parametrize("arguments, reason", [
+    (["run"], "BASE NEW"), (["run", "run", "run"], "--vs"), (["run", "run", "--vs"], "--vs"),
+    (["--vs", "run", "run"], "--vs"), (["run", "run", "--stat", "nonsense"], "nonsense"),
+    (["run", "run", "--to", 0.035], "too short"), (["run", "missing"], "No such file"),
+])
+def test_a_comparison_with_nothing_to_judge_is_no_pass(arguments, reason):
+    synthesize("run")
+    assert reason in gputop("compare", *arguments, status=2).stderr
+
+
+def test_the_manuals_recipe():
+    need_program("xvfb-run")
+    script, = re.findall(r"```sh\n(#!/bin/sh\n.*?)```", (SOURCE / "docs/ci.md").read_text(), re.S)
+    Path("gate.sh").write_text(script)
+    # A program paced by sleeping is steady even on a busy machine.
+    demo = "gputop-demo --size 16 --cap"
+    environment = {**os.environ, "PATH": f"{BINDIR}:{os.environ['PATH']}", "RUNS": "3",
+                   "FRAMES": "12", "WARMUP": "0", "BUDGET": "frame_ms.p50=5000"}
+
+    result = run("sh", "gate.sh", f"{demo} 1000", f"{demo} 5", env=environment, status=1)
+    assert "### Regression" in Path("performance/comparison.md").read_text(), result.stderr
+    environment["RUNS"] = "2"
+    run("sh", "gate.sh", f"{demo} 10", f"{demo} 1000", env=environment, status=0)
+    run("sh", "gate.sh", "true", "true", env=environment, status=2)
