@@ -79,6 +79,18 @@ gputop_draft_open(struct gputop_draft *draft, const char *path, struct gputop_er
 }
 
 int
+gputop_draft_check_room(const struct gputop_draft *draft, int bytes, struct gputop_error *error)
+{
+	int code = posix_fallocate(draft->fd, 0, bytes);
+
+	if (ftruncate(draft->fd, 0) != 0)
+		return fail(draft, errno, NULL, error);
+	if (code == ENOSPC || code == EDQUOT)
+		return fail(draft, code, "the disk is full", error);
+	return 0;
+}
+
+int
 gputop_draft_place(struct gputop_draft *draft, struct gputop_error *error)
 {
 	if (rename(draft->temporary, draft->path) != 0)

@@ -16,6 +16,10 @@ struct gputop_draft {
 /* Creates an empty file beside `path`. Close the draft even if this fails. */
 int gputop_draft_open(struct gputop_draft *draft, const char *path, struct gputop_error *error);
 
+/* Fails unless the disk has room for this much. */
+int gputop_draft_check_room(const struct gputop_draft *draft, int bytes,
+			    struct gputop_error *error);
+
 int gputop_draft_place(struct gputop_draft *draft, struct gputop_error *error);
 
 /* Removes the file unless it was placed. */

@@ -6,9 +6,5 @@
 #include "capture/run.h"
 
 const struct gputop_section *const gputop_sections[] = {
-	&gputop_run_section,
-	&gputop_gl_section,
-	&gputop_device_section,
-	&gputop_cpu_section,
-	NULL,
+	&gputop_run_section, &gputop_gl_section, &gputop_device_section, &gputop_cpu_section, NULL,
 };

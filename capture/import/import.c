@@ -3,6 +3,7 @@
 #include "capture/import/importer.h"
 #include "capture/import/number.h"
 #include "model/memory.h"
+#include "model/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -109,12 +110,21 @@ recognise(struct log *log)
 			   path);
 }
 
-/* The mark that more of the sample's numbers need. With no sign of another, CSV's is the point. */
 static char
-find_mark(const struct log *log)
+mark_for(int64_t balance, char fallback)
 {
-	int64_t balance = 0;
-	bool has_commas = false;
+	return (char)(balance > 0 ? '.' : balance < 0 ? ',' : fallback);
+}
+
+/*
+ * A column has the decimal mark that more of its numbers need: a spreadsheet leaves a column that
+ * it took for text as it was. Where they need neither, it has the file's, which in CSV is a point.
+ */
+static void
+find_marks(struct log *log)
+{
+	int64_t *balances = gputop_alloc(GPUTOP_MAX_CELLS, sizeof(*balances)), balance = 0;
+	bool is_plain = log->delimiter == ',';
 
 	for (size_t i = log->import.first_data; i < log->sample_count; i++) {
 		for (size_t j = 0; j < log->sample[i].count; j++) {
@@ -122,13 +132,14 @@ find_mark(const struct log *log)
 			char mark = gputop_cell_mark(cell);
 			double value;
 
+			balances[j] += (mark == '.') - (mark == ',');
 			balance += (mark == '.') - (mark == ',');
-			has_commas |= strchr(cell, ',') && gputop_cell_number(cell, ',', &value);
+			is_plain &= !(strchr(cell, ',') && gputop_cell_number(cell, ',', &value));
 		}
 	}
-	if (balance)
-		return balance > 0 ? '.' : ',';
-	return log->delimiter == ',' && !has_commas ? '.' : 0;
+	for (size_t i = 0; i < GPUTOP_MAX_CELLS; i++)
+		log->import.marks[i] = mark_for(balances[i], mark_for(balance, is_plain ? '.' : 0));
+	free(balances);
 }
 
 static size_t
@@ -176,13 +187,13 @@ report_damage(struct log *log, const struct gputop_row *row)
 
 	if (!log->damaged++) {
 		log->first_damaged_line = row->line;
-		log->first_problem = gputop_strdup(import->problem);
+		log->first_problem = gputop_text_clean(import->problem, SIZE_MAX);
 	}
 	if (log->damaged <= MAX_LISTED_DAMAGE)
 		gputop_session_notice(import->session, GPUTOP_TOPIC_RUN,
 				      "The row on line %" PRId64 " is damaged, and left out: %s.",
 				      row->line, import->problem);
-	import->skipped++;
+	import->skipped += log->sound > 0;
 }
 
 static int
@@ -246,7 +257,7 @@ gputop_import(struct gputop_source *source, struct gputop_error *error)
 	gputop_session_set(source->session, GPUTOP_RUN_SOURCE, log.importer->name);
 	gputop_source_set_range(source);
 	log.header_cells = used_cells(import->header);
-	import->mark = find_mark(&log);
+	find_marks(&log);
 	import->state = gputop_alloc(1, log.importer->state_size);
 	log.importer->open(import);
 

@@ -81,8 +81,8 @@ learn_mark(struct gputop_import *import, const struct gputop_row *row, int colum
 	const char *cell = row->cells[column], *mark = strpbrk(cell, ".,");
 	double value;
 
-	import->mark = gputop_cell_mark(cell);
-	if (!import->mark && mark && gputop_cell_number(cell, *mark, &value))
+	import->marks[column] = gputop_cell_mark(cell);
+	if (!import->marks[column] && mark && gputop_cell_number(cell, *mark, &value))
 		gputop_import_refuse(
 			import,
 			", line %" PRId64 " is ambiguous: in %s, the '%c' of %s could be "
@@ -94,12 +94,10 @@ learn_mark(struct gputop_import *import, const struct gputop_row *row, int colum
 double
 gputop_import_peek(const struct gputop_import *import, const struct gputop_row *row, int column)
 {
+	char mark = column >= 0 && import->marks[column] == ',' ? ',' : '.';
 	double value;
 
-	return gputop_cell_number(gputop_row_cell(row, column), import->mark == ',' ? ',' : '.',
-				  &value)
-		       ? value
-		       : NAN;
+	return gputop_cell_number(gputop_row_cell(row, column), mark, &value) ? value : NAN;
 }
 
 double
@@ -110,7 +108,7 @@ gputop_import_number(struct gputop_import *import, const struct gputop_row *row,
 
 	if (!*cell)
 		return NAN;
-	if (!import->mark)
+	if (!import->marks[column])
 		learn_mark(import, row, column);
 
 	double value = gputop_import_peek(import, row, column);

@@ -14,8 +14,9 @@ struct gputop_import {
 	const struct gputop_row *rows;
 	size_t first_data, row_count;
 	const struct gputop_row *header;
-	char mark;   /* the decimal mark; 0 while no number has shown it */
-	void *state; /* the importer's, zeroed */
+	char marks[GPUTOP_MAX_CELLS]; /* each column's decimal mark; 0 while no number has shown it
+				       */
+	void *state;                  /* the importer's, zeroed */
 
 	bool damaged;      /* the current row is */
 	char problem[256]; /* why */

@@ -179,31 +179,49 @@ unpack_real(const struct gputop_column *column, sqlite3_value *value, int type, 
 	return true;
 }
 
-bool
-gputop_column_unpack(const struct gputop_column *column, sqlite3_value *value, void *row)
+static bool
+unpack_integer(const struct gputop_column *column, sqlite3_value *value, int type, void *field)
 {
-	void *field = (char *)row + column->offset;
-	int type = sqlite3_value_type(value);
-	bool absent = type == SQLITE_NULL && column->optional;
-
-	if (is_integer(column)) {
-		int64_t integer =
-			absent ? integers[column->type].unknown : sqlite3_value_int64(value);
-
-		if (!absent && (type != SQLITE_INTEGER || !in_bounds(column, integer)))
-			return false;
-		set_integer(column->type, field, integer);
-		return true;
+	if (type != SQLITE_INTEGER) {
+		set_integer(column->type, field, integers[column->type].unknown);
+		return type == SQLITE_NULL && column->optional;
 	}
-	if (is_real(column))
-		return unpack_real(column, value, type, field);
 
+	int64_t integer = sqlite3_value_int64(value);
+	if (!in_bounds(column, integer))
+		return false;
+	set_integer(column->type, field, integer);
+	return true;
+}
+
+static bool
+unpack_text(const struct gputop_column *column, sqlite3_value *value, int type, void *field)
+{
 	const char *text = type == SQLITE_TEXT ? (const char *)sqlite3_value_text(value) : NULL;
+
 	if (column->type == GPUTOP_COLUMN_NUMBERS)
 		return text && parse_numbers(text, field);
 	free(*(char **)field);
 	*(char **)field = text ? gputop_text_clean(text, GPUTOP_MAX_TEXT_BYTES) : NULL;
-	return text || absent;
+	return text || (type == SQLITE_NULL && column->optional);
+}
+
+const struct gputop_column *
+gputop_row_unpack(const struct gputop_table *table, sqlite3_value **values, void *row)
+{
+	const struct gputop_column *end = table->columns + table->column_count;
+
+	for (const struct gputop_column *column = table->columns; column < end;
+	     column++, values++) {
+		void *field = (char *)row + column->offset;
+		int type = sqlite3_value_type(*values);
+
+		if (!(is_integer(column) ? unpack_integer(column, *values, type, field)
+		      : is_real(column)  ? unpack_real(column, *values, type, field)
+					 : unpack_text(column, *values, type, field)))
+			return column;
+	}
+	return NULL;
 }
 
 size_t

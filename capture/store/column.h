@@ -14,10 +14,11 @@ bool gputop_column_bind(const struct gputop_column *column, const void *row,
 			sqlite3_stmt *statement, int parameter);
 
 /*
- * Returns false for a value of the wrong type or out of bounds. The row owns its text and numbers:
- * any that it held before are freed.
+ * Fills a row from a value for each column. Returns the first column whose value has the wrong
+ * type or is out of bounds, or NULL. The row owns its text and numbers, and frees its old ones.
  */
-bool gputop_column_unpack(const struct gputop_column *column, sqlite3_value *value, void *row);
+const struct gputop_column *gputop_row_unpack(const struct gputop_table *table,
+					      sqlite3_value **values, void *row);
 
 /* Replaces a row's text and numbers by copies that it owns, and returns their size. */
 size_t gputop_row_copy_values(const struct gputop_table *table, void *row);

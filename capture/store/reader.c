@@ -72,12 +72,9 @@ static void
 unpack_row(sqlite3_context *call, int count, sqlite3_value **values)
 {
 	struct gputop_cursor *cursor = ((struct gputop_reader *)sqlite3_user_data(call))->stepping;
-	const struct gputop_column *columns = cursor->table->columns;
 
-	for (int i = 0; i < count; i++) {
-		if (!gputop_column_unpack(&columns[i], values[i], cursor->row))
-			cursor->bad_column = &columns[i];
-	}
+	if ((size_t)count == cursor->table->column_count)
+		cursor->bad_column = gputop_row_unpack(cursor->table, values, cursor->row);
 }
 
 /* The settings are those of https://www.sqlite.org/security.html. */

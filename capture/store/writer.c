@@ -15,6 +15,8 @@
 
 /* About two million frames. A disk that falls further behind will not catch up. */
 #define MAX_QUEUED_BYTES ((size_t)256 << 20)
+/* Enough for the empty tables and a first commit. */
+#define MIN_ROOM_BYTES (256 << 10)
 
 struct gputop_writer {
 	struct gputop_session *session;
@@ -127,13 +129,17 @@ dequeue(struct gputop_writer *writer)
 	return batch;
 }
 
-/* SQLite would take what a killed recorder left beside the old file for part of the new one. */
+/* The file gets its tables before its name, so that whatever has the name can be read. */
 static int
-place_and_open(struct gputop_draft *draft, struct gputop_database *database,
-	       struct gputop_error *error)
+create_database(struct gputop_draft *draft, struct gputop_database *database,
+		struct gputop_error *error)
 {
 	static const char *const suffixes[] = { "-wal", "-shm", "-journal" };
+	int result = gputop_database_create(database, draft->temporary, error);
 
+	if (result < 0)
+		return result;
+	/* SQLite would take what a killed recorder left behind for part of the new file. */
 	for (size_t i = 0; i < GPUTOP_COUNT(suffixes); i++) {
 		char *path = gputop_format("%s%s", draft->path, suffixes[i]);
 
@@ -141,7 +147,7 @@ place_and_open(struct gputop_draft *draft, struct gputop_database *database,
 		free(path);
 	}
 
-	int result = gputop_draft_place(draft, error);
+	result = gputop_draft_place(draft, error);
 	return result < 0 ? result : gputop_database_open(database, draft->path, error);
 }
 
@@ -150,7 +156,7 @@ write_batches(void *data)
 {
 	struct gputop_writer *writer = data;
 	struct gputop_error error;
-	int result = place_and_open(&writer->draft, &writer->database, &error);
+	int result = create_database(&writer->draft, &writer->database, &error);
 
 	for (struct gputop_batch *batch; result == 0 && (batch = dequeue(writer));) {
 		result = gputop_database_write(&writer->database, batch, &error);
@@ -193,7 +199,7 @@ gputop_writer_open(struct gputop_session *session, const char *path, struct gput
 
 	int result = gputop_draft_open(&writer->draft, writer->name, error);
 	if (result == 0)
-		result = gputop_database_create(&writer->database, writer->draft.temporary, error);
+		result = gputop_draft_check_room(&writer->draft, MIN_ROOM_BYTES, error);
 	if (result < 0) {
 		writer_free(writer);
 		return result;
@@ -278,9 +284,7 @@ gputop_write_capture(const struct gputop_session *session, const char *path,
 	int result = gputop_draft_open(&draft, path, error);
 
 	if (result == 0)
-		result = gputop_database_create(&database, draft.temporary, error);
-	if (result == 0)
-		result = place_and_open(&draft, &database, error);
+		result = create_database(&draft, &database, error);
 	if (result == 0)
 		result = gputop_database_write(&database, batch, error);
 	if (result == 0)

@@ -203,6 +203,8 @@ SPREADSHEETS = {
     "tabs": lambda text: rewrite(text, delimiter="\t"),
     "decimal commas": lambda text: rewrite(text, DECIMAL_COMMA, delimiter=";"),
     "quoted decimal commas": lambda text: rewrite(text, DECIMAL_COMMA),
+    "a column left as text": lambda text: re.sub(
+        r";(\d),(\d+)\r", r";\1.\2\r", rewrite(text, DECIMAL_COMMA, delimiter=";")),
     "thousands": lambda text: rewrite(text, numbers(grouped)),
     "German thousands": lambda text: rewrite(
         text, numbers(lambda cell: grouped(cell).translate(str.maketrans(".,", ",."))),
