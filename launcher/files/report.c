@@ -53,10 +53,15 @@ static int
 print_report(const struct gputop_summary *summary, const char *path, FILE *out,
 	     struct gputop_error *error)
 {
+	const struct gputop_session *session = summary->session;
+
+	if (!session->context_count && !summary->cpu &&
+	    gputop_properties_get(&session->run, GPUTOP_RUN_COMMAND, NULL))
+		gputop_log("%s has no frames: no GL context appeared in that run", path);
 	if (html || gputop_common.json)
-		gputop_warn_of_notices(summary->session, path);
+		gputop_warn_of_notices(session, path);
 	if (html)
-		return gputop_web_write_report(summary->session, basename(path), out, error);
+		return gputop_web_write_report(session, basename(path), out, error);
 	if (gputop_common.json) {
 		json_t *json = gputop_json_report(summary);
 

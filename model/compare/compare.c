@@ -139,12 +139,21 @@ add_group(struct gputop_compared *part, const struct gputop_pairing *pairing,
 	gputop_index_free(&added);
 }
 
-/* A regression outranks an improvement, and that the rest; then the larger change does. */
+static bool
+is_frame_time(const struct gputop_difference *difference)
+{
+	return strncmp(difference->measure->key, "frame_ms.", strlen("frame_ms.")) == 0;
+}
+
+/* A regression comes first, then an improvement; then what the user sees; then the larger. */
 static bool
 outranks(const struct gputop_difference *a, const struct gputop_difference *b)
 {
-	return a->outcome != b->outcome ? a->outcome > b->outcome
-					: fabs(a->change_pct) > fabs(b->change_pct);
+	if (a->outcome != b->outcome)
+		return a->outcome > b->outcome;
+	if (is_frame_time(a) != is_frame_time(b))
+		return is_frame_time(a);
+	return fabs(a->change_pct) > fabs(b->change_pct);
 }
 
 /* Adds a part, and takes the answer from it if it has the most telling difference so far. */

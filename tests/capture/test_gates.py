@@ -67,6 +67,7 @@ def test_a_budget_with_nothing_to_judge_is_no_pass(limit, flags, reason):
 def test_a_run_without_frames_is_no_pass():
     record("true", name="run", status=None)
     synthesize("other")
+    assert "no GL context appeared" in gputop("report", "run").stderr
     assert "no frames" in budgets("frame_ms.p99=1000", status=2).stderr
     assert "run has no frames" in gputop("compare", "other", "run", status=2).stderr
     gputop("compare", "other", "other", "--vs", "other", "run", status=2)
@@ -93,7 +94,7 @@ def test_a_regression_leads_with_its_size_and_place():
     assert "\033" not in text
 
     result, rows = compare("base", "new", status=1)
-    assert result["headline"] == "mean GPU time is 36% slower; most of it is in pass shadows"
+    assert result["headline"] == "mean frame time is 17% slower; most of it is in pass shadows"
     assert (result["regression"], result["warnings"], result["base"]) == (True, [], ["base"])
     assert [key for key, row in rows.items() if row["gated"]] == [
         "frame_ms.mean", "frame_ms.p99", "gpu_ms.mean"]
@@ -185,7 +186,7 @@ def test_markdown_keeps_names_as_text():
     gputop("compare", "--markdown", "-o", "out.md", "base", "[new](x)", status=1)
     html = run("cmark-gfm", "--unsafe", "-e", "table", "-e", "autolink", "out.md").stdout
     page = ElementTree.fromstring(f"<body>{html}</body>")
-    assert page.findtext("h3").startswith("Regression: mean GPU time is 36% slower")
+    assert page.findtext("h3").startswith("Regression: mean frame time is 17% slower")
     assert not page.findall(".//a") and not page.findall(".//i")
     rows = [["".join(cell.itertext()).replace("\u200b", "") for cell in row]
             for row in page.iter("tr")]
@@ -210,9 +211,9 @@ def test_the_manuals_recipe():
     # A program paced by sleeping is steady even on a busy machine.
     demo = "gputop-demo --size 16 --cap"
     environment = {**os.environ, "PATH": f"{BINDIR}:{os.environ['PATH']}", "RUNS": "3",
-                   "FRAMES": "12", "WARMUP": "0", "BUDGET": "frame_ms.p50=5000"}
+                   "FRAMES": "6", "WARMUP": "0", "BUDGET": "frame_ms.p50=5000"}
 
-    result = run("sh", "gate.sh", f"{demo} 1000", f"{demo} 5", env=environment, status=1)
+    result = run("sh", "gate.sh", f"{demo} 1000", f"{demo} 4", env=environment, status=1)
     assert "### Regression" in Path("performance/comparison.md").read_text(), result.stderr
     environment["RUNS"] = "2"
     run("sh", "gate.sh", f"{demo} 10", f"{demo} 1000", env=environment, status=0)
