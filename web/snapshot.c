@@ -11,7 +11,7 @@
 #define MAX_BYTES (4U << 20)
 #define MAX_LEVELS 7
 #define SHORTEST_RANGE_NS (100 * GPUTOP_NS_PER_MS)
-#define TIMELINE_WIDTH 2048
+#define TIMELINE_WIDTH 3072
 /* Of each stream's worst hitches, so many get their breakdown, and so many a close-up. */
 #define SAVED_HITCHES 100U
 #define CLOSE_UPS 12U

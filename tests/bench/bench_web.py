@@ -17,7 +17,7 @@ from harness.run import gputop, report, wait_for
 from harness.targets import Targets
 
 FRAMES = 1_000_000
-LIVE_FRAMES = 50_000
+LIVE_FRAMES = 100_000
 CLIENTS = 20
 TIMELINE = "/api/timeline?last=30&width=1200&stream=1"
 
@@ -113,13 +113,17 @@ def live_clients(targets: Targets) -> None:
                    for _ in range(CLIENTS - 1)]
         for thread in threads:
             thread.start()
-        server.process.communicate("\n")
+        assert server.process.stdin
+        server.process.stdin.close()
+        server.stream(LIVE_FRAMES * 3 // 4)
+        assert server.request("/api/capture").status == 200
+        server.process.wait()
         for thread in threads:
             thread.join()
     context, = report("live.gputop")["contexts"]
     targets.show(f"{CLIENTS} live clients, one stalled: the program's rate", context["fps"], "fps")
     targets.show("answers served meanwhile", answers.count(200))
-    targets.at_most(f"frames lost, of {LIVE_FRAMES:,}",
+    targets.at_most(f"frames lost, of {LIVE_FRAMES:,}, with one download too",
                     LIVE_FRAMES - context["frames"] + context["lost"], 0)
 
 

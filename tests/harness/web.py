@@ -63,7 +63,7 @@ class Server:
         def find() -> Any:
             streams = self.api("session")["runs"][0]["streams"]
             return next((stream for stream in streams if stream["frames"] >= frames), None)
-        return wait_for(find, f"{frames} frames")
+        return wait_for(find, f"{frames} frames", TIMEOUT_S)
 
 
 def free_port() -> int:

@@ -138,6 +138,26 @@ def test_the_keyboard_does_everything(page, viewer):
     assert page.text("#tree tbody") == "load_level game 20.0 ms 0.3%"
     page.press("\ue00c?")
     assert "Undo the zoom" in page.text("dialog[open]")
+    page.press("\ue007")
+    assert page.count("dialog[open]") == 0
+
+
+def test_the_wheel_zooms_at_the_pointer(page, viewer):
+    page.open(viewer.url + "#timeline")
+    page.mouse("mouseWheel", FRAMES, 0.001, deltaX=0, deltaY=-300, modifiers=2)
+    page.wait_text("#range", "0.01 s – 3.70 s")
+
+
+def test_runs_with_little_in_them_show_every_view(page, scene):
+    gputop("export", "--format", "mangohud", "-o", "log.csv", scene)
+    gputop("record", "-o", "empty.gputop", "--", "true", status=None)
+    for arguments, view, words in ((["log.csv"], True, "99.5 fps"),
+                                   (["empty.gputop", scene], True, "No GL context appeared"),
+                                   ([], False, "Waiting for a GL program")):
+        with web.serve(*arguments, view=view) as server:
+            page.open(server.url)
+            page.press("987654321")
+            assert words in page.text("main") and page.count("[role=alert]") == 0
 
 
 def test_the_tree_opens_groups_and_keeps_to_hitches(page, viewer):

@@ -1,12 +1,13 @@
 """Who gets in, and what a request can make the server do."""
 
+import http.client
 import socket
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 from harness import user, web
-from harness.needs import need_root
+from harness.needs import need_if_possible, need_root
 from harness.paths import GPUTOP
 from harness.run import run, wait_for
 
@@ -46,6 +47,14 @@ def test_the_same_user_needs_no_token_even_through_a_tunnel(viewer):
     assert viewer.request("/api/session").status == 200
     assert viewer.request("/api/session", Host="localhost:8000",
                           Origin="http://localhost:8000").status == 200
+
+
+@pytest.mark.parametrize("address", ["::1", "::ffff:127.0.0.1"])
+def test_the_same_user_is_known_over_ipv6(viewer, address):
+    need_if_possible(len(listening_addresses(viewer.port)) == 2, "IPv6 on loopback")
+    with closing(http.client.HTTPConnection(address, viewer.port, timeout=120)) as connection:
+        connection.request("GET", "/", headers={"Host": "localhost"})
+        assert connection.getresponse().status == 200
 
 
 def test_another_user_needs_the_token(viewer):

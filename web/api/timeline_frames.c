@@ -33,11 +33,11 @@ add_metrics(const struct frames *frames)
 {
 	static const enum gputop_metric metrics[] = { GPUTOP_METRIC_GPU, GPUTOP_METRIC_DRAWS };
 	bool all = gputop_timeline_wants(frames->timeline, GPUTOP_TRACKS_METRICS);
-	struct gputop_plot times = gputop_plot_begin(frames->timeline, 1);
+	struct gputop_plot times = gputop_plot_begin(frames->timeline, 2);
 	struct gputop_plot plots[GPUTOP_COUNT(metrics)];
 
 	for (size_t m = 0; m < GPUTOP_COUNT(metrics); m++)
-		plots[m] = gputop_plot_begin(frames->timeline, 2);
+		plots[m] = gputop_plot_begin(frames->timeline, 3);
 	for (size_t i = frames->first; i < frames->end; i++) {
 		const struct gputop_frame *frame = gputop_stream_frame(frames->stream, i);
 

@@ -1,5 +1,5 @@
 /*
- * Builds the timeline's tracks. Time is cut into bins of about a pixel, and what falls into one bin
+ * Builds the timeline's tracks. Time is cut into bins of a few pixels, and what falls into one bin
  * becomes one entry that keeps the extremes. Items must come in order of time.
  */
 #pragma once

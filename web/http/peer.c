@@ -79,8 +79,13 @@ gputop_peer_user(int connection, uid_t *user)
 	if (getsockname(connection, &ours.any, &our_size) < 0 ||
 	    getpeername(connection, &theirs.any, &their_size) < 0)
 		return -errno;
-	if (ours.any.sa_family == AF_INET && find_socket(AF_INET, &theirs, &ours, user) == 0)
-		return 0;
-	/* An IPv6 socket can connect to an IPv4 address too. */
-	return find_socket(AF_INET6, &theirs, &ours, user);
+	/* A table that changes while it is read can skip a row, so a miss gets a second look. */
+	for (int look = 0; look < 2; look++) {
+		/* An IPv6 socket can connect to an IPv4 address too. */
+		if ((ours.any.sa_family == AF_INET &&
+		     find_socket(AF_INET, &theirs, &ours, user) == 0) ||
+		    find_socket(AF_INET6, &theirs, &ours, user) == 0)
+			return 0;
+	}
+	return -ENOENT;
 }

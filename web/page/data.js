@@ -17,6 +17,8 @@ import { currentStream, isFollowing, isLive, state, update } from "./state.js";
 
 // The server answers one request at a time, so tables wait until the graphs have stopped moving.
 const SETTLE_MS = 120;
+/** A key that no request has. */
+const STALE = "stale";
 
 /** @type {Map<string, Slot>} */
 const slots = new Map();
@@ -33,16 +35,20 @@ async function load(slot, route, params, key) {
   graphsLoading += Number(moved);
   if (moved && slot.key) graphsMovedAt = performance.now();
   Object.assign(slot, { loading: true, askedAt: performance.now() });
+  const { snapshot } = state;
   try {
-    slot.data = await (state.snapshot ? askSnapshot(state.snapshot, route, params)
-      : askServer(route, params));
+    slot.data = await (snapshot ? askSnapshot(snapshot, route, params) : askServer(route, params));
     slot.error = undefined;
   } catch (error) {
-    // A TypeError is the network failing, which the header already shows.
-    if (error instanceof TypeError) key = slot.key ?? key;
-    else slot.error = /** @type {Error} */ (error).message;
-    if (error instanceof TypeError && !state.snapshot) state.link = "lost";
+    // A TypeError is the network failing: ask again when it is back.
+    if (error instanceof TypeError && !snapshot) {
+      key = STALE;
+      if (state.link !== "ended") state.link = "lost";
+    } else {
+      slot.error = /** @type {Error} */ (error).message;
+    }
   }
+  if (snapshot !== state.snapshot) key = STALE;
   graphsLoading -= Number(moved);
   Object.assign(slot, { loading: false, key, tookMs: performance.now() - slot.askedAt });
   update();
@@ -87,7 +93,7 @@ export function use(name, route, params, refreshMs) {
 
 /** Asks for everything again, and shows the old answers until then. */
 export function refresh() {
-  for (const slot of slots.values()) slot.key &&= "stale";
+  for (const slot of slots.values()) slot.key &&= STALE;
   update();
 }
 
@@ -138,6 +144,6 @@ export async function control(route, params) {
     state.message = /** @type {Error} */ (error).message;
   }
   const session = slots.get("session");
-  if (session) session.key = "stale";
+  if (session) session.key = STALE;
   update();
 }

@@ -7,7 +7,7 @@ import { framePanel } from "./parts/frame-panel.js";
 import { memoryNote, overview, rangeControls, runTitle, topBar } from "./parts/header.js";
 import { helpDialog, listenToKeys, showHelp } from "./parts/keys.js";
 import { empty } from "./parts/widgets.js";
-import { embeddedSnapshot, listen } from "./source.js";
+import { embeddedSnapshot, listen, token } from "./source.js";
 import { currentRun, paintWith, state, update } from "./state.js";
 import { startTheme } from "./theme.js";
 import { bottomUpView } from "./views/bottom-up.js";
@@ -66,7 +66,9 @@ function layout() {
   // The strip asks first: graphs go before tables.
   const strip = overview();
   const content = view.paint();
-  const problems = [state.message, ...painting.errors].filter(Boolean);
+  const locked = state.link === "lost" && token &&
+    "If gputop has been restarted, it has a new token: open the address that it printed.";
+  const problems = [state.message, locked, ...painting.errors].filter(Boolean);
   return [
     topBar(showHelp),
     h("div.tabs", null, tabs(), rangeControls()),
@@ -98,7 +100,8 @@ function onTick(id) {
       message: "" });
   }
   server = id;
-  update({ link: "connected" });
+  state.link = "connected";
+  if (!document.hidden) update();
 }
 
 /** @param {import("./source.js").Saved[] | null} snapshot */

@@ -11,7 +11,7 @@
  */
 
 // It stays in the address: a cookie would go to every other port of this host too.
-const token = new URLSearchParams(location.search).get("token") ?? undefined;
+export const token = new URLSearchParams(location.search).get("token") ?? undefined;
 
 /** @param {string} route @param {Params} [params] */
 export function routeUrl(route, params) {
@@ -68,25 +68,22 @@ export function embeddedSnapshot() {
 }
 
 /**
- * Follows the server's events, and reconnects. A hidden tab lets go, because a browser allows only
- * a few connections to one server.
+ * Follows the server's events, and reconnects. A hidden tab stays on to the end of its run, but
+ * waits to be seen before it joins another: a browser allows only six connections to one server.
  * @param {{ tick(server: string): void, end(snapshot: Saved[] | null): void, lost(): void }} on
  */
 export function listen(on) {
   /** @type {EventSource | undefined} */
   let events;
-  let retry = 0;
   const connect = () => {
-    clearTimeout(retry);
-    events?.close();
-    if (document.hidden) return;
+    if (events && (document.hidden || events.readyState !== EventSource.CLOSED)) return;
     events = new EventSource(routeUrl("events"));
     events.addEventListener("tick", (event) => on.tick(JSON.parse(event.data).server));
     events.addEventListener("end", (event) => on.end(JSON.parse(event.data)));
     events.onerror = () => {
       events?.close();
       on.lost();
-      retry = setTimeout(connect, 1000);
+      setTimeout(connect, 1000);
     };
   };
   document.addEventListener("visibilitychange", connect);

@@ -6,6 +6,9 @@ const root = document.documentElement;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 /** @type {Map<string, string>} */
 const colors = new Map();
+/** @type {Map<string, number>} */
+const tints = new Map();
+const TINT_COUNT = 8;
 
 /** Storage is refused in a sandboxed frame, where a bug tracker may show a saved page.
  * @param {(storage: Storage) => string | null | void} action */
@@ -46,9 +49,8 @@ export function color(name) {
 
 /** The variable that a pass, task or module is always drawn in. @param {string} name */
 export function tint(name) {
-  let hash = 7;
-  for (const character of name) hash = (hash * 31 + character.charCodeAt(0)) % 65521;
-  return `tint-${hash % 8}`;
+  if (!tints.has(name)) tints.set(name, tints.size % TINT_COUNT);
+  return `tint-${tints.get(name)}`;
 }
 
 export const CANVAS_FONT = "11px Inter, system-ui, sans-serif";

@@ -69,7 +69,7 @@ export class Histogram extends Chart {
           values: (_, ticks) => ticks.map((tick) => `${tick}%`) },
       ],
       series: [{}, ...this.input.series.map((series) => ({
-        fill: () => color(series.color), points: { show: false },
+        width: 0, fill: () => color(series.color), points: { show: false },
         paths: /** @type {uPlot.Series.PathBuilder} */ ((each, index) => this.#bars(each, index)),
       }))],
     }, data, this.element);

@@ -163,7 +163,7 @@ export class Plot extends TimeChart {
           (tick ? terse(value(tick, this.input.track.unit ?? "")) : "")),
       }],
       series: [{}, ...layers(this.input).map(({ name, alpha = 1, line }) => ({
-        alpha, fill: () => color(name), points: { show: false },
+        alpha, width: 0, fill: () => color(name), points: { show: false },
         paths: /** @type {uPlot.Series.PathBuilder} */ (
           (plot, layer) => this.#bars(plot, layer, line)),
       }))],

@@ -43,7 +43,7 @@ export function listenToKeys(openTab) {
   addEventListener("keydown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     const typing = target.matches("input[type=search], select, dialog, dialog *");
-    if (event.key === "Escape") target.closest("input")?.blur();
+    if (event.key === "Escape") target.blur();
     if (typing || !state.session || event.ctrlKey || event.metaKey || event.altKey) return;
     const binding = BINDINGS.find(([keys]) => keys.includes(event.key));
     if (/^[1-9]$/.test(event.key)) openTab(Number(event.key) - 1);
