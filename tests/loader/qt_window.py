@@ -2,8 +2,13 @@
 
 from PyQt5.QtGui import QGuiApplication, QOpenGLWindow
 
+
+class Window(QOpenGLWindow):
+    """PyQt takes the base class for an abstract one."""
+
+
 application = QGuiApplication([])
-window = QOpenGLWindow()
+window = Window()
 window.frameSwapped.connect(window.update)
 window.show()
 application.exec()

@@ -107,7 +107,7 @@ def test_aarch64_under_qemu(clean_source):
                    "PKG_CONFIG=pkg-config")
     check_every_route(prefix / "lib/wrappers", prefix / "lib/libgputop.so", CLANG_AARCH64,
                       lambda variables: ["qemu-aarch64", "-L", AARCH64_ROOT,
-                                         *(f"-E{variable}" for variable in variables)])
+                                         "-E", ",".join(variables)])
 
 
 @pytest.mark.compat
