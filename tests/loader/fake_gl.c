@@ -42,6 +42,12 @@ RETURNS(glDisable, 0)
 RETURNS(glIsEnabled, 0)
 RETURNS(glScissor, 0)
 
+intptr_t
+eglSwapBuffersWithDamageKHR(void)
+{
+	return eglSwapBuffers();
+}
+
 int
 eglChooseConfig(void *display, const int *wanted, void **configs, int size, int *count)
 {

@@ -6,9 +6,11 @@
  *   -DUSE_DLOPEN        opens the libraries that its arguments name, does it all twice, and closes
  *                       them in between
  *   -DUSE_PROC_ADDRESS  with USE_DLOPEN, gets GL's own functions from GetProcAddress
+ *   -DUSE_DAMAGE        with USE_EGL, links to a swap that only some libraries export
  *   -DIN_CONSTRUCTOR    for a library: runs as it is loaded
  */
 #ifdef USE_EGL
+#define EGL_EGLEXT_PROTOTYPES
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GLES2/gl2.h>
@@ -90,7 +92,11 @@ swapper_run(void)
 
 	for (int frame = 0; frame < FRAMES; frame++) {
 		draw(frame);
+#ifdef USE_DAMAGE
+		CALL(eglSwapBuffersWithDamageKHR)(display, surface, NULL, 0);
+#else
 		CALL(eglSwapBuffers)(display, surface);
+#endif
 	}
 	CALL(eglMakeCurrent)(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
 	CALL(eglTerminate)(display);

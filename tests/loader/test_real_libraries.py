@@ -60,6 +60,13 @@ def test_a_library_that_calls_itself_as_it_loads(before):
     assert ran_on_fake(Run(*before, f"GPUTOP_GL_LIBRARY={library}", compile_c("swapper.c", GLX)))
 
 
+@pytest.mark.parametrize("before", [["env"], BY_HAND], ids=["audit", "by-hand"])
+def test_an_extension_that_the_chosen_library_exports(before):
+    library = fake_gl("fake/libEGL.so.1")
+    program = compile_c("swapper.c", f"-DUSE_EGL -DUSE_DAMAGE -DUSE_PROC_ADDRESS {library}")
+    assert ran_on_fake(Run(*before, f"GPUTOP_EGL_LIBRARY={library}", program))
+
+
 @AUDIT_OR_NOT
 def test_the_users_library_path_still_chooses(flags, monkeypatch):
     monkeypatch.setenv("LD_LIBRARY_PATH", str(fake_gl("fake/libGL.so.1").parent))

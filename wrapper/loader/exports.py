@@ -14,7 +14,7 @@ def core_functions(xml: ElementTree.Element, api: str) -> set[str]:
 
 
 def exports_by_library(khronos: Path, egl_headers: Path, hooked: set[str]) -> dict[str, set[str]]:
-    """What GLVND's libraries export is the ABI; the rest is only for GetProcAddress.
+    """What each library might export. It withdraws what the real one lacks as it loads.
 
     libGL and libEGL have a stub for everything, because a variable can name the real library
     after the program was bound. Calls that the others lack go straight to the real library.
@@ -24,7 +24,8 @@ def exports_by_library(khronos: Path, egl_headers: Path, hooked: set[str]) -> di
     exports = {
         "GL": {name.text or "" for xml in (gl, glx)
                for name in xml.iterfind("commands/command/proto/name")},
-        "EGL": {function.name for function in registry.read_egl_header(egl_headers / "egl.h")},
+        "EGL": {function.name for header in ("egl.h", "eglext.h")
+                for function in registry.read_egl_header(egl_headers / header)},
         "GLX": hooked & (core_functions(glx, "glx") | {"glXGetProcAddressARB"}),
         "OpenGL": hooked & core_functions(gl, "gl"),
         "GLESv2": hooked & core_functions(gl, "gles2"),
