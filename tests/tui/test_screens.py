@@ -1,6 +1,7 @@
 """The viewer on real programs and drivers."""
 
 import os
+import random
 import re
 import shlex
 import shutil
@@ -10,9 +11,9 @@ import pytest
 from harness import sim
 from harness.client import CLIENT
 from harness.needs import need_feature, need_program
-from harness.paths import GPUTOP
+from harness.paths import BINDIR, GPUTOP
 from harness.run import background, gputop, record, run, wait_for
-from harness.terminal import Terminal
+from harness.terminal import KEYS, Terminal
 
 FOREVER = [CLIENT, "--frames", 0, "--sleep-ms", 10]
 
@@ -62,6 +63,16 @@ def test_a_recorded_hitch_is_found_and_explained():
         assert terminal.is_restored()
 
 
+def test_a_hitch_shows_its_passes_and_its_stack():
+    need_feature("HAVE_CPU")
+    capture = record(BINDIR / "gputop-demo", "--offscreen", "--size", 32, "--frames", 40,
+                     "--hitch", "cpu@20", "--hitch-ms", 700, flags=["--cpu"])
+    with Terminal(GPUTOP, "view", capture, columns=160, rows=50) as terminal:
+        terminal.expect("Slowest in view: frame 20,")
+        terminal.expect(r"Hot in this frame[\s\S]*simulate_physics")
+        terminal.expect(r"scene +\d[\s\S]*  terrain +\d")
+
+
 def test_the_counters_tab_turns_a_set_on():
     with Terminal(GPUTOP, *FOREVER, "--draws", 4, "--vertices", 30) as terminal:
         terminal.expect("Counters")
@@ -107,6 +118,22 @@ def test_a_program_that_connects_later_runs_on_unaltered_after_q():
                 again.expect_gone("EXPERIMENT")
             assert program.poll() is None
             program.send_signal(signal.SIGTERM)
+
+
+def test_any_keys_on_every_tab():
+    """With devices and CPU samples, which the unit test of the same kind lacks."""
+    keys = [*KEYS.keys() - {"ctrl-c", "ctrl-z"}, *"\t\t\tcp++-[]u0v,.nNwsrmtgfdi<>y?"]
+    need_feature("HAVE_CPU")
+    choose = random.Random(1)
+    with sim.intel_gpu(), Terminal(GPUTOP, "--cpu", *FOREVER, "--groups") as terminal:
+        terminal.expect("Passes")
+        for _ in range(150):
+            terminal.resize(choose.randint(1, 140), choose.randint(1, 45))
+            terminal.press(*choose.choices(sorted(keys), k=5))
+            terminal.read(0.01)
+        terminal.read(0.2)
+        terminal.press("q")
+        assert terminal.wait() == 0, terminal.text
 
 
 def test_a_hostile_name_stays_text():
