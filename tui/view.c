@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 #define LIVE_SPAN_NS (10 * GPUTOP_NS_PER_S)
+#define DEVICES_SPAN_NS (80 * GPUTOP_NS_PER_S) /* they are read about once a second */
 #define MAX_LIVE_SPAN_NS (2560 * GPUTOP_NS_PER_S)
 #define MIN_SPAN_NS (20 * GPUTOP_NS_PER_US)
 #define REVISION_NS (450 * GPUTOP_NS_PER_MS)
@@ -56,8 +57,13 @@ follow(struct gputop_view *view)
 static void
 reset(struct gputop_view *view)
 {
+	bool has_program = view->stream_id ||
+			   gputop_properties_get(&view->session->run, GPUTOP_RUN_COMMAND, NULL);
+
 	view->paused = !view->session->live;
-	view->range = view->paused ? bounds(view) : (struct gputop_range){ 0, LIVE_SPAN_NS };
+	view->range = (struct gputop_range){ 0, has_program ? LIVE_SPAN_NS : DEVICES_SPAN_NS };
+	if (view->paused)
+		view->range = bounds(view);
 	view->zooms = 0;
 	view->cursor_ns = view->anchor_ns = GPUTOP_UNKNOWN;
 	if (!view->paused)
@@ -95,6 +101,8 @@ pick_stream(struct gputop_view *view)
 		view->stream_id = best ? best->id : 0;
 		view->stream_chosen = false;
 		edited(view);
+		if (!view->paused && view->zooms == 0)
+			reset(view);
 	}
 }
 

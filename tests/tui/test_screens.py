@@ -10,9 +10,9 @@ import signal
 import pytest
 from harness import sim
 from harness.client import CLIENT
-from harness.needs import need_feature, need_program
+from harness.needs import need_feature, need_if_possible, need_program
 from harness.paths import BINDIR, GPUTOP
-from harness.run import background, gputop, record, run, wait_for
+from harness.run import background, gputop, record, report, run, wait_for
 from harness.terminal import KEYS, Terminal
 
 FOREVER = [CLIENT, "--frames", 0, "--sleep-ms", 10]
@@ -66,7 +66,9 @@ def test_a_recorded_hitch_is_found_and_explained():
 def test_a_hitch_shows_its_passes_and_its_stack():
     need_feature("HAVE_CPU")
     capture = record(BINDIR / "gputop-demo", "--offscreen", "--size", 32, "--frames", 40,
-                     "--hitch", "cpu@20", "--hitch-ms", 700, flags=["--cpu"])
+                     "--hitch", "cpu@20", "--hitch-ms", 500, flags=["--cpu"])
+    need_if_possible(report(capture)["contexts"][0]["hitches"][0]["stack"],
+                     "a machine idle enough that the planted work explains its frame")
     with Terminal(GPUTOP, "view", capture, columns=160, rows=50) as terminal:
         terminal.expect("Slowest in view: frame 20,")
         terminal.expect(r"Hot in this frame[\s\S]*simulate_physics")

@@ -6,6 +6,7 @@
 #include "tui/phrases.h"
 #include "tui/widgets.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The scale ends at this many typical columns, more on a tall graph, so that one stall does not
@@ -80,12 +81,22 @@ colour_column(struct gputop_area column, const struct gputop_frame *frame, doubl
 	}
 }
 
-/*
- * Marks a column whose frame is a hitch or off the scale, with as many words as fit in `room`
- * columns. Returns whether it did.
- */
-static bool
-label_column(const struct graph *graph, struct gputop_area row, int x, int room)
+/* How many cells after `x` in a direction have no label yet. */
+static int
+room_beside(struct gputop_area row, int x, int direction)
+{
+	const struct gputop_canvas_cell *cell;
+	int room = 0;
+
+	while ((cell = gputop_area_cell(row, x + (room + 1) * direction, 0)) &&
+	       cell->style == GPUTOP_STYLE_PLAIN)
+		room++;
+	return room;
+}
+
+/* Marks a column whose frame is a hitch or off the scale, with as many words as fit beside it. */
+static void
+label_column(const struct graph *graph, struct gputop_area row, int x)
 {
 	const struct gputop_frame *frame = graph->frames[x];
 	struct gputop_label time = gputop_format_ns(frame->frame_ns);
@@ -93,40 +104,44 @@ label_column(const struct graph *graph, struct gputop_area row, int x, int room)
 	bool is_hitch =
 		gputop_hitch_find(graph->stream, gputop_frame_index(graph->stream, frame), &hitch);
 	enum gputop_style style = is_hitch ? GPUTOP_STYLE_BAD : GPUTOP_STYLE_DIM;
-	char words[64];
-	int length;
+	const char *cause = is_hitch ? gputop_cause_names[hitch.cause] : "";
+	int length = (int)(strlen(time.text) + strlen(cause)) + 2;
 
 	if (!is_hitch && graph->plot.values[x] <= graph->top_ms)
-		return false;
-	length = snprintf(words, sizeof(words), "%s %s ", time.text,
-			  is_hitch ? gputop_cause_names[hitch.cause] : "");
-	if (length > room)
-		length = snprintf(words, sizeof(words), "%s ", time.text);
+		return;
 	gputop_draw_glyph(row, x, 0, style, is_hitch ? GPUTOP_GLYPH_DOWN : GPUTOP_GLYPH_UP);
-	if (length <= room && x + length < row.width)
-		gputop_draw_text(row, x + 1, 0, style, "%s", words);
-	else if (length <= room)
-		gputop_draw_text(row, x - length, 0, style, " %.*s", length - 1, words);
-	return true;
+	if (length <= room_beside(row, x, 1))
+		gputop_draw_text(row, x + 1, 0, style, "%s %s ", time.text, cause);
+	else if (length <= room_beside(row, x, -1))
+		gputop_draw_text(row, x - length, 0, style, " %s %s", time.text, cause);
 }
 
-/* From the right, so that each knows its room. The slowest is worded even over its neighbours. */
+static int
+compare_heights(const void *first, const void *second)
+{
+	const double *a = *(const double *const *)first, *b = *(const double *const *)second;
+
+	return *a != *b ? (*a < *b) - (*a > *b) : (a > b) - (a < b);
+}
+
+/* The slowest go first, so that their words are never crowded out. */
 static void
 label_hitches(const struct graph *graph, struct gputop_area row)
 {
-	int free_end = row.width;
-	int slowest = -1;
+	const double *heights[GPUTOP_MAX_PLOT_COLUMNS];
+	size_t count = 0;
 
-	for (int x = graph->plot.columns - 1; x >= 0; x--) {
-		if (!graph->frames[x] || (x > 0 && graph->frames[x - 1] == graph->frames[x]))
-			continue;
-		if (graph->plot.values[x] >= graph->plot.top)
-			slowest = x;
-		if (label_column(graph, row, x, free_end - x - 1))
-			free_end = x;
+	for (int x = 0; x < graph->plot.columns && row.height > 0; x++) {
+		if (graph->frames[x] && (x == 0 || graph->frames[x - 1] != graph->frames[x]))
+			heights[count++] = &graph->plot.values[x];
 	}
-	if (slowest >= 0)
-		label_column(graph, row, slowest, row.width / 2);
+	qsort(heights, count, sizeof(*heights), compare_heights);
+	for (size_t i = 0; i < count; i++) {
+		int x = (int)(heights[i] - graph->plot.values);
+
+		if (gputop_area_cell(row, x, 0)->style == GPUTOP_STYLE_PLAIN)
+			label_column(graph, row, x);
+	}
 }
 
 /* Leaves `area` as the plot's, and returns the axis below it. */

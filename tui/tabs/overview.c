@@ -15,7 +15,7 @@
 
 #define MIN_GRAPH_ROWS 6
 #define TIMES_ROWS 6
-#define BREAKDOWN_ROWS 11
+#define BREAKDOWN_ROWS 9
 #define MAX_NOTICE_ROWS 3
 
 struct overview {
@@ -179,8 +179,8 @@ draw_frames(struct gputop_view *view, struct overview *overview, struct gputop_a
 	int border = gputop_panel_rows(area);
 	int graph_rows = MIN_GRAPH_ROWS + border;
 	int figures_rows = TIMES_ROWS + 2 * (border - 1);
-	int breakdown_rows = gputop_clamp(area.height / 4, BREAKDOWN_ROWS, 16) + border;
-	bool room_for_all = area.height >= 9 + graph_rows + figures_rows + breakdown_rows;
+	int breakdown_rows = gputop_clamp(area.height / 3 - 5, BREAKDOWN_ROWS, 16) + border;
+	bool room_for_all = area.height >= 11 + graph_rows + figures_rows + breakdown_rows;
 	bool frame_only = frame && !room_for_all;
 
 	draw_verdict(view, summary, &area, frame_only);
@@ -191,7 +191,7 @@ draw_frames(struct gputop_view *view, struct overview *overview, struct gputop_a
 	}
 	if (frame_only)
 		breakdown_rows = gputop_clamp(area.height - graph_rows - 1, area.height / 2,
-					      breakdown_rows + 2);
+					      breakdown_rows + 4);
 	else if (area.height >= figures_rows + 4)
 		draw_figures(&overview->figures, &area);
 	if (!frame && room_for_all)
