@@ -127,7 +127,7 @@ def test_one_report_holds_the_frames_and_their_gpu():
     assert gpu.chip.renderer in context["renderer"]
     assert context["counters"]["GPU Busy"]["p50"] == sim.GPU_BUSY_PCT
     assert context["gpu_ms"]["p50"] == pytest.approx(2 * sim.DRAW_MS)
-    assert context["device"] == device["bdf"] == gpu.chip.bdf
+    assert (context["device"], device["bdf"]) == (device["number"], gpu.chip.bdf)
     assert_known_readings(device)
     assert re.search(r"55 ?°?C", gputop("report", capture).stdout)
 
