@@ -59,6 +59,8 @@ class Machine:
 
         return {"LD_PRELOAD": added("LD_PRELOAD", self.root / LIBRARY),
                 "ASAN_OPTIONS": added("ASAN_OPTIONS", "verify_asan_link_order=0"),
+                # Intel's driver would use RTLD_DEEPBIND, which AddressSanitizer refuses.
+                "NEOReadDebugKeys": "1", "DisableDeepBind": "1",
                 "MESA_SHADER_CACHE_DISABLE": "true"}
 
     def environment(self, **more: str) -> dict[str, str]:
