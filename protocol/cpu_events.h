@@ -15,8 +15,7 @@
 #define GPUTOP_CPU_KERNEL "[kernel]"
 #define GPUTOP_CPU_JIT "[JIT code]"
 #define GPUTOP_CPU_UNKNOWN "[unknown]"
-#define GPUTOP_CPU_TRUNCATED "[truncated]" /* the root of a stack that did not unwind to its end   \
-					    */
+#define GPUTOP_CPU_TRUNCATED "[truncated]" /* the root of a stack that was cut short */
 
 enum gputop_cpu_event_type {
 	GPUTOP_CPU_EVENT_START, /* parent; each is matched by one EXIT */

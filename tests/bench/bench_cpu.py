@@ -37,12 +37,13 @@ def measure(targets):
     for _ in range(ROUNDS):
         for name, words in ways.items():
             times[name].append(float(run(*words, shares, -turns).stdout.split()[0]))
-    slowdown = {name: 100 * statistics.median(own / alone - 1 for own, alone in zip(each, times["alone"]))
+    alone = times["alone"]
+    slowdown = {name: 100 * statistics.median(own / base - 1 for own, base in zip(each, alone))
                 for name, each in times.items()}
 
     perf_bytes = os.path.getsize("perf.data")
     perf_ms = 1000 * min(timed("perf", "report", "--stdio", "--no-inline") for _ in range(3))
-    targets.show("the program alone", statistics.median(times["alone"]), "s")
+    targets.show("the program alone", statistics.median(alone), "s")
     targets.show("perf: slowdown", slowdown["perf record"], "%")
     targets.show("perf: file", perf_bytes / 1e3, "kB")
     targets.show("perf: report", perf_ms, "ms")
@@ -50,13 +51,15 @@ def measure(targets):
         capture = f"{method}.gputop"
         name = f"--cpu-method {method}"
         targets.at_most(f"{name}: slowdown", slowdown[method], 2, "%")
-        targets.at_most(f"{name}: capture", os.path.getsize(capture) / 1e3, perf_bytes // 100_000, "kB")
+        targets.at_most(f"{name}: capture", os.path.getsize(capture) / 1e3,
+                        perf_bytes // 100_000, "kB")
         targets.at_most(f"{name}: report with callers",
                         1000 * min(timed(GPUTOP, "report", "--tree", "bottom-up", capture)
                                    for _ in range(3)), round(perf_ms), "ms")
 
     marked = cpu_programs.build("marked.c", Path("marked").resolve())
-    targets.show("an ITT task, in the program", float(run(*recorder("perf"), marked, 10**6).stdout), "ns")
+    task_ns = float(run(*recorder("perf"), marked, 10**6).stdout)
+    targets.show("an ITT task, in the program", task_ns, "ns")
 
 
 def main():

@@ -121,8 +121,8 @@ def test_the_interval_sets_the_number_of_samples(profile, program):
 def test_a_range_limits_every_figure(profile, program):
     whole = profile("sh", "-c", f"{program('habits.c')} coroutine; exec {program('shares.c')} 300")
     with closing(sqlite3.connect("run.gputop")) as capture:
-        (first_ns,), (_,) = capture.execute("SELECT begin_ns FROM cpu_threads ORDER BY id")
-        (parted_ns,) = capture.execute("SELECT max(end_ns) FROM cpu_threads WHERE id = 1").fetchone()
+        (first_ns, _), (_, parted_ns) = capture.execute(
+            "SELECT begin_ns, end_ns FROM cpu_threads ORDER BY id")
     part = report("run.gputop", "--from", (parted_ns - first_ns) / 1e9 + 0.05)
 
     assert {"in_coroutine", "sixty"} <= set(hotspots(whole))
@@ -157,5 +157,6 @@ def test_each_hitch_has_the_stack_that_was_not_next_door(profile, program):
 def test_without_cpu_data_the_keys_are_empty(program):
     result = report(record(program("stutter.c", "-lEGL"), flags=["--frames", 3]))
 
-    assert [result[key] for key in ("cpu_method", "hotspots", "tasks", "cpu")] == [None, [], [], None]
+    assert result["cpu_method"] is None and result["cpu"] is None
+    assert result["hotspots"] == result["tasks"] == []
     assert "record with --cpu" in gputop("report", "--tree", "top-down", "run.gputop").stdout

@@ -43,7 +43,7 @@ def test_openmp_regions_are_frames(program):
     need(glob.glob("/usr/lib/llvm-*/lib/libomp.so"), "LLVM's OpenMP library")
     result = report(record(program("openmp.c", "-fopenmp", compiler="clang"), flags=["--cpu"]))
 
-    regions = [frames for frames in result["cpu"]["itt_frames"] if "$omp$parallel" in frames["domain"]]
+    regions = [each for each in result["cpu"]["itt_frames"] if "$omp$parallel" in each["domain"]]
     assert [frames["count"] for frames in regions] == [12]
     assert 0.06 <= regions[0]["total_s"] < result["cpu"]["elapsed_s"]
 
@@ -57,7 +57,7 @@ def test_nesting_frames_names_and_pauses(profile, program):
     assert 0.2 <= found[physics]["total_s"] <= found["update"]["total_s"]
     assert found[physics]["cpu_s"] == approx(0.2, rel=0.15)
     assert found["update"]["cpu_s"] < 0.02
-    assert [(each["domain"], each["count"]) for each in result["cpu"]["itt_frames"]] == [("game", 10)]
+    assert {each["domain"]: each["count"] for each in result["cpu"]["itt_frames"]} == {"game": 10}
     assert result["cpu"]["threads"][0]["name"] == "a name longer than the kernel allows"
 
     assert "while_paused" not in hotspots(result)

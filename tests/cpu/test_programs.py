@@ -23,7 +23,7 @@ def test_every_thread_is_sampled_even_one_that_blocks_all_signals(profile, progr
     assert (busiest["name"], second["name"]) == ("blocker", "habits")
     assert [busiest["cpu_s"], second["cpu_s"]] == approx([0.2, 0.1], rel=0.15)
     assert main["tid"] == main["pid"] and main["wait_s"] > 0.15
-    assert "[truncated]" not in hotspots(result) or hotspots(result)["[truncated]"]["total_s"] < 0.01
+    assert hotspots(result).get("[truncated]", {"total_s": 0})["total_s"] < 0.01
     assert sum(busy * seconds for busy, seconds in enumerate(cpu["concurrency_s"])) == approx(
         cpu["cpu_s"], rel=0.05)
 
@@ -69,7 +69,8 @@ def test_a_program_keeps_its_signals_and_is_still_sampled(profile, program, habi
 def test_a_coroutine_is_unwound_on_its_own_stack(profile, program):
     profile(program("habits.c"), "coroutine")
 
-    assert seconds_ending(tree("--tree", "top-down"), "in_coroutine", "work") == approx(0.2, rel=0.2)
+    paths = tree("--tree", "top-down")
+    assert seconds_ending(paths, "in_coroutine", "work") == approx(0.2, rel=0.2)
 
 
 def test_a_program_built_with_address_sanitizer_runs(profile, program):
@@ -90,7 +91,8 @@ def test_a_32_bit_child_runs_without_noise(method):
 
 def test_the_timer_loads_from_a_folder_with_a_space(program, tmp_path):
     moved = shutil.copytree(STAGE, tmp_path / "my tools", symlinks=True) / GPUTOP.relative_to(STAGE)
-    run(moved, "record", "--cpu-method", "timer", "-o", "run.gputop", "--", program("shares.c"), 100)
+    run(moved, "record", "--cpu-method", "timer", "-o", "run.gputop", "--",
+        program("shares.c"), 100)
 
     assert "sixty" in hotspots(report("run.gputop"))
 

@@ -191,7 +191,9 @@ most_busy_cpus(const struct gputop_cpu_summary *summary)
 static size_t
 cpus_to_a_row(const struct gputop_cpu_summary *summary)
 {
-	return MAX(1, howmany(most_busy_cpus(summary), MAX_CONCURRENCY_ROWS));
+	size_t most = most_busy_cpus(summary);
+
+	return most > MAX_CONCURRENCY_ROWS ? howmany(most, MAX_CONCURRENCY_ROWS) : 1;
 }
 
 /* Row 0 is the time with none busy. */
@@ -223,7 +225,10 @@ gputop_cpu_concurrency_table(const struct gputop_cpu_summary *summary)
 		{ "time", 7, true },
 		{ "share", 0, true },
 	};
-	size_t rows = 1 + howmany(most_busy_cpus(summary), cpus_to_a_row(summary));
+	size_t rows = 1;
+
+	for (size_t cpus = 0; cpus < most_busy_cpus(summary); cpus += cpus_to_a_row(summary))
+		rows++;
 
 	return (struct gputop_table){ columns, GPUTOP_COUNT(columns),
 				      summary->cpu->sampling.method ? rows : 0, concurrency_cell,
