@@ -9,6 +9,8 @@
 
 /* A stack explains a hitch if it accounts for a quarter of the time that the frame gained. */
 #define EXPLAINING_PART 4
+/* Preemption lowers that bar, but not below what a few stray samples could reach. */
+#define STRAY_SAMPLES_NS (12 * GPUTOP_NS_PER_MS)
 #define MAX_WAITING 4096U
 #define MAX_EXPLAINED 16384U
 #define MAX_OVERLAPPING 32U
@@ -121,12 +123,30 @@ gain_over_neighbours(const struct gputop_cpu *cpu, const struct slow_frame *fram
 	return gain;
 }
 
+/* On a busy machine, a little more work makes a frame much longer. */
+static int64_t
+gain_needed_ns(const struct gputop_cpu *cpu, const struct slow_frame *frame)
+{
+	struct gputop_cpu_slice slice = gputop_cpu_spans_in(cpu, frame->range);
+	double needed_ns = (double)frame->excess_ns / EXPLAINING_PART, running_ns = 1, ready_ns = 1;
+
+	for (size_t i = slice.begin; i < slice.end; i++) {
+		const struct gputop_cpu_span *span = gputop_series_at(&cpu->spans, i);
+
+		if (cpu->threads[span->thread].pid == frame->pid &&
+		    gputop_cpu_overlap_ns(frame->range, span->begin_ns, span->end_ns)) {
+			running_ns += span->running_ns;
+			ready_ns += span->running_ns + span->preempted_ns;
+		}
+	}
+	return llround(fmax(needed_ns * running_ns / ready_ns, fmin(needed_ns, STRAY_SAMPLES_NS)));
+}
+
 /* A tree's heaviest path is its first nodes. Follow it while one callee has most of the gain. */
 static void
-take_heaviest_path(const struct gputop_cpu_tree *tree, struct slow_frame *frame)
+take_heaviest_path(const struct gputop_cpu_tree *tree, int64_t needed_ns, struct slow_frame *frame)
 {
 	const struct gputop_cpu_node *nodes = tree->nodes;
-	int64_t needed_ns = frame->excess_ns / EXPLAINING_PART;
 	size_t depth = 1;
 
 	if (!tree->count || nodes[0].total_ns < needed_ns)
@@ -145,12 +165,14 @@ take_heaviest_path(const struct gputop_cpu_tree *tree, struct slow_frame *frame)
 static void
 find_stack(const struct gputop_cpu *cpu, struct slow_frame *frame)
 {
+	int64_t needed_ns = gain_needed_ns(cpu, frame);
+
 	for (int drawing = 1; drawing >= 0 && !frame->stack; drawing--) {
 		struct gputop_cpu_profile gain = gain_over_neighbours(cpu, frame, drawing);
 		struct gputop_cpu_tree tree = gputop_cpu_tree_build(
 			cpu, &gain, (struct gputop_cpu_tree_options){ .top_down = true });
 
-		take_heaviest_path(&tree, frame);
+		take_heaviest_path(&tree, needed_ns, frame);
 		gputop_cpu_tree_free(&tree);
 		gputop_cpu_profile_free(&gain);
 	}

@@ -48,6 +48,7 @@ def test_a_capture_is_explored_by_tree_and_by_range(program):
 def test_tasks_have_lanes_in_ascii_and_any_size_is_safe(program):
     capture = record(program("marked.c"), flags=["--cpu"])
     with Terminal(GPUTOP, "view", capture, columns=140, environment={"LC_ALL": "C"}) as terminal:
+        terminal.expect("CPU, whole run")
         terminal.open("Timeline")
         terminal.expect(r"ITT frame (.*\n)*.*a name longer.*\n.* tasks +\S")
         assert terminal.text.isascii()

@@ -313,6 +313,23 @@ TEST(a_hitch_gets_its_stack_from_samples_that_come_later)
 	script_end(&script);
 }
 
+TEST(preemption_does_not_hide_a_hitch_s_stack)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+	struct gputop_cpu *cpu = script.session->cpu;
+
+	rig_prepare(script.session, script.context->pid);
+	script_add(&script, 20, (struct scripted_frame){ .cpu = 10 });
+	script_add(&script, 1, (struct scripted_frame){ .cpu = 20, .wait = 180 });
+	script_add(&script, 20, (struct scripted_frame){ .cpu = 10 });
+	rig_samples(cpu, 0, 300, 320, "main;parse", GPUTOP_NONE);
+	assert_true(gputop_cpu_add_span(
+		cpu, &(struct gputop_cpu_span){ MS(200), MS(400), 0, MS(20), MS(180) }));
+
+	assert_string_equal(script_summarize(&script)->hitches[0].stack[0], "parse");
+	script_end(&script);
+}
+
 TEST(items_that_make_no_sense_are_refused)
 {
 	struct gputop_session *session = sampled_session();
@@ -347,6 +364,7 @@ main(void)
 		cmocka_unit_test(each_finding_has_its_own_cause),
 		cmocka_unit_test(the_totals_outlast_the_items_and_match_a_full_scan),
 		cmocka_unit_test(a_hitch_gets_its_stack_from_samples_that_come_later),
+		cmocka_unit_test(preemption_does_not_hide_a_hitch_s_stack),
 		cmocka_unit_test(items_that_make_no_sense_are_refused),
 	};
 

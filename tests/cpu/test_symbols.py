@@ -62,7 +62,7 @@ def test_compiled_code_is_named_by_its_perf_map(program, method):
 def test_a_stack_too_deep_to_copy_says_so(profile, program):
     assert "truncated" in findings(profile(program("habits.c"), "deep"))
     assert seconds_ending(tree("--tree", "top-down"), "[truncated]", "deep", "work") == approx(
-        0.2, rel=0.15)
+        0.3, rel=0.15)
 
 
 def test_kernel_time_goes_to_its_caller(profile, program, method):

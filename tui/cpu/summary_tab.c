@@ -113,12 +113,19 @@ on_key(struct gputop_view *view, void *data, int key)
 	return true;
 }
 
+static bool
+has_no_frames(const struct gputop_view *view)
+{
+	return view->session->context_count == 0;
+}
+
 const struct gputop_tab gputop_cpu_tab = {
 	.name = "CPU",
 	.help = "CPU time, waits, top hotspots, tasks and threads, with advice",
 	.keys = (const struct gputop_key_help[]){ { "up/down", "scroll" }, { NULL } },
 	.state_size = sizeof(struct state),
 	.available = gputop_view_has_cpu,
+	.opens_first = has_no_frames,
 	.draw = draw,
 	.key = on_key,
 	.release = gputop_cpu_figures_release,

@@ -233,7 +233,7 @@ deep(void)
 	char frame[40000];
 
 	memset(frame, 1, sizeof(frame));
-	work(200);
+	work(300);
 	__asm__ volatile("" : : "r"(frame) : "memory");
 }
 
