@@ -37,7 +37,7 @@ begin_frame(struct gputop_probe *probe, int64_t now_ns)
 		apply_controls(probe, counter_set, experiments);
 
 	probe->draws = probe->dispatches = probe->viewport_draws = 0;
-	if (gputop_results_count(&probe->results) == GPUTOP_MAX_WAITING_FRAMES) {
+	if (gputop_results_count(&probe->results) >= GPUTOP_MAX_WAITING_FRAMES) {
 		probe->timer.frame.spoiled = true;
 		gputop_output_notice(
 			&probe->output, GPUTOP_TOPIC_GPU_TIME,
@@ -94,13 +94,13 @@ queue_results(struct gputop_probe *probe, uint64_t number, int64_t end_ns)
 		gputop_calls_publish(&probe->calls, &probe->output, number);
 	if (closed->stamps.stamp_count == 0 && closed->sample.slot == GPUTOP_NO_SAMPLE &&
 	    (!probe->timer.works || closed->stamps.spoiled || probe->gl.blocked ||
-	     gputop_results_count(results) == GPUTOP_MAX_WAITING_FRAMES)) {
+	     gputop_results_count(results) >= GPUTOP_MAX_WAITING_FRAMES)) {
 		gputop_passes_publish_newest(&probe->passes, closed->pass_count, number);
 		return false;
 	}
 	closed->number = number;
 	closed->end_ns = end_ns;
-	results->waiting[results->head++ % GPUTOP_MAX_WAITING_FRAMES] = *closed;
+	results->waiting[results->head++ % GPUTOP_WAITING_FRAME_PLACES] = *closed;
 	return true;
 }
 

@@ -30,7 +30,7 @@ collect_in_order(struct gputop_probe *probe, int64_t now_ns)
 
 	for (; results->tail != results->head && !probe->gl.blocked; results->tail++) {
 		const struct gputop_waiting_frame *frame =
-			&results->waiting[results->tail % GPUTOP_MAX_WAITING_FRAMES];
+			&results->waiting[results->tail % GPUTOP_WAITING_FRAME_PLACES];
 
 		if (!gputop_timer_is_ready(&probe->timer, frame->stamps))
 			return;
@@ -69,5 +69,5 @@ void
 gputop_results_drop_all(struct gputop_results *results)
 {
 	for (uint32_t at = results->tail; at != results->head; at++)
-		results->waiting[at % GPUTOP_MAX_WAITING_FRAMES].number = 0;
+		results->waiting[at % GPUTOP_WAITING_FRAME_PLACES].number = 0;
 }

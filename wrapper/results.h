@@ -4,7 +4,9 @@
 #include "query/gl/counters.h"
 #include "query/gl/timer.h"
 
-#define GPUTOP_MAX_WAITING_FRAMES 4096U
+#define GPUTOP_MAX_WAITING_FRAMES 4000U
+/* A little more, since a sample that overran its frame still needs a place. */
+#define GPUTOP_WAITING_FRAME_PLACES 4096U
 
 struct gputop_probe;
 
@@ -18,7 +20,7 @@ struct gputop_waiting_frame {
 
 struct gputop_results {
 	uint32_t head, tail;
-	struct gputop_waiting_frame waiting[GPUTOP_MAX_WAITING_FRAMES];
+	struct gputop_waiting_frame waiting[GPUTOP_WAITING_FRAME_PLACES];
 };
 
 static inline uint32_t

@@ -1,6 +1,7 @@
 /*
  * gaps API none|flush|finish|readpixels|fence: two heavy draws a frame, with that call and then
- * 10 ms of CPU work between them. It prints the work's true time, from a query around each draw.
+ * 10 ms of CPU work between them. For each frame it prints the work's true time, from a query
+ * around each draw, and then the time that one span around both would give.
  */
 #include "tests/probe/surface.h"
 
@@ -17,7 +18,7 @@ use_heavy_program(void)
 				     " gl_VertexID == 2 ? 3 : -1, 0, 1); }";
 	static const char fragment[] =
 		"out vec4 color; void main() { color = gl_FragCoord;"
-		" for (int i = 0; i < 1000; i++) color = sin(color + float(i)); }";
+		" for (int i = 0; i < 200; i++) color = sin(color + float(i)); }";
 	GLuint program = glCreateProgram();
 
 	glAttachShader(program, compile_shader(GL_VERTEX_SHADER, vertex));
@@ -56,7 +57,7 @@ timed_draw(GLuint query)
 int
 main(int argc, char **argv)
 {
-	GLuint queries[FRAMES][2];
+	GLuint queries[FRAMES][4];
 
 	if (argc != 3)
 		die("usage: gaps API none|flush|finish|readpixels|fence");
@@ -64,21 +65,23 @@ main(int argc, char **argv)
 	struct surface surface = surface_open((struct surface_options){ parse_api(argv[1]), SIZE });
 	printf("renderer: %s\n", glGetString(GL_RENDERER));
 	use_heavy_program();
-	glGenQueries(2 * FRAMES, &queries[0][0]);
+	glGenQueries(4 * FRAMES, &queries[0][0]);
 
 	for (int frame = 0; frame < FRAMES; frame++) {
+		glQueryCounter(queries[frame][2], GL_TIMESTAMP);
 		timed_draw(queries[frame][0]);
 		interrupt(argv[2]);
 		spin_ms(10);
 		timed_draw(queries[frame][1]);
+		glQueryCounter(queries[frame][3], GL_TIMESTAMP);
 		surface_swap(&surface);
 	}
 	for (int frame = 0; frame < FRAMES; frame++) {
-		GLuint64 first_ns, second_ns;
+		GLuint64 ns[4];
 
-		glGetQueryObjectui64v(queries[frame][0], GL_QUERY_RESULT, &first_ns);
-		glGetQueryObjectui64v(queries[frame][1], GL_QUERY_RESULT, &second_ns);
-		printf("%.6f\n", (double)(first_ns + second_ns) / 1e6);
+		for (int i = 0; i < 4; i++)
+			glGetQueryObjectui64v(queries[frame][i], GL_QUERY_RESULT, &ns[i]);
+		printf("%.6f %.6f\n", (double)(ns[0] + ns[1]) / 1e6, (double)(ns[3] - ns[2]) / 1e6);
 	}
 	return 0;
 }

@@ -83,7 +83,8 @@ chosen_names(struct surface *surface)
 		glEndQuery(GL_ANY_SAMPLES_PASSED);
 		if (name % 10 == 0)
 			surface_swap(surface);
-		printf("%u:%u error:%x\n", name, result(name), glGetError());
+		GLenum error = glGetError();
+		printf("%u:%u error:%x\n", name, error ? 0 : result(name), error);
 	}
 	finish(surface);
 }

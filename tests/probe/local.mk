@@ -10,6 +10,10 @@ UNIT_TESTS += tests/probe/test_probe_parts
 tests_probe_test_probe_parts_SOURCES = tests/probe/test_probe_parts.c query/gl/gpu_clock.c \
 	wrapper/bytes.c wrapper/cpu_clock.c wrapper/message_filter.c
 
+FUZZERS += tests/probe/fuzz_driver_strings
+tests_probe_fuzz_driver_strings_SOURCES = tests/probe/fuzz_driver_strings.c query/gl/api.c
+tests_probe_fuzz_driver_strings_LDFLAGS = -fsanitize=fuzzer
+
 check_PROGRAMS += tests/probe/scenarios tests/probe/gaps
 tests_probe_scenarios_SOURCES = \
 	tests/probe/debug_hazards.c \

@@ -52,7 +52,9 @@ observe(const struct surface *surface)
 	print_integers("renderbuffer", GL_RENDERBUFFER_BINDING, 1);
 	print_integers("texture", GL_TEXTURE_BINDING_2D, 1);
 	print_integers("flags", GL_CONTEXT_FLAGS, 1);
-	print_integers("logged", GL_DEBUG_LOGGED_MESSAGES, 1);
+	/* With the output off, what reaches the log is up to the driver. */
+	if (glIsEnabled(GL_DEBUG_OUTPUT))
+		print_integers("logged", GL_DEBUG_LOGGED_MESSAGES, 1);
 	printf(" output:%d", glIsEnabled(GL_DEBUG_OUTPUT));
 	if (epoxy_is_desktop_gl()) {
 		GLint query = -1;

@@ -43,6 +43,26 @@ groups(struct surface *surface)
 	glPopDebugGroup();
 }
 
+/* Mesa lacks EXT_debug_marker, so libepoxy would refuse these. The calls do nothing there. */
+static void
+markers(struct surface *surface)
+{
+	PFNGLPUSHGROUPMARKEREXTPROC push_marker =
+		(PFNGLPUSHGROUPMARKEREXTPROC)eglGetProcAddress("glPushGroupMarkerEXT");
+	PFNGLPOPGROUPMARKEREXTPROC pop_marker = eglGetProcAddress("glPopGroupMarkerEXT");
+
+	for (int frame = 0; frame < FRAMES; frame++) {
+		push_marker(0, "world");
+		draws(2);
+		push_marker(3, "skybox");
+		draws(1);
+		pop_marker();
+		pop_marker();
+		pop_marker(); /* one too many is ignored */
+		surface_swap(surface);
+	}
+}
+
 static void
 targets(struct surface *surface)
 {
@@ -173,6 +193,7 @@ scissored(struct surface *surface)
 
 const struct scenario scenes[] = {
 	{ "groups", groups },
+	{ "markers", markers },
 	{ "targets", targets },
 	{ "too-many-passes", too_many_passes },
 	{ "slow-loading", slow_loading },

@@ -61,7 +61,7 @@ def assert_arrived(values, expected):
     known = [value for value in values if value is not None]
     assert len(values) == len(expected)
     assert values[:len(known)] == expected[:len(known)]
-    assert len(known) >= len(expected) - IN_FLIGHT
+    assert len(known) >= len(expected) - IN_FLIGHT, values
 
 
 def runs_of(values):

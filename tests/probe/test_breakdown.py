@@ -41,6 +41,11 @@ def test_passes_from_framebuffers_and_dispatches(api):
     assert run.column("dispatches") == [2] * 20
 
 
+def test_marker_groups():
+    with sim.intel_gpu():
+        assert pass_times(profile(SCENARIOS, "markers")) == {"world": 3, "world/sky": 1}
+
+
 def test_limits_on_passes_are_explained():
     run = profile(SCENARIOS, "too-many-passes")
     assert run.context["frames"] == 6
@@ -72,28 +77,28 @@ def test_calls_count_the_same_through_each_library(flags):
     }
 
 
-def measured_and_true_ms(api, how):
+def assert_idle_time_is_left_out(api, how):
     run = profile(GAPS, api, how)
     assert run.context["gpu_ms_reliable"]
-    pairs = [(measured, float(line)) for measured, line
-             in zip(run.column("gpu_ms"), run.output.splitlines()[1:], strict=True) if measured]
-    assert len(pairs) > 50
-    return median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)
+    lines = run.output.splitlines()[1:]
+    frames = [(measured, *map(float, line.split()))
+              for measured, line in zip(run.column("gpu_ms"), lines, strict=True) if measured]
+    measured_ms, true_ms, one_span_ms = map(median, zip(*frames))
+    print(f"{api} {how}: {measured_ms:.4f} ms; truly {true_ms:.4f}; one span {one_span_ms:.4f}")
+    assert len(frames) > 50 and one_span_ms > 2 * true_ms
+    assert measured_ms == pytest.approx(true_ms, rel=0.02)
 
 
 @pytest.mark.parametrize("how", INTERRUPTIONS)
 def test_idle_time_is_left_out_on_simulated_iris(how):
     with sim.intel_gpu(real_time=1):
-        measured_ms, true_ms = measured_and_true_ms("egl", how)
-    assert measured_ms == pytest.approx(true_ms, rel=0.02)
+        assert_idle_time_is_left_out("egl", how)
 
 
 @pytest.mark.parametrize("api", ["glx", "egl"])
 @pytest.mark.parametrize("how", INTERRUPTIONS)
 def test_idle_time_is_left_out_on_a_real_gpu(api, how, real_gpu):
-    measured_ms, true_ms = measured_and_true_ms(api, how)
-    print(f"{api} {how}: {measured_ms:.4f} ms measured, {true_ms:.4f} ms true")
-    assert measured_ms == pytest.approx(true_ms, rel=0.02)
+    assert_idle_time_is_left_out(api, how)
 
 
 @pytest.mark.parametrize("api", ["glx", "egl", "gles"])

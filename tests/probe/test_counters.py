@@ -19,7 +19,7 @@ def with_counters(name, *arguments):
 
 
 @pytest.mark.parametrize("api, name", [("egl", "render metrics basic"), ("gles", "auto"),
-                                       ("glx", "RENDER METRICS")])
+                                       ("glx", "DER METRICS BASIC")])
 def test_intel_hardware_counters(api, name):
     with sim.intel_gpu(x11=api == "glx") as gpu:
         run = with_counters(name, "--api", api, "--grow")

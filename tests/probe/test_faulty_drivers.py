@@ -54,8 +54,8 @@ def test_late_results(on_stub):
 
 def test_results_later_than_the_limit(on_stub):
     run = on_stub(11000, latency=5000)
-    assert run.column("gpu_ms")[:6000] == gpu_ms(6000, range(4097, 5002))
-    assert "4096 frames behind" in run.notices
+    assert run.column("gpu_ms")[:6000] == gpu_ms(6000, range(4001, 5002))
+    assert "4000 frames behind" in run.notices
 
 
 @pytest.mark.parametrize("frame, spoiled", [(15, range(13, 16)), (2, range(1, 4))])
