@@ -21,7 +21,8 @@ static const struct {
 	[NO_GPU_TIME] = { GPUTOP_VERDICT_UNKNOWN, "Try the 1x1 scissor experiment: faster frames "
 						  "mean the GPU is the limit." },
 	[NO_PROCESS_TIME] = { GPUTOP_VERDICT_UNKNOWN, "Run for at least a second." },
-	[PROGRAM_BUSY] = { GPUTOP_VERDICT_CPU, "Run with --cpu to see which functions are hot." },
+	[PROGRAM_BUSY] = { GPUTOP_VERDICT_CPU,
+			   "Start with the hottest functions, which --cpu finds." },
 	[DRIVER_BUSY] = { GPUTOP_VERDICT_CPU,
 			  "Cut draw calls and state changes; --cpu shows where the time goes." },
 	[RASTERISER_BUSY] = { GPUTOP_VERDICT_CPU, "Use a GPU driver, or draw fewer pixels: "

@@ -321,7 +321,8 @@ gputop_cause_advice(enum gputop_cause cause)
 			"Read into a pixel buffer, and map it a few frames later.",
 		[GPUTOP_CAUSE_SYNC] =
 			"Poll a fence in a later frame instead of waiting for the GPU.",
-		[GPUTOP_CAUSE_CPU] = "Run with --cpu to see which function was hot in that frame.",
+		[GPUTOP_CAUSE_CPU] =
+			"Start with the stack that was hot in that frame, which --cpu finds.",
 		[GPUTOP_CAUSE_WAIT] =
 			"Look for file reads, locks or sleeps on the rendering thread, "
 			"or a busy machine.",
