@@ -47,9 +47,10 @@ function row(track, range) {
   const { devices } = currentRun();
   const gpu = track.group === "metrics" && track.unit === "ms";
   const color = gpu || track.device ? "gpu" : "accent";
-  const detail = [track.tid, gpu && currentStream()?.software && "software: not a frame time",
+  const detail = [gpu && currentStream()?.software && "software: not a frame time",
     devices.length > 1 && devices.find((device) => device.number === track.device)?.name];
-  return trackRow(["calls", "devices"].includes(track.group) ? label(track.name) : track.name,
+  const name = ["calls", "devices"].includes(track.group) ? label(track.name) : track.name;
+  return trackRow(track.tid ? `${name} (${track.tid})` : name,
     trackChart("timeline", track, range, { color }), h("small", null, detail));
 }
 
