@@ -2,6 +2,7 @@
 #include "launcher/device/choices.h"
 #include "launcher/device/device.h"
 #include "launcher/device/settings.h"
+#include "launcher/run_options.h"
 #include "protocol/clock.h"
 
 #include <errno.h>
@@ -113,9 +114,12 @@ tick(__attribute__((unused)) struct gputop_live *live)
 
 /* A short run has had no round yet, so it waits for the back ends to start. */
 static void
-finish(__attribute__((unused)) struct gputop_live *live)
+finish(struct gputop_live *live)
 {
 	uv_timer_stop(&run.timer);
+	/* Somebody who was only watching has no use for a last sample. */
+	if (!live->program && !gputop_common.output && !gputop_run_options_duration_ns())
+		return;
 	gputop_sampler_take(&run.sampler,
 			    run.sampler.rounds_asked <= 4 ? GPUTOP_DEVICE_HUNG_MS : LAST_WAIT_MS);
 }

@@ -25,11 +25,13 @@ WAKE_S = 1.5
 
 def cpu_s(pid: int) -> float:
     """Of a process and all its descendants."""
-    own = sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    own = sum(int(path.read_text().split()[0]) for path in threads)
     return own / 1e9 + sum(map(cpu_s, children(pid)))
 
 
-def core_pct(pid: int, lines: Stream) -> float:
+def core_pct(lines: Stream) -> float:
+    pid = lines.process.pid
     for _ in range(3):
         lines.next()
     before_s, start_s = cpu_s(pid), time.monotonic()
@@ -59,7 +61,7 @@ def made_up_machine(folder: Path) -> Sysroot:
 def measure_tree(targets: Targets, root: Sysroot) -> None:
     [gpu] = root.gpus
     with stream("--sysroot", root.path, interval_ms=1000) as lines:
-        targets.at_most("--sysroot: CPU", core_pct(lines.process.pid, lines), 1, "% core")
+        targets.at_most("--sysroot: CPU", core_pct(lines), 1, "% core")
         waits = []
         # Each follows straight on a scan, which is the worst moment.
         for pid in (5000, 1501, 5001, 2999):
@@ -102,7 +104,7 @@ def measure_real(targets: Targets, root: Sysroot) -> None:
     signal.signal(signal.SIGUSR1, lambda *_: os.open("/dev/dri/renderD128", os.O_RDONLY))
     for name, wake_s in (("sleeping", 3600), ("waking", WAKE_S)):
         with crowd(wake_s) as pids, stream(interval_ms=1000) as lines:
-            targets.at_most(f"{name} processes: CPU", core_pct(lines.process.pid, lines), 1, "% core")
+            targets.at_most(f"{name} processes: CPU", core_pct(lines), 1, "% core")
             waits = []
             for pid in pids[::700]:
                 os.kill(pid, signal.SIGUSR1)
@@ -123,7 +125,7 @@ def measure_keys(targets: Targets, folder: Path) -> None:
                 terminal.read(0.001)
             waits.append(time.monotonic() - start_s)
             terminal.read(0.07)
-        targets.at_most("a key's echo behind an 800 ms source, at worst", 1000 * max(waits), 100, "ms")
+        targets.at_most("a key behind an 800 ms source, at worst", 1000 * max(waits), 100, "ms")
 
 
 def main() -> None:

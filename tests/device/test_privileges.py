@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from harness import user
 from harness.devices import children, readings, stream, with_mount
-from harness.needs import need, need_if_possible, need_program, need_root
+from harness.needs import need, need_feature, need_if_possible, need_program, need_root
 from harness.paths import BUILD, GPUTOP, LIBEXEC
 from harness.run import run
 from harness.sysroot import Sysroot
@@ -30,8 +30,7 @@ class Install:
         (home.folder / "group").write_text(f"root:x:0:\ngputop:x:{GROUP}:\n")
 
     def grant(self, flags):
-        need_if_possible("__asan_init" not in (LIBEXEC / "gputop-sampler").read_text("latin-1"),
-                         "a build without ASan, which cannot start with capabilities")
+        need_if_possible(not os.environ.get("GPUTOP_TEST_SANITIZED"), "a build without sanitizers")
         need_program("setcap")
         need(not os.statvfs(self.home.folder).f_flag & os.ST_NOSUID, "a /tmp that is not nosuid")
         run("setcap", f"{CAPABILITIES}={flags}", self.home.installed(LIBEXEC / "gputop-sampler"))
@@ -89,11 +88,23 @@ def test_it_then_takes_no_path(install, member):
 
 @pytest.mark.parametrize("member", [True, False])
 def test_it_then_takes_no_environment(install, member):
-    """Level Zero's loader loads what its variable names. This library prints nothing we see."""
+    need_feature("HAVE_NVML")
     folder = install.home.folder
-    library = shutil.copy(BUILD / "tests/device/nvml/libnvidia-ml.so.1", folder)
+    shutil.copy(BUILD / "tests/device/nvml/libnvidia-ml.so.1", folder)
     command = [*install.as_user(member), f"LD_LIBRARY_PATH={folder}",
-               f"ZE_ENABLE_ALT_DRIVERS={library}", install.gputop, "--list", "--json"]
+               install.gputop, "--list", "--json"]
     assert len(json.loads(run(*command).stdout)["devices"]) == 3
+    install.grant("p")
+    assert len(json.loads(run(*command).stdout)["devices"]) == 1
+
+
+@pytest.mark.parametrize("member", [True, False])
+def test_nor_does_a_vendors_library(install, member):
+    """Unlike LD_LIBRARY_PATH, the C library does not remove this variable for us."""
+    need_feature("HAVE_LEVEL_ZERO")
+    driver = install.home.bring(BUILD / "tests/intel/ze_driver.so")
+    command = [*install.as_user(member), f"ZE_ENABLE_ALT_DRIVERS={driver}", install.gputop,
+               "--list", "--json"]
+    assert len(json.loads(run(*command).stdout)["devices"]) > 1
     install.grant("p")
     assert len(json.loads(run(*command).stdout)["devices"]) == 1

@@ -103,7 +103,8 @@ def test_mali_says_when_profiling_is_off(root, driver, value):
     [found] = one_shot("--sysroot", root.path)
     assert found["busy_pct"] is None
     assert f"echo {value} > " in readings(found, "problem")["busy"]
-    assert [(each["busy_pct"], each["memory_bytes"]) for each in found["processes"]] == [(None, 4096)]
+    [process] = found["processes"]
+    assert (process["busy_pct"], process["memory_bytes"]) == (None, 4096)
 
 
 def test_any_command_line_gives_valid_json(root):
@@ -142,8 +143,9 @@ def test_an_open_is_noticed_at_once_among_many_descriptors(root, sizes_count):
     if not sizes_count:
         write(root.path, {"proc/self/fd": b""})
     table = root.add_process(100, "server") / "fd"
-    for fd in range(20_000):
-        os.symlink("socket:[1]", f"{table}/{fd}")
+    os.symlink("socket:[1]", table / "0")
+    for fd in range(1, 20_000):
+        os.link(f"{table}/0", f"{table}/{fd}", follow_symlinks=False)
     root.add_process(200, "game")
     with stream("--sysroot", root.path) as lines:
         for _ in range(3):

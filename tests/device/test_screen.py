@@ -72,7 +72,8 @@ def test_sorting_and_filtering(machine):
 
 
 def test_the_overview_says_why_there_is_no_device(root):
-    with Terminal(GPUTOP, "--sysroot", root.path, CLIENT, "--frames", 0, "--sleep-ms", 20) as terminal:
+    with Terminal(GPUTOP, "--sysroot", root.path, CLIENT, "--frames", 0,
+                  "--sleep-ms", 20) as terminal:
         terminal.expect("No GPU was found")
         assert terminal.open_tab == "Overview"
 

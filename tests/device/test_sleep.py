@@ -22,14 +22,14 @@ def test_nothing_that_wakes_it_is_opened(root):
     for pid, gpu in ((100, arc), (200, radeon)):
         root.add_process(pid, "client")
         root.hold(pid, 5, gpu.node, gpu.fdinfo(1, {"resident-vram": 4096}))
-    text = run("strace", "-f", "-o", "trace", "-e", "trace=openat,open", "-E",
-               "ASAN_OPTIONS=detect_leaks=0", GPUTOP, "--sysroot", root.path, "--one-shot",
-               "--interval", 10).stdout
+    text = run("strace", "-f", "-o", "trace", "-e", "trace=openat,open", GPUTOP,
+               "--sysroot", root.path, "--one-shot", "--interval", 10).stdout
     trace = Path("trace").read_text()
     of_arc = set(re.findall(r'drm/(?:card0|renderD128)/device/([^"]*)"', trace))
     assert of_arc == {"uevent", "power/runtime_status"}
     assert "proc/100/fdinfo" not in trace and "proc/200/fdinfo" in trace
-    assert "(xe 0000:03:00.0), asleep" in text and "reading it would wake it" in " ".join(text.split())
+    assert "(xe 0000:03:00.0), asleep" in text
+    assert "reading it would wake it" in " ".join(text.split())
 
 
 def test_readings_stop_and_return(root):

@@ -97,8 +97,8 @@ def test_a_gpu_that_goes_costs_only_its_own_readings_and_can_return(root):
 def test_a_sysroot_opens_no_device_and_no_vendor_library(root, nvml):
     need_program("strace")
     root.add_arc()
-    run("strace", "-f", "-o", "trace", "-e", "trace=openat,open", "-E", "ASAN_OPTIONS=detect_leaks=0",
-        GPUTOP, "--sysroot", root.path, "--one-shot", "--interval", 10)
+    run("strace", "-f", "-o", "trace", "-e", "trace=openat,open", GPUTOP, "--sysroot", root.path,
+        "--one-shot", "--interval", 10)
     trace = Path("trace").read_text()
     assert "act_freq" in trace
     assert "/dev/dri" not in trace and "libze" not in trace and not nvml.calls()

@@ -19,10 +19,10 @@ const char *gputop_device_figures_name(const struct gputop_view *view);
 struct gputop_label gputop_reading_label(const struct gputop_device_reading *reading, double value);
 
 /* The value of a full bar, or NAN. */
-double gputop_reading_top(const struct gputop_device_summary *summary, uint32_t reading);
+double gputop_reading_top(const struct gputop_device_summary *summary, uint32_t index);
 
-enum gputop_style gputop_reading_style(const struct gputop_device_summary *summary,
-				       uint32_t reading, double value);
+enum gputop_style gputop_reading_style(const struct gputop_device_summary *summary, uint32_t index,
+				       double value);
 
 /* "1.20 GiB of 12.0 GiB", with as much of it as is known. */
 struct gputop_label gputop_device_memory_label(const struct gputop_device_summary *summary);
@@ -41,8 +41,8 @@ struct gputop_reading_list {
 struct gputop_reading_list gputop_device_sensors(const struct gputop_device_summary *summary);
 struct gputop_reading_list gputop_device_counters(const struct gputop_device_summary *summary);
 
-/* A table's cell(): the name, the value, a bar, the minimum, the maximum and the source. */
-void gputop_reading_cell(const void *list, size_t row, size_t column, struct gputop_cell *cell);
+/* cell() for a list: the name, the value, a bar, the minimum, the maximum and the source. */
+void gputop_reading_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell);
 
 /* Draws a reading over the view's range, and returns the value at the top of `area`. */
 double gputop_draw_reading(const struct gputop_view *view, struct gputop_area area,

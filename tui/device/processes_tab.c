@@ -50,7 +50,7 @@ draw_selected(struct gputop_view *view, struct gputop_area area,
 	words = gputop_take_top(&area, gputop_clamp(gputop_text_rows(row->command, area.width), 1,
 						    area.height / 3 + 1));
 	gputop_draw_paragraph(&words, GPUTOP_STYLE_PLAIN, "%s", row->command);
-	if (!process)
+	if (!process || !row->device)
 		gputop_draw_paragraph(
 			&area, GPUTOP_STYLE_DIM,
 			"It is probed, and no GPU lists it: it may render in software.");

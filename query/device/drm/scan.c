@@ -165,7 +165,8 @@ sizes_count(int proc)
 static void
 look_for_signs(const struct gputop_scan *scan, struct gputop_scanned_process *process, int proc)
 {
-	int64_t cpu_ns = cpu_time_ns(scan, process->pid);
+	/* One that is known to have run needs no second proof. */
+	int64_t cpu_ns = process->ran ? GPUTOP_UNKNOWN : cpu_time_ns(scan, process->pid);
 	uint64_t mark;
 
 	if (process->listed_ns && cpu_ns != GPUTOP_UNKNOWN && cpu_ns == process->cpu_ns)
@@ -174,7 +175,6 @@ look_for_signs(const struct gputop_scan *scan, struct gputop_scanned_process *pr
 	if (mark != process->table_mark)
 		process->changed_ns = scan->scanned_ns;
 	process->table_mark = mark;
-	process->cpu_ns = cpu_ns;
 	process->ran = true;
 }
 
@@ -228,6 +228,7 @@ list_suspects(struct gputop_scan *scan, int proc)
 
 		if (!can_afford(scan, process, &allowance))
 			continue;
+		process->cpu_ns = cpu_time_ns(scan, process->pid);
 		list_descriptors(process, scan->sysroot);
 		process->listed_ns = scan->scanned_ns;
 		process->changed_ns = 0;

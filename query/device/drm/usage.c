@@ -98,22 +98,23 @@ add_client(struct sum *sum, struct device *device, const struct gputop_client *c
 }
 
 static void
-report_process(struct gputop_report *report, const struct device *device, struct sum *sum,
+report_process(struct gputop_report *report, const struct device *device, const struct sum *sum,
 	       bool counting)
 {
 	char engines[ENGINES * GPUTOP_FDINFO_NAME_BYTES] = "";
+	struct gputop_process_use use = sum->use;
 
 	for (size_t i = 0; i < device->engine_count; i++) {
 		size_t length = strlen(engines);
 
 		if (counting && !isnan(sum->busy_pct[i]))
-			sum->use.busy_pct = fmax(sum->use.busy_pct, fmin(sum->busy_pct[i], 100));
+			use.busy_pct = fmax(use.busy_pct, fmin(sum->busy_pct[i], 100));
 		if (sum->used[i])
 			gputop_print_into(engines + length, sizeof(engines) - length, "%s%s",
 					  length ? "," : "", device->engines[i].name);
 	}
-	sum->use.engines = engines;
-	gputop_report_process(report, &sum->use);
+	use.engines = engines;
+	gputop_report_process(report, &use);
 }
 
 static int
