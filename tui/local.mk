@@ -21,6 +21,8 @@ libviewer_a_SOURCES += \
 	tui/rescue.c \
 	tui/rescue.h \
 	tui/screen.h \
+	tui/stream_choice.c \
+	tui/stream_choice.h \
 	tui/stream_tables.c \
 	tui/stream_tables.h \
 	tui/tab.h \

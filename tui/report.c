@@ -11,7 +11,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* The busiest streams are told in full, and the next get a row each. */
+/* This many streams with frames are told in full. Of more, only the busiest is, and the next get a
+ * row each. */
 #define MAX_TOLD 2
 #define MAX_LISTED 12
 
@@ -72,12 +73,14 @@ print_streams(const struct gputop_summary *summary, FILE *out)
 	const struct gputop_stream_summary **streams =
 		gputop_alloc(summary->stream_count, sizeof(*streams));
 	size_t told = 0;
+	bool crowded;
 
 	for (size_t i = 0; i < summary->stream_count; i++)
 		streams[i] = &summary->streams[i];
 	qsort(streams, summary->stream_count, sizeof(*streams), compare_frames);
+	crowded = summary->stream_count > MAX_TOLD && !isnan(streams[MAX_TOLD]->fps);
 	for (; told < summary->stream_count && told < MAX_TOLD; told++) {
-		if (told > 0 && isnan(streams[told]->fps))
+		if (told > 0 && (crowded || isnan(streams[told]->fps)))
 			break;
 		if (told > 0)
 			fputc('\n', out);

@@ -3,6 +3,7 @@
 #include "model/hitch.h"
 #include "tui/frames.h"
 #include "tui/keys.h"
+#include "tui/stream_choice.h"
 #include "tui/widgets.h"
 
 #include <string.h>
@@ -71,61 +72,28 @@ reset(struct gputop_view *view)
 	edited(view);
 }
 
-static bool
-is_drawing(const struct gputop_view *view, const struct gputop_stream *stream)
-{
-	const struct gputop_frame *last = gputop_last_frame(stream);
-
-	return last && !stream->context->ended &&
-	       view->session->end_ns - last->end_ns < 2 * GPUTOP_NS_PER_S;
-}
-
-/* Programs make short-lived contexts as they start, so prefer one that is drawing, and has drawn
- * most. */
 static void
 pick_stream(struct gputop_view *view)
 {
-	const struct gputop_stream *best = gputop_view_stream(view);
-	const struct gputop_stream *stream = NULL;
-	bool live = view->session->live;
+	const struct gputop_stream *stream = gputop_view_stream(view);
 
-	if (best && (view->stream_chosen || view->paused || is_drawing(view, best)))
+	if (stream && (view->stream_chosen || view->paused))
 		return;
-	while ((stream = gputop_session_next_stream(view->session, stream))) {
-		int lead = best && live ? is_drawing(view, stream) - is_drawing(view, best) : 0;
-
-		if (!best || lead > 0 || (lead == 0 && stream->frames.count > best->frames.count))
-			best = stream;
-	}
-	if (view->stream_id != (best ? best->id : 0)) {
-		view->stream_id = best ? best->id : 0;
-		view->stream_chosen = false;
-		edited(view);
-		if (!view->paused && view->zooms == 0)
-			reset(view);
-	}
-}
-
-static bool
-has_experiments(const struct gputop_session *session)
-{
-	const struct gputop_stream *stream = NULL;
-	const struct gputop_frame *frame;
-
-	while ((stream = gputop_session_next_stream(session, stream))) {
-		GPUTOP_SERIES_EACH(frame, &stream->frames) {
-			if (frame->experiments)
-				return true;
-		}
-	}
-	return false;
+	stream = gputop_main_stream(view->session, stream);
+	if (view->stream_id == (stream ? stream->id : 0))
+		return;
+	view->stream_id = stream ? stream->id : 0;
+	view->stream_chosen = false;
+	edited(view);
+	if (!view->paused && view->zooms == 0)
+		reset(view);
 }
 
 void
 gputop_view_init(struct gputop_view *view, struct gputop_session *session)
 {
 	*view = (struct gputop_view){ .session = session, .columns = 70 };
-	view->has_experiments = has_experiments(session);
+	view->has_experiments = gputop_streams_have_experiments(session);
 	reset(view);
 	pick_stream(view);
 }
@@ -310,22 +278,13 @@ step_frame(struct gputop_view *view, int direction, bool hitches_only)
 }
 
 static void
-step_stream(struct gputop_view *view, int direction)
+step_stream(struct gputop_view *view, bool forward)
 {
 	const struct gputop_stream *current = gputop_view_stream(view);
-	const struct gputop_stream *stream = NULL;
-	const struct gputop_stream *next = NULL;
 
 	if (!current)
 		return;
-	/* The one before is the last on the way round. */
-	for (stream = current;; next = stream) {
-		stream = gputop_session_next_stream(view->session, stream);
-		stream = stream ? stream : gputop_session_next_stream(view->session, NULL);
-		if (stream == current || (next && direction > 0))
-			break;
-	}
-	view->stream_id = next ? next->id : current->id;
+	view->stream_id = gputop_stream_beside(current, forward)->id;
 	view->stream_chosen = true;
 	edited(view);
 }
@@ -372,7 +331,7 @@ gputop_view_key(struct gputop_view *view, int key)
 	switch (key) {
 	case 'c':
 	case 'C':
-		step_stream(view, key == 'c' ? 1 : -1);
+		step_stream(view, key == 'c');
 		break;
 	case ' ':
 	case 'p':

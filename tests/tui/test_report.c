@@ -77,6 +77,17 @@ TEST(unknown_is_not_zero)
 	scene_free(&scene);
 }
 
+TEST(two_contexts_are_both_told)
+{
+	struct scene scene = scene_new(false, 100);
+
+	scene_add_frames(&scene, scene_add_context(&scene, "editor", ""), 150);
+	scene_report(&scene);
+	assert_ptr_equal(strstr(scene.text, "editor (pid 42, context 2): 100 fps"), scene.text);
+	assert_has(scene.text, "game (pid 42, context 1): 100 fps");
+	scene_free(&scene);
+}
+
 TEST(it_stays_short_and_safe_with_many_odd_contexts)
 {
 	char name[400] = "\033[2J\r\t";
@@ -89,8 +100,10 @@ TEST(it_stays_short_and_safe_with_many_odd_contexts)
 				 i == 7 ? 500 : i % 3);
 	assert_has(scene_report(&scene), "game (pid 42, context 1): 99.1 fps");
 	assert_has(scene.text, "Other contexts");
-	assert_has(scene.text, "and 287 more");
-	assert_in_range(check_lines(scene.text), 1, 110);
+	assert_has(scene.text, "and 288 more");
+	assert_in_range(check_lines(scene.text), 1, 60);
+	scene_add_frames(&scene, scene_add_context(&scene, name, name), 700);
+	assert_in_range(check_lines(scene_report(&scene)), 1, 100);
 	scene_free(&scene);
 }
 
@@ -101,6 +114,7 @@ main(void)
 		cmocka_unit_test(it_leads_with_the_answer),
 		cmocka_unit_test(it_tells_of_experiments_messages_and_notices),
 		cmocka_unit_test(unknown_is_not_zero),
+		cmocka_unit_test(two_contexts_are_both_told),
 		cmocka_unit_test(it_stays_short_and_safe_with_many_odd_contexts),
 	};
 
