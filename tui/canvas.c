@@ -134,7 +134,7 @@ gputop_draw_character(struct gputop_area area, int x, int y, enum gputop_style s
 		cell[-1].character = ' ';
 	if (area.x + x + 1 < area.canvas->width && cell[1].character == 0)
 		cell[1].character = ' ';
-	*cell = (struct gputop_canvas_cell){ .character = character, .style = style };
+	*cell = (struct gputop_canvas_cell){ .character = character, .style = (uint16_t)style };
 }
 
 uint32_t
@@ -165,7 +165,7 @@ gputop_draw_restyle(struct gputop_area area, enum gputop_style style)
 {
 	for (int y = 0; y < area.height; y++) {
 		for (int x = 0; x < area.width; x++)
-			gputop_area_cell(area, x, y)->style = style;
+			gputop_area_cell(area, x, y)->style = (uint16_t)style;
 	}
 }
 

@@ -165,7 +165,7 @@ gputop_plot_add(struct gputop_plot *plot, int64_t begin_ns, int64_t end_ns, doub
 		if (plot->values[i] >= value)
 			continue;
 		plot->values[i] = value;
-		plot->styles[i] = style;
+		plot->styles[i] = (uint8_t)style;
 		plot->top = fmax(plot->top, value);
 	}
 }
