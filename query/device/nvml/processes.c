@@ -57,14 +57,15 @@ report_process(const struct nvml_process *process, const char *kinds, const stru
 		report,
 		&(struct gputop_process_use){
 			.pid = (int32_t)process->pid,
-			.busy_pct = count ? fmin(fmax(sm, fmax(encoder, decoder)) / count, 100)
-					  : otherwise,
+			.busy_pct = count > 0 ? fmin(fmax(sm, fmax(encoder, decoder)) / count, 100)
+					      : otherwise,
 			.memory_bytes = process->memory_bytes == UINT64_MAX
 						? NAN
 						: (double)process->memory_bytes,
 			.shared_bytes = NAN,
-			.engines = GPUTOP_PRINT(engines, "%s%s%s", kinds, encoder ? ",encode" : "",
-						decoder ? ",decode" : ""),
+			.engines =
+				GPUTOP_PRINT(engines, "%s%s%s", kinds, encoder > 0 ? ",encode" : "",
+					     decoder > 0 ? ",decode" : ""),
 		});
 }
 
