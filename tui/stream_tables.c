@@ -19,7 +19,7 @@ times_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell
 
 	if (column == 0) {
 		gputop_cell_text(cell, "%s%s", gputop_metrics[row].label, unreliable ? "*" : "");
-		cell->style = gputop_metric_style(row);
+		cell->style = gputop_metric_style((enum gputop_metric)row);
 		return;
 	}
 	gputop_cell_value(cell, values[column - 1], "ms");

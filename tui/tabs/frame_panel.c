@@ -27,7 +27,7 @@ static void
 time_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
 {
 	const struct subject *subject = data;
-	enum gputop_metric metric = GPUTOP_METRIC_CPU + row;
+	enum gputop_metric metric = GPUTOP_METRIC_CPU + (int)row;
 	double value_ms = gputop_frame_metric(subject->frame, metric);
 
 	cell->style = gputop_metric_style(metric);
