@@ -11,7 +11,7 @@ struct gputop_writer;
  * a consumer of the session. A file already at `path` is untouched until gputop_writer_start().
  */
 int gputop_writer_open(struct gputop_session *session, const char *path,
-		       struct gputop_writer **writer, struct gputop_error *error);
+		       struct gputop_writer **opened, struct gputop_error *error);
 
 /* Will starting replace a file? */
 bool gputop_writer_replaces(const struct gputop_writer *writer);

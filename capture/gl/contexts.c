@@ -297,11 +297,15 @@ const struct gputop_table gputop_message_table = {
 };
 
 void
-gputop_write_stream(struct gputop_batch *batch, const struct gputop_stream *stream)
+gputop_write_stream(const struct gputop_writing *writing, const struct gputop_stream *stream)
 {
-	gputop_batch_add(batch, &gputop_stream_table,
-			 &(struct stream_row){ stream->id, stream->context->id, stream->drawable,
-					       stream->first_number });
+	struct stream_row row = { stream->id, stream->context->id, stream->drawable,
+				  stream->first_number };
+
+	/* Frames that left memory before the file was begun were not lost. */
+	if (writing->everything && stream->forgotten)
+		row.first_number = gputop_stream_frame(stream, 0)->number;
+	gputop_batch_add(writing->batch, &gputop_stream_table, &row);
 }
 
 static void
@@ -321,8 +325,9 @@ write_sets(struct gputop_batch *batch, const struct gputop_context *context)
 }
 
 void
-gputop_write_context(struct gputop_batch *batch, const struct gputop_context *context)
+gputop_write_context(const struct gputop_writing *writing, const struct gputop_context *context)
 {
+	struct gputop_batch *batch = writing->batch;
 	uint32_t id = context->id;
 
 	gputop_batch_add(batch, &gputop_context_table,
@@ -332,7 +337,7 @@ gputop_write_context(struct gputop_batch *batch, const struct gputop_context *co
 		gputop_batch_add(batch, &gputop_context_info_table,
 				 &(struct info_row){ id, context->info.items[i] });
 	for (size_t i = 0; i < context->stream_count; i++)
-		gputop_write_stream(batch, context->streams[i]);
+		gputop_write_stream(writing, context->streams[i]);
 	for (uint32_t i = 0; i < context->names.count; i++)
 		gputop_batch_add(batch, &gputop_name_table,
 				 &(struct name_row){ id, i, gputop_context_name(context, i) });

@@ -63,7 +63,7 @@ write_frames(struct gputop_writing *writing, const struct gputop_stream *stream,
 	int64_t early = stream->unsettled ? written_early(writing->state, stream) : 0;
 
 	if (first < stream->frames.count)
-		gputop_write_stream(writing->batch, stream);
+		gputop_write_stream(writing, stream);
 	for (size_t i = first; i < stream->frames.count; i++) {
 		const struct gputop_frame *frame = gputop_stream_frame(stream, i);
 
@@ -91,7 +91,7 @@ write_gl(struct gputop_writing *writing)
 		const struct gputop_context *context = session->contexts[i];
 
 		if (context->changed || writing->everything)
-			gputop_write_context(writing->batch, context);
+			gputop_write_context(writing, context);
 		for (size_t j = 0; j < context->stream_count; j++) {
 			const struct gputop_stream *stream = context->streams[j];
 			int64_t early = write_frames(writing, stream, overdue_ns);

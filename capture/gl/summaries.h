@@ -16,10 +16,10 @@ void gputop_summaries_write(struct gputop_batch *batch, const struct gputop_sess
 
 /*
  * Call with the GL section's state, once the contexts have loaded and the session has its range.
- * Leaves `*summaries` NULL unless they can stand in for the frames.
+ * Leaves `*usable` NULL unless they can stand in for the frames.
  */
 int gputop_summaries_read(struct gputop_reader *reader, struct gputop_loading loading,
-			  struct gputop_summaries **summaries, struct gputop_error *error);
+			  struct gputop_summaries **usable, struct gputop_error *error);
 
 /* Returns the run's summary, which takes over the streams' stored parts. */
 struct gputop_summary *gputop_summaries_apply(struct gputop_summaries *summaries,

@@ -45,9 +45,9 @@ change_ms(const struct gputop_difference *difference)
 static bool
 is_inside(const struct gputop_measure *inner, const struct gputop_measure *outer)
 {
-	size_t size = strlen(outer->name);
+	size_t size = outer ? strlen(outer->name) : 0;
 
-	return strncmp(inner->name, outer->name, size) == 0 && inner->name[size] == '/';
+	return outer && strncmp(inner->name, outer->name, size) == 0 && inner->name[size] == '/';
 }
 
 /* Returns the measure with `ending` that has most of `whole_ms`; of nested passes, the innermost.

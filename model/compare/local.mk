@@ -7,8 +7,11 @@ libviewer_a_SOURCES += \
 	model/compare/difference.h \
 	model/compare/headline.c \
 	model/compare/headline.h \
-	model/compare/measure.c \
 	model/compare/measure.h \
+	model/compare/measure_rest.c \
+	model/compare/measure_stream.c \
+	model/compare/naming.c \
+	model/compare/naming.h \
 	model/compare/print.c \
 	model/compare/run.c \
 	model/compare/source.h

@@ -28,7 +28,22 @@ exercise_file(const uint8_t *data, size_t size)
 }
 
 static void
-compare(const struct gputop_session *session, FILE *out)
+report(const char *path, FILE *out)
+{
+	struct gputop_session *session = gputop_session_new(&gputop_retain_totals);
+	struct gputop_summary *summary = NULL;
+	struct gputop_error error;
+
+	if (gputop_load_summary(session, path, NULL, &summary, &error) == 0) {
+		gputop_report_print(summary, out);
+		json_decref(gputop_json_report(summary));
+	}
+	gputop_summary_free(summary);
+	gputop_session_free(session);
+}
+
+static void
+compare_with_itself(const struct gputop_session *session, FILE *out)
 {
 	struct gputop_summary *summary = gputop_summarize_run(session);
 	struct gputop_run *run = gputop_run_measure(summary, "run", NULL);
@@ -45,32 +60,21 @@ compare(const struct gputop_session *session, FILE *out)
 }
 
 void
-exercise(const char *path)
+exercise(const char *path, size_t choice)
 {
 	static const char *const formats[] = { "csv", "trace", "folded", "pprof", "mangohud" };
 	struct gputop_session *session = gputop_session_new(&gputop_retain_all);
 	FILE *out = fopen("/dev/null", "we");
 	struct gputop_error error;
-	bool loaded = gputop_load(session, path, NULL, &error) == 0;
 
-	if (loaded)
-		compare(session, out);
-	gputop_session_free(session);
-
-	struct gputop_summary *summary = NULL;
-	session = gputop_session_new(&gputop_retain_totals);
-	if (loaded && gputop_load_summary(session, path, NULL, &summary, &error) == 0) {
-		gputop_report_print(summary, out);
-		gputop_json_print(gputop_json_report(summary), out);
-	}
-	gputop_summary_free(summary);
-	gputop_session_free(session);
-
-	for (size_t i = 0; loaded && i < GPUTOP_COUNT(formats); i++) {
-		session = gputop_session_new(&gputop_retain_totals);
-		gputop_export(gputop_exporter_find(formats[i]),
+	choice %= GPUTOP_COUNT(formats) + 2;
+	if (choice < GPUTOP_COUNT(formats))
+		gputop_export(gputop_exporter_find(formats[choice]),
 			      &(struct gputop_export){ path, NULL, out }, session, NULL, &error);
-		gputop_session_free(session);
-	}
+	else if (choice == GPUTOP_COUNT(formats))
+		report(path, out);
+	else if (gputop_load(session, path, NULL, &error) == 0)
+		compare_with_itself(session, out);
+	gputop_session_free(session);
 	fclose(out);
 }

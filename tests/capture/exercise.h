@@ -9,5 +9,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* Returns the path of a scratch file that holds these bytes. */
 const char *exercise_file(const uint8_t *data, size_t size);
 
-/* Loads the file and, if that works, reports on it, compares it and exports it. */
-void exercise(const char *path);
+/* Exports the file in some format, reports on it or compares it, as any number picks. */
+void exercise(const char *path, size_t choice);

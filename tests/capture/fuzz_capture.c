@@ -9,13 +9,16 @@
 #include "tests/capture/exercise.h"
 #include "tests/capture/scene.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define MAX_CAPTURE_BYTES (1 << 20)
-#define FRAMES 60
+#define FIRST_BYTE_EDIT 240 /* of the kinds */
+#define FRAMES 12
+#define FIRST_FRAME 44 /* so that the scene's first hitch is among them */
 
 struct edit {
 	uint8_t table, column, row, kind;
@@ -38,7 +41,7 @@ static void
 make_sound_capture(void)
 {
 	struct gputop_session *session = gputop_session_new(&gputop_retain_live);
-	struct scene scene = { .details = true, .cpu = true };
+	struct scene scene = { .details = true, .cpu = true, .frames = FIRST_FRAME };
 	char *path = gputop_format("%s.sound", exercise_file(sound, 0));
 	struct gputop_writer *writer;
 	struct gputop_error error;
@@ -47,7 +50,7 @@ make_sound_capture(void)
 	if (gputop_writer_open(session, path, &writer, &error) < 0)
 		abort();
 	gputop_writer_start(writer);
-	while (scene.frames < FRAMES)
+	while (scene.frames < FIRST_FRAME + FRAMES)
 		scene_add_frame(&scene);
 	gputop_session_commit(session);
 	gputop_writer_close(writer, &error);
@@ -141,15 +144,16 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	size_t count = size / sizeof(*edits);
 	sqlite3 *db;
 
-	if (!sound_size)
+	if (!table_count)
 		make_sound_capture();
+	assert(table_count > 0);
 
 	const char *path = exercise_file(sound, sound_size);
 	int fd = open(path, O_RDWR | O_CLOEXEC);
 	sqlite3_open(path, &db);
 	sqlite3_exec(db,
 		     "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;"
-		     "UPDATE summaries SET frames = 1000000",
+		     "BEGIN; UPDATE summaries SET frames = 1000000",
 		     NULL, NULL, NULL);
 	/* Odd bytes at the end pick a capture without CPU data, whose summaries count. */
 	for (size_t i = 0; size % 2 && i < table_count; i++) {
@@ -160,14 +164,17 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		sqlite3_free(sql);
 	}
 	for (size_t i = 0; i < count; i++) {
-		if (edits[i].kind < UINT8_MAX - 16)
+		if (edits[i].kind < FIRST_BYTE_EDIT)
 			edit_value(db, &edits[i]);
-		else
+	}
+	sqlite3_exec(db, "COMMIT", NULL, NULL, NULL);
+	for (size_t i = 0; i < count; i++) {
+		if (edits[i].kind >= FIRST_BYTE_EDIT)
 			edit_bytes(fd, &edits[i]);
 	}
 	reseal(db, fd);
 	sqlite3_close(db);
 	close(fd);
-	exercise(path);
+	exercise(path, size);
 	return 0;
 }

@@ -3,6 +3,6 @@
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	exercise(exercise_file(data, size));
+	exercise(exercise_file(data, size), size);
 	return 0;
 }

@@ -60,6 +60,12 @@ def test_a_capture_reports_what_the_live_session_did(flags):
     assert_close(report("run"), live, 1e-9)
 
 
+def test_frames_that_had_left_memory_are_not_lost_frames():
+    synthesize("run", "-m", "-n", 90_000)
+    context, = report("run")["contexts"]
+    assert 60_000 < context["frames"] < 90_000 and context["lost"] == 0
+
+
 def test_the_reports_numbers():
     synthesize("run", "-d", "-n", 201)
     result = report("run")

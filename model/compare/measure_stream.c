@@ -1,0 +1,200 @@
+/* The measures of a stream. Where the JSON report has the same number, so is the name. */
+#include "model/compare/naming.h"
+#include "model/memory.h"
+
+#include <stdlib.h>
+
+static void
+measure_frames(struct gputop_measures *measures, const struct gputop_stream_summary *summary,
+	       unsigned gpu_flags)
+{
+	const struct gputop_subject subject = { measures, GPUTOP_GROUP_FRAMES };
+
+	gputop_measure_add(
+		&subject,
+		(struct gputop_part){ "fps", "Frame rate", "fps", LISTED | HIGHER_IS_BETTER },
+		summary->fps);
+	gputop_measure_add(
+		&subject,
+		(struct gputop_part){ "low_1pct_fps", "1% low", "fps", LISTED | HIGHER_IS_BETTER },
+		summary->low_1pct_fps);
+	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++) {
+		const struct gputop_metric_info *metric = &gputop_metrics[i];
+		bool is_cost = i == GPUTOP_METRIC_FRAME || i == GPUTOP_METRIC_CPU ||
+			       i == GPUTOP_METRIC_GPU;
+		unsigned flags =
+			LISTED | (is_cost ? 0 : NEUTRAL) | (i == GPUTOP_METRIC_GPU ? gpu_flags : 0);
+
+		gputop_measure_add_stat(
+			&subject,
+			(struct gputop_part){ metric->key, metric->label, metric->unit, flags },
+			&summary->metrics[i], i == GPUTOP_METRIC_FRAME);
+	}
+	gputop_measure_add(&subject,
+			   (struct gputop_part){ "frames", "Frames", "", NEUTRAL | TOTAL },
+			   (double)summary->frames);
+	gputop_measure_add(&subject, (struct gputop_part){ "lost", "Lost frames", "", TOTAL },
+			   (double)summary->lost);
+	gputop_measure_add(&subject, (struct gputop_part){ "duration_s", "Duration", "s", TOTAL },
+			   summary->duration_s);
+}
+
+/* A pass need not run in every frame, so its mean alone does not say what it costs. */
+static void
+add_pass_time(const struct gputop_subject *subject, struct gputop_part part,
+	      const struct gputop_stat *stat, uint64_t frames)
+{
+	gputop_measure_add_stat(subject, part, stat, false);
+	part.flags &= ~LISTED;
+	gputop_measure_add_detail(subject, part, "per_frame", "per frame",
+				  stat->mean * (double)stat->count / (double)frames);
+}
+
+static void
+measure_passes(struct gputop_measures *measures, const struct gputop_stream_summary *summary,
+	       unsigned gpu_flags)
+{
+	measures->measured[GPUTOP_GROUP_PASSES] = summary->pass_count > 0;
+	for (size_t i = 0; i < summary->pass_count; i++) {
+		const struct gputop_pass_summary *pass = &summary->passes[i];
+		char *path = gputop_context_pass_path(summary->stream->context, pass->pass);
+		const struct gputop_subject subject = { measures, GPUTOP_GROUP_PASSES, "passes",
+							path, ABSENT_IS_ZERO };
+
+		add_pass_time(&subject,
+			      (struct gputop_part){ "gpu_ms", "GPU", "ms", LISTED | gpu_flags },
+			      &pass->gpu_ms, summary->metrics[GPUTOP_METRIC_GPU].count);
+		add_pass_time(&subject, (struct gputop_part){ "cpu_ms", "CPU", "ms", LISTED },
+			      &pass->cpu_ms, summary->frames - summary->lost);
+		free(path);
+	}
+}
+
+static void
+measure_counters(struct gputop_measures *measures, const struct gputop_stream_summary *summary)
+{
+	for (size_t i = 0; i < summary->counter_count; i++) {
+		const struct gputop_counter *counter =
+			&summary->stream->context->counters[summary->counters[i].counter];
+
+		gputop_measure_add_stat(
+			&(struct gputop_subject){ measures, GPUTOP_GROUP_COUNTERS, "counters",
+						  counter->name },
+			(struct gputop_part){ "", "", counter->unit, LISTED | NEUTRAL },
+			&summary->counters[i].stat, false);
+	}
+}
+
+static void
+add_hitches(const struct gputop_subject *subject, const char *key, const char *label, int64_t count)
+{
+	gputop_measure_add(subject, (struct gputop_part){ key, label, "", TOTAL }, (double)count);
+	gputop_measure_add_detail(subject, (struct gputop_part){ key, label, "", LISTED },
+				  "per_1000_frames", "per 1000 frames",
+				  1000 * (double)count / (double)subject->measures->frames);
+}
+
+static void
+measure_hitches(struct gputop_measures *measures, const struct gputop_stream_summary *summary)
+{
+	struct gputop_subject subject = { measures, GPUTOP_GROUP_HITCHES };
+	int64_t count = 0;
+
+	for (int i = 0; i < GPUTOP_CAUSE_COUNT; i++)
+		count += summary->hitches_by_cause[i];
+	add_hitches(&subject, "hitch_count", "Hitches", count);
+	gputop_measure_add(&subject, (struct gputop_part){ "hitches", "Hitches", "", TOTAL },
+			   (double)count);
+	subject.prefix = "hitches_by_cause";
+	for (int i = 0; i < GPUTOP_CAUSE_COUNT; i++) {
+		subject.name = gputop_cause_names[i];
+		add_hitches(&subject, "", "", summary->hitches_by_cause[i]);
+	}
+}
+
+static void
+add_call(const struct gputop_subject *subject, const struct gputop_call_summary *call,
+	 unsigned flags)
+{
+	gputop_measure_add_total(subject, (struct gputop_part){ "total_ms", "", "ms", flags },
+				 gputop_measure_amount(call->total_ns, 1e6));
+	gputop_measure_add_total(subject, (struct gputop_part){ "count", "calls", "" },
+				 gputop_measure_amount(call->count, 1));
+	gputop_measure_add_total(subject, (struct gputop_part){ "bytes", "bytes", "B" },
+				 gputop_measure_amount(call->bytes, 1));
+	gputop_measure_add(subject, (struct gputop_part){ "longest_ms", "longest", "ms" },
+			   gputop_measure_amount(call->longest_ns, 1e6));
+}
+
+static void
+measure_calls(struct gputop_measures *measures, const struct gputop_stream_summary *summary)
+{
+	struct gputop_subject subject = { measures, GPUTOP_GROUP_CALLS, "calls", NULL,
+					  ABSENT_IS_ZERO };
+
+	/* Whatever counted the draws timed the calls too. */
+	if (!summary->metrics[GPUTOP_METRIC_DRAWS].count)
+		return;
+	measures->measured[GPUTOP_GROUP_CALLS] = true;
+	for (size_t i = 0; i < summary->call_count; i++) {
+		subject.name =
+			gputop_context_name(summary->stream->context, summary->calls[i].name);
+		add_call(&subject, &summary->calls[i], LISTED);
+	}
+	subject.prefix = "call_classes";
+	for (int i = 0; i < GPUTOP_CALL_CLASS_COUNT; i++) {
+		subject.name = gputop_call_class_names[i];
+		add_call(&subject, &summary->call_classes[i], 0);
+	}
+}
+
+static void
+describe_stream(struct gputop_measures *measures, const struct gputop_stream_summary *summary)
+{
+	const struct gputop_context *context = summary->stream->context;
+	const char *command = gputop_context_info(context, GPUTOP_INFO_COMMAND, NULL);
+	static const struct {
+		const char *name;
+		enum gputop_gl_info key;
+	} infos[] = {
+		{ "renderer", GPUTOP_INFO_RENDERER },
+		{ "driver version", GPUTOP_INFO_VERSION },
+		{ "frame boundary", GPUTOP_INFO_BOUNDARY },
+	};
+
+	measures->title = gputop_format("%s%scontext %u", command ? command : "",
+					command ? ", " : "", context->number);
+	for (size_t i = 0; i < GPUTOP_COUNT(infos); i++)
+		gputop_properties_set(&measures->settings, infos[i].name,
+				      gputop_context_info(context, infos[i].key, ""));
+	if (summary->width)
+		gputop_measures_set(measures, "resolution",
+				    gputop_format("%ux%u", summary->width, summary->height));
+	if (summary->swap_interval != GPUTOP_SWAP_INTERVAL_UNKNOWN)
+		gputop_measures_set(measures, "swap interval",
+				    gputop_format("%d", summary->swap_interval));
+
+	unsigned experiments = 0;
+	for (unsigned i = 0; i < GPUTOP_EXPERIMENT_COMBINATIONS; i++)
+		experiments |= summary->experiments[i].frames ? i : 0;
+	gputop_properties_set(&measures->settings, "experiment",
+			      (const char *[]){ "none", "scissor", "no vsync",
+						"scissor, no vsync" }[experiments]);
+}
+
+struct gputop_measures
+gputop_measure_stream(const struct gputop_stream_summary *summary)
+{
+	struct gputop_measures measures = { .frames = summary->frames - summary->lost };
+	unsigned gpu_flags = gputop_context_is_software(summary->stream->context)
+				     ? GPUTOP_MEASURE_UNRELIABLE
+				     : 0;
+
+	describe_stream(&measures, summary);
+	measure_frames(&measures, summary, gpu_flags);
+	measure_passes(&measures, summary, gpu_flags);
+	measure_counters(&measures, summary);
+	measure_hitches(&measures, summary);
+	measure_calls(&measures, summary);
+	return measures;
+}
