@@ -38,8 +38,7 @@ set_thread(struct gputop_probe *probe)
 	probe->cpu_clock = (struct gputop_cpu_clock){ 0 };
 }
 
-/* The functions down to the next comment need the lock. */
-
+/* find(), free_unused(), release() and add() need the lock. */
 static struct gputop_probe *
 find(const struct gputop_window_system *system, const void *handle)
 {
@@ -70,8 +69,6 @@ release(struct gputop_probe *probe)
 	if (probe->is_destroyed)
 		free_unused();
 }
-
-/* Here ends what needs the lock, but for add(). */
 
 static void
 take_lock(void)

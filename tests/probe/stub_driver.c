@@ -37,7 +37,9 @@ static bool is_disjoint, is_current, knows_of_loss;
 static long
 setting(const char *name, long otherwise)
 {
-	return getenv(name) ? strtol(getenv(name), NULL, 10) : otherwise;
+	const char *value = getenv(name);
+
+	return value ? strtol(value, NULL, 10) : otherwise;
 }
 
 static void

@@ -57,7 +57,8 @@ def test_calls_count_the_same_through_each_library(flags):
     run_command("cc", SOURCE / "tests/probe/calls.c", "-o", "calls", "-lEGL", *flags)
     run = profile("./calls")
     assert (run.column("draws"), run.column("dispatches")) == ([3] * 10, [2] * 10)
-    calls = {(call["class"], call["name"]): (call["count"] / 10, call["bytes"] and call["bytes"] / 10)
+    calls = {(call["class"], call["name"]):
+             (call["count"] / 10, call["bytes"] and call["bytes"] / 10)
              for call in run.context["calls"]}
     assert calls == {
         ("shader", "glShaderSource"): (1, 59),
