@@ -156,7 +156,7 @@ def test_a_stopped_viewer_loses_frames_and_stalls_nothing():
         finally:
             viewer.send_signal(signal.SIGCONT)
     context = load("run.gputop").context
-    assert context["frames"] > 15000
+    assert context["frames"] == 60000 and context["lost"] > 0
 
 
 @contextmanager
