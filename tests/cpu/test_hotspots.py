@@ -121,9 +121,9 @@ def test_the_interval_sets_the_number_of_samples(profile, program):
 def test_a_range_limits_every_figure(profile, program):
     whole = profile("sh", "-c", f"{program('habits.c')} coroutine; exec {program('shares.c')} 300")
     with closing(sqlite3.connect("run.gputop")) as capture:
-        (first_ns, _), (_, parted_ns) = capture.execute(
-            "SELECT begin_ns, end_ns FROM cpu_threads ORDER BY id")
-    part = report("run.gputop", "--from", (parted_ns - first_ns) / 1e9 + 0.05)
+        (after_ns,) = capture.execute("SELECT max(end_ns) - (SELECT end_ns FROM cpu_threads "
+                                      "WHERE id = 1) FROM cpu_readings").fetchone()
+    part = report("run.gputop", "--from", whole["cpu"]["elapsed_s"] - after_ns / 1e9)
 
     assert {"in_coroutine", "sixty"} <= set(hotspots(whole))
     assert "in_coroutine" not in hotspots(part) and "ten" in hotspots(part)
