@@ -178,7 +178,7 @@ explain(const struct merge *merge, const struct choice *choice)
 	for (size_t i = 0; i < merge->answer_count; i++) {
 		const struct gputop_answer *failed = merge->answers[i];
 
-		if (*own && failed->source == choice->answer->source)
+		if (*own && choice->answer && failed == choice->answer)
 			break;
 		if (*failed->problem && gputop_answer_concerns(failed, merge->device))
 			return gputop_format("%s%s%s: %s", own, *own ? " " : "", failed->name,
