@@ -98,6 +98,8 @@ new_value(const struct edit *edit, const char *column)
 static void
 edit_value(sqlite3 *db, const struct edit *edit)
 {
+	assert(table_count > 0);
+
 	const struct gputop_table *table = tables[edit->table % table_count];
 	const char *column = table->columns[edit->column % table->column_count].name;
 	const char *first = table->columns[0].name;
@@ -146,7 +148,6 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!table_count)
 		make_sound_capture();
-	assert(table_count > 0);
 
 	const char *path = exercise_file(sound, sound_size);
 	int fd = open(path, O_RDWR | O_CLOEXEC);

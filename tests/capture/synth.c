@@ -19,7 +19,7 @@ static const char usage[] =
 	"  -p FPS      add frames at this rate, ten commits a second";
 
 #define FRAMES_PER_COMMIT 1000
-#define FRAMES_PER_SECOND_AT_MOST 400000 /* what the writer can be relied on to keep up with */
+#define FRAMES_PER_SECOND_AT_MOST 400000 /* so that the writer does not fall far behind */
 
 static struct scene scene;
 static int64_t frame_count = 200, warmup_ns, rate;
