@@ -31,7 +31,6 @@ AC_ARG_WITH([wrappersdir],
     [AS_HELP_STRING([--with-wrappersdir=DIR], [the wrapper libraries (default: LIBDIR/wrappers)])],
     [wrappersdir=$withval], [wrappersdir='${libdir}/wrappers'])
 AC_SUBST([wrappersdir])
-GPUTOP_RELATIVE_DIR([GPUTOP_BIN_TO_LIB], [$bindir], [$libdir])
 GPUTOP_RELATIVE_DIR([GPUTOP_BIN_TO_WRAPPERS], [$bindir], [$wrappersdir])
 GPUTOP_RELATIVE_DIR([GPUTOP_BIN_TO_LIBEXEC], [$bindir], [$libexecdir/$PACKAGE])
 

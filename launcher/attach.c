@@ -13,7 +13,6 @@
 #include "launcher/remote/remote.h"
 #include "launcher/run_options.h"
 #include "launcher/terminal/terminal.h"
-#include "model/memory.h"
 #include "protocol/variables.h"
 
 #include <dirent.h>
@@ -24,7 +23,6 @@
 #include <unistd.h>
 
 #define SCAN_INTERVAL_NS GPUTOP_NS_PER_S
-#define MAX_ENVIRONMENT_BYTES (1 << 20)
 
 /* Calls `visit` with each channel of the process. Returns how many, or a negative errno. */
 static int
@@ -77,18 +75,6 @@ read_channel(struct gputop_live *live, int fd)
 	gputop_feeds_add(live, fd, live->pid);
 }
 
-static bool
-has_probe_variables(pid_t pid)
-{
-	static const char setting[] = "\0" GPUTOP_ENV_MODE "=";
-	char *text = gputop_alloc(MAX_ENVIRONMENT_BYTES + 1, 1);
-	ssize_t size = gputop_process_read(pid, "environ", text + 1, MAX_ENVIRONMENT_BYTES);
-	bool found = size > 0 && memmem(text, (size_t)size + 1, setting, sizeof(setting) - 1);
-
-	free(text);
-	return found;
-}
-
 static int
 open_process(struct gputop_live *live, struct gputop_error *error)
 {
@@ -101,7 +87,8 @@ open_process(struct gputop_live *live, struct gputop_error *error)
 		return gputop_fail(error, count,
 				   "cannot look into process %d: %s; attach as its user", live->pid,
 				   strerror(-count));
-	if (count == 0 && !gputop_cpu_requested() && !has_probe_variables(live->pid))
+	if (count == 0 && !gputop_cpu_requested() &&
+	    !gputop_process_has_setting(live->pid, GPUTOP_ENV_MODE, ""))
 		return gputop_fail(error, -ENOENT,
 				   "process %d was not started with the probe; start it as in: "
 				   "env $(gputop env) PROGRAM",

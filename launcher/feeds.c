@@ -21,7 +21,7 @@ static const struct gputop_decoder *const decoders[] = {
 struct feed {
 	struct gputop_channel channel;
 	const struct gputop_decoder *decoder;
-	void *state;
+	void *state; /* NULL once the channel is found damaged */
 	pid_t pid;
 };
 
@@ -39,14 +39,22 @@ drain(struct gputop_live *live, struct feed *feed, double *fill)
 	struct gputop_channel *channel = &feed->channel;
 	bool closed = atomic_load_explicit(&channel->header->closed, memory_order_acquire);
 	uint64_t before = channel->ring.position;
-	int64_t lost_bytes = gputop_channel_drain(channel, feed->decoder->record, feed->state);
 
+	/* A damaged channel keeps its heartbeat, or the probe would offer it as a new one. */
+	if (!feed->state) {
+		atomic_fetch_add(&channel->header->heartbeat, 1);
+		return !closed;
+	}
+
+	int64_t lost_bytes = gputop_channel_drain(channel, feed->decoder->record, feed->state);
 	if (lost_bytes < 0) {
 		gputop_session_notice(live->session, GPUTOP_TOPIC_RUN,
 				      "Process %d damaged the memory that it shares with gputop; "
 				      "nothing more is read from it.",
 				      feed->pid);
-		return false;
+		feed->decoder->close(feed->state);
+		feed->state = NULL;
+		return !closed;
 	}
 	if (feed->decoder->drained)
 		feed->decoder->drained(feed->state, channel, lost_bytes);
@@ -57,7 +65,8 @@ drain(struct gputop_live *live, struct feed *feed, double *fill)
 static void
 close_feed(struct feed *feed)
 {
-	feed->decoder->close(feed->state);
+	if (feed->state)
+		feed->decoder->close(feed->state);
 	gputop_channel_release(&feed->channel);
 	free(feed);
 }

@@ -64,6 +64,8 @@ check_frame_limit(struct gl_feed *feed)
 
 	if ((int64_t)assembler->last_frame < assembler->window.last_frame)
 		return;
+	feed->live->passed_frame_limit |=
+		(int64_t)assembler->last_frame > assembler->window.last_frame;
 	if (!feed->limit_reached_ns)
 		feed->limit_reached_ns = gputop_now_ns();
 	if (gputop_assembler_is_complete(assembler) ||

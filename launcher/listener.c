@@ -125,6 +125,8 @@ open_listener(struct gputop_live *live, struct gputop_error *error)
 
 	if (listener.endpoint.fd < 0)
 		return result;
+	if (listener.endpoint.is_private)
+		live->private_socket = listener.endpoint.path;
 	uv_poll_init(&live->loop, &listener.poll, listener.endpoint.fd);
 	listener.poll.data = live;
 	uv_poll_start(&listener.poll, UV_READABLE, on_connection);

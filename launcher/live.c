@@ -7,6 +7,7 @@
 #include "launcher/signals.h"
 #include "launcher/user.h"
 #include "model/memory.h"
+#include "protocol/variables.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -16,6 +17,8 @@
 #define STOPPING_TICK_MS 10
 /* How long a program that we stop gets to end by itself. */
 #define GRACE_NS (2 * GPUTOP_NS_PER_S)
+/* How long what a script left behind gets to make its first context. */
+#define LATE_START_NS (10 * GPUTOP_NS_PER_S)
 
 struct gputop_live_state {
 	const struct gputop_service *const *services;
@@ -24,6 +27,7 @@ struct gputop_live_state {
 	uv_async_t wake;
 	bool program_runs;
 	int status;
+	int64_t exited_ns;
 	int64_t stopped_ns; /* 0 until the run is told to stop */
 	struct gputop_family stopping;
 };
@@ -67,6 +71,7 @@ reap_program(struct gputop_live *live)
 		return;
 	gputop_signals_forward_to(0);
 	state->program_runs = false;
+	state->exited_ns = gputop_now_ns();
 	if (state->stopped_ns)
 		return;
 
@@ -78,17 +83,26 @@ reap_program(struct gputop_live *live)
 	live->program_failed = state->status != 0;
 }
 
-/* A start-up script can exit and leave the real program rendering. */
 static bool
-has_rendering_process(const struct gputop_session *session)
+is_offspring(const struct gputop_live *live, const struct gputop_context *context)
 {
-	for (size_t i = 0; i < session->context_count; i++) {
-		const struct gputop_context *context = session->contexts[i];
+	return live->private_socket && !context->ended && context->pid > 0;
+}
 
-		if (!context->ended && context->pid > 0 && gputop_process_is_alive(context->pid))
+/* A start-up script can exit and leave the real program rendering, or about to. */
+static bool
+has_offspring_to_watch(const struct gputop_live *live)
+{
+	const struct gputop_session *session = live->session;
+
+	for (size_t i = 0; i < session->context_count; i++) {
+		if (is_offspring(live, session->contexts[i]) &&
+		    gputop_process_is_alive(session->contexts[i]->pid))
 			return true;
 	}
-	return false;
+	return !session->context_count && live->private_socket &&
+	       gputop_now_ns() - live->state->exited_ns < LATE_START_NS &&
+	       gputop_process_any_has_setting(GPUTOP_ENV_SOCKET, live->private_socket);
 }
 
 static bool
@@ -97,8 +111,7 @@ is_over(struct gputop_live *live)
 	struct gputop_live_state *state = live->state;
 
 	if (!state->stopped_ns)
-		return live->program && !state->program_runs &&
-		       !has_rendering_process(live->session);
+		return live->program && !state->program_runs && !has_offspring_to_watch(live);
 
 	/* A process that the kernel cannot kill must not hold the capture hostage. */
 	int64_t waited_ns = gputop_now_ns() - state->stopped_ns;
@@ -110,7 +123,7 @@ static void
 check_ending(struct gputop_live *live)
 {
 	reap_program(live);
-	if (gputop_signals_stop_request())
+	if (gputop_signals_stop_request() && !live->state->program_runs)
 		gputop_live_stop(live, "stopped by a signal");
 	if (gputop_now_ns() >= live->deadline_ns)
 		gputop_live_stop(live, "stopped at the time limit");
@@ -160,8 +173,8 @@ gputop_live_stop(struct gputop_live *live, const char *why)
 
 	if (state->program_runs)
 		gputop_family_add(&state->stopping, live->pid);
-	for (size_t i = 0; live->program && i < session->context_count; i++) {
-		if (!session->contexts[i]->ended)
+	for (size_t i = 0; i < session->context_count; i++) {
+		if (is_offspring(live, session->contexts[i]))
 			gputop_family_add(&state->stopping, session->contexts[i]->pid);
 	}
 	gputop_family_signal(&state->stopping, SIGTERM);
@@ -241,6 +254,11 @@ run_loop(struct gputop_live *live, struct gputop_error *error)
 	for (service = state->services; *service; service++) {
 		if ((*service)->finish)
 			(*service)->finish(live);
+	}
+	/* A fast program can end between two reads, after we should have stopped it. */
+	if (live->passed_frame_limit) {
+		gputop_session_set(live->session, GPUTOP_RUN_ENDING, "stopped at the frame limit");
+		state->status = 0;
 	}
 	commit(live);
 	live->session->live = false;

@@ -57,7 +57,8 @@ struct gputop_live {
 	pid_t pid;              /* of the program, launched or attached to; else 0 */
 	int program_streams[3]; /* -1 passes ours through; a service can set these in open() */
 	bool begun;
-	bool quiet; /* a service sets this when the run should end without a report */
+	const char *private_socket; /* set if only the program and its offspring can connect */
+	bool passed_frame_limit;
 	bool program_ended_itself;
 	bool program_failed; /* by itself, with a signal or a status other than 0 */
 

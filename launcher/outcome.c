@@ -3,6 +3,7 @@
 #include "capture/json.h"
 #include "launcher/diagnosis.h"
 #include "model/cpu/cpu.h"
+#include "model/format.h"
 #include "model/summary.h"
 #include "tui/report.h"
 
@@ -27,11 +28,22 @@ explain_empty_run(const struct gputop_live *live)
 	return true;
 }
 
+static void
+warn_of_long_warmup(const struct gputop_session *session)
+{
+	if (session->range.begin_ns >= session->end_ns)
+		gputop_log("--warmup leaves out the whole run, which took %s; --frames and "
+			   "--duration include the warm-up",
+			   gputop_format_ns(session->end_ns - session->start_ns).text);
+}
+
 void
 gputop_outcome_report(const struct gputop_live *live)
 {
-	if (!live->begun || live->quiet || (explain_empty_run(live) && !gputop_common.json))
+	if (!live->begun || (explain_empty_run(live) && !gputop_common.json))
 		return;
+
+	warn_of_long_warmup(live->session);
 
 	struct gputop_summary *summary = gputop_summarize_run(live->session);
 	if (gputop_common.json)
@@ -48,6 +60,7 @@ gputop_outcome_recorded(const struct gputop_live *live, const char *path)
 
 	if (!live->begun || explain_empty_run(live))
 		return;
+	warn_of_long_warmup(session);
 	/* Every machine lacks some device reading, and the report lists those. */
 	for (size_t i = 0; i < session->notice_count; i++) {
 		if (session->notices[i].topic != GPUTOP_TOPIC_DEVICES)

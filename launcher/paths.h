@@ -2,7 +2,7 @@
 #pragma once
 
 /*
- * Returns the absolute path of `name` in a folder given as GPUTOP_BIN_TO_LIB,
- * GPUTOP_BIN_TO_WRAPPERS or GPUTOP_BIN_TO_LIBEXEC; of the folder itself for NULL. To be freed.
+ * Returns the absolute path of `name` in a folder given as GPUTOP_BIN_TO_WRAPPERS or
+ * GPUTOP_BIN_TO_LIBEXEC; of the folder itself for NULL. To be freed.
  */
 char *gputop_installed_path(const char *folder, const char *name);

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define MAX_ENVIRONMENT_BYTES (128 << 10)
+
 ssize_t
 gputop_process_read(pid_t pid, const char *name, char *text, size_t size)
 {
@@ -57,6 +59,46 @@ gputop_process_is_alive(pid_t pid)
 	       (read_stat_field(pid, 20, threads) && strtol(threads, NULL, 10) > 1);
 }
 
+bool
+gputop_process_has_setting(pid_t pid, const char *name, const char *start)
+{
+	/* With a NUL in front, the first setting looks like the rest. */
+	char *text = gputop_alloc(MAX_ENVIRONMENT_BYTES + 1, 1);
+	char *setting = gputop_format("%c%s=%s", 0, name, start);
+	ssize_t size = gputop_process_read(pid, "environ", text + 1, MAX_ENVIRONMENT_BYTES);
+	bool found = size > 0 && memmem(text, (size_t)size + 1, setting, strlen(setting + 1) + 1);
+
+	free(setting);
+	free(text);
+	return found;
+}
+
+/* Returns 0 after the last. */
+static pid_t
+next_process(DIR *processes)
+{
+	for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (pid > 0)
+			return pid;
+	}
+	return 0;
+}
+
+bool
+gputop_process_any_has_setting(const char *name, const char *start)
+{
+	DIR *processes = opendir("/proc");
+	pid_t pid;
+
+	while ((pid = next_process(processes)) && !gputop_process_has_setting(pid, name, start))
+		continue;
+	if (processes)
+		closedir(processes);
+	return pid;
+}
+
 static bool
 has_member(const struct gputop_family *family, pid_t pid)
 {
@@ -75,11 +117,10 @@ add_children(struct gputop_family *family)
 
 	if (!processes)
 		return false;
-	for (const struct dirent *entry; (entry = readdir(processes));) {
-		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+	for (pid_t pid; (pid = next_process(processes));) {
 		char parent[32];
 
-		if (pid > 0 && !has_member(family, pid) && read_stat_field(pid, 4, parent) &&
+		if (!has_member(family, pid) && read_stat_field(pid, 4, parent) &&
 		    has_member(family, (pid_t)strtol(parent, NULL, 10)))
 			*GPUTOP_APPEND(family->members, family->count) = pid;
 	}

@@ -11,6 +11,10 @@ ssize_t gputop_process_read(pid_t pid, const char *name, char *text, size_t size
 /* False once it has exited, even if nobody has reaped it. */
 bool gputop_process_is_alive(pid_t pid);
 
+/* Was it started with a variable whose value begins with `start`? And was any process? */
+bool gputop_process_has_setting(pid_t pid, const char *name, const char *start);
+bool gputop_process_any_has_setting(const char *name, const char *start);
+
 /* A process and its descendants. A zeroed struct is empty. */
 struct gputop_family {
 	pid_t *members;

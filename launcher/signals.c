@@ -26,7 +26,7 @@ on_signal(int number, siginfo_t *info, void *unused)
 	(void)unused;
 	if (number != SIGCHLD && pid && !from_keyboard && info->si_pid != pid)
 		kill(pid, number);
-	else if (number != SIGCHLD && !pid && number != SIGUSR1 && number != SIGUSR2)
+	if (number != SIGCHLD && number != SIGUSR1 && number != SIGUSR2)
 		stop_request = number;
 	if (wake)
 		uv_async_send(wake);

@@ -7,10 +7,11 @@
 /* Starts catching. Each signal that concerns the run, SIGCHLD included, wakes `wake`. */
 void gputop_signals_catch(uv_async_t *wake);
 
-/* Forwards signals to this process from now on; with 0, they ask the run to stop instead. */
+/* Forwards signals to this process from now on; to none for 0. */
 void gputop_signals_forward_to(pid_t pid);
 
-/* Returns the signal that asked the run to stop, or 0. */
+/* Returns the last signal that asked for an end, or 0. The program has had it, if it was running.
+ */
 int gputop_signals_stop_request(void);
 
 /* Stops waking the loop. Signals stay caught, so that they cannot cut a capture short. */

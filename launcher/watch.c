@@ -13,6 +13,8 @@
 #include "launcher/terminal/terminal.h"
 #include "launcher/trial.h"
 
+#include <unistd.h>
+
 /* A server that a probe started ends with that probe's program, and has nobody to report to. */
 static void
 follow_starter(struct gputop_live *live)
@@ -52,6 +54,9 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		return gputop_device_print(has_program, error);
 
 	gputop_live_init(&live, operands->items);
+	/* Standard output holds the JSON alone. */
+	if (gputop_common.json)
+		live.program_streams[STDOUT_FILENO] = STDERR_FILENO;
 	int status = gputop_live_run(&live, services, error);
 	if (!gputop_remote_for_pid() &&
 	    (has_program || live.session->context_count || live.duration_ns))

@@ -3,6 +3,7 @@
 #include "model/memory.h"
 #include "model/session.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* Far more than the probe has in flight: only a broken one gets here. */
@@ -118,6 +119,7 @@ add_to_stream(struct gputop_assembler *assembler, struct open_frame *open,
 	mark->number += 1 + skipped;
 	if (!mark->has_time && assembler->window.joined_late)
 		stream->first_number = mark->number;
+	assembler->last_number = mark->number;
 	open->place = (int64_t)(stream->forgotten + stream->frames.count);
 
 	struct gputop_frame *frame = gputop_stream_add_frame(stream, mark->number, totals->end_ns);
@@ -163,6 +165,14 @@ gputop_assembler_add(struct gputop_assembler *assembler,
 		resolve_cpu(assembler, NAN);
 		assembler->thread_time.has_reading = false;
 	}
+	/* A stream counts a gap by the frame after it, and here that frame is left out. */
+	if ((int64_t)assembler->last_frame < assembler->window.last_frame &&
+	    (int64_t)record->frame > assembler->window.last_frame)
+		gputop_session_notice(assembler->context->session, GPUTOP_TOPIC_RUN,
+				      "The last %" PRId64
+				      " frames before the limit were lost, as gputop fell behind.",
+				      assembler->window.last_frame -
+					      (int64_t)assembler->last_frame);
 	assembler->open.item_size = sizeof(struct open_frame);
 	assembler->last_frame = record->frame;
 	assembler->last_tid = record->header.value;

@@ -30,6 +30,7 @@ struct gputop_assembler {
 
 	uint64_t
 		last_frame; /* as the probe numbers them: all of the context's drawables together */
+	int64_t last_number; /* of the last frame that entered a stream, as that numbers it */
 	uint32_t last_tid;
 	struct gputop_thread_time thread_time;
 	struct gputop_swap_totals totals;

@@ -274,13 +274,17 @@ read_message(struct gputop_gl_decoder *decoder, const void *bytes)
 	    !gputop_range_holds(decoder->assembler.window.range, record->time_ns))
 		return true;
 
+	/* Frames are numbered for each drawable: take it that the last one is still in use. */
+	const struct gputop_assembler *assembler = &decoder->assembler;
+	int64_t number =
+		(int64_t)record->frame - (int64_t)assembler->last_frame + assembler->last_number;
 	struct gputop_message message = {
 		.text = (char *)text,
 		.gl_type = record->gl_type,
 		.gl_severity = record->header.value,
 		.count = 1,
-		.first_frame = (int64_t)record->frame,
-		.last_frame = (int64_t)record->frame,
+		.first_frame = number,
+		.last_frame = number,
 		.first_ns = record->time_ns,
 		.last_ns = record->time_ns,
 	};

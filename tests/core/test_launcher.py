@@ -1,5 +1,6 @@
 """The command line, and how the program is started and ended."""
 
+import json
 import os
 import re
 import signal
@@ -125,14 +126,44 @@ def test_warmup_leaves_out_the_start():
 
 
 def test_a_program_that_its_script_leaves_behind_is_followed():
-    program = script("detaches", f"{CLIENT} --frames 60 --sleep-ms 20 | (read -r x; : >up; cat) &\n"
-                                 "until [ -e up ]; do sleep 0.05; done; sleep 0.3")
+    program = script("detaches", f"(sleep 0.5; {CLIENT} --frames 60 --sleep-ms 5) &")
     assert report(record(program))["contexts"][0]["frames"] == 60
+
+
+def test_a_signal_that_ends_a_script_ends_its_program():
+    program = script("starts", f"{CLIENT} --frames 0 --sleep-ms 5; echo done")
+    with background(GPUTOP, "record", "-o", "run.gputop", program) as launcher:
+        wait_for(lambda: "gputop-channel" in Path(f"/proc/{launcher.pid}/maps").read_text(), "GL")
+        launcher.terminate()
+        assert launcher.wait(60) == 128 + signal.SIGTERM
+    assert not is_running(report("run.gputop")["contexts"][0]["pid"])
+
+
+def test_a_bystander_on_a_chosen_socket_is_left_running(monkeypatch):
+    monkeypatch.setenv("GPUTOP_SOCKET", f"{os.environ['XDG_RUNTIME_DIR']}/shared")
+    with background("env", *gputop("env").stdout.split(), CLIENT, "--frames", 0,
+                    "--sleep-ms", 5) as bystander:
+        capture = record("sleep", 100, flags=["--frames", 5])
+        assert report(capture)["contexts"][0]["pid"] == bystander.pid
+        assert bystander.poll() is None
+
+
+def test_a_program_that_outruns_the_frame_limit_still_gives_status_0():
+    record(CLIENT, "--frames", 20, "--status", 3, flags=["--frames", 10])
+
+
+def test_a_warmup_longer_than_the_run_is_pointed_out():
+    assert "leaves out the whole run" in gputop("--warmup", 100, CLIENT, "--frames", 5).stderr
+
+
+def test_json_has_standard_output_to_itself():
+    result = gputop("--json", CLIENT, "--frames", 5)
+    assert json.loads(result.stdout)["contexts"][0]["frames"] == 5 and "renderer:" in result.stderr
 
 
 def test_without_a_terminal_the_run_ends_with_a_report():
     text = gputop(CLIENT, "--frames", 50).stdout
-    assert "50 frames" in text and "llvmpipe" in text and "\x1b" not in text
+    assert "50 in" in text and "llvmpipe" in text and "\x1b" not in text
 
 
 def test_fps_agrees_with_glxgears(x11):
