@@ -30,6 +30,9 @@ static struct {
 	size_t count;
 	uv_timer_t timer;
 	int64_t checked_ns;
+	/* While we are stopped a program keeps offering, and repeats can arrive after its end. */
+	ino_t closed[SOMAXCONN];
+	size_t closed_count;
 } feeds;
 
 /* Returns false if the feed is over. `fill` rises to the share of its ring that was unread. */
@@ -65,6 +68,7 @@ drain(struct gputop_live *live, struct feed *feed, double *fill)
 static void
 close_feed(struct feed *feed)
 {
+	feeds.closed[feeds.closed_count++ % SOMAXCONN] = feed->channel.inode;
 	if (feed->state)
 		feed->decoder->close(feed->state);
 	gputop_channel_release(&feed->channel);
@@ -121,6 +125,10 @@ find_decoder(const struct gputop_channel *channel)
 		const struct gputop_channel *known = &feeds.items[i]->channel;
 
 		if (known->inode == channel->inode && known->device == channel->device)
+			return NULL;
+	}
+	for (size_t i = 0; i < feeds.closed_count && i < SOMAXCONN; i++) {
+		if (feeds.closed[i] == channel->inode)
 			return NULL;
 	}
 	for (size_t i = 0; i < GPUTOP_COUNT(decoders); i++) {

@@ -81,3 +81,12 @@ def test_attach_ends_with_the_program():
             program.send_signal(signal.SIGCONT)
             assert viewer.wait(120) == 0
     assert report("run.gputop")["contexts"][0]["frames"] == 150
+
+
+def test_offers_that_piled_up_count_once():
+    with background(GPUTOP, "record", "-o", "run.gputop") as viewer:
+        wait_for(Path("run.gputop").exists, "the recorder")
+        viewer.send_signal(signal.SIGSTOP)
+        run(*probed(CLIENT, "--frames", 35, "--sleep-ms", 100))
+        viewer.send_signal(signal.SIGCONT)
+    assert [context["frames"] for context in report("run.gputop")["contexts"]] == [35]
