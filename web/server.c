@@ -21,8 +21,9 @@
 #define LIVE_EVENT_NS (200 * GPUTOP_NS_PER_MS)
 /* A file never changes, but only a write finds out that a client has gone. */
 #define FILE_EVENT_NS (2 * GPUTOP_NS_PER_S)
-/* For making the last copy of a live run, and as long again for sending it. */
-#define FAREWELL_NS GPUTOP_NS_PER_S
+/* On closing: the time for making the last copy of a live run, and for finishing what is sent. */
+#define SNAPSHOT_NS GPUTOP_NS_PER_S
+#define FAREWELL_NS (2 * GPUTOP_NS_PER_S)
 
 struct gputop_web_server {
 	struct gputop_listener listener;
@@ -32,6 +33,7 @@ struct gputop_web_server {
 	struct gputop_work work;
 	struct MHD_Daemon *daemon;
 	int epoll;
+	size_t open_requests;
 	int64_t opened_ns; /* tells a page that a new server has taken the port */
 	int64_t event_due_ns;
 };
@@ -69,6 +71,7 @@ on_request(void *data, struct MHD_Connection *connection, const char *path, cons
 	if (*context)
 		return *body_size ? MHD_NO : serve(server, *context);
 	*context = gputop_alloc(1, sizeof(struct gputop_request));
+	server->open_requests++;
 	result = gputop_request_read(*context, connection, method, path, &server->access, &error);
 	return result < 0 ? gputop_refuse(connection, result, &error) : MHD_YES;
 }
@@ -77,9 +80,11 @@ static void
 on_request_done(void *data, struct MHD_Connection *connection, void **context,
 		enum MHD_RequestTerminationCode code)
 {
-	(void)data;
+	struct gputop_web_server *server = data;
+
 	(void)connection;
 	(void)code;
+	server->open_requests -= *context != NULL;
 	free(*context);
 	*context = NULL;
 }
@@ -100,7 +105,7 @@ start_daemon(struct gputop_web_server *server, struct gputop_error *error)
 	server->epoll = epoll_create1(EPOLL_CLOEXEC);
 	server->daemon = MHD_start_daemon(
 		MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
-		on_request, server, MHD_OPTION_NOTIFY_COMPLETED, on_request_done, NULL,
+		on_request, server, MHD_OPTION_NOTIFY_COMPLETED, on_request_done, server,
 		MHD_OPTION_NOTIFY_CONNECTION, gputop_clients_notify, &server->clients,
 		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MAX_REQUEST_BYTES,
 		MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, MHD_OPTION_END);
@@ -227,7 +232,7 @@ say_farewell(struct gputop_web_server *server)
 {
 	const struct gputop_web_run *run = &server->work.runs[0];
 	char *snapshot = !run->path && server->events.subscribers
-				 ? gputop_web_snapshot(run, gputop_now_ns() + FAREWELL_NS)
+				 ? gputop_web_snapshot(run, gputop_now_ns() + SNAPSHOT_NS)
 				 : gputop_strdup("null");
 	int64_t deadline_ns = gputop_now_ns() + FAREWELL_NS;
 
@@ -236,7 +241,7 @@ say_farewell(struct gputop_web_server *server)
 	free(snapshot);
 	gputop_work_cancel(&server->work);
 	MHD_run(server->daemon);
-	while (server->events.subscribers && gputop_now_ns() < deadline_ns) {
+	while (server->open_requests && gputop_now_ns() < deadline_ns) {
 		struct pollfd ready = { server->epoll, POLLIN };
 
 		poll(&ready, 1, wait_ms(server, deadline_ns));

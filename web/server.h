@@ -42,5 +42,5 @@ int gputop_web_server_fd(const struct gputop_web_server *server);
  */
 int gputop_web_server_dispatch(struct gputop_web_server *server);
 
-/* Hands open pages a copy of a live run to go on with, which can take two seconds, and stops. */
+/* Hands open pages a copy of a live run, lets downloads finish, and stops: 3 s or so at most. */
 void gputop_web_server_close(struct gputop_web_server *server);

@@ -102,8 +102,8 @@ def follow(server: web.Server, answers: list[int]) -> None:
 
 def live_clients(targets: Targets) -> None:
     answers: list[int] = []
-    with web.serve("-o", "live.gputop", "sh", "-c", 'read go; exec "$@"', "sh", CLIENT, "--frames",
-                   LIVE_FRAMES, "--size", 16, stdin=subprocess.PIPE) as server, \
+    with web.serve("-o", "live.gputop", "sh", "-c", 'read go; "$@"; read done', "sh", CLIENT,
+                   "--frames", LIVE_FRAMES, "--size", 16, stdin=subprocess.PIPE) as server, \
             socket.socket() as stalled:
         # It asks for more than the sockets can hold, and reads nothing.
         stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
@@ -114,10 +114,10 @@ def live_clients(targets: Targets) -> None:
         for thread in threads:
             thread.start()
         assert server.process.stdin
-        server.process.stdin.close()
-        server.stream(LIVE_FRAMES * 3 // 4)
+        print(file=server.process.stdin, flush=True)
+        server.stream(LIVE_FRAMES * 2 // 3)
         assert server.request("/api/capture").status == 200
-        server.process.wait()
+        server.process.communicate("\n")
         for thread in threads:
             thread.join()
     context, = report("live.gputop")["contexts"]

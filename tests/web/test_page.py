@@ -142,6 +142,14 @@ def test_the_keyboard_does_everything(page, viewer):
     assert page.count("dialog[open]") == 0
 
 
+def test_graphs_are_asked_for_before_tables(page, viewer):
+    page.open(viewer.url + "#timeline")
+    page.press("w")
+    asked = page.script("return performance.getEntriesByType('resource').map((each) => each.name)")
+    assert [re.search(r"api/(\w+)", url)[1] for url in asked if "from=" in url] == [
+        "timeline", "summary"]
+
+
 def test_the_wheel_zooms_at_the_pointer(page, viewer):
     page.open(viewer.url + "#timeline")
     page.mouse("mouseWheel", FRAMES, 0.001, deltaX=0, deltaY=-300, modifiers=2)

@@ -79,7 +79,10 @@ export function useSlot(name, route, params, refreshMs = 950) {
   const due = performance.now() - slot.askedAt > Math.max(refreshMs, 4 * slot.tookMs);
   const stale = slot.key !== key || (moving && due);
   slots.set(name, slot);
-  if (stale && !slot.loading && mayLoad(route)) load(slot, route, params, key);
+  const start = () => stale && !slot.loading && mayLoad(route) && load(slot, route, params, key);
+  // Tables wait for the end of this paint, by when every graph in it has asked.
+  if (route === "timeline") start();
+  else queueMicrotask(start);
   if (slot.key !== key) painting.behind = true;
   return { data: slot.data, error: slot.error, current: slot.key === key };
 }

@@ -63,7 +63,6 @@ function layout() {
   state.tab = view.id;
   if (location.hash !== `#${view.id}`) history.replaceState(null, "", `#${view.id}`);
   document.title = `${runTitle()} – gputop`;
-  // The strip asks first: graphs go before tables.
   const strip = overview();
   const content = view.paint();
   const locked = state.link === "lost" && token &&
