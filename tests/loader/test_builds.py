@@ -116,7 +116,8 @@ def test_a_build_for_a_gles_only_board(clean_source):
     for header in ("GL/glx.h", "X11/Xlib.h"):
         Path("headers", header).parent.mkdir(parents=True)
         Path("headers", header).write_text("#error not on this board\n")
-    prefix = build(clean_source, "install", f"CPPFLAGS=-I{Path('headers').absolute()}")
+    prefix = build(clean_source, "install", "--disable-glx",
+                   f"CPPFLAGS=-I{Path('headers').absolute()}")
     assert not list(prefix.glob("lib/wrappers/libGL.so*"))
     assert Run(compile_c("swapper.c", EGL), launcher=[prefix / "bin/gputop"]).frames == FRAMES
 
