@@ -13,15 +13,36 @@ gputop_device_sample_seconds(const struct gputop_device_sample *sample, struct g
 	return end_ns > begin_ns ? (double)(end_ns - begin_ns) / GPUTOP_NS_PER_S : 0;
 }
 
+/*
+ * An OA total ends at the unit's last report, and leaves out lost ones, so it covers GpuTime and
+ * not quite the interval. GpuTime's own rate is what shows the difference.
+ */
+static double
+covered_seconds(const struct gputop_device *device, const struct gputop_device_sample *sample,
+		uint32_t reading)
+{
+	uint32_t clock = gputop_device_find_reading(device, "GpuTime");
+	double covered_ns = clock == reading ? NAN : gputop_device_sample_value(sample, clock);
+
+	return covered_ns > 0 ? covered_ns / GPUTOP_NS_PER_S
+			      : gputop_device_sample_seconds(sample, GPUTOP_ALL_TIME);
+}
+
+double
+gputop_device_value_level(const struct gputop_device *device,
+			  const struct gputop_device_sample *sample,
+			  struct gputop_device_value value)
+{
+	if (device->readings[value.reading].counter.aggregate == GPUTOP_AGGREGATE_SUM)
+		return value.value / covered_seconds(device, sample, value.reading);
+	return value.value;
+}
+
 double
 gputop_device_sample_level(const struct gputop_device *device,
 			   const struct gputop_device_sample *sample, uint32_t index)
 {
-	const struct gputop_device_value *value = &sample->values[index];
-
-	if (device->readings[value->reading].counter.aggregate == GPUTOP_AGGREGATE_SUM)
-		return value->value / gputop_device_sample_seconds(sample, GPUTOP_ALL_TIME);
-	return value->value;
+	return gputop_device_value_level(device, sample, sample->values[index]);
 }
 
 void

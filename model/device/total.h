@@ -7,7 +7,12 @@
 double gputop_device_sample_seconds(const struct gputop_device_sample *sample,
 				    struct gputop_range range);
 
-/* Returns one of the sample's values as it is averaged: an amount becomes a rate. */
+/* Returns a value of the sample as it is averaged: an amount becomes a rate. */
+double gputop_device_value_level(const struct gputop_device *device,
+				 const struct gputop_device_sample *sample,
+				 struct gputop_device_value value);
+
+/* The same, for the sample's value at `index`. */
 double gputop_device_sample_level(const struct gputop_device *device,
 				  const struct gputop_device_sample *sample, uint32_t index);
 

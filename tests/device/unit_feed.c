@@ -107,6 +107,37 @@ check_means(struct gputop_devices_summary *summary, double watts, double threads
 	gputop_devices_summary_free(summary);
 }
 
+static void
+add_amount(struct rig *rig, const char *name, double value)
+{
+	gputop_report_reading(&rig->report, &(struct gputop_reading){ GPUTOP_READING_COUNTER, name,
+								      value, .is_amount = true });
+}
+
+TEST(a_steady_rate_stays_steady_whatever_time_each_total_covers)
+{
+	static const double covered_s[] = { 0.9, 1.1, 0.5 };
+	struct rig rig = rig_new();
+	const struct gputop_device *device = NULL;
+	struct gputop_devices_summary *summary;
+	const struct gputop_reading_summary *readings;
+
+	add_interval(&rig, 1, NAN, NAN);
+	for (size_t i = 0; i < 3; i++) {
+		rig_answer(&rig, "source", 1, 0);
+		add_amount(&rig, "GpuTime", covered_s[i] * 1e9);
+		add_amount(&rig, "Threads", covered_s[i] * 200);
+		device = rig_round(&rig, 1, 0);
+	}
+	summary = gputop_devices_summarize(rig.session->devices, NULL);
+	readings = summary->items->readings;
+	assert_near(readings[gputop_device_find_reading(device, "Threads")].min, 200, 1e-6);
+	assert_near(readings[gputop_device_find_reading(device, "Threads")].max, 200, 1e-6);
+	assert_near(readings[gputop_device_find_reading(device, "GpuTime")].min, 0.5e9, 1);
+	gputop_devices_summary_free(summary);
+	rig_free(&rig);
+}
+
 TEST(means_are_weighted_by_time_and_leave_out_the_unknown)
 {
 	struct rig rig = rig_new();
@@ -205,6 +236,7 @@ main(void)
 		cmocka_unit_test(each_reading_is_from_the_best_source_that_answers),
 		cmocka_unit_test(a_late_sources_last_answer_stands_in_only_briefly),
 		cmocka_unit_test(a_process_takes_each_field_from_its_best_source),
+		cmocka_unit_test(a_steady_rate_stays_steady_whatever_time_each_total_covers),
 		cmocka_unit_test(means_are_weighted_by_time_and_leave_out_the_unknown),
 		cmocka_unit_test(totals_leave_out_the_warm_up_and_outlive_their_samples),
 		cmocka_unit_test(ended_processes_make_way_for_new_ones),

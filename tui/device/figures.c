@@ -215,7 +215,6 @@ gputop_draw_reading(const struct gputop_view *view, struct gputop_area area,
 		    const struct gputop_device_summary *summary, uint32_t reading)
 {
 	const struct gputop_device *device = summary->device;
-	bool amount = device->readings[reading].counter.aggregate == GPUTOP_AGGREGATE_SUM;
 	double top = gputop_reading_top(summary, reading);
 	struct gputop_plot plot;
 
@@ -227,8 +226,8 @@ gputop_draw_reading(const struct gputop_view *view, struct gputop_area area,
 
 		if (sample->begin_ns >= view->range.end_ns)
 			break;
-		if (amount)
-			value /= gputop_device_sample_seconds(sample, GPUTOP_ALL_TIME);
+		value = gputop_device_value_level(device, sample,
+						  (struct gputop_device_value){ reading, value });
 		gputop_plot_add(&plot, sample->begin_ns, sample->end_ns, value,
 				gputop_reading_style(summary, reading, value));
 	}
