@@ -152,3 +152,33 @@ def test_an_open_is_noticed_at_once_among_many_descriptors(root, sizes_count):
             lines.next()
         root.hold(200, 1, gpu.node, gpu.fdinfo(1, {}))
         lines.until(lambda found: 200 in processes(found[0]))
+
+
+def test_a_process_in_a_chroot_is_seen(root):
+    gpu = root.add_arc()
+    root.add_process(100, "game")
+    root.hold(100, 5, f"/run/schroot/mount/{'x' * 80}{gpu.node}",
+              gpu.fdinfo(1, {"resident-vram0": "3 MiB"}))
+    root.add_process(200, "editor")
+    root.hold(200, 5, "/home/me/dev/dri/cards.txt", "pos:\t0\n")
+    [found] = one_shot("--sysroot", root.path)
+    assert [(each["pid"], each["memory_bytes"]) for each in found["processes"]] == [(100, 3 * MIB)]
+
+
+@pytest.mark.parametrize("table", [{}, {"fd/0": "", "fd/5": ""}])
+def test_a_copy_of_proc_without_links(root, table):
+    gpu = root.add_arc()
+    write(root.path / "proc/100", {"comm": "game", "fdinfo/0": "pos:\t0", **table,
+                                   "fdinfo/5": gpu.fdinfo(1, {"resident-vram0": "3 MiB"})})
+    [found] = one_shot("--sysroot", root.path)
+    assert [(each["pid"], each["memory_bytes"]) for each in found["processes"]] == [(100, 3 * MIB)]
+
+
+def test_a_render_node_that_only_a_client_shows_picks_its_gpu(root):
+    root.add_radeon()
+    gpu = root.add_arc()
+    (root.path / "sys/class/drm/renderD129").unlink()
+    root.add_process(100, "game")
+    root.hold(100, 5, gpu.node, gpu.fdinfo(1, {}))
+    [found] = one_shot("--sysroot", root.path, "--device", gpu.node)
+    assert found["bdf"] == gpu.key

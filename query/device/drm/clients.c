@@ -59,6 +59,7 @@ read_client(struct gputop_client *client, const struct gputop_machine *machine, 
 
 	client->pid = pid;
 	client->fd = descriptor->fd;
+	client->unlisted_render = !owner && descriptor->render ? descriptor->minor : -1;
 	if (!would_wake(machine, owner) &&
 	    gputop_read_text(text, sizeof(text), "%s/proc/%d/fdinfo/%d", machine->sysroot, pid,
 			     descriptor->fd) < 0)

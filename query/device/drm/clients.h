@@ -10,8 +10,9 @@ struct gputop_client {
 	char key[GPUTOP_DEVICE_KEY_BYTES]; /* of its device */
 	int32_t pid;
 	int fd;
-	bool counted; /* of the descriptors of one client, just one is */
-	bool shared;  /* the client is held by more than one process */
+	int unlisted_render; /* N of its renderDN if sysfs lacks that node, or -1 */
+	bool counted;        /* of the descriptors of one client, just one is */
+	bool shared;         /* the client is held by more than one process */
 	int64_t read_ns;
 	struct gputop_fdinfo info;
 	double busy_pct[GPUTOP_FDINFO_ENGINES]; /* since the last reading, by info.engines */

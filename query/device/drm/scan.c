@@ -28,24 +28,36 @@
 /* Opening a process's folder costs about as much as this many descriptors. */
 #define LISTING_COST 4U
 
+/* The link of a process in a chroot starts with that folder. */
+static bool
+parse_node(const char *target, struct gputop_drm_descriptor *descriptor)
+{
+	static const char card[] = "/dev/dri/card", render[] = "/dev/dri/renderD";
+	const char *node = strstr(target, render);
+
+	descriptor->render = node != NULL;
+	if (!node && !(node = strstr(target, card)))
+		return false;
+	node += strlen(descriptor->render ? render : card);
+	descriptor->minor = (int)strtol(node, NULL, 10);
+	return isdigit((unsigned char)*node);
+}
+
 static void
 note_descriptor(struct gputop_scanned_process *process, int folder, const char *name)
 {
-	static const char nodes[] = "/dev/dri/";
-	char target[64] = "";
-	const char *node = target + strlen(nodes);
+	struct gputop_drm_descriptor descriptor = { (int)strtol(name, NULL, 10), GPUTOP_NO_MINOR };
+	char target[GPUTOP_PATH_BYTES];
+	ssize_t length = readlinkat(folder, name, target, sizeof(target) - 1);
 
-	if (readlinkat(folder, name, target, sizeof(target) - 1) < 0) {
+	/* In a copy of /proc without the links, only its fdinfo can tell what a descriptor is. */
+	if (length < 0 && errno != EINVAL) {
 		process->denied |= errno == EACCES || errno == EPERM;
 		return;
 	}
-	if (strncmp(target, nodes, strlen(nodes)) == 0)
-		*GPUTOP_PUSH(process->descriptors, process->descriptor_count) =
-			(struct gputop_drm_descriptor){
-				.fd = (int)strtol(name, NULL, 10),
-				.minor = (int)strtol(node + strcspn(node, "0123456789"), NULL, 10),
-				.render = *node == 'r',
-			};
+	target[length > 0 ? length : 0] = '\0';
+	if (length < 0 || parse_node(target, &descriptor))
+		*GPUTOP_PUSH(process->descriptors, process->descriptor_count) = descriptor;
 }
 
 /* The kernel lists descriptors in order. */
@@ -65,6 +77,8 @@ list_descriptors(struct gputop_scanned_process *process, const char *sysroot)
 	char path[GPUTOP_PATH_BYTES];
 	DIR *folder = opendir(GPUTOP_PRINT(path, "%s/proc/%d/fd", sysroot, process->pid));
 
+	if (!folder && errno == ENOENT && *sysroot)
+		folder = opendir(GPUTOP_PRINT(path, "%s/proc/%d/fdinfo", sysroot, process->pid));
 	process->denied = !folder && errno == EACCES;
 	process->descriptor_count = 0;
 	process->fd_count = 0;

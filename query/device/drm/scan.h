@@ -5,9 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Not -1, which is that of a node that a GPU lacks. */
+#define GPUTOP_NO_MINOR (-2)
+
 struct gputop_drm_descriptor {
 	int fd;
-	int minor;
+	int minor;   /* GPUTOP_NO_MINOR if there is no link to tell */
 	bool render; /* renderDN, not cardN */
 };
 

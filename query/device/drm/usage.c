@@ -230,6 +230,22 @@ report_clock(const struct device *device, struct gputop_report *report)
 								 : (double)engine->max_hz / 1e6 });
 }
 
+/* So that --device takes the node, even where sysfs does not show it. */
+static void
+report_render_node(const struct usage *usage, const struct device *device,
+		   struct gputop_report *report)
+{
+	for (size_t i = 0; i < usage->clients.count; i++) {
+		const struct gputop_client *client = &usage->clients.items[i];
+
+		if (client->unlisted_render >= 0 && strcmp(client->key, device->key) == 0) {
+			gputop_report_info(report, GPUTOP_DEVICE_RENDER_NODE, "/dev/dri/renderD%d",
+					   client->unlisted_render);
+			return;
+		}
+	}
+}
+
 static void
 report_device(const struct usage *usage, struct device *device, const struct gputop_gpu *gpu,
 	      struct gputop_report *report)
@@ -239,6 +255,8 @@ report_device(const struct usage *usage, struct device *device, const struct gpu
 	struct sum total;
 
 	gputop_report_device(report, device->key, GPUTOP_DEVICE_ACTIVE);
+	if (!gpu || gpu->render < 0)
+		report_render_node(usage, device, report);
 	total = report_processes(usage, device, counting, report);
 	if (gpu && gpu->leave_alone && strcmp(gpu->driver, "xe") == 0)
 		return;
