@@ -70,7 +70,7 @@ gputop_read_number(const char *format, ...)
 	length = read_text(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	number = strtod(text, &end);
-	if (end != text && isfinite(number))
+	if (end != text && !*end && isfinite(number))
 		return number;
 	errno = length < 0 ? (int)-length : ENODATA;
 	return NAN;

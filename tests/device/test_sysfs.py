@@ -131,3 +131,20 @@ def test_snapshots_of_real_cards(root, card, expected, others):
     [gpu] = one_shot("--sysroot", root.path)
     assert {key: gpu[key] for key in expected} == expected
     assert {key: readings(gpu)[key] for key in others} == others
+
+
+@pytest.mark.parametrize("file, text, name", [
+    ("gpu_busy_percent", 250, "busy"), ("mem_info_vram_used", -5, "memory_used"),
+    ("hwmon/hwmon2/fan1_input", 2 ** 64 - 1, "fan.fan1"),
+    ("hwmon/hwmon2/temp2_input", "12abc", "temperature.edge")])
+def test_an_impossible_value_is_unknown(root, file, text, name):
+    write(root.add_radeon().device, {file: text, "hwmon/hwmon2/temp1_input": -5000})
+    [gpu] = one_shot("--sysroot", root.path)
+    assert readings(gpu)[name] is None and file in readings(gpu, "problem")[name]
+    assert (gpu["power_w"], readings(gpu)["temperature.junction"]) == (120.5, -5)
+
+
+def test_info_does_not_take_a_total_load_for_one_engine(root):
+    root.add_radeon()
+    lines = run(GPUTOP, "--sysroot", root.path, "--info").stdout.splitlines()
+    assert "Engines not named by the driver" in [" ".join(line.split()) for line in lines]

@@ -87,7 +87,7 @@ print_labels(FILE *out, const struct gputop_device_summary *summary, enum gputop
 			append(&list,
 			       *device->readings[i].label ? device->readings[i].label : "main");
 	if (kind < GPUTOP_MAIN_READINGS && !isnan(summary->readings[kind].mean))
-		none = "one";
+		none = kind == GPUTOP_READING_BUSY ? "not named by the driver" : "one";
 	print_fact(out, key, list ? list : none);
 	free(list);
 }

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 struct gputop_sensor *
@@ -41,14 +42,35 @@ rate_of(struct gputop_sensor *sensor, double total, struct gputop_problem *probl
 	return NAN;
 }
 
+/* A failing sensor can read as all ones, or as an error code. */
+static bool
+is_possible(const struct gputop_sensor *sensor, double number)
+{
+	bool is_share = sensor->kind == GPUTOP_READING_BUSY ||
+			sensor->kind == GPUTOP_READING_THROTTLE ||
+			(sensor->unit && strcmp(sensor->unit, "%") == 0);
+	bool has_sign = sensor->kind == GPUTOP_READING_TEMPERATURE ||
+			(sensor->kind == GPUTOP_READING_OTHER && !is_share);
+
+	if (number < 0 && !has_sign)
+		return false;
+	if (sensor->type != GPUTOP_SENSOR_LEVEL)
+		return true;
+	return is_share ? number * sensor->scale <= 100 : fabs(number) < 0x1p53;
+}
+
 static struct gputop_reading
 read_sensor(struct gputop_sensor *sensor, struct gputop_problem *problem)
 {
 	double number = gputop_read_number("%s", sensor->path);
 
 	problem->text[0] = '\0';
-	if (isnan(number))
+	if (isnan(number)) {
 		gputop_explain_file(problem, sensor->path, errno);
+	} else if (!is_possible(sensor, number)) {
+		gputop_explain_file(problem, sensor->path, ERANGE);
+		number = NAN;
+	}
 	return (struct gputop_reading){
 		.kind = sensor->kind,
 		.label = sensor->label,
