@@ -79,24 +79,49 @@ publish_held_frames(struct gputop_probe *probe)
 	gputop_output_release(&probe->output, true);
 }
 
+/* The held frames were parts of the first real one, and their queries have ended. */
+static void
+merge_held_frames(struct gputop_probe *probe)
+{
+	gputop_output_release(&probe->output, false);
+	gputop_results_drop_all(&probe->results);
+	probe->record.frame = 0;
+	probe->cpu_clock = (struct gputop_cpu_clock){ 0 };
+	probe->draws += probe->boundary.held_draws;
+	probe->viewport_draws += probe->boundary.held_draws;
+	probe->dispatches += probe->boundary.held_dispatches;
+	gputop_calls_merge(&probe->calls, &probe->boundary.held_calls);
+	probe->timer.frame.spoiled = true;
+	probe->counters.sample.is_spoiled = probe->counters.backend != NULL;
+}
+
 static void
 settle_on_swap(struct gputop_probe *probe)
 {
 	struct gputop_boundary *boundary = &probe->boundary;
 
-	if (boundary->is_holding) {
-		gputop_output_release(&probe->output, false);
-		gputop_results_drop_all(&probe->results);
-		probe->record.frame = 0;
-		probe->cpu_clock = (struct gputop_cpu_clock){ 0 };
-	} else if (boundary->kind != GPUTOP_BOUNDARY_SWAP) {
+	if (boundary->is_holding)
+		merge_held_frames(probe);
+	else if (boundary->kind != GPUTOP_BOUNDARY_SWAP)
 		gputop_output_info(&probe->output, GPUTOP_INFO_BOUNDARY, "swap");
-	}
 	boundary->kind = GPUTOP_BOUNDARY_SWAP;
 	boundary->is_auto = boundary->is_searching = boundary->is_holding = false;
 }
 
-/* Makes frames of the candidates of one kind. They are too late for any query. */
+static void
+hold_work(struct gputop_probe *probe)
+{
+	struct gputop_boundary *boundary = &probe->boundary;
+
+	boundary->held_draws += probe->draws;
+	boundary->held_dispatches += probe->dispatches;
+	gputop_calls_merge(&boundary->held_calls, &probe->calls);
+}
+
+/*
+ * Makes frames of the candidates of one kind. They are too late for any query, and the first gets
+ * all their timed calls, most of which are the program's loading.
+ */
 static void
 adopt(struct gputop_probe *probe, enum gputop_boundary_kind kind)
 {
@@ -108,7 +133,9 @@ adopt(struct gputop_probe *probe, enum gputop_boundary_kind kind)
 	boundary->is_holding = true;
 	boundary->hold_until_ns =
 		gputop_now_ns() + (probe->has_window ? WINDOW_HOLD_NS : OFFSCREEN_HOLD_NS);
+	hold_work(probe);
 	gputop_output_hold(&probe->output);
+	gputop_calls_publish(&probe->calls, &probe->output, 1);
 
 	for (uint32_t i = 0; i < boundary->candidate_count; i++) {
 		struct gputop_candidate next = boundary->candidates[i];
@@ -187,6 +214,8 @@ gputop_boundary_after(struct gputop_probe *probe, enum gputop_boundary_kind kind
 	if (ends_frame) {
 		int64_t now_ns = gputop_now_ns();
 
+		if (boundary->is_holding)
+			hold_work(probe);
 		finish_without_swap(probe, now_ns, true);
 		if (boundary->is_holding &&
 		    (now_ns >= boundary->hold_until_ns || gputop_output_is_full(&probe->output)))

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include "wrapper/calls.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -39,6 +41,10 @@ struct gputop_boundary {
 		uint32_t draws, dispatches; /* since the context began */
 		int64_t begin_ns, end_ns;
 	} candidates[GPUTOP_MAX_CANDIDATES];
+
+	/* What the held frames did, in case they turn out to be parts of one. */
+	uint32_t held_draws, held_dispatches;
+	struct gputop_calls held_calls;
 };
 
 void gputop_boundary_start(struct gputop_probe *probe);

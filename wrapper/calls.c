@@ -6,6 +6,13 @@
 	((GPUTOP_GL_BLOCK_BYTES - sizeof(struct gputop_gl_calls_record)) /                         \
 	 sizeof(struct gputop_gl_call))
 
+void
+gputop_calls_merge(struct gputop_calls *calls, const struct gputop_calls *more)
+{
+	for (uint32_t i = 0; i < more->used_count; i++)
+		gputop_calls_add_total(calls, more->used[i], more->totals[more->used[i]]);
+}
+
 static struct gputop_gl_call
 take(struct gputop_calls *calls, struct gputop_output *output, uint8_t index)
 {

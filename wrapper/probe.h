@@ -32,6 +32,7 @@ struct gputop_probe {
 	bool has_window;
 	bool has_started;
 	bool forced_debug;
+	bool uses_immediate_mode;
 	int64_t refresh_millihertz;
 	int64_t created_ns;
 	int64_t next_check_in_ns;
@@ -128,11 +129,23 @@ gputop_probe_set_viewport(struct gputop_probe *probe, GLsizei width, GLsizei hei
 void gputop_probe_begin_list(struct gputop_probe *probe, GLuint list, GLenum mode);
 void gputop_probe_end_list(struct gputop_probe *probe);
 
+__attribute__((cold)) void gputop_probe_stamp_after_vertices(struct gputop_probe *probe);
+
+/* Call for glBegin and glRect. Returns false if GL does not execute them. */
+static inline bool
+gputop_probe_immediate_mode(struct gputop_probe *probe)
+{
+	if (!probe->gl.has_lists || probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING)
+		return false;
+	if (!probe->uses_immediate_mode)
+		gputop_probe_stamp_after_vertices(probe);
+	return true;
+}
+
 static inline void
 gputop_probe_begin_primitive(struct gputop_probe *probe, GLenum mode)
 {
-	if (probe->gl.has_lists && mode <= GL_PATCHES &&
-	    !(probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING))
+	if (mode <= GL_PATCHES && gputop_probe_immediate_mode(probe))
 		probe->gl.blocked |= GPUTOP_GL_IN_PRIMITIVE;
 }
 

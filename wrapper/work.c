@@ -77,6 +77,33 @@ gputop_probe_end_list(struct gputop_probe *probe)
 		gputop_counters_interrupt(&probe->counters, probe->counters.listed_targets);
 }
 
+/* Desktop GL's functions are the same for every context. */
+static __typeof__(glDeleteQueries) *_Atomic delete_queries;
+static __typeof__(glQueryCounter) *_Atomic query_counter;
+
+/*
+ * Mesa gathers immediate-mode vertices into one later draw, which a timestamp would overtake.
+ * Deleting no queries makes it issue that draw, and sends nothing to the GPU.
+ */
+static void GLAPIENTRY
+query_counter_after_vertices(GLuint name, GLenum target)
+{
+	delete_queries(0, &name);
+	query_counter(name, target);
+}
+
+/* With the function replaced, other programs' frames pay nothing for this. */
+void
+gputop_probe_stamp_after_vertices(struct gputop_probe *probe)
+{
+	probe->uses_immediate_mode = true;
+	if (!probe->timer.works)
+		return;
+	delete_queries = probe->gl.DeleteQueries;
+	query_counter = probe->gl.QueryCounter;
+	probe->gl.QueryCounter = query_counter_after_vertices;
+}
+
 void
 gputop_probe_give_name(struct gputop_probe *probe, GLuint name)
 {
@@ -89,6 +116,23 @@ gputop_probe_give_name(struct gputop_probe *probe, GLuint name)
 		return;
 	gputop_counters_give_object(&probe->counters, index);
 	gputop_objects_move(&probe->objects, index);
+}
+
+/* To the program our names are unused, and GL ignores those. */
+void
+gputop_handle_glDeleteQueries(gputop_glDeleteQueries_fn *real, GLsizei count, const GLuint *names)
+{
+	struct gputop_probe *probe = gputop_current;
+	GLsizei first = 0;
+
+	for (GLsizei i = 0; probe && names && i < count; i++) {
+		if (gputop_objects_find(&probe->objects, names[i]) == GPUTOP_NO_OBJECT)
+			continue;
+		if (i > first)
+			real(i - first, names + first);
+		first = i + 1;
+	}
+	real(count - first, first ? names + first : names);
 }
 
 /* A guard took the program's error, and any that came after it would have been ignored. */

@@ -89,6 +89,21 @@ chosen_names(struct surface *surface)
 	finish(surface);
 }
 
+/* Deleting a name that is not in use does nothing, and programs rely on that. */
+static void
+stale_names(struct surface *surface)
+{
+	GLuint names[200];
+
+	print_messages("message");
+	play_frames(surface, 4, 3);
+	for (GLuint i = 0; i < 200; i++)
+		names[i] = 200 - i;
+	glDeleteQueries(200, names);
+	glDeleteQueries(-1, names);
+	finish(surface);
+}
+
 static void
 query_buffer(struct surface *surface)
 {
@@ -267,6 +282,7 @@ const struct scenario hazards[] = {
 	{ "own-timer", own_timer, .needs_desktop = true, .debug = true },
 	{ "own-statistics", own_statistics, .needs_desktop = true, .debug = true },
 	{ "chosen-names", chosen_names, .debug = true },
+	{ "stale-names", stale_names, .debug = true },
 	{ "query-buffer", query_buffer, .needs_desktop = true, .debug = true },
 	{ "display-lists", display_lists, .needs_compatibility = true, .debug = true },
 	{ "immediate-mode", immediate_mode, .needs_compatibility = true, .debug = true },

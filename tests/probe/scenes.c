@@ -111,6 +111,28 @@ too_many_passes(struct surface *surface)
 }
 
 static void
+begin_and_end(struct surface *surface)
+{
+	for (int frame = 0; frame < FRAMES; frame++) {
+		glBegin(GL_TRIANGLES);
+		glVertex2f(0, 0);
+		glVertex2f(0, 1);
+		glVertex2f(1, 0);
+		glEnd();
+		surface_swap(surface);
+	}
+}
+
+static void
+rectangles(struct surface *surface)
+{
+	for (int frame = 0; frame < FRAMES; frame++) {
+		glRecti(0, 0, 1, 1);
+		surface_swap(surface);
+	}
+}
+
+static void
 slow_loading(struct surface *surface)
 {
 	for (int step = 0; step < 40; step++) {
@@ -196,6 +218,8 @@ const struct scenario scenes[] = {
 	{ "markers", markers },
 	{ "targets", targets },
 	{ "too-many-passes", too_many_passes },
+	{ "begin-and-end", begin_and_end, .needs_compatibility = true },
+	{ "rectangles", rectangles, .needs_compatibility = true },
 	{ "slow-loading", slow_loading },
 	{ "flushes-then-finish", flushes_then_finish },
 	{ "warnings", warnings },

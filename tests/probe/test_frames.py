@@ -14,6 +14,11 @@ from probe.viewer import UNKNOWN, watched
 PIPELINE = ("--counters", "pipeline")
 
 
+def call_counts(run, *names):
+    counts = {call["name"]: call["count"] for call in run.context["calls"]}
+    return [counts.get(name) for name in names]
+
+
 @pytest.mark.parametrize("api", ["glx", "egl"])
 @pytest.mark.parametrize("profile_flags", [(), ("--core",)])
 def test_each_frame_has_its_own_vertex_count(api, profile_flags, x11):
@@ -34,6 +39,13 @@ def test_gpu_time_on_iris(api):
         run = profile(CLIENT, "--api", api, "--frames", 30, "--draws", 3)
     assert gpu.chip.renderer in run.context["renderer"] and run.context["gpu_ms_reliable"]
     assert_arrived(run.column("gpu_ms"), [3 * sim.DRAW_MS] * 30)
+
+
+@pytest.mark.parametrize("scene", ["begin-and-end", "rectangles"])
+def test_gpu_time_of_vertices_that_the_driver_keeps_back(scene):
+    with sim.intel_gpu():
+        run = profile(SCENARIOS, scene)
+    assert_arrived(run.column("gpu_ms"), [sim.DRAW_MS] * 20)
 
 
 def test_an_egl_window(x11):
@@ -99,11 +111,21 @@ def test_auto_takes_the_rarer_call():
     run = profile(SCENARIOS, "flushes-then-finish")
     assert run.context["boundary"] == "finish"
     assert run.column("draws") == [4] * 20
+    assert call_counts(run, "glLinkProgram") == [1]
 
 
 def test_auto_is_not_misled_by_loading(x11):
     run = profile(SCENARIOS, "--api", "glx", "slow-loading")
     assert (run.context["frames"], run.context["boundary"], run.notices) == (20, "swap", "")
+
+
+def test_a_first_frame_that_looked_like_many_has_no_partial_figures():
+    with sim.intel_gpu():
+        run = profile(SCENARIOS, "slow-loading", flags=PIPELINE)
+    assert run.column("draws")[:2] == [41, 1]
+    assert call_counts(run, "glLinkProgram", "glFinish") == [1, 40]
+    assert run.column("vertices_submitted")[:2] == [None, 3]
+    assert run.column("gpu_ms")[0] is None and run.column("gpu_ms")[1]
 
 
 def test_a_group_as_the_boundary():
