@@ -60,7 +60,8 @@ check_header(const struct gputop_reader *reader, int fd, struct gputop_header *h
 				   reader->path, header->version, GPUTOP_FORMAT_VERSION);
 	if (header->version == 0)
 		return damaged(reader, "it has no format version", error);
-	if (reader->condition != GPUTOP_CAPTURE_OPEN && header->file_bytes < header->database_bytes)
+	if (!(reader->condition == GPUTOP_CAPTURE_OPEN && header->has_log) &&
+	    header->file_bytes < header->database_bytes)
 		return gputop_fail(error, -ENODATA,
 				   "%s is truncated: it has %" PRId64 " of its %" PRId64 " bytes",
 				   reader->path, header->file_bytes, header->database_bytes);
@@ -79,12 +80,9 @@ unpack_row(sqlite3_context *call, int count, sqlite3_value **values)
 
 /* The settings are those of https://www.sqlite.org/security.html. */
 static bool
-connect_defensively(struct gputop_reader *reader)
+connect_defensively(struct gputop_reader *reader, bool ignores_log)
 {
-	/* Without "immutable", SQLite would put a new log beside a file that has lost its own. */
-	char *uri = gputop_sql_uri(reader->path, reader->condition == GPUTOP_CAPTURE_ORPHANED
-							 ? "immutable=1"
-							 : "mode=ro");
+	char *uri = gputop_sql_uri(reader->path, ignores_log ? "immutable=1" : "mode=ro");
 	int result =
 		sqlite3_open_v2(uri, &reader->db,
 				SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
@@ -186,9 +184,22 @@ gputop_reader_open(struct gputop_reader *reader, const char *path, int fd,
 	int result = check_header(reader, fd, &header, error);
 	if (result < 0)
 		return result;
-	if (header.has_log && reader->condition != GPUTOP_CAPTURE_OPEN)
+
+	bool ignores_log = false;
+	if (header.has_log && reader->condition != GPUTOP_CAPTURE_OPEN) {
+		/* SQLite would put a new log beside a file that has lost its own. */
 		reader->condition = GPUTOP_CAPTURE_ORPHANED;
-	return connect_defensively(reader) ? check_content(reader, fd, error) : fail(reader, error);
+		ignores_log = true;
+	} else if (!header.has_log && reader->condition == GPUTOP_CAPTURE_OPEN) {
+		/*
+		 * Unless the recorder has just closed, the log is left from another capture of this
+		 * name, and SQLite would lay its pages over this one's, past the checksum.
+		 */
+		reader->condition = GPUTOP_CAPTURE_INTACT;
+		ignores_log = has_log_file(path);
+	}
+	return connect_defensively(reader, ignores_log) ? check_content(reader, fd, error)
+							: fail(reader, error);
 }
 
 void

@@ -101,6 +101,18 @@ def test_a_killed_recorder_leaves_the_program_running_and_all_but_the_last_secon
     assert sorted(os.listdir()) == ["copy", "run"]
 
 
+def test_a_closed_capture_ignores_the_log_of_the_file_that_it_replaced():
+    synthesize("closed", "-n", 300)
+    with background(SYNTH, "-r", 1, "-p", 1000, "-n", 1_000_000, "run") as writer:
+        wait_for(lambda: recorded_frames() > 400, "frames in the capture")
+        writer.kill()
+    shutil.copy("closed", "run")
+    assert Path("run-wal").stat().st_size > 0
+    assert report("run") == report("closed")
+    os.truncate("run", 3 * PAGE)
+    assert "is truncated" in refusal("run")
+
+
 def test_a_writer_can_be_killed_at_any_moment():
     generator = random.Random(1)
     for attempt in range(12):
