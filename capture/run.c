@@ -1,6 +1,9 @@
 #include "capture/run.h"
 
 #include "capture/json.h"
+#include "model/memory.h"
+
+#include <stdlib.h>
 
 #define MAX_PROPERTIES 1024
 
@@ -96,6 +99,18 @@ write_run(struct gputop_writing *writing)
 	for (uint32_t i = 0; i < session->notice_count; i++)
 		gputop_batch_add(writing->batch, &notice_table,
 				 &(struct notice_row){ i, session->notices[i] });
+}
+
+void
+gputop_write_cut_short(struct gputop_batch *batch, const char *reason)
+{
+	char *text = gputop_format("This capture ends before its run did: %s.", reason);
+	/* The last id, which replaces a notice only where the table is full. */
+	struct notice_row row = { GPUTOP_MAX_NOTICES - 1,
+				  { .topic = GPUTOP_TOPIC_RUN, .text = text } };
+
+	gputop_batch_add(batch, &notice_table, &row);
+	free(text);
 }
 
 static void

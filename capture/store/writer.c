@@ -2,6 +2,7 @@
 
 #include "capture/draft.h"
 #include "capture/gl/summaries.h"
+#include "capture/run.h"
 #include "capture/store/database.h"
 #include "capture/store/states.h"
 #include "model/memory.h"
@@ -97,11 +98,17 @@ consume(const struct gputop_session *session, void *data)
 {
 	struct gputop_writer *writer = data;
 	struct gputop_error error;
-	int result = gputop_writer_check(writer, &error);
 
-	if (result == 0)
-		result = check_limits(writer, &error);
+	if (gputop_writer_check(writer, &error) < 0)
+		return;
+
+	int result = check_limits(writer, &error);
 	if (result < 0) {
+		/* The file still gets its checksum, so it would pass for the whole run. */
+		struct gputop_batch *batch = gputop_alloc(1, sizeof(*batch));
+
+		gputop_write_cut_short(batch, error.message);
+		enqueue(writer, batch);
 		set_failure(writer, result, &error);
 		return;
 	}

@@ -184,6 +184,29 @@ TEST(a_stored_summary_spares_reading_the_frames)
 	clean_up(&recording);
 }
 
+TEST(a_capture_that_reached_a_limit_says_so)
+{
+	struct recording recording;
+	struct gputop_error error;
+
+	begin(&recording);
+	for (int i = 0; i < 3; i++) {
+		scene_add_frame(&recording.scene);
+		gputop_session_commit(recording.session);
+		recording.session->last_stream_id = UINT32_MAX;
+	}
+	assert_true(gputop_writer_close(recording.writer, &error) < 0);
+	gputop_session_free(recording.session);
+
+	struct gputop_session *session = load(recording.path);
+	assert_int_equal(session->contexts[0]->streams[0]->frames.count, 1);
+	assert_int_equal(session->notice_count, 1);
+	assert_non_null(strstr(session->notices[0].text, "ends before its run did"));
+	assert_non_null(strstr(session->notices[0].text, "at most 200000 contexts"));
+	gputop_session_free(session);
+	clean_up(&recording);
+}
+
 TEST(numbers_are_written_exactly)
 {
 	char text[GPUTOP_DIGITS_SIZE];
@@ -215,6 +238,7 @@ main(void)
 		cmocka_unit_test(and_replaced_when_it_settles),
 		cmocka_unit_test(random_streams_come_back),
 		cmocka_unit_test(a_stored_summary_spares_reading_the_frames),
+		cmocka_unit_test(a_capture_that_reached_a_limit_says_so),
 		cmocka_unit_test(numbers_are_written_exactly),
 	};
 
