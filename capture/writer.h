@@ -25,6 +25,9 @@ void gputop_writer_start(struct gputop_writer *writer);
 /* Fails once writing has stopped, as on a full disk. What was written before that is kept. */
 int gputop_writer_check(struct gputop_writer *writer, struct gputop_error *error);
 
+/* The size of the rows that wait for the disk; 0 once writing has stopped. */
+size_t gputop_writer_backlog_bytes(struct gputop_writer *writer);
+
 /* Finishes the file, or removes it if the writer never started, and frees the writer. */
 int gputop_writer_close(struct gputop_writer *writer, struct gputop_error *error);
 

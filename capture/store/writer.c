@@ -76,12 +76,19 @@ enqueue(struct gputop_writer *writer, struct gputop_batch *batch)
 	pthread_mutex_unlock(&writer->lock);
 }
 
+size_t
+gputop_writer_backlog_bytes(struct gputop_writer *writer)
+{
+	pthread_mutex_lock(&writer->lock);
+	size_t queued_bytes = writer->failure ? 0 : writer->queued_bytes;
+	pthread_mutex_unlock(&writer->lock);
+	return queued_bytes;
+}
+
 static int
 check_limits(struct gputop_writer *writer, struct gputop_error *error)
 {
-	pthread_mutex_lock(&writer->lock);
-	size_t queued_bytes = writer->queued_bytes;
-	pthread_mutex_unlock(&writer->lock);
+	size_t queued_bytes = gputop_writer_backlog_bytes(writer);
 
 	if (queued_bytes > MAX_QUEUED_BYTES)
 		return gputop_fail(error, -ENOBUFS, "cannot write %s: the disk is %zu MiB behind",

@@ -79,9 +79,9 @@ def main() -> None:
         capture, other = Path(name) / "run.gputop", Path(name) / "other.gputop"
         recording(targets, capture)
         reporting(targets, capture, 1)
-        measure(SYNTH, "-r", 2, "-p", 200_000, "-n", MILLION // 4, other)
+        measure(SYNTH, "-r", 2, "-n", MILLION // 4, other)
         converting(targets, other, capture)
-        measure(SYNTH, "-r", 3, "-p", 200_000, "-n", 10 * MILLION, other)
+        measure(SYNTH, "-r", 3, "-n", 10 * MILLION, other)
         reporting(targets, other, 10)
     targets.finish()
 

@@ -16,10 +16,10 @@ static const char usage[] =
 	"  -r SEED     add noise\n"
 	"  -w MS       a warm-up\n"
 	"  -m          write what is in memory at the end, instead of as it goes\n"
-	"  -p FPS      add frames at this rate, ten commits a second";
+	"  -p FPS      add frames at this rate, ten commits a second, not at the writer's";
 
 #define FRAMES_PER_COMMIT 1000
-#define FRAMES_PER_SECOND_AT_MOST 400000 /* so that the writer does not fall far behind */
+#define MAX_BACKLOG_BYTES (4 << 20)
 
 static struct scene scene;
 static int64_t frame_count = 200, warmup_ns, rate;
@@ -63,8 +63,24 @@ parse_options(int argc, char **argv)
 	return argv[optind];
 }
 
+/* `writer` is NULL with -m. */
 static void
-play(struct gputop_session *session)
+pace(struct gputop_writer *writer, int64_t begin_ns)
+{
+	if (rate) {
+		int64_t early_ns =
+			begin_ns - gputop_now_ns() + scene.frames * GPUTOP_NS_PER_S / rate;
+
+		if (early_ns > 0)
+			usleep((useconds_t)(early_ns / GPUTOP_NS_PER_US));
+		return;
+	}
+	while (writer && gputop_writer_backlog_bytes(writer) > MAX_BACKLOG_BYTES)
+		usleep(1000);
+}
+
+static void
+play(struct gputop_session *session, struct gputop_writer *writer)
 {
 	int64_t per_commit = rate ? rate / 10 : FRAMES_PER_COMMIT, begin_ns = gputop_now_ns();
 
@@ -73,12 +89,7 @@ play(struct gputop_session *session)
 		if (scene.frames % per_commit)
 			continue;
 		gputop_session_commit(session);
-
-		int64_t early_ns =
-			begin_ns - gputop_now_ns() +
-			scene.frames * GPUTOP_NS_PER_S / (rate ? rate : FRAMES_PER_SECOND_AT_MOST);
-		if (early_ns > 0)
-			usleep((useconds_t)(early_ns / GPUTOP_NS_PER_US));
+		pace(writer, begin_ns);
 	}
 	gputop_session_set(session, GPUTOP_RUN_ENDING, "exited with status 0");
 	gputop_session_commit(session);
@@ -90,7 +101,7 @@ record(struct gputop_session *session, const char *path, struct gputop_error *er
 	struct gputop_writer *writer;
 
 	if (from_memory) {
-		play(session);
+		play(session, NULL);
 		return gputop_write_capture(session, path, error);
 	}
 
@@ -98,7 +109,7 @@ record(struct gputop_session *session, const char *path, struct gputop_error *er
 	if (result < 0)
 		return result;
 	gputop_writer_start(writer);
-	play(session);
+	play(session, writer);
 	return gputop_writer_close(writer, error);
 }
 
