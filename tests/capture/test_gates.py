@@ -211,7 +211,7 @@ def test_the_manuals_recipe():
     # A program paced by sleeping is steady even on a busy machine.
     demo = "gputop-demo --size 16 --cap"
     environment = {**os.environ, "PATH": f"{BINDIR}:{os.environ['PATH']}", "RUNS": "3",
-                   "FRAMES": "6", "WARMUP": "0", "BUDGET": "frame_ms.p50=5000"}
+                   "DURATION": "3", "WARMUP": "0.2", "BUDGET": "frame_ms.p50=5000"}
 
     result = run("sh", "gate.sh", f"{demo} 1000", f"{demo} 4", env=environment, status=1)
     assert "### Regression" in Path("performance/comparison.md").read_text(), result.stderr
