@@ -9,6 +9,7 @@ struct gputop_export {
 	const char *path;    /* of the input */
 	const char *process; /* see gputop_process_matches() */
 	FILE *out;
+	bool slow_frames; /* for a format of CPU stacks: only the samples in hitches */
 	const struct gputop_session *session;
 	uint32_t stream_id; /* for a format of one stream: the one with the most frames */
 	int64_t frames;     /* handed to frame() so far */
@@ -20,6 +21,7 @@ struct gputop_exporter {
 	const char *name;
 	bool binary;
 	bool one_stream;
+	bool stacks;
 	size_t state_size;
 	/* In the first commit, when the contexts of a capture and the columns of a log are known.
 	 */
@@ -43,9 +45,10 @@ int gputop_export(const struct gputop_exporter *exporter, struct gputop_export *
 		  struct gputop_session *session, const struct gputop_load_options *options,
 		  struct gputop_error *error);
 
-/* For the formats of CPU stacks. Fails if the range has no samples. Free the summary. */
+/* For the formats of CPU stacks. Fails if there are no samples to export. Free the summary. */
 int gputop_export_cpu_summary(const struct gputop_export *export,
 			      struct gputop_cpu_summary **summary, struct gputop_error *error);
 
-/* Is this thread of the CPU model in the process that is exported? */
-bool gputop_export_wants_thread(const struct gputop_export *export, uint32_t thread);
+/* Is this thread of the session's CPU model in `process`? See gputop_process_matches(). */
+bool gputop_thread_in_process(const struct gputop_session *session, uint32_t thread,
+			      const char *process);

@@ -1,7 +1,7 @@
 #include "capture/export.h"
 
 #include "model/compare/measure.h"
-#include "model/cpu/summary.h"
+#include "model/cpu/request.h"
 #include "model/memory.h"
 
 #include <errno.h>
@@ -153,17 +153,17 @@ gputop_export(const struct gputop_exporter *exporter, struct gputop_export *expo
 }
 
 bool
-gputop_export_wants_thread(const struct gputop_export *export, uint32_t thread)
+gputop_thread_in_process(const struct gputop_session *session, uint32_t thread, const char *process)
 {
-	const struct gputop_cpu *cpu = export->session->cpu;
+	const struct gputop_cpu *cpu = session->cpu;
 	int32_t pid = cpu->threads[thread].pid;
+	char *end;
 
-	if (!export->process || strtol(export->process, NULL, 10) == pid)
+	if (!process || (strtol(process, &end, 10) == pid && !*end))
 		return true;
 	/* A process goes by the name of its first thread. */
 	for (uint32_t i = 0; i < cpu->thread_count; i++) {
-		if (cpu->threads[i].tid == pid &&
-		    strcmp(cpu->threads[i].name, export->process) == 0)
+		if (cpu->threads[i].tid == pid && strcmp(cpu->threads[i].name, process) == 0)
 			return true;
 	}
 	return false;
@@ -177,11 +177,15 @@ gputop_export_cpu_summary(const struct gputop_export *export, struct gputop_cpu_
 	if (!*summary)
 		return gputop_fail(error, -ENODATA, "%s has no CPU samples: record with --cpu",
 				   export->path);
-	for (size_t i = 0; i < (*summary)->profile.count; i++) {
-		if (gputop_export_wants_thread(export, (*summary)->profile.weights[i].thread))
+
+	const struct gputop_cpu_profile *samples =
+		gputop_cpu_chosen_profile(*summary, export->slow_frames);
+	for (size_t i = 0; i < samples->count; i++) {
+		if (gputop_thread_in_process(export->session, samples->weights[i].thread,
+					     export->process))
 			return 0;
 	}
 	gputop_cpu_summary_free(*summary);
-	return gputop_fail(error, -ENODATA, "%s has no CPU samples in that range or process",
-			   export->path);
+	return gputop_fail(error, -ENODATA, "%s has no CPU samples%s in that range or process",
+			   export->path, export->slow_frames ? " of slow frames" : "");
 }

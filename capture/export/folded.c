@@ -1,6 +1,6 @@
 /* CPU stacks as flame graph tools read them: "thread;outer;inner MICROSECONDS". */
 #include "capture/export.h"
-#include "model/cpu/summary.h"
+#include "model/cpu/request.h"
 #include "model/memory.h"
 #include "model/text.h"
 
@@ -51,13 +51,15 @@ end(struct gputop_export *export, struct gputop_error *error)
 	if (result < 0)
 		return result;
 
+	const struct gputop_cpu_profile *samples =
+		gputop_cpu_chosen_profile(summary, export->slow_frames);
 	/* Stacks that differ only in line numbers or tasks fold into one. */
-	int64_t *times_ns = gputop_alloc(summary->profile.count, sizeof(*times_ns));
-	for (size_t i = 0; i < summary->profile.count; i++) {
-		const struct gputop_cpu_weight *weight = &summary->profile.weights[i];
+	int64_t *times_ns = gputop_alloc(samples->count, sizeof(*times_ns));
+	for (size_t i = 0; i < samples->count; i++) {
+		const struct gputop_cpu_weight *weight = &samples->weights[i];
 		size_t size;
 
-		if (!gputop_export_wants_thread(export, weight->thread))
+		if (!gputop_thread_in_process(export->session, weight->thread, export->process))
 			continue;
 
 		char *line = fold(summary->cpu, weight, &size);
@@ -75,5 +77,6 @@ end(struct gputop_export *export, struct gputop_error *error)
 
 const struct gputop_exporter gputop_folded_exporter = {
 	.name = "folded",
+	.stacks = true,
 	.end = end,
 };

@@ -1,6 +1,6 @@
 /* CPU stacks as a gzipped Profile message, which proto/profile.proto in google/pprof defines. */
 #include "capture/export.h"
-#include "model/cpu/summary.h"
+#include "model/cpu/request.h"
 
 #include <errno.h>
 #include <string.h>
@@ -201,15 +201,18 @@ end(struct gputop_export *export, struct gputop_error *error)
 	if (result < 0)
 		return result;
 
+	const struct gputop_cpu_profile *samples =
+		gputop_cpu_chosen_profile(summary, export->slow_frames);
 	struct profile profile = { summary->cpu, gzdopen(dup(fileno(export->out)), "wb") };
 	write_header(&profile, summary);
 	for (uint32_t i = 0; i < profile.cpu->modules.count; i++)
 		write_mapping(&profile, i);
 	for (uint32_t i = 0; i < profile.cpu->locations.count; i++)
 		write_location(&profile, i);
-	for (size_t i = 0; i < summary->profile.count; i++) {
-		if (gputop_export_wants_thread(export, summary->profile.weights[i].thread))
-			write_sample(&profile, &summary->profile.weights[i]);
+	for (size_t i = 0; i < samples->count; i++) {
+		if (gputop_thread_in_process(export->session, samples->weights[i].thread,
+					     export->process))
+			write_sample(&profile, &samples->weights[i]);
 	}
 
 	int state = Z_OK;
@@ -225,5 +228,6 @@ end(struct gputop_export *export, struct gputop_error *error)
 const struct gputop_exporter gputop_pprof_exporter = {
 	.name = "pprof",
 	.binary = true,
+	.stacks = true,
 	.end = end,
 };

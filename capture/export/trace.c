@@ -213,7 +213,7 @@ write_tasks_and_devices(struct gputop_export *export)
 
 	GPUTOP_SERIES_EACH_FRESH(task, &session->cpu->tasks) {
 		if (gputop_range_holds(session->range, task->end_ns) &&
-		    gputop_export_wants_thread(export, task->thread))
+		    gputop_thread_in_process(export->session, task->thread, export->process))
 			write_task(export->state, session->cpu, task);
 	}
 	for (size_t i = 0; i < session->devices->count; i++)

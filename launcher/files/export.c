@@ -10,6 +10,7 @@
 #define FORMATS "csv|trace|folded|pprof|mangohud"
 
 static const struct gputop_exporter *exporter;
+static bool slow_frames;
 
 static int
 parse_format(const char *text, void *target, struct gputop_error *error)
@@ -23,7 +24,7 @@ parse_format(const char *text, void *target, struct gputop_error *error)
 static int
 export_file(const char *path, FILE *out, struct gputop_error *error)
 {
-	struct gputop_export export = { path, gputop_process, out };
+	struct gputop_export export = { path, gputop_process, out, slow_frames };
 	struct gputop_load_options options;
 	int result = gputop_file_options(&options, error);
 
@@ -58,6 +59,10 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		return result;
 	if (!exporter)
 		return gputop_fail(error, -EINVAL, "export needs --format " FORMATS);
+	if (slow_frames && !exporter->stacks)
+		return gputop_fail(error, -EINVAL,
+				   "--slow-frames picks CPU stacks, and %s has none",
+				   exporter->name);
 	result = gputop_output_open(&output, operands, error);
 	if (result == 0)
 		result = export_file(operands->items[0], output.file, error);
@@ -68,6 +73,8 @@ static const struct gputop_option_group options = {
 	"Export",
 	(const struct gputop_option[]){
 		{ "format", 0, "FORMAT", "one of " FORMATS, parse_format, &exporter },
+		{ "slow-frames", 0, NULL, "export only the CPU stacks sampled during hitches",
+		  gputop_option_switch, &slow_frames },
 		{ NULL },
 	},
 };

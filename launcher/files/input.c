@@ -1,5 +1,6 @@
 #include "launcher/files/input.h"
 
+#include "capture/export.h"
 #include "model/compare/measure.h"
 #include "model/cpu/cpu.h"
 #include "model/text.h"
@@ -90,8 +91,12 @@ int
 gputop_check_process(const struct gputop_session *session, const char *path,
 		     struct gputop_error *error)
 {
-	if (!gputop_process || gputop_cpu_has_data(session->cpu))
+	if (!gputop_process)
 		return 0;
+	for (uint32_t i = 0; i < session->cpu->thread_count; i++) {
+		if (gputop_thread_in_process(session, i, gputop_process))
+			return 0;
+	}
 	for (size_t i = 0; i < session->context_count; i++) {
 		if (gputop_process_matches(session->contexts[i], gputop_process))
 			return 0;

@@ -150,6 +150,23 @@ def test_pprof(scene):
     assert re.search(r"400.0ms .*: physics", pprof("-tags"))
 
 
+def test_stacks_of_the_slow_frames(scene):
+    # Frame 50 is the only hitch.
+    assert export("folded", "--slow-frames").read_text().splitlines() == [
+        "scene;main;update 4000", f"scene;main;{PRINTABLE.replace(';', ':')} 2000"]
+    for flags, reason in ((["pprof", "--to", 0.2], "no CPU samples of slow frames"),
+                          (["csv"], "csv has none")):
+        assert reason in gputop("export", "--slow-frames", "-o", "out", "--format", *flags, "run",
+                                status=2).stderr
+
+
+@pytest.mark.parametrize("command", [["report"], ["export", "--format", "trace"]])
+def test_an_unknown_process_is_refused_with_cpu_samples_too(scene, command):
+    gputop(*command, "--process", 4242, "run")
+    for name in ("other", "4242x"):
+        assert "has no process" in gputop(*command, "--process", name, "run", status=2).stderr
+
+
 @pytest.mark.parametrize("kind", ["folded", "pprof"])
 def test_stacks_need_samples(kind):
     synthesize("run")
