@@ -3,6 +3,8 @@
 
 #include "query/gl/api.h"
 
+#include <stddef.h>
+
 #define EGL_NO_X11
 #define EGL_EGLEXT_PROTOTYPES
 #include <EGL/egl.h>
