@@ -46,39 +46,39 @@ load_notice(struct gputop_loading *loading, const void *data)
 	return true;
 }
 
-static const struct gputop_column span_columns[] = {
+static const struct gputop_stored_column span_columns[] = {
 	GPUTOP_COLUMN("id", struct span_row, id),
 	GPUTOP_COLUMN("start_ns", struct span_row, start_ns, GPUTOP_AS_TIME),
 	GPUTOP_COLUMN("end_ns", struct span_row, end_ns, GPUTOP_AS_TIME),
 };
 
-static const struct gputop_table span_table = {
+static const struct gputop_stored_table span_table = {
 	GPUTOP_TABLE("run", struct span_row, span_columns),
 	.key_columns = 1,
 	.max_rows = 1,
 	.load = load_span,
 };
 
-static const struct gputop_column property_columns[] = {
+static const struct gputop_stored_column property_columns[] = {
 	GPUTOP_COLUMN("key", struct gputop_property, key),
 	GPUTOP_COLUMN("value", struct gputop_property, value),
 };
 
-static const struct gputop_table property_table = {
+static const struct gputop_stored_table property_table = {
 	GPUTOP_TABLE("properties", struct gputop_property, property_columns),
 	.key_columns = 1,
 	.max_rows = MAX_PROPERTIES,
 	.load = load_property,
 };
 
-static const struct gputop_column notice_columns[] = {
+static const struct gputop_stored_column notice_columns[] = {
 	GPUTOP_COLUMN("id", struct notice_row, id),
 	GPUTOP_COLUMN("topic", struct notice_row, notice.topic,
 		      GPUTOP_AS_BELOW(GPUTOP_TOPIC_COUNT)),
 	GPUTOP_COLUMN("text", struct notice_row, notice.text),
 };
 
-static const struct gputop_table notice_table = {
+static const struct gputop_stored_table notice_table = {
 	GPUTOP_TABLE("notices", struct notice_row, notice_columns),
 	.key_columns = 1,
 	.max_rows = GPUTOP_MAX_NOTICES,
@@ -128,8 +128,8 @@ add_json(json_t *report, const struct gputop_summary *summary)
 }
 
 const struct gputop_section gputop_run_section = {
-	.tables = (const struct gputop_table *const[]){ &span_table, &property_table, &notice_table,
-							NULL },
+	.tables = (const struct gputop_stored_table *const[]){ &span_table, &property_table,
+							       &notice_table, NULL },
 	.write = write_run,
 	.add_json = add_json,
 };

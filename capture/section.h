@@ -16,7 +16,7 @@ struct gputop_writing {
 
 /* Every entry is optional. */
 struct gputop_section {
-	const struct gputop_table *const *tables; /* ends with NULL */
+	const struct gputop_stored_table *const *tables; /* ends with NULL */
 	/* Called in each commit. */
 	void (*write)(struct gputop_writing *writing);
 	/* Each file that is written or loaded gets this much state. */

@@ -2,12 +2,12 @@
  * A table of the capture file, described once. The description gives the schema, the SQL for
  * writing and reading, and the checks on each value that is read. A row is a plain struct:
  *
- *	static const struct gputop_column columns[] = {
+ *	static const struct gputop_stored_column columns[] = {
  *		GPUTOP_COLUMN("time_ns", struct row, item.time_ns, GPUTOP_AS_TIME),
  *		GPUTOP_COLUMN("state", struct row, item.state, GPUTOP_AS_BELOW(STATE_COUNT)),
  *		GPUTOP_COLUMN("name", struct row, name, .optional = true),
  *	};
- *	static const struct gputop_table table = {
+ *	static const struct gputop_stored_table table = {
  *		GPUTOP_TABLE("things", struct row, columns), .timed = true, .load = load_thing,
  *	};
  */
@@ -40,7 +40,7 @@ enum gputop_column_type {
 	GPUTOP_COLUMN_NUMBERS,
 };
 
-struct gputop_column {
+struct gputop_stored_column {
 	const char *name;
 	enum gputop_column_type type;
 	size_t offset;
@@ -80,10 +80,10 @@ struct gputop_loading {
 	void *state; /* the section's, zeroed at the start of the file */
 };
 
-struct gputop_table {
+struct gputop_stored_table {
 	const char *name;
 	size_t row_size;
-	const struct gputop_column *columns;
+	const struct gputop_stored_column *columns;
 	size_t column_count;
 	/*
 	 * The first `key_columns` identify a row: writing it again replaces it, and rows load in
@@ -115,5 +115,5 @@ struct gputop_batch;
  * Copies a row, with its text and numbers, and never waits. An optional integer that is out of
  * bounds is written as NULL; any other bad value leaves the row out, with a warning.
  */
-void gputop_batch_add(struct gputop_batch *batch, const struct gputop_table *table,
+void gputop_batch_add(struct gputop_batch *batch, const struct gputop_stored_table *table,
 		      const void *row);

@@ -28,14 +28,14 @@ struct task_row {
 	int64_t length_ns;
 };
 
-static const struct gputop_column sampling_columns[] = {
+static const struct gputop_stored_column sampling_columns[] = {
 	GPUTOP_COLUMN("id", struct sampling_row, id),
 	GPUTOP_COLUMN("method", struct sampling_row, method, .optional = true),
 	GPUTOP_COLUMN("interval_ns", struct sampling_row, interval_ns, GPUTOP_AS_AMOUNT),
 	GPUTOP_COLUMN("lost_records", struct sampling_row, lost_records, GPUTOP_AS_AMOUNT),
 };
 
-static const struct gputop_column thread_columns[] = {
+static const struct gputop_stored_column thread_columns[] = {
 	GPUTOP_COLUMN("id", struct thread_row, id, GPUTOP_AS_BELOW(GPUTOP_CPU_MAX_THREADS)),
 	GPUTOP_COLUMN("pid", struct thread_row, thread.pid),
 	GPUTOP_COLUMN("tid", struct thread_row, thread.tid),
@@ -44,7 +44,7 @@ static const struct gputop_column thread_columns[] = {
 	GPUTOP_COLUMN("end_ns", struct thread_row, thread.end_ns, GPUTOP_AS_TIME, .optional = true),
 };
 
-static const struct gputop_column sample_columns[] = {
+static const struct gputop_stored_column sample_columns[] = {
 	GPUTOP_COLUMN("time_ns", struct gputop_cpu_sample, time_ns, GPUTOP_AS_TIME),
 	GPUTOP_COLUMN("weight_ns", struct gputop_cpu_sample, weight_ns),
 	GPUTOP_COLUMN("thread", struct gputop_cpu_sample, thread),
@@ -52,7 +52,7 @@ static const struct gputop_column sample_columns[] = {
 	GPUTOP_COLUMN("task_kind", struct gputop_cpu_sample, task_kind, .optional = true),
 };
 
-static const struct gputop_column span_columns[] = {
+static const struct gputop_stored_column span_columns[] = {
 	GPUTOP_COLUMN("end_ns", struct span_row, span.end_ns, GPUTOP_AS_TIME),
 	GPUTOP_COLUMN("length_ns", struct span_row, length_ns),
 	GPUTOP_COLUMN("thread", struct span_row, span.thread),
@@ -62,7 +62,7 @@ static const struct gputop_column span_columns[] = {
 	GPUTOP_COLUMN("preemptions", struct span_row, span.preemptions),
 };
 
-static const struct gputop_column task_columns[] = {
+static const struct gputop_stored_column task_columns[] = {
 	GPUTOP_COLUMN("end_ns", struct task_row, task.end_ns, GPUTOP_AS_TIME),
 	GPUTOP_COLUMN("length_ns", struct task_row, length_ns, GPUTOP_AS_AMOUNT),
 	GPUTOP_COLUMN("thread", struct task_row, task.thread),
@@ -70,7 +70,7 @@ static const struct gputop_column task_columns[] = {
 	GPUTOP_COLUMN("depth", struct task_row, task.depth),
 };
 
-static const struct gputop_column reading_columns[] = {
+static const struct gputop_stored_column reading_columns[] = {
 	GPUTOP_COLUMN("end_ns", struct gputop_cpu_reading, end_ns, GPUTOP_AS_TIME),
 	GPUTOP_COLUMN("begin_ns", struct gputop_cpu_reading, begin_ns, GPUTOP_AS_TIME),
 	GPUTOP_COLUMN("instructions", struct gputop_cpu_reading, instructions, GPUTOP_AS_AMOUNT,
@@ -141,39 +141,39 @@ load_reading(struct gputop_loading *loading, const void *row)
 	return gputop_cpu_add_reading(loading->session->cpu, row);
 }
 
-static const struct gputop_table sampling_table = {
+static const struct gputop_stored_table sampling_table = {
 	GPUTOP_TABLE("cpu_sampling", struct sampling_row, sampling_columns),
 	.key_columns = 1,
 	.max_rows = 1,
 	.load = load_sampling,
 };
 
-static const struct gputop_table threads_table = {
+static const struct gputop_stored_table threads_table = {
 	GPUTOP_TABLE("cpu_threads", struct thread_row, thread_columns),
 	.key_columns = 1,
 	.max_rows = GPUTOP_CPU_MAX_THREADS,
 	.load = load_thread,
 };
 
-static const struct gputop_table samples_table = {
+static const struct gputop_stored_table samples_table = {
 	GPUTOP_TABLE("cpu_samples", struct gputop_cpu_sample, sample_columns),
 	.timed = true,
 	.load = load_sample,
 };
 
-static const struct gputop_table spans_table = {
+static const struct gputop_stored_table spans_table = {
 	GPUTOP_TABLE("cpu_spans", struct span_row, span_columns),
 	.timed = true,
 	.load = load_span,
 };
 
-static const struct gputop_table tasks_table = {
+static const struct gputop_stored_table tasks_table = {
 	GPUTOP_TABLE("cpu_tasks", struct task_row, task_columns),
 	.timed = true,
 	.load = load_task,
 };
 
-static const struct gputop_table readings_table = {
+static const struct gputop_stored_table readings_table = {
 	GPUTOP_TABLE("cpu_readings", struct gputop_cpu_reading, reading_columns),
 	.timed = true,
 	.load = load_reading,
@@ -239,7 +239,7 @@ add_json(json_t *report, const struct gputop_summary *summary)
 
 const struct gputop_section gputop_cpu_section = {
 	.tables =
-		(const struct gputop_table *const[]){
+		(const struct gputop_stored_table *const[]){
 			&sampling_table, &threads_table, &gputop_cpu_modules_table,
 			&gputop_cpu_files_table, &gputop_cpu_functions_table,
 			&gputop_cpu_locations_table, &gputop_cpu_stacks_table,

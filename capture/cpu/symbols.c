@@ -24,36 +24,36 @@ struct row {
 	};
 };
 
-static const struct gputop_column module_columns[] = {
+static const struct gputop_stored_column module_columns[] = {
 	ID,
 	GPUTOP_COLUMN("path", struct row, module.path),
 };
 
-static const struct gputop_column file_columns[] = {
+static const struct gputop_stored_column file_columns[] = {
 	ID,
 	GPUTOP_COLUMN("path", struct row, file),
 };
 
-static const struct gputop_column function_columns[] = {
+static const struct gputop_stored_column function_columns[] = {
 	ID,
 	GPUTOP_COLUMN("name", struct row, function.name),
 	GPUTOP_COLUMN("module", struct row, function.module),
 };
 
-static const struct gputop_column location_columns[] = {
+static const struct gputop_stored_column location_columns[] = {
 	ID,
 	GPUTOP_COLUMN("function", struct row, location.function),
 	GPUTOP_COLUMN("file", struct row, location.file, .optional = true),
 	GPUTOP_COLUMN("line", struct row, location.line),
 };
 
-static const struct gputop_column stack_columns[] = {
+static const struct gputop_stored_column stack_columns[] = {
 	ID,
 	GPUTOP_COLUMN("location", struct row, stack.location),
 	GPUTOP_COLUMN("caller", struct row, stack.caller, .optional = true),
 };
 
-static const struct gputop_column kind_columns[] = {
+static const struct gputop_stored_column kind_columns[] = {
 	ID,
 	GPUTOP_COLUMN("domain", struct row, kind.domain),
 	GPUTOP_COLUMN("name", struct row, kind.name),
@@ -111,21 +111,21 @@ load_kind(struct gputop_loading *loading, const void *data)
 					row->kind.is_frame) == row->id;
 }
 
-const struct gputop_table gputop_cpu_modules_table =
+const struct gputop_stored_table gputop_cpu_modules_table =
 	SYMBOL_TABLE("cpu_modules", module_columns, GPUTOP_CPU_MAX_SYMBOLS, load_module);
-const struct gputop_table gputop_cpu_files_table =
+const struct gputop_stored_table gputop_cpu_files_table =
 	SYMBOL_TABLE("cpu_files", file_columns, GPUTOP_CPU_MAX_SYMBOLS, load_file);
-const struct gputop_table gputop_cpu_functions_table =
+const struct gputop_stored_table gputop_cpu_functions_table =
 	SYMBOL_TABLE("cpu_functions", function_columns, GPUTOP_CPU_MAX_SYMBOLS, load_function);
-const struct gputop_table gputop_cpu_locations_table =
+const struct gputop_stored_table gputop_cpu_locations_table =
 	SYMBOL_TABLE("cpu_locations", location_columns, GPUTOP_CPU_MAX_SYMBOLS, load_location);
-const struct gputop_table gputop_cpu_stacks_table =
+const struct gputop_stored_table gputop_cpu_stacks_table =
 	SYMBOL_TABLE("cpu_stacks", stack_columns, GPUTOP_CPU_MAX_STACKS, load_stack);
-const struct gputop_table gputop_cpu_task_kinds_table =
+const struct gputop_stored_table gputop_cpu_task_kinds_table =
 	SYMBOL_TABLE("cpu_task_kinds", kind_columns, GPUTOP_CPU_MAX_TASK_KINDS, load_kind);
 
 static void
-write_series(struct gputop_writing *writing, const struct gputop_table *table,
+write_series(struct gputop_writing *writing, const struct gputop_stored_table *table,
 	     const struct gputop_series *series)
 {
 	for (size_t i = gputop_writing_first(writing, series); i < series->count; i++) {

@@ -3,7 +3,7 @@
 
 #include "capture/section.h"
 
-extern const struct gputop_table gputop_cpu_modules_table, gputop_cpu_files_table,
+extern const struct gputop_stored_table gputop_cpu_modules_table, gputop_cpu_files_table,
 	gputop_cpu_functions_table, gputop_cpu_locations_table, gputop_cpu_stacks_table,
 	gputop_cpu_task_kinds_table;
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static void
-write_facts(struct gputop_batch *batch, const struct gputop_table *table, uint32_t device,
+write_facts(struct gputop_batch *batch, const struct gputop_stored_table *table, uint32_t device,
 	    const struct gputop_properties *facts)
 {
 	for (uint32_t i = 0; i < facts->count; i++)
@@ -132,7 +132,7 @@ add_json(json_t *report, const struct gputop_summary *summary)
 
 const struct gputop_section gputop_device_section = {
 	.tables =
-		(const struct gputop_table *const[]){
+		(const struct gputop_stored_table *const[]){
 			&gputop_device_table, &gputop_device_fact_table,
 			&gputop_device_source_table, &gputop_device_reading_table,
 			&gputop_device_process_table, &gputop_device_sample_table, NULL },

@@ -135,14 +135,14 @@ load_sample(struct gputop_loading *loading, const void *data)
 #define DEVICE(row) GPUTOP_COLUMN("device", row, device, .min = 1, .max = GPUTOP_MAX_DEVICES)
 
 #define ROW struct gputop_device_row
-static const struct gputop_column device_columns[] = {
+static const struct gputop_stored_column device_columns[] = {
 	DEVICE(ROW),
 	GPUTOP_COLUMN("address", ROW, key),
 	GPUTOP_COLUMN("state", ROW, state, GPUTOP_AS_BELOW(GPUTOP_DEVICE_STATE_COUNT)),
 	GPUTOP_COLUMN("counter_set", ROW, set),
 	GPUTOP_COLUMN("set_problem", ROW, set_problem),
 };
-const struct gputop_table gputop_device_table = {
+const struct gputop_stored_table gputop_device_table = {
 	GPUTOP_TABLE("devices", ROW, device_columns),
 	.key_columns = 1,
 	.load = load_device,
@@ -150,25 +150,25 @@ const struct gputop_table gputop_device_table = {
 #undef ROW
 
 #define ROW struct gputop_device_fact_row
-static const struct gputop_column fact_columns[] = {
+static const struct gputop_stored_column fact_columns[] = {
 	DEVICE(ROW),
 	GPUTOP_COLUMN("position", ROW, position, GPUTOP_AS_BELOW(GPUTOP_MAX_DEVICE_INFO)),
 	GPUTOP_COLUMN("name", ROW, fact.key),
 	GPUTOP_COLUMN("value", ROW, fact.value),
 };
-const struct gputop_table gputop_device_fact_table = {
+const struct gputop_stored_table gputop_device_fact_table = {
 	GPUTOP_TABLE("device_info", ROW, fact_columns),
 	.key_columns = 2,
 	.max_rows = GPUTOP_MAX_DEVICES * GPUTOP_MAX_DEVICE_INFO,
 	.load = load_fact,
 };
 
-static const struct gputop_column source_columns[] = {
+static const struct gputop_stored_column source_columns[] = {
 	GPUTOP_COLUMN("position", ROW, position, GPUTOP_AS_BELOW(GPUTOP_MAX_DEVICE_SOURCES)),
 	GPUTOP_COLUMN("name", ROW, fact.key),
 	GPUTOP_COLUMN("problem", ROW, fact.value),
 };
-const struct gputop_table gputop_device_source_table = {
+const struct gputop_stored_table gputop_device_source_table = {
 	GPUTOP_TABLE("device_sources", ROW, source_columns),
 	.key_columns = 1,
 	.max_rows = GPUTOP_MAX_DEVICE_SOURCES,
@@ -177,7 +177,7 @@ const struct gputop_table gputop_device_source_table = {
 #undef ROW
 
 #define ROW struct gputop_device_reading_row
-static const struct gputop_column reading_columns[] = {
+static const struct gputop_stored_column reading_columns[] = {
 	DEVICE(ROW),
 	GPUTOP_COLUMN("position", ROW, position, GPUTOP_AS_BELOW(GPUTOP_MAX_DEVICE_READINGS)),
 	GPUTOP_COLUMN("name", ROW, reading.counter.name),
@@ -192,7 +192,7 @@ static const struct gputop_column reading_columns[] = {
 	GPUTOP_COLUMN("problem", ROW, reading.problem),
 	GPUTOP_COLUMN("offered", ROW, reading.current),
 };
-const struct gputop_table gputop_device_reading_table = {
+const struct gputop_stored_table gputop_device_reading_table = {
 	GPUTOP_TABLE("device_readings", ROW, reading_columns),
 	.key_columns = 2,
 	.load = load_reading,
@@ -200,14 +200,14 @@ const struct gputop_table gputop_device_reading_table = {
 #undef ROW
 
 #define ROW struct gputop_device_process_row
-static const struct gputop_column process_columns[] = {
+static const struct gputop_stored_column process_columns[] = {
 	DEVICE(ROW),
 	GPUTOP_COLUMN("pid", ROW, process.pid, .min = 1, .max = INT32_MAX),
 	GPUTOP_COLUMN("command", ROW, process.command),
 	GPUTOP_COLUMN("engines", ROW, process.engines),
 	GPUTOP_COLUMN("shared_client", ROW, process.shares_client),
 };
-const struct gputop_table gputop_device_process_table = {
+const struct gputop_stored_table gputop_device_process_table = {
 	GPUTOP_TABLE("device_processes", ROW, process_columns),
 	.key_columns = 2,
 	.load = load_process,
@@ -215,7 +215,7 @@ const struct gputop_table gputop_device_process_table = {
 #undef ROW
 
 #define ROW struct gputop_device_sample_row
-static const struct gputop_column sample_columns[] = {
+static const struct gputop_stored_column sample_columns[] = {
 	GPUTOP_COLUMN("end_ns", ROW, sample.end_ns, GPUTOP_AS_TIME),
 	GPUTOP_COLUMN("begin_ns", ROW, sample.begin_ns, GPUTOP_AS_TIME),
 	DEVICE(ROW),
@@ -223,7 +223,7 @@ static const struct gputop_column sample_columns[] = {
 	GPUTOP_COLUMN("readings", ROW, values),
 	GPUTOP_COLUMN("processes", ROW, uses),
 };
-const struct gputop_table gputop_device_sample_table = {
+const struct gputop_stored_table gputop_device_sample_table = {
 	GPUTOP_TABLE("device_samples", ROW, sample_columns),
 	.timed = true,
 	.load = load_sample,

@@ -40,6 +40,6 @@ struct gputop_device_sample_row {
 	struct gputop_numbers uses;
 };
 
-extern const struct gputop_table gputop_device_table, gputop_device_fact_table,
+extern const struct gputop_stored_table gputop_device_table, gputop_device_fact_table,
 	gputop_device_source_table, gputop_device_reading_table, gputop_device_process_table,
 	gputop_device_sample_table;

@@ -33,7 +33,7 @@ load_context(struct gputop_loading *loading, const void *data)
 	return true;
 }
 
-static const struct gputop_column context_columns[] = {
+static const struct gputop_stored_column context_columns[] = {
 	GPUTOP_COLUMN("context", struct context_row, id),
 	GPUTOP_COLUMN("pid", struct context_row, pid),
 	GPUTOP_COLUMN("number", struct context_row, number),
@@ -42,7 +42,7 @@ static const struct gputop_column context_columns[] = {
 	GPUTOP_COLUMN("ended", struct context_row, ended),
 };
 
-const struct gputop_table gputop_context_table = {
+const struct gputop_stored_table gputop_context_table = {
 	GPUTOP_TABLE("contexts", struct context_row, context_columns),
 	.key_columns = 1,
 	.max_rows = GPUTOP_MAX_CAPTURE_CONTEXTS,
@@ -67,13 +67,13 @@ load_info(struct gputop_loading *loading, const void *data)
 	return context;
 }
 
-static const struct gputop_column info_columns[] = {
+static const struct gputop_stored_column info_columns[] = {
 	GPUTOP_COLUMN("context", struct info_row, context),
 	GPUTOP_COLUMN("key", struct info_row, property.key),
 	GPUTOP_COLUMN("value", struct info_row, property.value),
 };
 
-const struct gputop_table gputop_context_info_table = {
+const struct gputop_stored_table gputop_context_info_table = {
 	GPUTOP_TABLE("context_info", struct info_row, info_columns),
 	.key_columns = 2,
 	.max_rows = MAX_ROWS,
@@ -102,14 +102,14 @@ load_stream(struct gputop_loading *loading, const void *data)
 	return gputop_id_map_add(&state->streams, row->id, stream);
 }
 
-static const struct gputop_column stream_columns[] = {
+static const struct gputop_stored_column stream_columns[] = {
 	GPUTOP_COLUMN("stream", struct stream_row, id),
 	GPUTOP_COLUMN("context", struct stream_row, context),
 	GPUTOP_COLUMN("drawable", struct stream_row, drawable),
 	GPUTOP_COLUMN("first_frame", struct stream_row, first_number, GPUTOP_AS_AMOUNT),
 };
 
-const struct gputop_table gputop_stream_table = {
+const struct gputop_stored_table gputop_stream_table = {
 	GPUTOP_TABLE("streams", struct stream_row, stream_columns),
 	.key_columns = 1,
 	.max_rows = GPUTOP_MAX_CAPTURE_CONTEXTS,
@@ -131,13 +131,13 @@ load_name(struct gputop_loading *loading, const void *data)
 	return context && gputop_context_add_name(context, row->text) == row->name;
 }
 
-static const struct gputop_column name_columns[] = {
+static const struct gputop_stored_column name_columns[] = {
 	GPUTOP_COLUMN("context", struct name_row, context),
 	GPUTOP_COLUMN("name", struct name_row, name, GPUTOP_AS_BELOW(GPUTOP_NONE)),
 	GPUTOP_COLUMN("text", struct name_row, text),
 };
 
-const struct gputop_table gputop_name_table = {
+const struct gputop_stored_table gputop_name_table = {
 	GPUTOP_TABLE("names", struct name_row, name_columns),
 	.key_columns = 2,
 	.max_rows = MAX_ROWS,
@@ -165,7 +165,7 @@ load_pass(struct gputop_loading *loading, const void *data)
 	       context->passes[row->index].depth == row->pass.depth;
 }
 
-static const struct gputop_column pass_columns[] = {
+static const struct gputop_stored_column pass_columns[] = {
 	GPUTOP_COLUMN("context", struct pass_row, context),
 	GPUTOP_COLUMN("pass", struct pass_row, index, GPUTOP_AS_BELOW(GPUTOP_MAX_PASSES)),
 	GPUTOP_COLUMN("parent", struct pass_row, pass.parent, .optional = true),
@@ -173,7 +173,7 @@ static const struct gputop_column pass_columns[] = {
 	GPUTOP_COLUMN("name", struct pass_row, pass.name),
 };
 
-const struct gputop_table gputop_pass_table = {
+const struct gputop_stored_table gputop_pass_table = {
 	GPUTOP_TABLE("passes", struct pass_row, pass_columns),
 	.key_columns = 2,
 	.max_rows = MAX_ROWS,
@@ -196,7 +196,7 @@ load_set(struct gputop_loading *loading, const void *data)
 	       gputop_context_add_set(context, row->set.name, row->set.source) == row->index;
 }
 
-static const struct gputop_column set_columns[] = {
+static const struct gputop_stored_column set_columns[] = {
 	GPUTOP_COLUMN("context", struct set_row, context),
 	GPUTOP_COLUMN("counter_set", struct set_row, index,
 		      GPUTOP_AS_BELOW(GPUTOP_MAX_COUNTER_SETS)),
@@ -204,7 +204,7 @@ static const struct gputop_column set_columns[] = {
 	GPUTOP_COLUMN("source", struct set_row, set.source),
 };
 
-const struct gputop_table gputop_counter_set_table = {
+const struct gputop_stored_table gputop_counter_set_table = {
 	GPUTOP_TABLE("counter_sets", struct set_row, set_columns),
 	.key_columns = 2,
 	.max_rows = MAX_ROWS,
@@ -235,7 +235,7 @@ load_counter(struct gputop_loading *loading, const void *data)
 	return true;
 }
 
-static const struct gputop_column counter_columns[] = {
+static const struct gputop_stored_column counter_columns[] = {
 	GPUTOP_COLUMN("context", struct counter_row, context),
 	GPUTOP_COLUMN("counter_set", struct counter_row, set),
 	GPUTOP_COLUMN("position", struct counter_row, position,
@@ -249,7 +249,7 @@ static const struct gputop_column counter_columns[] = {
 	GPUTOP_COLUMN("maximum", struct counter_row, counter.maximum),
 };
 
-const struct gputop_table gputop_counter_table = {
+const struct gputop_stored_table gputop_counter_table = {
 	GPUTOP_TABLE("counters", struct counter_row, counter_columns),
 	.key_columns = 3,
 	.max_rows = MAX_ROWS,
@@ -276,7 +276,7 @@ load_message(struct gputop_loading *loading, const void *data)
 #define MESSAGE_COLUMN(member, ...)                                                                \
 	GPUTOP_COLUMN(#member, struct message_row, message.member, __VA_ARGS__)
 
-static const struct gputop_column message_columns[] = {
+static const struct gputop_stored_column message_columns[] = {
 	GPUTOP_COLUMN("context", struct message_row, context),
 	GPUTOP_COLUMN("message", struct message_row, index),
 	MESSAGE_COLUMN(text),
@@ -289,7 +289,7 @@ static const struct gputop_column message_columns[] = {
 	MESSAGE_COLUMN(last_ns, GPUTOP_AS_TIME, .optional = true),
 };
 
-const struct gputop_table gputop_message_table = {
+const struct gputop_stored_table gputop_message_table = {
 	GPUTOP_TABLE("messages", struct message_row, message_columns),
 	.key_columns = 2,
 	.max_rows = MAX_ROWS,

@@ -40,7 +40,7 @@ load_frame(struct gputop_loading *loading, const void *data)
 #define FRAME_COLUMN(member, ...)                                                                  \
 	GPUTOP_COLUMN(#member, struct frame_row, frame.member, __VA_ARGS__)
 
-static const struct gputop_column frame_columns[] = {
+static const struct gputop_stored_column frame_columns[] = {
 	KEY_COLUMNS(struct frame_row),
 	FRAME_COLUMN(frame_ns, GPUTOP_AS_DURATION, .optional = true),
 	FRAME_COLUMN(cpu_ns, GPUTOP_AS_DURATION, .optional = true),
@@ -59,7 +59,7 @@ static const struct gputop_column frame_columns[] = {
 	FRAME_COLUMN(swap_interval),
 };
 
-const struct gputop_table gputop_frame_table = {
+const struct gputop_stored_table gputop_frame_table = {
 	GPUTOP_TABLE("frames", struct frame_row, frame_columns),
 	.key_columns = KEY_COLUMN_COUNT,
 	.timed = true,
@@ -107,7 +107,7 @@ load_call(struct gputop_loading *loading, const void *data)
 
 #define CALL_COLUMN(member, ...) GPUTOP_COLUMN(#member, struct call_row, call.member, __VA_ARGS__)
 
-static const struct gputop_column call_columns[] = {
+static const struct gputop_stored_column call_columns[] = {
 	KEY_COLUMNS(struct call_row),
 	GPUTOP_COLUMN("position", struct call_row, position, GPUTOP_AS_BELOW(GPUTOP_MAX_NAMES)),
 	CALL_COLUMN(name),
@@ -119,7 +119,7 @@ static const struct gputop_column call_columns[] = {
 	CALL_COLUMN(longest_ns, GPUTOP_AS_DURATION, .optional = true),
 };
 
-const struct gputop_table gputop_frame_call_table = {
+const struct gputop_stored_table gputop_frame_call_table = {
 	GPUTOP_TABLE("frame_calls", struct call_row, call_columns),
 	.key_columns = KEY_COLUMN_COUNT + 1,
 	.timed = true,
@@ -147,7 +147,7 @@ load_pass(struct gputop_loading *loading, const void *data)
 
 #define PASS_COLUMN(member, ...) GPUTOP_COLUMN(#member, struct pass_row, pass.member, __VA_ARGS__)
 
-static const struct gputop_column pass_columns[] = {
+static const struct gputop_stored_column pass_columns[] = {
 	KEY_COLUMNS(struct pass_row),
 	GPUTOP_COLUMN("position", struct pass_row, position, GPUTOP_AS_BELOW(GPUTOP_MAX_PASSES)),
 	PASS_COLUMN(pass),
@@ -157,7 +157,7 @@ static const struct gputop_column pass_columns[] = {
 	PASS_COLUMN(gpu_ns, GPUTOP_AS_DURATION, .optional = true),
 };
 
-const struct gputop_table gputop_frame_pass_table = {
+const struct gputop_stored_table gputop_frame_pass_table = {
 	GPUTOP_TABLE("frame_passes", struct pass_row, pass_columns),
 	.key_columns = KEY_COLUMN_COUNT + 1,
 	.timed = true,
@@ -184,13 +184,13 @@ load_counters(struct gputop_loading *loading, const void *data)
 	return true;
 }
 
-static const struct gputop_column counters_columns[] = {
+static const struct gputop_stored_column counters_columns[] = {
 	KEY_COLUMNS(struct counters_row),
 	GPUTOP_COLUMN("counter_set", struct counters_row, set),
 	GPUTOP_COLUMN("numbers", struct counters_row, values),
 };
 
-const struct gputop_table gputop_frame_counter_table = {
+const struct gputop_stored_table gputop_frame_counter_table = {
 	GPUTOP_TABLE("frame_counters", struct counters_row, counters_columns),
 	.key_columns = KEY_COLUMN_COUNT,
 	.timed = true,

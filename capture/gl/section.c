@@ -143,7 +143,7 @@ add_json(json_t *report, const struct gputop_summary *summary)
 			    json_integer((json_int_t)summary->session->forgotten_contexts));
 }
 
-static const struct gputop_table *const tables[] = {
+static const struct gputop_stored_table *const tables[] = {
 	&gputop_context_table,
 	&gputop_context_info_table,
 	&gputop_stream_table,

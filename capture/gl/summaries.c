@@ -64,7 +64,7 @@ load_summary(struct gputop_loading *loading, const void *data)
 #define SUMMARY_COLUMN(member, ...)                                                                \
 	GPUTOP_COLUMN(#member, struct summary_row, summary.member, __VA_ARGS__)
 
-static const struct gputop_column summary_columns[] = {
+static const struct gputop_stored_column summary_columns[] = {
 	GPUTOP_COLUMN("stream", struct summary_row, stream),
 	GPUTOP_COLUMN("method", struct summary_row, method),
 	GPUTOP_COLUMN("begin_ns", struct summary_row, range.begin_ns, .optional = true),
@@ -83,7 +83,7 @@ static const struct gputop_column summary_columns[] = {
 	GPUTOP_COLUMN("advice", struct summary_row, advice),
 };
 
-static const struct gputop_table summary_table = {
+static const struct gputop_stored_table summary_table = {
 	GPUTOP_TABLE("summaries", struct summary_row, summary_columns),
 	.key_columns = 1,
 	.load = load_summary,
@@ -182,7 +182,7 @@ load_stat(struct gputop_loading *loading, const void *data)
 
 #define STAT_COLUMN(member, ...) GPUTOP_COLUMN(#member, struct stat_row, stat.member, __VA_ARGS__)
 
-static const struct gputop_column stat_columns[] = {
+static const struct gputop_stored_column stat_columns[] = {
 	GPUTOP_COLUMN("stream", struct stat_row, stream),
 	GPUTOP_COLUMN("kind", struct stat_row, kind, GPUTOP_AS_BELOW(STAT_KIND_COUNT)),
 	GPUTOP_COLUMN("item", struct stat_row, item),
@@ -196,7 +196,7 @@ static const struct gputop_column stat_columns[] = {
 	GPUTOP_COLUMN("share", struct stat_row, share),
 };
 
-static const struct gputop_table stat_table = {
+static const struct gputop_stored_table stat_table = {
 	GPUTOP_TABLE("summary_stats", struct stat_row, stat_columns),
 	.load = load_stat,
 };
@@ -221,7 +221,7 @@ load_call(struct gputop_loading *loading, const void *data)
 
 #define CALL_COLUMN(member, ...) GPUTOP_COLUMN(#member, struct call_row, call.member, __VA_ARGS__)
 
-static const struct gputop_column call_columns[] = {
+static const struct gputop_stored_column call_columns[] = {
 	GPUTOP_COLUMN("stream", struct call_row, stream),
 	CALL_COLUMN(name, .optional = true),
 	CALL_COLUMN(call_class, GPUTOP_AS_BELOW(GPUTOP_CALL_CLASS_COUNT)),
@@ -231,7 +231,7 @@ static const struct gputop_column call_columns[] = {
 	CALL_COLUMN(bytes, .max = INT64_MAX, .optional = true),
 };
 
-static const struct gputop_table call_table = {
+static const struct gputop_stored_table call_table = {
 	GPUTOP_TABLE("summary_calls", struct call_row, call_columns),
 	.load = load_call,
 };
@@ -257,7 +257,7 @@ load_hitch(struct gputop_loading *loading, const void *data)
 #define HITCH_COLUMN(member, ...)                                                                  \
 	GPUTOP_COLUMN(#member, struct hitch_row, hitch.member, __VA_ARGS__)
 
-static const struct gputop_column hitch_columns[] = {
+static const struct gputop_stored_column hitch_columns[] = {
 	GPUTOP_COLUMN("stream", struct hitch_row, stream),
 	HITCH_COLUMN(frame, GPUTOP_AS_AMOUNT),
 	HITCH_COLUMN(end_ns, GPUTOP_AS_TIME),
@@ -270,12 +270,12 @@ static const struct gputop_column hitch_columns[] = {
 	HITCH_COLUMN(tid),
 };
 
-static const struct gputop_table hitch_table = {
+static const struct gputop_stored_table hitch_table = {
 	GPUTOP_TABLE("summary_hitches", struct hitch_row, hitch_columns),
 	.load = load_hitch,
 };
 
-const struct gputop_table *const gputop_summary_tables[] = {
+const struct gputop_stored_table *const gputop_summary_tables[] = {
 	&summary_table, &stat_table, &call_table, &hitch_table, NULL,
 };
 

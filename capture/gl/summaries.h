@@ -10,7 +10,7 @@
 struct gputop_summaries;
 
 /* Ends with NULL. */
-extern const struct gputop_table *const gputop_summary_tables[];
+extern const struct gputop_stored_table *const gputop_summary_tables[];
 
 void gputop_summaries_write(struct gputop_batch *batch, const struct gputop_session *session);
 

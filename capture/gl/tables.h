@@ -41,14 +41,14 @@ bool gputop_id_map_add(struct gputop_id_map *map, uint32_t id, void *item);
 struct gputop_context *gputop_gl_find_context(struct gputop_gl_state *state, uint32_t id);
 struct gputop_stream *gputop_gl_find_stream(struct gputop_gl_state *state, uint32_t id);
 
-extern const struct gputop_table gputop_context_table, gputop_context_info_table,
+extern const struct gputop_stored_table gputop_context_table, gputop_context_info_table,
 	gputop_stream_table, gputop_name_table, gputop_pass_table, gputop_counter_set_table,
 	gputop_counter_table, gputop_message_table;
 void gputop_write_context(const struct gputop_writing *writing,
 			  const struct gputop_context *context);
 void gputop_write_stream(const struct gputop_writing *writing, const struct gputop_stream *stream);
 
-extern const struct gputop_table gputop_frame_table, gputop_frame_call_table,
+extern const struct gputop_stored_table gputop_frame_table, gputop_frame_call_table,
 	gputop_frame_pass_table, gputop_frame_counter_table;
 void gputop_write_frame(struct gputop_batch *batch, const struct gputop_stream *stream,
 			const struct gputop_frame *frame);

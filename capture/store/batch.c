@@ -7,12 +7,12 @@
 #include <string.h>
 
 struct entry {
-	const struct gputop_table *table;
+	const struct gputop_stored_table *table;
 	int64_t row[];
 };
 
 static size_t
-entry_size(const struct gputop_table *table)
+entry_size(const struct gputop_stored_table *table)
 {
 	size_t words = (table->row_size + sizeof(int64_t) - 1) / sizeof(int64_t);
 
@@ -20,7 +20,8 @@ entry_size(const struct gputop_table *table)
 }
 
 void
-gputop_batch_add(struct gputop_batch *batch, const struct gputop_table *table, const void *row)
+gputop_batch_add(struct gputop_batch *batch, const struct gputop_stored_table *table,
+		 const void *row)
 {
 	size_t size = entry_size(table);
 
@@ -38,7 +39,7 @@ gputop_batch_add(struct gputop_batch *batch, const struct gputop_table *table, c
 
 void *
 gputop_batch_next_row(const struct gputop_batch *batch, size_t *offset,
-		      const struct gputop_table **table)
+		      const struct gputop_stored_table **table)
 {
 	if (*offset == batch->size)
 		return NULL;
@@ -54,7 +55,7 @@ gputop_batch_free(struct gputop_batch *batch)
 {
 	while (batch) {
 		struct gputop_batch *next = batch->next;
-		const struct gputop_table *table;
+		const struct gputop_stored_table *table;
 		void *row;
 
 		for (size_t offset = 0; (row = gputop_batch_next_row(batch, &offset, &table));)

@@ -14,7 +14,7 @@ struct gputop_batch {
 
 /* Returns the row at `*offset`, which starts at 0, and moves on; NULL after the last. */
 void *gputop_batch_next_row(const struct gputop_batch *batch, size_t *offset,
-			    const struct gputop_table **table);
+			    const struct gputop_stored_table **table);
 
 /* Frees a batch and those that follow it. */
 void gputop_batch_free(struct gputop_batch *batch);

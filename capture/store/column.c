@@ -24,31 +24,31 @@ static const struct {
 };
 
 static bool
-is_integer(const struct gputop_column *column)
+is_integer(const struct gputop_stored_column *column)
 {
 	return column->type < GPUTOP_COUNT(integers);
 }
 
 static bool
-is_real(const struct gputop_column *column)
+is_real(const struct gputop_stored_column *column)
 {
 	return column->type == GPUTOP_COLUMN_FLOAT || column->type == GPUTOP_COLUMN_DOUBLE;
 }
 
 const char *
-gputop_column_sql_type(const struct gputop_column *column)
+gputop_column_sql_type(const struct gputop_stored_column *column)
 {
 	return is_integer(column) ? "INTEGER" : is_real(column) ? "REAL" : "TEXT";
 }
 
 bool
-gputop_column_allows_null(const struct gputop_column *column)
+gputop_column_allows_null(const struct gputop_stored_column *column)
 {
 	return column->optional || is_real(column);
 }
 
 static bool
-in_bounds(const struct gputop_column *column, int64_t value)
+in_bounds(const struct gputop_stored_column *column, int64_t value)
 {
 	if (value < integers[column->type].min || value > integers[column->type].max)
 		return false;
@@ -136,8 +136,8 @@ parse_numbers(const char *text, struct gputop_numbers *numbers)
 }
 
 bool
-gputop_column_bind(const struct gputop_column *column, const void *row, sqlite3_stmt *statement,
-		   int parameter)
+gputop_column_bind(const struct gputop_stored_column *column, const void *row,
+		   sqlite3_stmt *statement, int parameter)
 {
 	const void *field = (const char *)row + column->offset;
 
@@ -165,7 +165,7 @@ gputop_column_bind(const struct gputop_column *column, const void *row, sqlite3_
 }
 
 static bool
-unpack_real(const struct gputop_column *column, sqlite3_value *value, int type, void *field)
+unpack_real(const struct gputop_stored_column *column, sqlite3_value *value, int type, void *field)
 {
 	double real = type == SQLITE_NULL ? NAN : sqlite3_value_double(value);
 	bool single = column->type == GPUTOP_COLUMN_FLOAT;
@@ -180,7 +180,8 @@ unpack_real(const struct gputop_column *column, sqlite3_value *value, int type, 
 }
 
 static bool
-unpack_integer(const struct gputop_column *column, sqlite3_value *value, int type, void *field)
+unpack_integer(const struct gputop_stored_column *column, sqlite3_value *value, int type,
+	       void *field)
 {
 	if (type != SQLITE_INTEGER) {
 		set_integer(column->type, field, integers[column->type].unknown);
@@ -195,7 +196,7 @@ unpack_integer(const struct gputop_column *column, sqlite3_value *value, int typ
 }
 
 static bool
-unpack_text(const struct gputop_column *column, sqlite3_value *value, int type, void *field)
+unpack_text(const struct gputop_stored_column *column, sqlite3_value *value, int type, void *field)
 {
 	const char *text = type == SQLITE_TEXT ? (const char *)sqlite3_value_text(value) : NULL;
 
@@ -206,12 +207,12 @@ unpack_text(const struct gputop_column *column, sqlite3_value *value, int type, 
 	return text || (type == SQLITE_NULL && column->optional);
 }
 
-const struct gputop_column *
-gputop_row_unpack(const struct gputop_table *table, sqlite3_value **values, void *row)
+const struct gputop_stored_column *
+gputop_row_unpack(const struct gputop_stored_table *table, sqlite3_value **values, void *row)
 {
-	const struct gputop_column *end = table->columns + table->column_count;
+	const struct gputop_stored_column *end = table->columns + table->column_count;
 
-	for (const struct gputop_column *column = table->columns; column < end;
+	for (const struct gputop_stored_column *column = table->columns; column < end;
 	     column++, values++) {
 		void *field = (char *)row + column->offset;
 		int type = sqlite3_value_type(*values);
@@ -225,7 +226,7 @@ gputop_row_unpack(const struct gputop_table *table, sqlite3_value **values, void
 }
 
 size_t
-gputop_row_copy_values(const struct gputop_table *table, void *row)
+gputop_row_copy_values(const struct gputop_stored_table *table, void *row)
 {
 	size_t size = 0;
 
@@ -249,7 +250,7 @@ gputop_row_copy_values(const struct gputop_table *table, void *row)
 }
 
 void
-gputop_row_free_values(const struct gputop_table *table, void *row)
+gputop_row_free_values(const struct gputop_stored_table *table, void *row)
 {
 	for (size_t i = 0; i < table->column_count; i++) {
 		void *field = (char *)row + table->columns[i].offset;

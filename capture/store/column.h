@@ -6,20 +6,20 @@
 #include <sqlite3.h>
 
 /* "INTEGER", "REAL" or "TEXT". */
-const char *gputop_column_sql_type(const struct gputop_column *column);
-bool gputop_column_allows_null(const struct gputop_column *column);
+const char *gputop_column_sql_type(const struct gputop_stored_column *column);
+bool gputop_column_allows_null(const struct gputop_stored_column *column);
 
 /* Returns false for a value that a reader would refuse. */
-bool gputop_column_bind(const struct gputop_column *column, const void *row,
+bool gputop_column_bind(const struct gputop_stored_column *column, const void *row,
 			sqlite3_stmt *statement, int parameter);
 
 /*
  * Fills a row from a value for each column. Returns the first column whose value has the wrong
  * type or is out of bounds, or NULL. The row owns its text and numbers, and frees its old ones.
  */
-const struct gputop_column *gputop_row_unpack(const struct gputop_table *table,
-					      sqlite3_value **values, void *row);
+const struct gputop_stored_column *gputop_row_unpack(const struct gputop_stored_table *table,
+						     sqlite3_value **values, void *row);
 
 /* Replaces a row's text and numbers by copies that it owns, and returns their size. */
-size_t gputop_row_copy_values(const struct gputop_table *table, void *row);
-void gputop_row_free_values(const struct gputop_table *table, void *row);
+size_t gputop_row_copy_values(const struct gputop_stored_table *table, void *row);
+void gputop_row_free_values(const struct gputop_stored_table *table, void *row);

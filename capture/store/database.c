@@ -15,7 +15,7 @@
 #define READER_PATIENCE_MS 10000
 
 struct gputop_insert {
-	const struct gputop_table *table;
+	const struct gputop_stored_table *table;
 	sqlite3_stmt *statement;
 	bool warned;
 };
@@ -61,7 +61,8 @@ connect_to(struct gputop_database *database, const char *path)
 }
 
 static bool
-create_tables(const struct gputop_database *database, const struct gputop_table *const *tables)
+create_tables(const struct gputop_database *database,
+	      const struct gputop_stored_table *const *tables)
 {
 	for (; tables && *tables; tables++) {
 		if (!run(database, gputop_sql_create(*tables)))
@@ -110,7 +111,7 @@ gputop_database_open(struct gputop_database *database, const char *path, struct 
 
 /* Returns NULL if the statement cannot be prepared. */
 static struct gputop_insert *
-find_insert(struct gputop_database *database, const struct gputop_table *table)
+find_insert(struct gputop_database *database, const struct gputop_stored_table *table)
 {
 	for (size_t i = 0; i < database->insert_count; i++) {
 		if (database->inserts[i].table == table)
@@ -130,7 +131,7 @@ find_insert(struct gputop_database *database, const struct gputop_table *table)
 static bool
 insert_row(struct gputop_insert *insert, const void *row)
 {
-	const struct gputop_table *table = insert->table;
+	const struct gputop_stored_table *table = insert->table;
 
 	for (size_t i = 0; i < table->column_count; i++) {
 		if (gputop_column_bind(&table->columns[i], row, insert->statement, (int)i + 1))
@@ -149,7 +150,7 @@ static bool
 insert_batch(struct gputop_database *database, const struct gputop_batch *batch)
 {
 	struct gputop_insert *insert = NULL;
-	const struct gputop_table *table;
+	const struct gputop_stored_table *table;
 	const void *row;
 
 	for (size_t offset = 0; (row = gputop_batch_next_row(batch, &offset, &table));) {

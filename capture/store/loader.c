@@ -32,7 +32,7 @@ load_untimed(struct loader *loader, struct gputop_error *error)
 	int result = 0;
 
 	for (size_t i = 0; gputop_sections[i]; i++) {
-		const struct gputop_table *const *table = gputop_sections[i]->tables;
+		const struct gputop_stored_table *const *table = gputop_sections[i]->tables;
 
 		for (; result == 0 && table && *table; table++) {
 			if (!(*table)->timed)
@@ -49,7 +49,7 @@ open_timed(struct loader *loader, struct gputop_error *error)
 	int result = 0;
 
 	for (size_t i = 0; result == 0 && gputop_sections[i]; i++) {
-		const struct gputop_table *const *table = gputop_sections[i]->tables;
+		const struct gputop_stored_table *const *table = gputop_sections[i]->tables;
 
 		if (gputop_sections[i] == &gputop_gl_section && loader->source->wants_summary &&
 		    loader->reader.condition == GPUTOP_CAPTURE_INTACT) {

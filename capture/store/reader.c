@@ -229,7 +229,7 @@ drop_row(struct gputop_cursor *cursor)
 static int
 step(struct gputop_cursor *cursor, struct gputop_error *error)
 {
-	const struct gputop_column *bad;
+	const struct gputop_stored_column *bad;
 
 	cursor->reader->stepping = cursor;
 	cursor->row_number++;
@@ -253,7 +253,7 @@ step(struct gputop_cursor *cursor, struct gputop_error *error)
 }
 
 static int
-check_row_count(const struct gputop_reader *reader, const struct gputop_table *table,
+check_row_count(const struct gputop_reader *reader, const struct gputop_stored_table *table,
 		struct gputop_error *error)
 {
 	int64_t limit = table->max_rows || table->timed ? table->max_rows : GPUTOP_DEFAULT_MAX_ROWS;
@@ -278,7 +278,7 @@ is_stored_in_order(const struct gputop_cursor *cursor)
 
 int
 gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
-		   const struct gputop_table *table, struct gputop_loading loading,
+		   const struct gputop_stored_table *table, struct gputop_loading loading,
 		   struct gputop_error *error)
 {
 	*cursor = (struct gputop_cursor){ reader, table, loading };
@@ -316,7 +316,7 @@ gputop_cursor_close(struct gputop_cursor *cursor)
 }
 
 int
-gputop_reader_load(struct gputop_reader *reader, const struct gputop_table *table,
+gputop_reader_load(struct gputop_reader *reader, const struct gputop_stored_table *table,
 		   struct gputop_loading loading, struct gputop_error *error)
 {
 	struct gputop_cursor cursor;

@@ -22,12 +22,12 @@ struct gputop_reader {
 /* One table's rows, in order. */
 struct gputop_cursor {
 	struct gputop_reader *reader;
-	const struct gputop_table *table;
+	const struct gputop_stored_table *table;
 	struct gputop_loading loading;
 	sqlite3_stmt *statement;
 	void *row;          /* the next to load; NULL after the last */
 	int64_t row_number; /* from 1 */
-	const struct gputop_column *bad_column;
+	const struct gputop_stored_column *bad_column;
 };
 
 /* Checks the file's identity, version and checksum. Close the reader even if this fails. */
@@ -36,12 +36,12 @@ int gputop_reader_open(struct gputop_reader *reader, const char *path, int fd,
 void gputop_reader_close(struct gputop_reader *reader);
 
 /* Loads every row of a table. */
-int gputop_reader_load(struct gputop_reader *reader, const struct gputop_table *table,
+int gputop_reader_load(struct gputop_reader *reader, const struct gputop_stored_table *table,
 		       struct gputop_loading loading, struct gputop_error *error);
 
 /* Reads the first row. Close the cursor even if this fails. */
 int gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
-		       const struct gputop_table *table, struct gputop_loading loading,
+		       const struct gputop_stored_table *table, struct gputop_loading loading,
 		       struct gputop_error *error);
 
 /* Hands the row to its table's load(), and reads the next. */

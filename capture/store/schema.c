@@ -6,7 +6,7 @@
 #include <string.h>
 
 static void
-append_names(sqlite3_str *sql, const struct gputop_table *table, size_t count)
+append_names(sqlite3_str *sql, const struct gputop_stored_table *table, size_t count)
 {
 	/* Not double quotes: SQLite takes those as text when no column has the name. */
 	for (size_t i = 0; i < count; i++)
@@ -22,13 +22,13 @@ append_identifier(sqlite3_str *sql, const char *name)
 }
 
 char *
-gputop_sql_create(const struct gputop_table *table)
+gputop_sql_create(const struct gputop_stored_table *table)
 {
 	sqlite3_str *sql = sqlite3_str_new(NULL);
 
 	sqlite3_str_appendf(sql, "CREATE TABLE %s (", table->name);
 	for (size_t i = 0; i < table->column_count; i++) {
-		const struct gputop_column *column = &table->columns[i];
+		const struct gputop_stored_column *column = &table->columns[i];
 
 		sqlite3_str_appendall(sql, i ? ",\n  " : "\n  ");
 		append_identifier(sql, column->name);
@@ -44,7 +44,7 @@ gputop_sql_create(const struct gputop_table *table)
 }
 
 char *
-gputop_sql_insert(const struct gputop_table *table)
+gputop_sql_insert(const struct gputop_stored_table *table)
 {
 	sqlite3_str *sql = sqlite3_str_new(NULL);
 
@@ -56,7 +56,7 @@ gputop_sql_insert(const struct gputop_table *table)
 }
 
 char *
-gputop_sql_select(const struct gputop_table *table, const char *function)
+gputop_sql_select(const struct gputop_stored_table *table, const char *function)
 {
 	sqlite3_str *sql = sqlite3_str_new(NULL);
 

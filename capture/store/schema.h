@@ -12,10 +12,10 @@
 #define GPUTOP_DEFAULT_MAX_ROWS 1000000 /* of a table that is not timed */
 
 /* Each returns text for sqlite3_free(). */
-char *gputop_sql_create(const struct gputop_table *table);
-char *gputop_sql_insert(const struct gputop_table *table);
+char *gputop_sql_create(const struct gputop_stored_table *table);
+char *gputop_sql_insert(const struct gputop_stored_table *table);
 /* Gives one value for each row: `function` of its columns. */
-char *gputop_sql_select(const struct gputop_table *table, const char *function);
+char *gputop_sql_select(const struct gputop_stored_table *table, const char *function);
 
 /* Returns a file: URI for a path, whatever bytes it holds, for sqlite3_free(). */
 char *gputop_sql_uri(const char *path, const char *parameters);

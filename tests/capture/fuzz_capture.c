@@ -27,11 +27,11 @@ struct edit {
 
 static uint8_t sound[MAX_CAPTURE_BYTES];
 static size_t sound_size;
-static const struct gputop_table **tables;
+static const struct gputop_stored_table **tables;
 static size_t table_count;
 
 static void
-list_tables(const struct gputop_table *const *table)
+list_tables(const struct gputop_stored_table *const *table)
 {
 	for (; table && *table; table++)
 		*GPUTOP_APPEND(tables, table_count) = *table;
@@ -100,7 +100,7 @@ edit_value(sqlite3 *db, const struct edit *edit)
 {
 	assert(table_count > 0);
 
-	const struct gputop_table *table = tables[edit->table % table_count];
+	const struct gputop_stored_table *table = tables[edit->table % table_count];
 	const char *column = table->columns[edit->column % table->column_count].name;
 	const char *first = table->columns[0].name;
 	char *value = new_value(edit, column);
