@@ -150,3 +150,10 @@ gputop_passes_publish_newest(struct gputop_passes *passes, uint32_t count, uint6
 	passes->head -= count;
 	write_passes(passes, passes->head, count, frame, false, 0);
 }
+
+void
+gputop_passes_publish_early(struct gputop_passes *passes, uint32_t earlier, uint32_t count,
+			    uint64_t frame)
+{
+	write_passes(passes, passes->tail + earlier, count, frame, false, 0);
+}

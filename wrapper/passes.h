@@ -48,3 +48,6 @@ void gputop_passes_publish(struct gputop_passes *passes, uint32_t count, uint64_
 			   bool has_gpu, int64_t end_ns);
 /* The same for the newest `count`, which get no GPU times. */
 void gputop_passes_publish_newest(struct gputop_passes *passes, uint32_t count, uint64_t frame);
+/* The same for the `count` after the oldest `earlier`, but they keep their places. */
+void gputop_passes_publish_early(struct gputop_passes *passes, uint32_t earlier, uint32_t count,
+				 uint64_t frame);

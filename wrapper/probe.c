@@ -150,6 +150,7 @@ gputop_probe_conclude(struct gputop_probe *probe)
 	if (probe->output.inherited || !probe->has_started)
 		return;
 	gputop_boundary_conclude(probe);
+	gputop_results_give_up(probe);
 	if (probe->messages)
 		gputop_messages_publish(probe->messages, &probe->output, probe->record.frame + 1);
 }

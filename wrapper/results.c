@@ -66,6 +66,23 @@ gputop_results_collect(struct gputop_probe *probe, int64_t now_ns)
 }
 
 void
+gputop_results_give_up(struct gputop_probe *probe)
+{
+	struct gputop_results *results = &probe->results;
+	uint32_t earlier = 0;
+
+	for (uint32_t at = results->tail; at != results->head; at++) {
+		const struct gputop_waiting_frame *frame =
+			&results->waiting[at % GPUTOP_WAITING_FRAME_PLACES];
+
+		gputop_passes_publish_early(&probe->passes, earlier, frame->pass_count,
+					    frame->number);
+		earlier += frame->pass_count;
+	}
+	gputop_results_drop_all(results);
+}
+
+void
 gputop_results_drop_all(struct gputop_results *results)
 {
 	for (uint32_t at = results->tail; at != results->head; at++)

@@ -32,4 +32,6 @@ gputop_results_count(const struct gputop_results *results)
 /* Publishes what the GPU has finished, and never waits. Asking can flush: do so after a flush. */
 void gputop_results_collect(struct gputop_probe *probe, int64_t now_ns);
 
+/* Publishes what the waiting frames have without the GPU, and drops the rest. No GL call. */
+void gputop_results_give_up(struct gputop_probe *probe);
 void gputop_results_drop_all(struct gputop_results *results);

@@ -4,6 +4,7 @@ from statistics import median
 
 import pytest
 from harness import sim
+from harness.client import CLIENT
 from harness.paths import SOURCE
 from harness.run import run as run_command
 
@@ -39,6 +40,14 @@ def test_passes_from_framebuffers_and_dispatches(api):
     assert [times[name] for name in times if name != "particles"] == [2, 3, 4, 1]
     assert sum(times.values()) == run.context["gpu_ms"]["max"]
     assert run.column("dispatches") == [2] * 20
+
+
+def test_passes_keep_their_cpu_time_when_the_gpu_is_still_busy_at_the_end():
+    with sim.intel_gpu(real_time=1):
+        run = profile(CLIENT, "--frames", 4, "--draws", 200, "--groups")
+    assert run.column("gpu_ms")[-1] is None
+    assert {found["name"]: found["frames"] for found in run.context["passes"]} == {
+        "scene": 4, "scene/detail": 4}
 
 
 def test_marker_groups():
