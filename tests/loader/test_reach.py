@@ -101,6 +101,22 @@ def test_address_sanitizer():
               compile_c("swapper.c", f"-fsanitize=address {GLX}")))
 
 
+@pytest.mark.parametrize("flags", ["-Wl,--no-as-needed -l:libjemalloc.so.2", "-fsanitize=thread"])
+def test_a_library_with_much_static_tls(flags):
+    """glibc refuses these under any audit module, unless asked for the room."""
+    program = compile_c("swapper.c", f"{flags} {GLX}")
+    # gcc 12's ThreadSanitizer fails on kernels that randomise addresses widely.
+    check(Run("env", "TSAN_OPTIONS=report_bugs=0", "setarch", "-R", program))
+
+
+def test_a_restart_for_static_tls_keeps_the_command_and_spares_children():
+    Path("script").write_text('#!/bin/sh\nprintf "%s|" "$0" "$@"; env | grep ^GLIBC_TUNABLES\n')
+    Path("script").chmod(0o755)
+    result = Run("env", "LD_PRELOAD=libjemalloc.so.2", "GLIBC_TUNABLES=glibc.malloc.perturb=1",
+                 "./script", "a b", "")
+    assert result.stdout == "./script|a b||GLIBC_TUNABLES=glibc.malloc.perturb=1\n"
+
+
 def test_valgrind():
     """On the fake library, which starts quickly and has no errors of its own."""
     need_program("valgrind")

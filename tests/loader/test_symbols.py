@@ -32,7 +32,8 @@ def hooked():
 
 @pytest.mark.parametrize("path, expected", [
     (WRAPPERS / "libgputop-probe.so", {"gputop_probe_bind"}),
-    (WRAPPERS / "libgputop-audit.so", {"la_version", "la_objsearch", "la_objopen", "la_objclose"}),
+    (WRAPPERS / "libgputop-audit.so",
+     {"la_version", "la_objsearch", "la_activity", "la_objopen", "la_objclose"}),
 ], ids=["probe", "audit"])
 def test_exports_and_dependencies(path, expected):
     assert (exports(path), needs(path)) == (expected, set())

@@ -6,6 +6,7 @@
 #include "protocol/libraries.h"
 #include "protocol/variables.h"
 #include "wrapper/loader/object.h"
+#include "wrapper/loader/static_tls.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +38,7 @@ struct swap {
 
 static char folder[PATH_MAX];
 static struct swap swaps[GPUTOP_LIBRARY_COUNT];
+static bool has_started; /* the libraries that the program links to are loaded */
 
 static bool
 ends_with(const char *start, const char *end, const char *suffix)
@@ -174,6 +176,13 @@ la_objsearch(const char *name, uintptr_t *cookie, unsigned int flag)
 	return (char *)consider_file(name, flag != LA_SER_ORIG);
 }
 
+GPUTOP_EXPORT void
+la_activity(uintptr_t *cookie, unsigned int flag)
+{
+	(void)cookie;
+	has_started |= flag == LA_ACT_CONSISTENT;
+}
+
 /*
  * A library that is swapped in mid-search is listed under the path that was found. A debugger
  * would take its symbols from that file, and put breakpoints in the wrong places.
@@ -181,8 +190,10 @@ la_objsearch(const char *name, uintptr_t *cookie, unsigned int flag)
 GPUTOP_EXPORT unsigned int
 la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 {
-	(void)lmid;
 	(void)cookie;
+	/* The program itself has no name here, and the kernel's vDSO has no file. */
+	if (!has_started && lmid == LM_ID_BASE && basename(map->l_name) != map->l_name)
+		gputop_static_tls_make_room(map->l_name);
 	for (struct swap *swap = swaps; swap < swaps + GPUTOP_LIBRARY_COUNT; swap++) {
 		if (swap->map || !swap->found[0] ||
 		    (strcmp(map->l_name, swap->found) != 0 &&

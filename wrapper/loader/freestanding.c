@@ -59,6 +59,12 @@ close(int fd)
 }
 
 int
+execve(const char *path, char *const argv[], char *const envp[])
+{
+	return (int)gputop_system_call(SYS_execve, (long)path, (long)argv, (long)envp, 0);
+}
+
+int
 stat(const char *file, struct stat *buf)
 {
 	return (int)gputop_system_call(SYS_newfstatat, AT_FDCWD, (long)file, (long)buf, 0);
@@ -106,4 +112,12 @@ memcpy(void *dest, const void *src, size_t n)
 	for (size_t i = 0; i < n; i++)
 		((char *)dest)[i] = ((const char *)src)[i];
 	return dest;
+}
+
+void *
+memset(void *s, int c, size_t n)
+{
+	for (size_t i = 0; i < n; i++)
+		((char *)s)[i] = (char)c;
+	return s;
 }

@@ -67,8 +67,8 @@ FREESTANDING = $(AM_CFLAGS) -g -O1 -fPIC -fno-builtin -fno-inline -fno-stack-pro
 	-Wl,-z,defs,-z,now,-z,relro
 
 abi/%/libgputop-audit.so: wrapper/loader/audit.c wrapper/loader/freestanding.c \
-		wrapper/loader/system_call.S wrapper/loader/machine.inc protocol/libraries.c \
-		protocol/libraries.h config.h
+		wrapper/loader/static_tls.c wrapper/loader/static_tls.h wrapper/loader/system_call.S \
+		wrapper/loader/machine.inc protocol/libraries.c protocol/libraries.h config.h
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) $(PROBE_ABI) $(AM_CPPFLAGS) $(FREESTANDING) \
 		$(filter %.c %.S,$^) -o $@
 
@@ -124,6 +124,8 @@ EXTRA_DIST += \
 	wrapper/loader/preload.c \
 	wrapper/loader/real.h \
 	wrapper/loader/stand_in.c \
+	wrapper/loader/static_tls.c \
+	wrapper/loader/static_tls.h \
 	wrapper/loader/stubs.h \
 	wrapper/loader/stubs.inc \
 	wrapper/loader/system_call.S
