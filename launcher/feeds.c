@@ -169,8 +169,7 @@ gputop_feeds_add(struct gputop_live *live, int fd, pid_t pid)
 	feed->pid = pid;
 	if (open_channel(live, &feed->channel, fd, pid) == 0)
 		feed->decoder = find_decoder(&feed->channel);
-	if (feed->decoder)
-		feed->state = feed->decoder->open(live, &feed->channel, pid);
+	feed->state = feed->decoder ? feed->decoder->open(live, &feed->channel, pid) : NULL;
 	if (!feed->state) {
 		gputop_channel_release(&feed->channel);
 		free(feed);

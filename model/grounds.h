@@ -39,7 +39,7 @@ struct window {
 	double sums[QUANTITY_COUNT], weights[QUANTITY_COUNT];
 	double median_ns, spread_ns; /* of the frame times; the spread is between the quartiles */
 	double refresh_hz;
-	int swap_interval;
+	int8_t swap_interval;
 };
 
 static inline double

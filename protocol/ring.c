@@ -75,6 +75,7 @@ gputop_records_each(const void *records, size_t size, gputop_record_handler *han
 	for (size_t offset = 0; offset < size;) {
 		const struct gputop_record *record = (const void *)((const char *)records + offset);
 
+		/* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): it loses count of copied words */
 		if (size - offset < sizeof(*record) || record->size < sizeof(*record) ||
 		    record->size % 8 || record->size > size - offset)
 			return -EPROTO;

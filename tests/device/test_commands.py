@@ -133,7 +133,7 @@ def test_without_the_sampler_the_rest_works():
     shutil.copytree(STAGE, "stage", symlinks=True)
     (Path("stage") / LIBEXEC.relative_to(STAGE) / "gputop-sampler").unlink()
     copy = Path("stage") / GPUTOP.relative_to(STAGE)
-    found = json.loads(run(copy, "--json", CLIENT, "--frames", 3).stdout.partition("\n")[2])
+    found = json.loads(run(copy, "--json", CLIENT, "--frames", 3).stdout)
     assert (found["contexts"][0]["frames"], found["devices"]) == (3, [])
     assert "Cannot run" in str(found["notices"])
     assert "Cannot run" in run(copy, "--list", status=2).stderr

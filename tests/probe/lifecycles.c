@@ -112,8 +112,13 @@ abandon_mid_frame(struct surface *surface)
 	}
 	play_frames(surface, 3, 3);
 	if (surface->x) {
+		/* Mesa 22 mistakes a new display for a closed one that had the same address. */
+		struct surface next = surface_open(surface->options);
+
+		surface_bind(surface);
 		XCloseDisplay(surface->x);
-		*surface = surface_open(surface->options);
+		*surface = next;
+		surface_bind(surface);
 		play_frames(surface, 3, 3);
 	}
 }

@@ -61,7 +61,8 @@ take_control(struct state *state, struct gputop_device *device)
 				state->set = i;
 	}
 	state->in_control = true;
-	state->set %= device->sets.count;
+	if (state->set >= device->sets.count)
+		state->set = 0;
 	gputop_device_want_set(device, device->sets.items[state->set].key);
 }
 
