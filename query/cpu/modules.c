@@ -16,6 +16,7 @@
 #define FIRST_ADDRESS (UINT64_C(1) << 62)
 #define MODULE_BYTES (UINT64_C(1) << 36)
 #define VDSO "[vdso]"
+#define MAX_COPIED_BYTES (256 << 20)
 
 struct gputop_module {
 	char *path;
@@ -100,15 +101,22 @@ locate(pid_t pid, const struct gputop_cpu_mapping *mapping, char path[PATH_MAX],
 	return is_file(path, file);
 }
 
+/*
+ * Reading a mapped file that was cut short, as `cp` does to its target, raises SIGBUS. So files are
+ * copied while there is room, except a distribution's, which are only ever replaced by renaming.
+ */
 static Elf *
-open_file(const char *path)
+open_file(struct gputop_modules *modules, const char *path, off_t size)
 {
+	bool is_packaged = !strncmp(path, "/usr/lib", 8) || !strncmp(path, "/usr/bin/", 9);
+	bool copies = !is_packaged && size <= MAX_COPIED_BYTES - modules->copied_bytes;
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
 	if (fd < 0)
 		return NULL;
+	modules->copied_bytes += copies ? size : 0;
 
-	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	Elf *elf = elf_begin(fd, copies ? ELF_C_READ : ELF_C_READ_MMAP_PRIVATE, NULL);
 	if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0)) {
 		elf_end(elf);
 		elf = NULL;
@@ -181,7 +189,8 @@ module_of(struct gputop_modules *modules, pid_t pid, const struct gputop_cpu_map
 	}
 	if (modules->count == GPUTOP_MAX_MODULES)
 		return NULL;
-	return add_module(modules, mapping->path, &file, is_vdso ? open_vdso() : open_file(path));
+	return add_module(modules, mapping->path, &file,
+			  is_vdso ? open_vdso() : open_file(modules, path, file.st_size));
 }
 
 uint64_t

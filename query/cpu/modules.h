@@ -16,6 +16,7 @@ struct gputop_modules {
 	struct gputop_sites sites;
 	struct gputop_module *items[GPUTOP_MAX_MODULES];
 	size_t count;
+	off_t copied_bytes; /* of the files that are read into memory */
 };
 
 /* Returns NULL if memory has run out. */

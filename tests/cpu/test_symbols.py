@@ -48,6 +48,12 @@ def test_code_without_symbols_is_one_row_for_its_module(profile, program):
     assert "unnamed" in findings(result)
 
 
+def test_a_program_that_is_overwritten_after_its_run_keeps_its_names(profile, program):
+    found = hotspots(profile("sh", "-c", f"cp {program('shares.c')} x; ./x 2000; : >x"))
+
+    assert found["ten"]["total_s"] == approx(0.2, rel=0.25)
+
+
 def test_compiled_code_is_named_by_its_perf_map(program, method):
     printed = gputop("record", "--cpu-method", method, "-o", "run.gputop", "--",
                      program("habits.c"), "jit").stdout
