@@ -51,6 +51,15 @@ def test_children_that_end_at_once_still_have_names(profile, program):
     assert "[unknown]" not in found or found["[unknown]"]["self_s"] < 0.02
 
 
+def test_a_child_that_skips_its_destructors_stops_waiting_when_it_ends(profile):
+    cpu = profile("sh", "-c", "for i in $(seq 50); do (:); done; sleep 0.6; exit 3",
+                  status=3)["cpu"]
+
+    # The shell and one child at a time are all that is ever alive.
+    assert cpu["thread_count"] == 53
+    assert cpu["wait_s"] < 2 * cpu["elapsed_s"]
+
+
 def test_no_system_call_is_cut_short_and_waits_are_counted(profile, program):
     cpu = profile(program("habits.c"), "sleeps", flags=["--cpu-interval", 0.1])["cpu"]
 

@@ -23,6 +23,7 @@ static struct {
 	int (*pthread_create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 	int (*pthread_cancel)(pthread_t);
 	int (*thrd_create)(thrd_t *, thrd_start_t, void *);
+	void (*exit_now)(int);
 } next;
 
 static uint32_t interval_us; /* 0: this library does nothing */
@@ -67,6 +68,7 @@ set_up_once(void)
 	*(void **)&next.pthread_create = dlsym(RTLD_NEXT, "pthread_create");
 	*(void **)&next.pthread_cancel = dlsym(RTLD_NEXT, "pthread_cancel");
 	*(void **)&next.thrd_create = dlsym(RTLD_NEXT, "thrd_create");
+	*(void **)&next.exit_now = dlsym(RTLD_NEXT, "_exit");
 	if (asked_us && asked_us <= UINT32_MAX && gputop_link_setup() &&
 	    pthread_key_create(&thread_key, end_thread) == 0 &&
 	    pthread_atfork(NULL, NULL, after_fork) == 0 && gputop_signal_claim(on_timer))
@@ -125,6 +127,23 @@ end_process(void)
 		own = NULL;
 		gputop_sampler_stop(sampler, GPUTOP_CPU_PROCESS_END);
 	}
+}
+
+/* Forked children and shells end this way, which runs no destructor. */
+GPUTOP_CPU_EXPORT void
+_exit(int status)
+{
+	end_process();
+	if (next.exit_now)
+		next.exit_now(status);
+	for (;;)
+		syscall(SYS_exit_group, status);
+}
+
+GPUTOP_CPU_EXPORT void
+_Exit(int status)
+{
+	_exit(status);
 }
 
 /* glibc keeps a thread's descriptor, which pthread_self() points to, at the top of its stack. */
