@@ -34,18 +34,11 @@ open_service(struct gputop_live *live, struct gputop_error *error)
 	return 0;
 }
 
-static void
-set_method(struct gputop_cpu *cpu, enum gputop_cpu_method method)
-{
-	cpu->sampling.method = method;
-	cpu->sampling.interval_ns = gputop_cpu_settings.interval_ns;
-	cpu->changed = true;
-}
-
 static int
 start_perf(struct gputop_live *live, bool held, struct gputop_error *error)
 {
 	struct gputop_cpu_pipeline *pipeline = gputop_cpu_pipeline;
+	struct gputop_cpu *cpu = live->session->cpu;
 	bool with_kernel = gputop_perf_check(true) == 0;
 	struct gputop_target target;
 	int code = gputop_target_init(&target, live->pid, held);
@@ -61,7 +54,9 @@ start_perf(struct gputop_live *live, bool held, struct gputop_error *error)
 				 held ? "cannot sample the program (--cpu-method timer may work)"
 				      : "cannot sample the program");
 	gputop_cpu_meters_count(&pipeline->meters, &target, with_kernel, live->session);
-	set_method(live->session->cpu, GPUTOP_CPU_METHOD_PERF);
+	cpu->sampling.method = GPUTOP_CPU_METHOD_PERF;
+	cpu->sampling.interval_ns = gputop_cpu_settings.interval_ns;
+	cpu->changed = true;
 	return 0;
 }
 
@@ -126,7 +121,6 @@ finish(struct gputop_live *live)
 	gputop_cpu_pipeline_stop();
 	if (!gputop_cpu_requested() || !live->pid || cpu->sampling.method != GPUTOP_CPU_METHOD_NONE)
 		return;
-	set_method(cpu, GPUTOP_CPU_METHOD_TIMER);
 	gputop_session_notice(
 		live->session, GPUTOP_TOPIC_CPU,
 		live->program ? "No timer started: a static, setuid or 32-bit program needs "

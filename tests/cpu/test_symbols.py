@@ -31,13 +31,14 @@ def test_other_builds_have_stacks_and_lines(profile, program, compiler, flags):
     assert found["sixty"]["file"].endswith("burn.h")
 
 
-def test_a_static_program_needs_perf_events(profile, program, method):
-    found = hotspots(profile(program("shares.c", "-static"), 300))
+def test_a_static_program_needs_perf_events(program, method):
+    result = report(record(program("shares.c", "-static"), 300, flags=["--cpu-method", method]))
 
     if method == "perf":
-        assert found["forty"]["total_s"] == approx(0.12, rel=0.25)
+        assert hotspots(result)["forty"]["total_s"] == approx(0.12, rel=0.25)
     else:
-        assert not found and "No timer started" in gputop("report", "run.gputop").stdout
+        assert result["cpu_method"] is None and result["cpu"] is None
+        assert "No timer started" in gputop("report", "run.gputop").stdout
 
 
 def test_code_without_symbols_is_one_row_for_its_module(profile, program):
