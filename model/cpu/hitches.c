@@ -298,17 +298,23 @@ compare_ends(const void *a, const void *b)
 				     ((const struct slow_frame *)a)->range.end_ns);
 }
 
+/* With `only_latest`, among the frames that have too few later neighbours to be noted yet. */
 static struct gputop_series
-find_slow_frames(const struct gputop_session *session, struct gputop_range range)
+find_slow_frames(const struct gputop_session *session, struct gputop_range range, bool only_latest)
 {
 	struct gputop_series frames = GPUTOP_SERIES_OF(struct slow_frame);
 	const struct gputop_stream *stream = NULL;
 	struct gputop_hitch hitch;
 
 	while ((stream = gputop_session_next_stream(session, stream))) {
+		size_t begin = gputop_stream_search(stream, range.begin_ns);
 		size_t end = gputop_stream_search(stream, range.end_ns);
 
-		for (size_t i = gputop_stream_search(stream, range.begin_ns); i < end; i++) {
+		if (only_latest && stream->frames.fresh > begin + GPUTOP_HITCH_NEIGHBOURS)
+			begin = stream->frames.fresh - GPUTOP_HITCH_NEIGHBOURS;
+		if (only_latest && stream->frames.fresh < end)
+			end = stream->frames.fresh;
+		for (size_t i = begin; i < end; i++) {
 			if (gputop_hitch_find(stream, i, &hitch))
 				*(struct slow_frame *)gputop_series_append(&frames) =
 					describe(stream, &hitch);
@@ -323,18 +329,19 @@ void
 gputop_cpu_hitches_summarize(struct gputop_cpu_summary *summary, const struct gputop_range *range)
 {
 	const struct gputop_cpu *cpu = summary->cpu;
-	struct gputop_series found = { 0 };
+	struct gputop_series found =
+		find_slow_frames(cpu->session, range ? *range : cpu->session->range, !range);
 	struct slow_time slow = { 0 };
 	const struct slow_frame *frame;
 
-	if (range) {
-		found = find_slow_frames(cpu->session, *range);
-	} else {
+	if (!range) {
 		slow = cpu->hitches->slow;
 		slow.profile = (struct gputop_cpu_profile){ 0 };
 		gputop_cpu_profile_merge(&slow.profile, &cpu->hitches->slow.profile);
+		GPUTOP_SERIES_EACH(frame, &cpu->hitches->waiting)
+			add_slow_time(&slow, cpu, frame);
 	}
-	GPUTOP_SERIES_EACH(frame, range ? &found : &cpu->hitches->waiting)
+	GPUTOP_SERIES_EACH(frame, &found)
 		add_slow_time(&slow, cpu, frame);
 	gputop_series_free(&found, NULL);
 	summary->slow_frames = slow.frames;

@@ -313,6 +313,24 @@ TEST(a_hitch_gets_its_stack_from_samples_that_come_later)
 	script_end(&script);
 }
 
+TEST(a_hitch_near_the_end_is_one_slow_frame)
+{
+	for (int later = 1; later <= 2 * (int)GPUTOP_HITCH_NEIGHBOURS; later++) {
+		struct script script = script_begin("GPU", &gputop_retain_all);
+
+		rig_prepare(script.session, script.context->pid);
+		script_add(&script, 20, (struct scripted_frame){ .cpu = 10 });
+		script_add(&script, 1, (struct scripted_frame){ .cpu = 30 });
+		script_add(&script, later, (struct scripted_frame){ .cpu = 10 });
+		rig_samples(script.session->cpu, 0, 210, 230, "main;parse", GPUTOP_NONE);
+
+		assert_int_equal(script_summarize(&script)->hitch_count, 1);
+		assert_int_equal(script.summary->cpu->slow_frames, 1);
+		assert_int_equal(script.summary->cpu->slow_profile.time_ns, MS(20));
+		script_end(&script);
+	}
+}
+
 TEST(preemption_does_not_hide_a_hitch_s_stack)
 {
 	struct script script = script_begin("GPU", &gputop_retain_all);
@@ -364,6 +382,7 @@ main(void)
 		cmocka_unit_test(each_finding_has_its_own_cause),
 		cmocka_unit_test(the_totals_outlast_the_items_and_match_a_full_scan),
 		cmocka_unit_test(a_hitch_gets_its_stack_from_samples_that_come_later),
+		cmocka_unit_test(a_hitch_near_the_end_is_one_slow_frame),
 		cmocka_unit_test(preemption_does_not_hide_a_hitch_s_stack),
 		cmocka_unit_test(items_that_make_no_sense_are_refused),
 	};
