@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* However few frames are kept, hitches are explained from the last seconds of samples. */
 #define MIN_KEPT_ITEMS (1U << 17)
@@ -116,8 +117,16 @@ forget_oldest(struct gputop_cpu *cpu)
 	size_t keep = frames * ITEMS_PER_KEPT_FRAME;
 	if (keep < MIN_KEPT_ITEMS)
 		keep = MIN_KEPT_ITEMS;
-	gputop_series_trim(&cpu->samples, keep, NULL);
-	gputop_series_trim(&cpu->spans, keep > needed_spans ? keep : needed_spans, NULL);
+	if (gputop_series_trim(&cpu->samples, keep, NULL)) {
+		const struct gputop_cpu_sample *first = cpu->samples.items;
+
+		cpu->forgotten_ns = MAX(cpu->forgotten_ns, first->time_ns);
+	}
+	if (gputop_series_trim(&cpu->spans, MAX(keep, needed_spans), NULL)) {
+		const struct gputop_cpu_span *first = cpu->spans.items;
+
+		cpu->forgotten_ns = MAX(cpu->forgotten_ns, first->end_ns);
+	}
 	gputop_series_trim(&cpu->tasks, keep, NULL);
 	gputop_series_trim(&cpu->readings, keep / 16, NULL);
 }
@@ -137,6 +146,21 @@ gputop_cpu_commit(struct gputop_cpu *cpu)
 		cpu->threads[i].changed = false;
 	cpu->changed = false;
 	forget_oldest(cpu);
+}
+
+struct gputop_range
+gputop_cpu_known_part(const struct gputop_cpu *cpu, struct gputop_range range)
+{
+	const struct gputop_cpu_reading *last = last_of(&cpu->readings);
+
+	return gputop_cpu_clip(range, cpu->session->start_ns,
+			       last ? last->end_ns : cpu->session->end_ns);
+}
+
+struct gputop_range
+gputop_cpu_kept_part(const struct gputop_cpu *cpu, struct gputop_range range)
+{
+	return gputop_cpu_clip(gputop_cpu_known_part(cpu, range), cpu->forgotten_ns, INT64_MAX);
 }
 
 static bool

@@ -135,6 +135,7 @@ struct gputop_cpu {
 	struct gputop_series spans;
 	struct gputop_series tasks;
 	struct gputop_series readings;
+	int64_t forgotten_ns;    /* samples or spans from before this have left memory */
 	int64_t longest_task_ns; /* how far past a range to look for tasks that began in it */
 
 	struct gputop_cpu_indexes *indexes;
@@ -151,6 +152,12 @@ gputop_cpu_has_data(const struct gputop_cpu *cpu)
 {
 	return cpu->sampling.method != GPUTOP_CPU_METHOD_NONE || cpu->thread_count > 0;
 }
+
+/* The part of `range` that the data covers. Live, it comes a little after the time it is about. */
+struct gputop_range gputop_cpu_known_part(const struct gputop_cpu *cpu, struct gputop_range range);
+
+/* The same, less the time whose samples or spans have left memory. */
+struct gputop_range gputop_cpu_kept_part(const struct gputop_cpu *cpu, struct gputop_range range);
 
 /* Always adds: the kernel reuses thread ids. */
 uint32_t gputop_cpu_add_thread(struct gputop_cpu *cpu, int32_t pid, int32_t tid, int64_t begin_ns);

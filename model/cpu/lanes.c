@@ -8,6 +8,7 @@
 struct grid {
 	const struct gputop_cpu *cpu;
 	struct gputop_range range;
+	struct gputop_range kept; /* the part of it in which running and waiting are known */
 	double column_ns;
 	struct gputop_cpu_lanes lanes;
 	struct gputop_cpu_lane **lane_of; /* by thread; NULL for one that is left out */
@@ -44,10 +45,11 @@ static struct extent
 life_of(const struct grid *grid, uint32_t number)
 {
 	const struct gputop_cpu_thread *thread = &grid->cpu->threads[number];
+	struct gputop_range life =
+		gputop_cpu_clip(grid->kept, thread->begin_ns,
+				thread->end_ns == GPUTOP_UNKNOWN ? INT64_MAX : thread->end_ns);
 
-	return extent_of(grid, thread->begin_ns,
-			 thread->end_ns == GPUTOP_UNKNOWN ? grid->cpu->session->end_ns
-							  : thread->end_ns);
+	return extent_of(grid, life.begin_ns, life.end_ns);
 }
 
 static int
@@ -71,13 +73,13 @@ choose_threads(struct grid *grid, size_t max_lanes)
 {
 	const struct gputop_cpu *cpu = grid->cpu;
 	struct gputop_cpu_lane *lanes = gputop_alloc(cpu->thread_count, sizeof(*lanes));
-	struct gputop_cpu_slice slice = gputop_cpu_spans_in(cpu, grid->range);
+	struct gputop_cpu_slice slice = gputop_cpu_spans_in(cpu, grid->kept);
 	size_t count = 0;
 
 	for (size_t i = slice.begin; i < slice.end; i++) {
 		const struct gputop_cpu_span *span = gputop_series_at(&cpu->spans, i);
 		int64_t overlap_ns =
-			gputop_cpu_overlap_ns(grid->range, span->begin_ns, span->end_ns);
+			gputop_cpu_overlap_ns(grid->kept, span->begin_ns, span->end_ns);
 
 		if (overlap_ns)
 			lanes[span->thread].running_ns +=
@@ -204,6 +206,7 @@ gputop_cpu_lanes_build(const struct gputop_cpu *cpu, struct gputop_range range, 
 	struct grid grid = {
 		.cpu = cpu,
 		.range = range,
+		.kept = gputop_cpu_kept_part(cpu, range),
 		.column_ns =
 			(double)(range.end_ns - range.begin_ns) / (double)(columns ? columns : 1),
 		.lanes = { .columns = columns,
@@ -213,8 +216,9 @@ gputop_cpu_lanes_build(const struct gputop_cpu *cpu, struct gputop_range range, 
 			   .itt_frame_ms = unknown_row(columns) },
 		.lane_of = gputop_alloc(cpu->thread_count, sizeof(*grid.lane_of)),
 	};
-	struct extent run = extent_of(&grid, cpu->session->start_ns, cpu->session->end_ns);
+	struct extent run = extent_of(&grid, grid.kept.begin_ns, grid.kept.end_ns);
 
+	grid.lanes.known_ns = grid.kept.end_ns - grid.kept.begin_ns;
 	for (size_t i = run.first; i < run.limit; i++)
 		grid.lanes.busy_cpus[i] = 0;
 	choose_threads(&grid, max_lanes);

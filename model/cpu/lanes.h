@@ -4,7 +4,7 @@
 #include "model/cpu/cpu.h"
 
 struct gputop_cpu_cell {
-	float running; /* shares of the column, from 0 to 1; NAN outside the thread's life */
+	float running; /* shares of the column, from 0 to 1; NAN if not known to be alive */
 	float preempted;
 	uint32_t task_kind; /* of the task that covers most of it, inner on a tie; or GPUTOP_NONE */
 };
@@ -18,6 +18,7 @@ struct gputop_cpu_lane {
 
 struct gputop_cpu_lanes {
 	size_t columns;
+	int64_t known_ns;              /* how much of the range has data */
 	struct gputop_cpu_lane *lanes; /* in order of creation */
 	size_t lane_count;
 	size_t left_out; /* threads that were alive too, but less busy */

@@ -145,18 +145,6 @@ totals_of(const struct gputop_cpu *cpu, const struct gputop_range *range)
 	return totals;
 }
 
-/* CPU data reaches a live session a little after the time that it is about. */
-static int64_t
-known_until_ns(const struct gputop_cpu *cpu)
-{
-	const struct gputop_series *readings = &cpu->readings;
-
-	if (!readings->count)
-		return cpu->session->end_ns;
-	return ((const struct gputop_cpu_reading *)gputop_series_at(readings, readings->count - 1))
-		->end_ns;
-}
-
 struct gputop_cpu_summary *
 gputop_cpu_summarize(const struct gputop_cpu *cpu, const struct gputop_range *range)
 {
@@ -164,11 +152,11 @@ gputop_cpu_summarize(const struct gputop_cpu *cpu, const struct gputop_range *ra
 		return NULL;
 
 	struct gputop_cpu_summary *summary = gputop_alloc(1, sizeof(*summary));
-	struct gputop_cpu_totals totals = totals_of(cpu, range);
-
 	summary->cpu = cpu;
-	summary->range = gputop_cpu_clip(range ? *range : cpu->session->range,
-					 cpu->session->start_ns, known_until_ns(cpu));
+	summary->range = range ? gputop_cpu_kept_part(cpu, *range)
+			       : gputop_cpu_known_part(cpu, cpu->session->range);
+
+	struct gputop_cpu_totals totals = totals_of(cpu, range ? &summary->range : NULL);
 	summary->elapsed_ns = summary->range.end_ns - summary->range.begin_ns;
 	summarize_threads(summary, &totals);
 	summarize_tasks(summary, &totals);

@@ -155,6 +155,22 @@ TEST(lanes_show_the_busiest_threads_and_their_tasks)
 	gputop_session_free(session);
 }
 
+TEST(lanes_are_unknown_where_the_data_has_not_come)
+{
+	struct gputop_session *session = busy_session();
+
+	gputop_cpu_add_reading(session->cpu, &(struct gputop_cpu_reading){ 0, MS(200) });
+
+	struct gputop_cpu_lanes lanes =
+		gputop_cpu_lanes_build(session->cpu, *RANGE(-40, 240), 7, 1);
+	assert_int_equal(lanes.known_ns, MS(200));
+	assert_int_equal(lanes.lanes[0].running_ns, MS(200));
+	assert_near(lanes.lanes[0].cells[5].running, 1, 1e-6);
+	assert_true(isnan(lanes.lanes[0].cells[6].running) && isnan(lanes.busy_cpus[6]));
+	gputop_cpu_lanes_free(&lanes);
+	gputop_session_free(session);
+}
+
 TEST(cpi_is_cycles_over_instructions_and_otherwise_unknown)
 {
 	struct gputop_session *session = rig_session(&gputop_retain_all);
@@ -268,6 +284,14 @@ TEST(the_totals_outlast_the_items_and_match_a_full_scan)
 		assert_int_equal(totals->hotspots[i].total_ns, scan->hotspots[i].total_ns);
 	gputop_cpu_summary_free(totals);
 	gputop_cpu_summary_free(scan);
+
+	/* A zoom covers only what is left, and does not take the rest for waiting. */
+	totals = gputop_cpu_summarize(lean->cpu, &lean->range);
+	scan = gputop_cpu_summarize(whole->cpu, &totals->range);
+	assert_true(totals->range.begin_ns > lean->range.begin_ns);
+	assert_memory_equal(&totals->times, &scan->times, sizeof(scan->times));
+	gputop_cpu_summary_free(totals);
+	gputop_cpu_summary_free(scan);
 	gputop_session_free(lean);
 	gputop_session_free(whole);
 }
@@ -378,6 +402,7 @@ main(void)
 		cmocka_unit_test(trees_go_both_ways_under_each_grouping),
 		cmocka_unit_test(spans_give_times_and_the_busy_histogram),
 		cmocka_unit_test(lanes_show_the_busiest_threads_and_their_tasks),
+		cmocka_unit_test(lanes_are_unknown_where_the_data_has_not_come),
 		cmocka_unit_test(cpi_is_cycles_over_instructions_and_otherwise_unknown),
 		cmocka_unit_test(each_finding_has_its_own_cause),
 		cmocka_unit_test(the_totals_outlast_the_items_and_match_a_full_scan),

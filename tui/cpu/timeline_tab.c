@@ -128,8 +128,7 @@ draw_lane(const struct gputop_view *view, const struct state *state, size_t inde
 	const struct gputop_cpu *cpu = view->session->cpu;
 	const struct gputop_cpu_lane *lane = &state->lanes.lanes[index];
 	int cursor = cursor_column(view, state->lanes.columns);
-	double share = cursor < 0 ? (double)lane->running_ns /
-					    (double)(view->range.end_ns - view->range.begin_ns)
+	double share = cursor < 0 ? (double)lane->running_ns / (double)state->lanes.known_ns
 				  : lane->cells[cursor].running;
 	struct strip strip = take_strip(area, 1);
 
