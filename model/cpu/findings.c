@@ -17,7 +17,7 @@ struct rule {
 	const char *key;
 	bool (*applies)(const struct gputop_cpu_summary *summary,
 			struct gputop_cpu_finding *finding);
-	const char *advice;
+	const char *advice; /* unless `applies` gives other advice */
 };
 
 /* Words the evidence, and returns `applies`. */
@@ -119,6 +119,10 @@ is_unsampled(const struct gputop_cpu_summary *summary, struct gputop_cpu_finding
 	int64_t running_ns = summary->times.running_ns;
 	double share = percent(running_ns - summary->profile.time_ns, running_ns);
 
+	if (summary->cpu->sampling.method == GPUTOP_CPU_METHOD_TIMER ||
+	    percent_under(summary, GPUTOP_CPU_KERNEL) != 0)
+		finding->advice = "Threads ended before their next sample, or ITT had paused: "
+				  "try perf events at a lower --cpu-interval.";
 	return claim(share > 15, finding, "%.0f%% of the CPU time has no samples.", share);
 }
 
@@ -153,6 +157,8 @@ has_few_samples(const struct gputop_cpu_summary *summary, struct gputop_cpu_find
 {
 	int64_t samples = summary->profile.samples;
 
+	if (summary->cpu->sampling.method == GPUTOP_CPU_METHOD_TIMER)
+		finding->advice = "Look at a longer time, or use perf events.";
 	return claim(samples > 0 && samples < ENOUGH_SAMPLES, finding,
 		     "The hotspots rest on only %" PRId64 " sample%s.", samples,
 		     samples == 1 ? "" : "s");

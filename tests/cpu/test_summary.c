@@ -3,6 +3,7 @@
 #include "tests/cpu/rig.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define RANGE(begin, end) (&(struct gputop_range){ MS(begin), MS(end) })
 
@@ -307,6 +308,25 @@ sample_frames(struct gputop_cpu *cpu)
 	rig_samples(cpu, 0, 460, 660, "main;steady", GPUTOP_NONE);
 }
 
+TEST(advice_does_not_ask_for_what_was_done)
+{
+	for (int i = 0; i < 3; i++) {
+		struct gputop_session *session = rig_session(&gputop_retain_all);
+
+		if (i == 2)
+			session->cpu->sampling.method = GPUTOP_CPU_METHOD_TIMER;
+		rig_span(session->cpu, 0, 0, 250, 250);
+		rig_samples(session->cpu, 0, 0, 100, i == 1 ? GPUTOP_CPU_KERNEL : "f", GPUTOP_NONE);
+		rig_commit(session, 500);
+
+		struct gputop_cpu_summary *summary = gputop_cpu_summarize(session->cpu, NULL);
+		assert_string_equal(summary->findings[0].key, "unsampled");
+		assert_int_equal(strstr(summary->findings[0].advice, "root") != NULL, i == 0);
+		gputop_cpu_summary_free(summary);
+		gputop_session_free(session);
+	}
+}
+
 TEST(a_hitch_gets_its_stack_from_samples_that_come_later)
 {
 	struct script script = script_begin("GPU", &gputop_retain_all);
@@ -406,6 +426,7 @@ main(void)
 		cmocka_unit_test(cpi_is_cycles_over_instructions_and_otherwise_unknown),
 		cmocka_unit_test(each_finding_has_its_own_cause),
 		cmocka_unit_test(the_totals_outlast_the_items_and_match_a_full_scan),
+		cmocka_unit_test(advice_does_not_ask_for_what_was_done),
 		cmocka_unit_test(a_hitch_gets_its_stack_from_samples_that_come_later),
 		cmocka_unit_test(a_hitch_near_the_end_is_one_slow_frame),
 		cmocka_unit_test(preemption_does_not_hide_a_hitch_s_stack),
