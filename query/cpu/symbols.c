@@ -79,7 +79,12 @@ compare_symbols(const void *left, const void *right)
 
 	if (a->begin != b->begin)
 		return a->begin < b->begin ? -1 : 1;
-	return a->rank != b->rank ? (a->rank < b->rank ? -1 : 1) : strcmp(b->name, a->name);
+	if (a->rank != b->rank)
+		return a->rank < b->rank ? -1 : 1;
+
+	/* The last alias wins: free, not cfree. A version after @ is no part of the name. */
+	size_t a_length = strcspn(a->name, "@"), b_length = strcspn(b->name, "@");
+	return a_length != b_length ? (a_length > b_length ? -1 : 1) : strcmp(b->name, a->name);
 }
 
 struct gputop_symbol *

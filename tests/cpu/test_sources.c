@@ -42,6 +42,16 @@ TEST(a_perf_map_is_read_as_it_grows)
 	fclose(file);
 }
 
+TEST(the_shortest_alias_names_a_function)
+{
+	struct gputop_symbols symbols = { 0 };
+
+	gputop_symbols_add(&symbols, (struct gputop_symbol){ 16, 32, "free@@GLIBC_2.2.5" });
+	gputop_symbols_add(&symbols, (struct gputop_symbol){ 16, 32, "cfree@GLIBC_2.2.5" });
+	assert_string_equal(gputop_symbols_find(&symbols, 20)->name, "free@@GLIBC_2.2.5");
+	gputop_symbols_free(&symbols);
+}
+
 /* A plain array says which file each page last got. */
 TEST(a_mapping_replaces_what_it_overlaps)
 {
@@ -176,6 +186,7 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_perf_map_is_read_as_it_grows),
+		cmocka_unit_test(the_shortest_alias_names_a_function),
 		cmocka_unit_test(a_mapping_replaces_what_it_overlaps),
 		cmocka_unit_test(the_clock_is_that_of_the_busy_cpus),
 		cmocka_unit_test(a_counter_gives_what_was_added_since_the_last_read),
