@@ -21,12 +21,6 @@ def assert_shares(result, expected=EXPECTED):
     assert {name: shares(result)[name] for name in expected} == approx(expected, abs=3)
 
 
-def without_clock(result):
-    """On a busy machine, reading the CPU clock is where the kernel preempts the program."""
-    own = [spot for spot in result["hotspots"] if spot["function"] in EXPECTED]
-    return {"hotspots": [{**spot, "self_s": spot["total_s"]} for spot in own]}
-
-
 def fixed_work(program, seconds):
     """The argument for which `shares` takes about that long, and reads no clock."""
     turns = 100_000_000
@@ -36,7 +30,7 @@ def fixed_work(program, seconds):
 def test_three_functions_get_their_shares_and_callers(profile, program):
     result = profile(program("shares.c"), 1500)
 
-    assert_shares(without_clock(result))
+    assert_shares(result)
     assert [spot["function"] for spot in result["hotspots"][:2]] == ["sixty", "thirty"]
     assert result["cpu"]["cpu_s"] == approx(1.5, rel=0.1)
     assert result["cpu"]["sampled_s"] == approx(1.5, rel=0.1)
@@ -87,7 +81,7 @@ def test_an_ordinary_user_gets_the_best_method_that_is_allowed(program, refused)
         text = " ".join(gputop("report", home.folder / "run.gputop").stdout.split())
 
     assert result["cpu_method"] == ("timer" if refused else "perf")
-    assert_shares(without_clock(result))
+    assert_shares(result)
     assert ("by timers" in text and "seccomp profile" in text) == refused
 
 

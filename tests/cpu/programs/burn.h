@@ -13,12 +13,32 @@
 #define NO_TAIL_CALL() __asm__ volatile("")
 
 static inline double
-thread_cpu_ms(void)
+clock_ms(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	clock_gettime(clock, &now);
 	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static inline double
+thread_cpu_ms(void)
+{
+	return clock_ms(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/*
+ * Is the thread's CPU clock short of `end_ms`? `next_look_ms` starts at 0. Reading that clock lets
+ * a busy kernel preempt between ticks, which timers then miss, so this reads it seldom.
+ */
+static inline int
+is_before(double end_ms, double *next_look_ms)
+{
+	double now_ms = clock_ms(CLOCK_MONOTONIC);
+
+	if (now_ms >= *next_look_ms)
+		*next_look_ms = now_ms + (end_ms - thread_cpu_ms());
+	return now_ms < *next_look_ms;
 }
 
 __attribute__((always_inline)) static inline void
@@ -35,6 +55,6 @@ spin(long turns)
 __attribute__((always_inline)) static inline void
 burn(double milliseconds)
 {
-	for (double end = thread_cpu_ms() + milliseconds; thread_cpu_ms() < end;)
+	for (double end = thread_cpu_ms() + milliseconds, look = 0; is_before(end, &look);)
 		spin(200000);
 }

@@ -264,7 +264,7 @@ jit(void)
 	fclose(map);
 	puts(path);
 	for (size_t offset = 0; offset <= 2048; offset += 2048) {
-		for (double end = thread_cpu_ms() + 150; thread_cpu_ms() < end;)
+		for (double end = thread_cpu_ms() + 150, look = 0; is_before(end, &look);)
 			((void (*)(void))(code + offset))();
 	}
 }
@@ -285,7 +285,7 @@ kernel(void)
 	static char buffer[1 << 16];
 	int fd = open("/dev/urandom", O_RDONLY);
 
-	while (thread_cpu_ms() < 400)
+	for (double look = 0; is_before(400, &look);)
 		CHECK(read(fd, buffer, sizeof(buffer)) > 0);
 }
 
