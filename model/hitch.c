@@ -160,10 +160,9 @@ blame_thread(const struct scene *scene, double excess_ns, struct gputop_hitch *h
 		grown_ns[i] = growth(scene, class_ns, i);
 		own_ns -= grown_ns[i];
 	}
-	if (own_ns > 0) {
-		grown_ns[GPUTOP_CAUSE_CPU] = own_ns * ran_ns / (ran_ns + blocked_ns);
-		grown_ns[GPUTOP_CAUSE_WAIT] = own_ns - grown_ns[GPUTOP_CAUSE_CPU];
-	}
+	/* Which of the two the calls took is unknown. Splitting the rest would hide one cause. */
+	grown_ns[ran_ns >= blocked_ns ? GPUTOP_CAUSE_CPU : GPUTOP_CAUSE_WAIT] =
+		fmin(own_ns, fmax(ran_ns, blocked_ns));
 	grown_ns[GPUTOP_CAUSE_PRESENT] = growth(scene, metric_ns, GPUTOP_METRIC_SWAP);
 
 	for (int i = 0; i < GPUTOP_CAUSE_UNKNOWN; i++) {

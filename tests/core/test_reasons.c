@@ -56,6 +56,19 @@ TEST(a_call_is_blamed_whether_it_ran_or_blocked)
 		    GPUTOP_CAUSE_CPU, "frame 22: 41.0 ms, 36.0 ms of it running on the CPU");
 }
 
+TEST(a_smaller_call_does_not_take_the_blame)
+{
+	check_hitch("GPU", calm, calm,
+		    FRAME(.cpu = 33, .wait = 41, .swap = 4, CALL("glLinkProgram", SHADER, 30)),
+		    GPUTOP_CAUSE_WAIT, "frame 22: 78.0 ms, 41.0 ms of it blocked or preempted");
+	check_hitch("GPU", calm, calm,
+		    FRAME(.cpu = 43, .wait = 31, .swap = 4, CALL("glFinish", SYNC, 30)),
+		    GPUTOP_CAUSE_CPU, "frame 22: 78.0 ms, 43.0 ms of it running on the CPU");
+	check_hitch("GPU", calm, calm,
+		    FRAME(.cpu = 33, .wait = 26, .swap = 4, CALL("glLinkProgram", SHADER, 30)),
+		    GPUTOP_CAUSE_SHADER, "frame 22: 63.0 ms, 30.0 ms of it in glLinkProgram");
+}
+
 TEST(waiting_for_slow_gpu_work_is_the_gpus_fault)
 {
 	struct scripted_frame held = { .cpu = 3, .wait = 1, .swap = 36, .gpu = 2 };
@@ -199,6 +212,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_hitch_is_over_twice_the_median_and_4_ms_more),
 		cmocka_unit_test(a_call_is_blamed_whether_it_ran_or_blocked),
+		cmocka_unit_test(a_smaller_call_does_not_take_the_blame),
 		cmocka_unit_test(waiting_for_slow_gpu_work_is_the_gpus_fault),
 		cmocka_unit_test(frame_times_alone_give_no_cause),
 		cmocka_unit_test(the_busy_side_is_the_limit),
