@@ -6,10 +6,11 @@
 
 struct gputop_pass_totals {
 	struct gputop_distribution gpu_ms, cpu_ms;
+	/* In frames with no frame time. The first of those holds the program's start-up. */
+	struct gputop_distribution untimed_cpu_ms;
 	/* A pass can run several times in a frame, and counts once with their sum. */
 	bool in_frame;
 	double frame_gpu_ms, frame_cpu_ms;
-	double timed_cpu_ms; /* in the frames that have a frame time to be a share of */
 };
 
 static void
@@ -35,7 +36,8 @@ add_passes(struct gputop_breakdown *breakdown, const struct gputop_context *cont
 		struct gputop_pass_totals *totals =
 			GPUTOP_APPEND(breakdown->passes, breakdown->pass_count);
 
-		totals->gpu_ms.exact_limit = totals->cpu_ms.exact_limit = breakdown->exact_values;
+		totals->gpu_ms.exact_limit = totals->cpu_ms.exact_limit =
+			totals->untimed_cpu_ms.exact_limit = breakdown->exact_values;
 	}
 	for (uint32_t i = 0; i < detail->pass_count; i++) {
 		struct gputop_pass_totals *totals = &breakdown->passes[detail->passes[i].pass];
@@ -50,9 +52,9 @@ add_passes(struct gputop_breakdown *breakdown, const struct gputop_context *cont
 		if (!totals->in_frame)
 			continue;
 		gputop_distribution_add(&totals->gpu_ms, totals->frame_gpu_ms);
-		gputop_distribution_add(&totals->cpu_ms, totals->frame_cpu_ms);
-		if (frame->frame_ns != GPUTOP_UNKNOWN && !isnan(totals->frame_cpu_ms))
-			totals->timed_cpu_ms += totals->frame_cpu_ms;
+		gputop_distribution_add(frame->frame_ns == GPUTOP_UNKNOWN ? &totals->untimed_cpu_ms
+									  : &totals->cpu_ms,
+					totals->frame_cpu_ms);
 		totals->in_frame = false;
 		totals->frame_gpu_ms = totals->frame_cpu_ms = 0;
 	}
@@ -96,9 +98,20 @@ gputop_breakdown_add(struct gputop_breakdown *breakdown, const struct gputop_con
 }
 
 static double
-share_of(const struct gputop_distribution *part, double part_ms, double whole_ms)
+share_of(const struct gputop_distribution *part, double whole_ms)
 {
-	return part->count && whole_ms > 0 ? part_ms / whole_ms : NAN;
+	return part->count && whole_ms > 0 ? part->sum / whole_ms : NAN;
+}
+
+/* The count stays that of all the frames in which the pass ran. */
+static struct gputop_stat
+cpu_stat(struct gputop_pass_totals *totals)
+{
+	struct gputop_stat stat = gputop_distribution_stat(
+		totals->cpu_ms.count ? &totals->cpu_ms : &totals->untimed_cpu_ms);
+
+	stat.count = totals->cpu_ms.count + totals->untimed_cpu_ms.count;
+	return stat;
 }
 
 static void
@@ -124,16 +137,15 @@ summarize_passes(struct gputop_breakdown *breakdown, double gpu_ms, double frame
 	while (pass != GPUTOP_NONE) {
 		struct gputop_pass_totals *totals = &breakdown->passes[pass];
 
-		if (totals->cpu_ms.count || totals->gpu_ms.count)
-			*GPUTOP_APPEND(summary->passes,
-				       summary->pass_count) = (struct gputop_pass_summary){
-				.pass = pass,
-				.gpu_ms = gputop_distribution_stat(&totals->gpu_ms),
-				.cpu_ms = gputop_distribution_stat(&totals->cpu_ms),
-				.gpu_share = share_of(&totals->gpu_ms, totals->gpu_ms.sum, gpu_ms),
-				.cpu_share =
-					share_of(&totals->cpu_ms, totals->timed_cpu_ms, frame_ms),
-			};
+		if (totals->cpu_ms.count || totals->untimed_cpu_ms.count || totals->gpu_ms.count)
+			*GPUTOP_APPEND(summary->passes, summary->pass_count) =
+				(struct gputop_pass_summary){
+					.pass = pass,
+					.gpu_ms = gputop_distribution_stat(&totals->gpu_ms),
+					.cpu_ms = cpu_stat(totals),
+					.gpu_share = share_of(&totals->gpu_ms, gpu_ms),
+					.cpu_share = share_of(&totals->cpu_ms, frame_ms),
+				};
 		if (links[pass].child != GPUTOP_NONE) {
 			pass = links[pass].child;
 			continue;
@@ -199,6 +211,7 @@ gputop_breakdown_free(struct gputop_breakdown *breakdown)
 	for (size_t i = 0; i < breakdown->pass_count; i++) {
 		gputop_distribution_free(&breakdown->passes[i].gpu_ms);
 		gputop_distribution_free(&breakdown->passes[i].cpu_ms);
+		gputop_distribution_free(&breakdown->passes[i].untimed_cpu_ms);
 	}
 	free(breakdown->counters);
 	free(breakdown->passes);

@@ -107,6 +107,30 @@ TEST(passes_form_a_tree_with_shares)
 	script_end(&script);
 }
 
+TEST(start_up_is_no_part_of_a_pass_that_recurs)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+	struct gputop_context *context = script.context;
+	uint32_t load = gputop_context_add_pass(context, GPUTOP_NONE,
+						gputop_context_add_name(context, "load"));
+	uint32_t scene = gputop_context_add_pass(context, GPUTOP_NONE,
+						 gputop_context_add_name(context, "scene"));
+
+	add_pass(gputop_stream_frame(script.stream, 0), load, 900, 1);
+	add_pass(gputop_stream_frame(script.stream, 0), scene, 2000, 1);
+	for (int i = 0; i < 10; i++)
+		add_pass(script_add(&script, 1, FRAME(.cpu = 10, .gpu = 1)), scene, 4, 1);
+
+	const struct gputop_pass_summary *passes = script_summarize(&script)->passes;
+	assert_near(passes[load].cpu_ms.mean, 900, 1e-12);
+	assert_true(isnan(passes[load].cpu_share));
+	assert_near(passes[scene].cpu_ms.mean, 4, 1e-12);
+	assert_near(passes[scene].cpu_ms.max, 4, 1e-12);
+	assert_near(passes[scene].cpu_share, 0.4, 1e-12);
+	assert_int_equal(passes[scene].cpu_ms.count, 11);
+	script_end(&script);
+}
+
 TEST(calls_and_experiments_add_up)
 {
 	struct script script = script_begin("GPU", &gputop_retain_all);
@@ -183,6 +207,7 @@ main(void)
 		cmocka_unit_test(a_stream_without_frame_times_has_no_rates),
 		cmocka_unit_test(a_range_counts_its_own_frames_and_losses),
 		cmocka_unit_test(passes_form_a_tree_with_shares),
+		cmocka_unit_test(start_up_is_no_part_of_a_pass_that_recurs),
 		cmocka_unit_test(calls_and_experiments_add_up),
 		cmocka_unit_test(totals_outlast_the_frames_however_commits_fall),
 		cmocka_unit_test(idle_ended_contexts_are_forgotten_first),
