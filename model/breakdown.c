@@ -66,16 +66,18 @@ merge_calls(struct gputop_call_summary *totals, struct gputop_call_summary more)
 	totals->call_class = more.call_class;
 	totals->count = gputop_add_known(totals->count, more.count);
 	totals->total_ns = gputop_add_known(totals->total_ns, more.total_ns);
+	totals->untimed_ns = gputop_add_known(totals->untimed_ns, more.untimed_ns);
 	totals->bytes = gputop_add_known(totals->bytes, more.bytes);
 	if (more.longest_ns > totals->longest_ns)
 		totals->longest_ns = more.longest_ns;
 }
 
 static void
-add_calls(struct gputop_breakdown *breakdown, const struct gputop_frame_detail *detail)
+add_calls(struct gputop_breakdown *breakdown, const struct gputop_frame *frame)
 {
-	for (uint32_t i = 0; i < detail->call_count; i++) {
-		const struct gputop_frame_call *call = &detail->calls[i];
+	for (uint32_t i = 0; i < frame->detail->call_count; i++) {
+		const struct gputop_frame_call *call = &frame->detail->calls[i];
+		int64_t untimed_ns = frame->frame_ns == GPUTOP_UNKNOWN ? call->total_ns : 0;
 
 		for (uint32_t name = (uint32_t)breakdown->call_count; name <= call->name; name++)
 			*GPUTOP_APPEND(breakdown->calls, breakdown->call_count) =
@@ -84,7 +86,7 @@ add_calls(struct gputop_breakdown *breakdown, const struct gputop_frame_detail *
 		merge_calls(&breakdown->calls[call->name],
 			    (struct gputop_call_summary){ call->name, call->call_class, call->count,
 							  call->total_ns, call->longest_ns,
-							  call->bytes });
+							  call->bytes, untimed_ns });
 	}
 }
 
@@ -94,7 +96,7 @@ gputop_breakdown_add(struct gputop_breakdown *breakdown, const struct gputop_con
 {
 	add_counters(breakdown, context, frame->detail);
 	add_passes(breakdown, context, frame);
-	add_calls(breakdown, frame->detail);
+	add_calls(breakdown, frame);
 }
 
 static double

@@ -34,7 +34,8 @@ struct gputop_call_summary {
 	int64_t count;
 	int64_t total_ns;
 	int64_t longest_ns;
-	int64_t bytes; /* GPUTOP_UNKNOWN if no call had a size */
+	int64_t bytes;      /* GPUTOP_UNKNOWN if no call had a size */
+	int64_t untimed_ns; /* the part of total_ns in frames with no frame time; not stored */
 };
 
 /* The frames that ran with one combination of experiments. */

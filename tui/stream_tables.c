@@ -97,6 +97,7 @@ call_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
 	const struct gputop_stream_summary *summary = data;
 	const struct gputop_call_summary *call = &summary->calls[row];
 	double total_ms = gputop_ns_to_ms(call->total_ns);
+	double timed_ms = total_ms - gputop_ns_to_ms(call->untimed_ns);
 
 	switch (column) {
 	case 0:
@@ -121,7 +122,7 @@ call_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
 		break;
 	default:
 		gputop_cell_share(cell, GPUTOP_STYLE_CPU,
-				  summary->duration_s > 0 ? total_ms / 1000 / summary->duration_s
+				  summary->duration_s > 0 ? timed_ms / 1000 / summary->duration_s
 							  : NAN);
 	}
 }

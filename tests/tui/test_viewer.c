@@ -107,6 +107,26 @@ TEST(passes_are_a_tree_with_shares)
 	scene_free(&scene);
 }
 
+TEST(loading_is_no_share_of_frame_time)
+{
+	struct scene scene = scene_new(false, 0);
+	struct gputop_stream *stream = scene_add_context(&scene, "game", "");
+	struct gputop_frame *first = gputop_stream_add_frame(stream, 1, SCENE_START_NS);
+
+	first->draws = 0;
+	*gputop_frame_add_call(first) = (struct gputop_frame_call){
+		.name = gputop_context_add_name(stream->context, "glBufferData"),
+		.call_class = GPUTOP_CALL_UPLOAD,
+		.count = 1,
+		.total_ns = 3 * GPUTOP_NS_PER_S,
+	};
+	scene_add_frames(&scene, stream, 100);
+	scene_open(&scene, "Calls");
+	assert_has(scene_look(&scene, 120, 24), "glBufferData upload 201 3.01 s");
+	assert_has(scene.text, " 1.0%");
+	scene_free(&scene);
+}
+
 TEST(pause_holds_the_view)
 {
 	struct scene scene = scene_new(true, 100);
@@ -261,6 +281,7 @@ main(void)
 		cmocka_unit_test(a_hitch_outlives_its_frame),
 		cmocka_unit_test(a_range_filters_every_table),
 		cmocka_unit_test(passes_are_a_tree_with_shares),
+		cmocka_unit_test(loading_is_no_share_of_frame_time),
 		cmocka_unit_test(pause_holds_the_view),
 		cmocka_unit_test(counters_run_while_their_tab_is_open),
 		cmocka_unit_test(an_experiment_shows_its_effect),
