@@ -139,6 +139,21 @@ TEST(pause_holds_the_view)
 	scene_free(&scene);
 }
 
+TEST(a_hung_program_has_no_frame_rate)
+{
+	struct scene scene = scene_new(true, 100);
+
+	scene.session->end_ns += 4 * GPUTOP_NS_PER_S;
+	assert_has(scene_look(&scene, 80, 24), "\n0 fps no frame for 4.00 s");
+	/* One that is merely slow keeps its rate. */
+	gputop_stream_add_frame(scene.stream, 101, scene.session->end_ns)->frame_ns =
+		4 * GPUTOP_NS_PER_S;
+	scene.session->end_ns += 3 * GPUTOP_NS_PER_S;
+	assert_lacks(scene_look(&scene, 80, 24), "no frame for");
+	assert_lacks(scene.text, "\n0 fps");
+	scene_free(&scene);
+}
+
 TEST(counters_run_while_their_tab_is_open)
 {
 	struct scene scene = scene_new(true, 100);
@@ -283,6 +298,7 @@ main(void)
 		cmocka_unit_test(passes_are_a_tree_with_shares),
 		cmocka_unit_test(loading_is_no_share_of_frame_time),
 		cmocka_unit_test(pause_holds_the_view),
+		cmocka_unit_test(a_hung_program_has_no_frame_rate),
 		cmocka_unit_test(counters_run_while_their_tab_is_open),
 		cmocka_unit_test(an_experiment_shows_its_effect),
 		cmocka_unit_test(messages_and_notices_are_where_they_belong),

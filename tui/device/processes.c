@@ -1,4 +1,5 @@
 #include "tui/device/processes.h"
+#include "tui/frames.h"
 
 #include "model/memory.h"
 #include "protocol/clock.h"
@@ -59,21 +60,16 @@ gputop_process_list(const struct gputop_devices_summary *summary, const char *fi
 	return list;
 }
 
-/* Frames over time, for those that ended in the range. */
+/* 0 for a context that has drawn before, and could again. */
 static double
 frame_rate(const struct gputop_stream *stream, struct gputop_range range)
 {
-	size_t begin = gputop_stream_search(stream, range.begin_ns);
 	size_t end = gputop_stream_search(stream, range.end_ns);
-	const struct gputop_frame *first, *last;
 
-	if (begin == end)
-		return stream->context->ended || end == 0 ? NAN : 0;
-	first = gputop_stream_frame(stream, begin ? begin - 1 : 0);
-	last = gputop_stream_frame(stream, end - 1);
-	return last->end_ns > first->end_ns ? (double)(last->number - first->number) * 1e9 /
-						      (double)(last->end_ns - first->end_ns)
-					    : NAN;
+	if (end > 0 && end == gputop_stream_search(stream, range.begin_ns) &&
+	    !stream->context->ended)
+		return 0;
+	return gputop_frame_rate(stream, range);
 }
 
 static struct gputop_range

@@ -44,13 +44,19 @@ draw_headline(const struct gputop_view *view, const struct gputop_stream_summary
 {
 	enum gputop_verdict verdict = summary->judgement.verdict;
 	double fps = view->paused ? summary->fps : gputop_current_fps(view, summary->stream);
+	int64_t stall_ns = gputop_stall_ns(view, summary->stream);
 	int64_t hitches = gputop_hitch_total(summary);
 	int x = gputop_draw_text(row, 0, 0, GPUTOP_STYLE_STRONG, "%s fps",
 				 gputop_format_number(fps).text);
 	struct gputop_phrase setup = gputop_stream_setup(summary);
 
-	x = gputop_draw_text(row, MAX(x + 2, 11), 0, verdict_style(verdict), "%s",
-			     gputop_verdict_phrase(verdict));
+	x = MAX(x + 2, 11);
+	if (stall_ns > 0)
+		x = gputop_draw_text(row, x, 0, GPUTOP_STYLE_BAD, "no frame for %s",
+				     gputop_format_ns(stall_ns).text);
+	else
+		x = gputop_draw_text(row, x, 0, verdict_style(verdict), "%s",
+				     gputop_verdict_phrase(verdict));
 	x = gputop_draw_field(row, x + 3, "1% low",
 			      gputop_format_value(summary->low_1pct_fps, "fps").text);
 	x = gputop_draw_text(row, x + 1, 0, hitches ? GPUTOP_STYLE_BAD : GPUTOP_STYLE_DIM,
