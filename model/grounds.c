@@ -16,7 +16,8 @@ static const struct {
 	enum gputop_verdict verdict;
 	const char *advice;
 } reasons[REASON_COUNT] = {
-	[TOO_SHORT] = { GPUTOP_VERDICT_UNKNOWN, "Run for at least half a second." },
+	[TOO_SHORT] = { GPUTOP_VERDICT_UNKNOWN,
+			"A verdict needs half a second: run longer, or widen the range." },
 	[NO_CPU_TIME] = { GPUTOP_VERDICT_UNKNOWN, "Record the program with gputop itself." },
 	[NO_GPU_TIME] = { GPUTOP_VERDICT_UNKNOWN, "Try the 1x1 scissor experiment: faster frames "
 						  "mean the GPU is the limit." },

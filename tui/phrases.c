@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 const char gputop_unreliable_gpu_note[] =
 	"* unreliable: a software renderer does this work on the CPU";
@@ -55,6 +56,29 @@ gputop_stream_setup(const struct gputop_stream_summary *summary)
 	else if (summary->swap_interval != GPUTOP_SWAP_INTERVAL_UNKNOWN && summary->frames > 0)
 		list_add(&setup, "swap interval %d", summary->swap_interval);
 	return setup;
+}
+
+struct gputop_phrase
+gputop_range_phrase(const struct gputop_session *session, struct gputop_range range)
+{
+	int64_t begin_ns = MAX(range.begin_ns, session->start_ns) - session->start_ns;
+	int64_t end_ns =
+		MAX(MIN(range.end_ns, session->end_ns), session->start_ns) - session->start_ns;
+	int decimals = end_ns - begin_ns < GPUTOP_NS_PER_MS ? 6 : 3;
+	struct gputop_phrase words;
+
+	if (begin_ns > end_ns)
+		snprintf(words.text, sizeof(words.text), "%.3f s on", (double)begin_ns / 1e9);
+	else
+		snprintf(words.text, sizeof(words.text), "%.*f s to %.*f s", decimals,
+			 (double)begin_ns / 1e9, decimals, (double)end_ns / 1e9);
+	return words;
+}
+
+bool
+gputop_range_cuts_run(const struct gputop_session *session, struct gputop_range range)
+{
+	return range.begin_ns > session->start_ns || range.end_ns < session->end_ns;
 }
 
 const char *

@@ -14,6 +14,13 @@ struct gputop_phrase gputop_stream_title(const struct gputop_stream *stream);
 /* "EGL, 1280x720, swap interval 1": what is known of that. */
 struct gputop_phrase gputop_stream_setup(const struct gputop_stream_summary *summary);
 
+/* "2.000 s to 3.500 s": the part of a range that the run reaches, from the run's start. */
+struct gputop_phrase gputop_range_phrase(const struct gputop_session *session,
+					 struct gputop_range range);
+
+/* Does the range leave out any of the run? */
+bool gputop_range_cuts_run(const struct gputop_session *session, struct gputop_range range);
+
 /* "CPU-bound", or "limit unknown". */
 const char *gputop_verdict_phrase(enum gputop_verdict verdict);
 

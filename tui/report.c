@@ -101,10 +101,6 @@ print_run(const struct gputop_summary *summary, FILE *out)
 	const char *command = gputop_properties_get(&session->run, GPUTOP_RUN_COMMAND, "");
 	const char *options = gputop_properties_get(&session->run, GPUTOP_RUN_OPTIONS, "");
 	const char *ending = gputop_properties_get(&session->run, GPUTOP_RUN_ENDING, "");
-	int64_t begin_ns = summary->range.begin_ns > session->start_ns ? summary->range.begin_ns
-								       : session->start_ns;
-	int64_t end_ns =
-		summary->range.end_ns < session->end_ns ? summary->range.end_ns : session->end_ns;
 
 	if (*source)
 		gputop_report_field(out, "Source", "%s", source);
@@ -115,10 +111,12 @@ print_run(const struct gputop_summary *summary, FILE *out)
 	gputop_report_field(out, "Length", "%s%s%s",
 			    gputop_format_ns(session->end_ns - session->start_ns).text,
 			    *ending ? "; " : "", ending);
-	if (begin_ns > session->start_ns || end_ns < session->end_ns)
-		gputop_report_field(out, "Reported", "from %.3f s to %.3f s",
-				    (double)(begin_ns - session->start_ns) / 1e9,
-				    (double)(end_ns - session->start_ns) / 1e9);
+	if (gputop_range_cuts_run(session, summary->range))
+		gputop_report_field(out, "Reported", "from %s%s",
+				    gputop_range_phrase(session, summary->range).text,
+				    summary->range.begin_ns > session->end_ns
+					    ? ", which is after the run's end"
+					    : "");
 }
 
 void

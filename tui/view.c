@@ -270,8 +270,12 @@ step_frame(struct gputop_view *view, int direction, bool hitches_only)
 	if (direction < 0 || gputop_view_frame(view))
 		index += direction;
 	for (; index < stream->frames.count; index += direction) {
+		int64_t end_ns = gputop_stream_frame(stream, index)->end_ns;
+
+		if (!view->session->live && !gputop_range_holds(view->session->range, end_ns))
+			continue;
 		if (!hitches_only || gputop_hitch_find(stream, index, &hitch)) {
-			gputop_view_point_at(view, gputop_stream_frame(stream, index)->end_ns);
+			gputop_view_point_at(view, end_ns);
 			return;
 		}
 	}

@@ -4,6 +4,7 @@
 #include "launcher/remote/remote.h"
 #include "launcher/terminal/display.h"
 #include "launcher/terminal/terminal.h"
+#include "model/format.h"
 
 #define MAX_FILES 2
 
@@ -19,8 +20,13 @@ quit(__attribute__((unused)) const char *why)
 static int
 view_in_terminal(struct gputop_session *session, struct gputop_error *error)
 {
-	int result = uv_loop_init(&loop);
+	int result;
 
+	if (session->range.begin_ns > session->end_ns)
+		return gputop_fail(error, -EINVAL,
+				   "--from or --warmup leaves out the whole run, which took %s",
+				   gputop_format_ns(session->end_ns - session->start_ns).text);
+	result = uv_loop_init(&loop);
 	if (result < 0)
 		return gputop_fail(error, result, "cannot start an event loop: %s",
 				   uv_strerror(result));

@@ -150,6 +150,9 @@ def test_view_needs_a_terminal_and_a_capture():
         assert terminal.wait() == 2
         assert "missing.gputop" in terminal.text
         assert ENTER_SCREEN not in terminal.received
+    with Terminal(GPUTOP, "view", "--from", 9000, record(CLIENT, "--frames", 5)) as terminal:
+        assert terminal.wait() == 2
+        assert "leaves out the whole run" in terminal.text
 
 
 def test_the_program_has_a_terminal_of_its_own():

@@ -94,6 +94,22 @@ TEST(a_range_filters_every_table)
 	scene_free(&scene);
 }
 
+TEST(a_narrowed_run_is_not_called_whole)
+{
+	struct scene scene = scene_new(false, 0);
+
+	scene.session->range.begin_ns = SCENE_START_NS + 3 * GPUTOP_NS_PER_S;
+	scene_add_frames(&scene, scene_add_context(&scene, "game", ""), 600);
+	assert_has(scene_look(&scene, 80, 24), "Frame time, 3.000 s to 6.053 s");
+	assert_has(scene_press(&scene, "NN"), "Frame 400,");
+	assert_has(scene_open(&scene, "Hitches"), "1 hitch, 3.000 s to 6.053 s: 1 wait");
+	assert_has(scene_press(&scene, "++++++++++++++++++++"), "4.052990 s to 4.053010 s");
+	assert_has(scene_report(&scene), "Reported from 3.000 s to 6.053 s");
+	scene.session->range.begin_ns = SCENE_START_NS + 20 * GPUTOP_NS_PER_S;
+	assert_has(scene_report(&scene), "from 20.000 s on, which is after the run's end");
+	scene_free(&scene);
+}
+
 TEST(passes_are_a_tree_with_shares)
 {
 	struct scene scene = scene_new(false, 100);
@@ -295,6 +311,7 @@ main(void)
 		cmocka_unit_test(a_hitch_leads_to_its_frame),
 		cmocka_unit_test(a_hitch_outlives_its_frame),
 		cmocka_unit_test(a_range_filters_every_table),
+		cmocka_unit_test(a_narrowed_run_is_not_called_whole),
 		cmocka_unit_test(passes_are_a_tree_with_shares),
 		cmocka_unit_test(loading_is_no_share_of_frame_time),
 		cmocka_unit_test(pause_holds_the_view),

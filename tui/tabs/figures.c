@@ -21,15 +21,22 @@ describe_range(const struct gputop_view *view)
 	/* The oldest frames of a fast program leave memory. */
 	if (view->session->live && stream->frames.count > 0)
 		begin_ns = MAX(begin_ns, gputop_stream_frame(stream, 0)->end_ns);
-	begin_ns = MIN(begin_ns, end_ns);
 	if (view->paused)
-		snprintf(words.text, sizeof(words.text), "%.3f s to %.3f s",
-			 (double)(begin_ns - view->session->start_ns) / 1e9,
-			 (double)(end_ns - view->session->start_ns) / 1e9);
-	else
-		snprintf(words.text, sizeof(words.text), "last %s",
-			 gputop_format_ns(end_ns - begin_ns).text);
+		return gputop_range_phrase(
+			view->session, begin_ns < end_ns ? (struct gputop_range){ begin_ns, end_ns }
+							 : view->range);
+	snprintf(words.text, sizeof(words.text), "last %s",
+		 gputop_format_ns(MAX(end_ns - begin_ns, 0)).text);
 	return words;
+}
+
+/* --warmup, --from and --to narrow what the totals cover. */
+static struct gputop_phrase
+describe_run(const struct gputop_session *session)
+{
+	if (gputop_range_cuts_run(session, session->range))
+		return gputop_range_phrase(session, session->range);
+	return (struct gputop_phrase){ "whole run" };
 }
 
 static void
@@ -44,7 +51,7 @@ summarize(struct gputop_figures *figures, const struct gputop_view *view, enum g
 		figures->covers = describe_range(view);
 	} else {
 		gputop_summarize_stream_run(stream, &figures->summary);
-		figures->covers = (struct gputop_phrase){ "whole run" };
+		figures->covers = describe_run(view->session);
 	}
 	cost_ns += gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	figures->due_ns = gputop_now_ns() + MIN(cost_ns * REST_FACTOR, MAX_REST_NS);
