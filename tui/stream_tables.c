@@ -196,9 +196,12 @@ gputop_experiments_table(const struct gputop_stream_summary *summary)
 		{ "Rendering", 22 },   { "frames", 8, true },        { "frame time", 11, true },
 		{ "change", 8, true }, { "GPU time", 11, true, 73 }, { "change", 8, true, 73 },
 	};
-	size_t rows = 0;
+	struct gputop_table table = TABLE(columns, 0, experiment_cell, false);
 
-	while (experiment_of(summary, rows) < GPUTOP_EXPERIMENT_COMBINATIONS)
-		rows++;
-	return TABLE(columns, rows, experiment_cell, false);
+	while (experiment_of(summary, table.row_count) < GPUTOP_EXPERIMENT_COMBINATIONS)
+		table.row_count++;
+	/* A change in a software renderer's GPU time means nothing. */
+	if (gputop_context_is_software(summary->stream->context))
+		table.column_count -= 2;
+	return table;
 }

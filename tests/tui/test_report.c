@@ -53,7 +53,7 @@ TEST(it_tells_of_experiments_messages_and_notices)
 				   &(struct gputop_message){ text, 0x8250, 0, 3, 4, 9 });
 	gputop_context_set_info(scene.stream->context, GPUTOP_INFO_RENDERER, "llvmpipe");
 	gputop_session_notice(scene.session, GPUTOP_TOPIC_DEVICES, "No GPU was found.");
-	assert_has(scene_report(&scene), "5.00 ms -50.0%");
+	assert_has(scene_report(&scene), "5.00 ms -50.0%\n");
 	assert_has(scene.text, "- performance, 3 times in frames 4-9: Recompiling a shader");
 	assert_has(scene.text, "GPU* ");
 	assert_has(scene.text, "* unreliable");
