@@ -69,6 +69,10 @@ TEST(a_hitch_outlives_its_frame)
 	scene_add_frames(&scene, scene.stream, 600);
 	assert_has(scene_open(&scene, "Hitches"), "33.0 ms of it in glLinkProgram");
 	assert_has(scene.text, "has left memory");
+	scene_open(&scene, "Overview");
+	scene_press(&scene, "p");
+	scene_add_frames(&scene, scene.stream, 600);
+	assert_has(scene_look(&scene, 80, 24), "These frames have left memory.");
 	scene_free(&scene);
 }
 

@@ -185,6 +185,11 @@ draw(struct gputop_view *view, void *data, struct gputop_area area)
 
 	if (all->count == 0) {
 		draw_processes(view, &area, all);
+		if (!gputop_view_stream(view) &&
+		    !gputop_properties_get(&view->session->run, GPUTOP_RUN_COMMAND, NULL))
+			gputop_draw_paragraph(&area, GPUTOP_STYLE_ADVICE,
+					      "To see frames, run `gputop PROGRAM`, or start one "
+					      "with the variables from `gputop env`.");
 		gputop_draw_no_device(view, gputop_draw_panel(area, "Devices"));
 	} else {
 		state->device %= all->count;
@@ -223,7 +228,7 @@ available(const struct gputop_view *view)
 
 const struct gputop_tab gputop_devices_tab = {
 	.name = "Devices",
-	.help = "every GPU's load, clocks, memory, power and temperatures, with their history",
+	.help = "every GPU's load, clocks, memory, power and temperatures",
 	.keys =
 		(const struct gputop_key_help[]){
 			{ "up/down", "reading" }, { "d", "next GPU" }, { "i", "info" }, { NULL } },

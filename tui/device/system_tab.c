@@ -210,7 +210,7 @@ opens_first(const struct gputop_view *view)
 
 const struct gputop_tab gputop_system_tab = {
 	.name = "System",
-	.help = "hardware counters of the whole GPU; a set runs while this is open",
+	.help = "the whole GPU's hardware counters; a set runs while this is open",
 	.keys = (const struct gputop_key_help[]){ { "< >", "change set" },
 						  { "m", "list sets" },
 						  { "d", "next GPU" },

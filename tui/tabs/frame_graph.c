@@ -170,7 +170,13 @@ gputop_draw_frame_graph(struct gputop_view *view, struct gputop_area area)
 		graph.top_ms = view->frame_top_ms;
 	view->frame_top_ms = graph.top_ms;
 	if (isnan(graph.plot.top)) {
-		gputop_draw_text(area, 0, area.height / 2, GPUTOP_STYLE_DIM, "No frames here.");
+		bool gone = graph.stream->forgotten > 0 &&
+			    gputop_stream_search(graph.stream, view->range.end_ns) == 0;
+
+		gputop_draw_text(
+			area, 0, area.height / 2, GPUTOP_STYLE_DIM, "%s",
+			gone ? "These frames have left memory. `gputop record` keeps them all."
+			     : "No frames here.");
 	} else {
 		gputop_draw_plot(area, &graph.plot, graph.top_ms);
 		gputop_draw_scale(scale, graph.top_ms, "ms");

@@ -66,9 +66,12 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 	if (gputop_context_is_software(context))
 		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM,
 				      "GPU times are unreliable on a software renderer.");
+	if (table.row_count == 0) {
+		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM, "No frame with passes ends here.");
+		return;
+	}
 	gputop_draw_table(area, &table, &listing->table);
-	if (table.row_count > 0)
-		draw_history(view, context, &summary->passes[listing->table.row], history);
+	draw_history(view, context, &summary->passes[listing->table.row], history);
 }
 
 static bool
