@@ -14,6 +14,8 @@
 /* If more than this comes between two collections, the older half goes. */
 #define PENDING_BYTES (256U << 10)
 #define READ_BYTES 4096U
+/* An unfinished line that is followed by this much silence is shown: it may be a prompt. */
+#define PROMPT_NS (2 * GPUTOP_NS_PER_S)
 /* At the end: more than the kernel holds, though a child of the program may go on writing. */
 #define MAX_LAST_READS 64
 
@@ -127,6 +129,7 @@ gputop_program_terminal_collect(struct gputop_session *session)
 {
 	static const char gap[] = "\n[gputop skipped some output here, as it came too fast]\n";
 	static char taken[PENDING_BYTES];
+	static int64_t heard_ns;
 	size_t size;
 	bool had_gap;
 
@@ -140,6 +143,10 @@ gputop_program_terminal_collect(struct gputop_session *session)
 	if (had_gap)
 		gputop_lines_feed(&reader, session, gap, strlen(gap));
 	gputop_lines_feed(&reader, session, taken, size);
+	if (size > 0)
+		heard_ns = gputop_now_ns();
+	else if (gputop_now_ns() - heard_ns > PROMPT_NS)
+		gputop_lines_flush(&reader, session);
 }
 
 void

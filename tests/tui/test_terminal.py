@@ -169,6 +169,12 @@ time.sleep(600)
         assert b"\033]" not in terminal.received
 
 
+def test_a_prompt_is_shown_without_its_newline():
+    with Terminal(GPUTOP, "sh", "-c", "printf 'Continue? '; read answer") as terminal:
+        terminal.open("Output")
+        terminal.expect(r"^Continue\?")
+
+
 def test_a_redirected_stream_stays_redirected():
     line = f"exec {shlex.quote(str(GPUTOP))} sh -c 'echo out; echo err >&2; exec sleep 600' 2>errs"
     with Terminal("sh", "-c", line) as terminal:
