@@ -24,9 +24,9 @@ export function number(n) {
   return Number.isInteger(n) ? String(n) : digits(n);
 }
 
-/** @param {Maybe} n */
+/** For whole numbers. toLocaleString() is slow enough to show in a zoom. @param {Maybe} n */
 export function count(n) {
-  return n == null ? UNKNOWN : n.toLocaleString("en-US");
+  return n == null ? UNKNOWN : String(n).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /** @param {number} n @param {string} one @param {string} [many] */

@@ -63,8 +63,9 @@ function layout() {
   state.tab = view.id;
   if (location.hash !== `#${view.id}`) history.replaceState(null, "", `#${view.id}`);
   document.title = `${runTitle()} – gputop`;
-  const strip = overview();
+  // The view asks for its data first, and so gets it first.
   const content = view.paint();
+  const strip = overview();
   const locked = state.link === "lost" && token &&
     "If gputop has been restarted, it has a new token: open the address that it printed.";
   const problems = [state.message, locked, ...painting.errors].filter(Boolean);

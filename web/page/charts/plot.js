@@ -37,16 +37,18 @@ export function scaleTop(track, range) {
 /** @param {PlotInput} input */
 const isStacked = (input) => input.track.group === "frames" && !input.color;
 
+/** @typedef {{ name: string, of: (point: Point) => number, alpha?: number, line?: boolean }} Layer
+ */
+
 /** Back to front. A `line` is only the top edge of its layer.
- * @param {PlotInput} input
- * @returns {{ name: string, of: (point: Point) => number, alpha?: number, line?: boolean }[]} */
+ * @param {PlotInput} input @returns {Layer[]} */
 function layers(input) {
   const name = input.color ?? "accent";
-  /** @type {(parts: number) => (point: Point) => number} */
-  const stacked = (parts) => (point) => point.slice(6, 6 + parts).reduce((a, b) => a + b, 0);
   if (isStacked(input)) {
-    return [{ name: "frame", of: (point) => point[4] }, { name: "swap", of: stacked(3) },
-      { name: "wait", of: stacked(2) }, { name: "cpu", of: stacked(1) }];
+    return [{ name: "frame", of: (point) => point[4] },
+      { name: "swap", of: (point) => point[6] + point[7] + point[8] },
+      { name: "wait", of: (point) => point[6] + point[7] },
+      { name: "cpu", of: (point) => point[6] }];
   }
   return [{ name, of: (point) => point[4], alpha: 0.35 },
     { name, of: (point) => point[3], line: true }];
@@ -64,9 +66,10 @@ export class Plot extends TimeChart {
       state.frame, state.fullScale];
   }
 
-  /** Neighbours of one height become one box: filling boxes is most of what a zoom costs.
-   * @param {uPlot} plot @param {number} layer @param {boolean} [line] */
-  #bars(plot, layer, line) {
+  /** Filling is most of what a zoom costs. So neighbours of one height become one box, and boxes
+   * are filled one by one, which a canvas with no GPU does far faster than a path of them all.
+   * @param {uPlot} plot @param {Layer} layer */
+  #fill(plot, { name, of, alpha = 1, line }) {
     const { range, track } = this.input;
     const { left: start, width: room } = plot.bbox;
     const floor = Math.round(plot.valToPos(0, "y", true));
@@ -75,22 +78,23 @@ export class Plot extends TimeChart {
     const gap = Number(isStacked(this.input));
     /** @type {{ left: number, right: number, y: number }[]} */
     const boxes = [];
-    (track.points ?? []).forEach(([begin, end], i) => {
-      if (end < range.from_s || begin > range.to_s) return;
+    for (const point of track.points ?? []) {
+      const [begin, end] = point;
+      if (end < range.from_s || begin > range.to_s) continue;
       const left = Math.round(start + Math.max(0, (begin - range.from_s) * perSecond));
       const edge = Math.round(start + Math.min(room, (end - range.from_s) * perSecond));
       const right = edge - left > 5 ? edge - gap : Math.max(edge, left + 1);
-      const y = Math.round(Math.max(-9, floor - (plot.data[layer][i] ?? 0) * perUnit));
+      const y = Math.round(Math.max(plot.bbox.top, floor - of(point) * perUnit));
       const last = boxes.at(-1);
       if (last?.y === y && last.right >= left) last.right = right;
       else boxes.push({ left, right, y });
-    });
-    const fill = new Path2D();
-    for (const { left, right, y } of boxes) {
-      if (line) fill.rect(left, y - devicePixelRatio, right - left, 2 * devicePixelRatio);
-      else fill.rect(left, y, right - left, floor - y);
     }
-    return { fill, stroke: null, clip: null };
+    const ctx = Object.assign(plot.ctx, { fillStyle: color(name), globalAlpha: alpha });
+    for (const { left, right, y } of boxes) {
+      if (line) ctx.fillRect(left, y - devicePixelRatio, right - left, 2 * devicePixelRatio);
+      else ctx.fillRect(left, y, right - left, floor - y);
+    }
+    ctx.globalAlpha = 1;
   }
 
   /** The worst come first, and so get the room for their marks and labels. @param {uPlot} plot */
@@ -98,25 +102,31 @@ export class Plot extends TimeChart {
     const { ctx, bbox } = plot;
     const size = 4 * devicePixelRatio;
     const top = bbox.top - 1.75 * size;
-    const [marks, labels] = /** @type {number[][]} */ ([[], []]);
-    /** @type {(taken: number[], x: number, room: number) => boolean} */
+    const [marks, labels] = [0, 1].map(() => new Uint8Array(ctx.canvas.width + 1));
+    /** @type {(taken: Uint8Array, x: number, room: number) => boolean} */
     const claim = (taken, x, room) =>
-      taken.every((other) => Math.abs(other - x) >= room) && taken.push(x) > 0;
+      !taken[Math.floor(x)] && Boolean(taken.fill(1, Math.max(0, x - room), x + room));
+    let labelled = 0;
     Object.assign(ctx, { fillStyle: color("bad"), textAlign: "center", textBaseline: "bottom",
       font: CANVAS_FONT.replace("11", String(11 * devicePixelRatio)) });
     for (const hitch of this.input.hitches ?? []) {
       const x = plot.valToPos(hitch.time_s - hitch.frame_ms / 2000, "x", true);
       const right = bbox.left + bbox.width;
       if (x < bbox.left || x > right || !claim(marks, x, 2 * size)) continue;
-      ctx.fill(new Path2D(`M${x - size} ${top}h${2 * size}l${-size} ${1.5 * size}z`));
-      if (top > size && labels.length < MAX_LABELS && claim(labels, x, 14 * size)) {
+      ctx.beginPath();
+      ctx.moveTo(x - size, top);
+      ctx.lineTo(x + size, top);
+      ctx.lineTo(x, top + 1.5 * size);
+      ctx.fill();
+      if (top > size && labelled < MAX_LABELS && claim(labels, x, 14 * size)) {
+        labelled++;
         ctx.fillText(ms(hitch.frame_ms), Math.min(x, right - 6 * size), top);
       }
     }
   }
 
   /** @param {uPlot} plot */
-  #decorate(plot) {
+  #paint(plot) {
     const { ctx, bbox } = plot;
     const { highlight, track } = this.input;
     /** @param {number} time */
@@ -128,6 +138,7 @@ export class Plot extends TimeChart {
       ctx.fillRect(xOf(from) - 1, 0, xOf(to) - xOf(from) + 2, ctx.canvas.height);
     };
     ctx.save();
+    for (const layer of layers(this.input)) this.#fill(plot, layer);
     const chosen = track.points?.find((point) => point[5] === state.frame);
     if (chosen) shade(chosen[0], chosen[1], "selection");
     this.#markHitches(plot);
@@ -162,21 +173,15 @@ export class Plot extends TimeChart {
         values: (_, ticks) => ticks.map((tick) =>
           (tick ? terse(value(tick, this.input.track.unit ?? "")) : "")),
       }],
-      series: [{}, ...layers(this.input).map(({ name, alpha = 1, line }) => ({
-        alpha, width: 0, fill: () => color(name), points: { show: false },
-        paths: /** @type {uPlot.Series.PathBuilder} */ (
-          (plot, layer) => this.#bars(plot, layer, line)),
-      }))],
-      hooks: { draw: [(plot) => this.#decorate(plot)] },
+      series: [{}, { paths: () => null, points: { show: false } }],
+      hooks: { draw: [(plot) => this.#paint(plot)] },
     };
   }
 
   draw() {
     const { track, range, height, top } = this.input;
-    const points = track.points ?? [];
-    /** @type {uPlot.AlignedData} */
-    const data = [points.map((point) => point[1]),
-      ...layers(this.input).map((layer) => points.map(layer.of))];
+    /** uPlot draws only the scales and the grid. @type {uPlot.AlignedData} */
+    const data = [[range.from_s, range.to_s], [0, 0]];
     this.#top = top ?? scaleTop(track, range);
     const plot = (this.#plot ??= new uPlot(this.#options(), data, this.element));
     plot.batch(() => {
