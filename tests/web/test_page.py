@@ -58,7 +58,10 @@ def ink(page, selector, variable):
     return page.script("""
         const canvas = document.querySelector(arguments[0] + " canvas");
         const hex = getComputedStyle(document.documentElement).getPropertyValue(arguments[1]);
-        const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, 90);
+        // Chromium warns of repeated reads from one canvas.
+        const copy = new OffscreenCanvas(canvas.width, 90).getContext("2d");
+        copy.drawImage(canvas, 0, 0);
+        const { data, width } = copy.getImageData(0, 0, canvas.width, 90);
         const found = new Set();
         for (let i = 0; i < data.length; i += 4) {
           if ((data[i] << 16 | data[i + 1] << 8 | data[i + 2]) === parseInt(hex.slice(1), 16))
@@ -176,6 +179,18 @@ def test_the_tree_opens_groups_and_keeps_to_hitches(page, viewer):
     assert page.text("#tree td.name").startswith("render")
     page.click(".tools .check")
     assert "65.0 ms 100.0%" in page.text("#tree")
+
+
+def test_a_spike_that_is_cut_off_says_so_and_keeps_its_parts(page):
+    rows = ["frame,frame_ms,cpu_ms,wait_ms,swap_ms,gpu_ms"]
+    rows += [f"{n},500,100,400,0,300" if n == 100 else f"{n},10,9,1,0,5" for n in range(1, 201)]
+    Path("spike.csv").write_text("\n".join(rows) + "\n")
+    with web.serve("spike.csv", view=True) as server:
+        page.open(server.url + "#timeline")
+        assert ink(page, FRAMES, "--wait") and not ink(page, FRAMES, "--cpu")
+        assert ink(page, "[aria-label='GPU time']", "--bad")
+        page.click("#tracks .check")
+        assert not ink(page, "[aria-label='GPU time']", "--bad")
 
 
 def test_the_theme_switches_and_is_remembered(page, viewer):

@@ -37,21 +37,29 @@ export function scaleTop(track, range) {
 /** @param {PlotInput} input */
 const isStacked = (input) => input.track.group === "frames" && !input.color;
 
-/** @typedef {{ name: string, of: (point: Point) => number, alpha?: number, line?: boolean }} Layer
+/**
+ * @typedef {object} Layer
+ * @property {string} name of its colour
+ * @property {(point: Point) => number} of its height, or NaN for nothing
+ * @property {number} [alpha]
+ * @property {boolean} [line] only its top edge
  */
 
-/** Back to front. A `line` is only the top edge of its layer.
- * @param {PlotInput} input @returns {Layer[]} */
-function layers(input) {
+/** Back to front. A bar that is cut off at `top` gets a cap, and its parts keep their shares.
+ * @param {PlotInput} input @param {number} top @returns {Layer[]} */
+function layers(input, top) {
   const name = input.color ?? "accent";
+  /** @type {Layer} */
+  const cap = { name: "bad", of: (point) => (point[4] > top ? top : NaN), line: true };
+  const fit = (/** @type {Point} */ point) => Math.min(1, top / point[4]);
   if (isStacked(input)) {
     return [{ name: "frame", of: (point) => point[4] },
-      { name: "swap", of: (point) => point[6] + point[7] + point[8] },
-      { name: "wait", of: (point) => point[6] + point[7] },
-      { name: "cpu", of: (point) => point[6] }];
+      { name: "swap", of: (point) => fit(point) * (point[6] + point[7] + point[8]) },
+      { name: "wait", of: (point) => fit(point) * (point[6] + point[7]) },
+      { name: "cpu", of: (point) => fit(point) * point[6] }, cap];
   }
   return [{ name, of: (point) => point[4], alpha: 0.35 },
-    { name, of: (point) => point[3], line: true }];
+    { name, of: (point) => point[3], line: true }, cap];
 }
 
 /** @extends {TimeChart<PlotInput>} */
@@ -80,7 +88,7 @@ export class Plot extends TimeChart {
     const boxes = [];
     for (const point of track.points ?? []) {
       const [begin, end] = point;
-      if (end < range.from_s || begin > range.to_s) continue;
+      if (end < range.from_s || begin > range.to_s || Number.isNaN(of(point))) continue;
       const left = Math.round(start + Math.max(0, (begin - range.from_s) * perSecond));
       const edge = Math.round(start + Math.min(room, (end - range.from_s) * perSecond));
       const right = edge - left > 5 ? edge - gap : Math.max(edge, left + 1);
@@ -138,7 +146,7 @@ export class Plot extends TimeChart {
       ctx.fillRect(xOf(from) - 1, 0, xOf(to) - xOf(from) + 2, ctx.canvas.height);
     };
     ctx.save();
-    for (const layer of layers(this.input)) this.#fill(plot, layer);
+    for (const layer of layers(this.input, this.#top)) this.#fill(plot, layer);
     const chosen = track.points?.find((point) => point[5] === state.frame);
     if (chosen) shade(chosen[0], chosen[1], "selection");
     this.#markHitches(plot);
