@@ -177,6 +177,10 @@ def test_the_tree_opens_groups_and_keeps_to_hitches(page, viewer):
     assert page.text("#tree td.name").split()[1:3] == ["run_frame", "main"]
     page.choose("Grouping", "thread")
     assert page.text("#tree td.name").startswith("render")
+    page.script("document.querySelector('.tools select').focus()")
+    page.press("4")
+    assert page.count("#flame-graph") == 1
+    page.press("3")
     page.click(".tools .check")
     assert "65.0 ms 100.0%" in page.text("#tree")
 

@@ -42,7 +42,7 @@ const BINDINGS = [
 export function listenToKeys(openTab) {
   addEventListener("keydown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
-    const typing = target.matches("input[type=search], select, dialog, dialog *");
+    const typing = target.matches("input[type=search], dialog, dialog *");
     if (event.key === "Escape") target.blur();
     if (typing || !state.session || event.ctrlKey || event.metaKey || event.altKey) return;
     const binding = BINDINGS.find(([keys]) => keys.includes(event.key));
