@@ -28,6 +28,10 @@ class Page:
     def script(self, source: str, *arguments: object) -> Any:
         return self.driver.execute_script(source, *arguments)
 
+    def resize(self, width: int = 1440, height: int = 1000) -> None:
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+
     def open(self, url: str) -> None:
         self.driver.get("about:blank")
         self.problems()
@@ -86,7 +90,7 @@ class Page:
 
 
 @contextmanager
-def chromium(width: int = 1440, height: int = 1000) -> Iterator[Page]:
+def chromium() -> Iterator[Page]:
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium") or "chromium"
     for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
@@ -94,8 +98,8 @@ def chromium(width: int = 1440, height: int = 1000) -> Iterator[Page]:
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
     try:
-        driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
-        yield Page(driver)
+        page = Page(driver)
+        page.resize()
+        yield page
     finally:
         driver.quit()

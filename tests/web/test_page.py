@@ -197,6 +197,18 @@ def test_a_spike_that_is_cut_off_says_so_and_keeps_its_parts(page):
         assert not ink(page, "[aria-label='GPU time']", "--bad")
 
 
+def test_a_narrow_window_leaves_room_for_the_graphs(page, viewer):
+    page.resize(420, 900)
+    try:
+        page.open(viewer.url + "#timeline")
+        page.press("n")
+        for selector, least in ((FRAMES, 250), ("#frame", 400)):
+            assert page.script("return document.querySelector(arguments[0]).clientWidth",
+                               selector) > least
+    finally:
+        page.resize()
+
+
 def test_the_theme_switches_and_is_remembered(page, viewer):
     def background():
         return page.script("return getComputedStyle(document.body).backgroundColor")

@@ -15,7 +15,9 @@ export function timeAxis({ from_s, to_s }, most = innerWidth / 130) {
   const first = Math.ceil(from_s / step);
   const ticks = Array.from({ length: Math.floor(to_s / step) - first + 1 },
     (_, i) => (first + i) * step);
-  return h("div.axis", { "aria-hidden": true }, ticks.map((time) =>
+  // A label that the end would cut short could be read as another number.
+  const fits = (/** @type {number} */ time) => to_s - time > (0.45 * length) / most;
+  return h("div.axis", { "aria-hidden": true }, ticks.filter(fits).map((time) =>
     h("span", { style: { left: `${((time - from_s) / length) * 100}%` } }, moment(time, step))));
 }
 
