@@ -209,6 +209,14 @@ def test_a_narrow_window_leaves_room_for_the_graphs(page, viewer):
         page.resize()
 
 
+def test_an_empty_table_blames_the_right_thing(page, viewer):
+    page.open(viewer.url + "#log")
+    page.press("/zz")
+    assert "None here" in page.text("main") and "--debug-context" not in page.text("main")
+    page.press("\ue00c6/zz")
+    assert "No process is known" not in page.text("main")
+
+
 def test_the_theme_switches_and_is_remembered(page, viewer):
     def background():
         return page.script("return getComputedStyle(document.body).backgroundColor")

@@ -18,7 +18,9 @@ export function shownHitches({ hitches }) {
 export function hitchCard(summary) {
   const hitches = shownHitches(summary);
   const cut = summary.hitch_count > summary.hitches.length;
-  return card("Hitches", { tools: cut && h("small", null, `the worst ${count(hitches.length)}`) },
+  const tools = cut && hitches.length > 0 &&
+    h("small", null, `the worst ${count(hitches.length)}`);
+  return card("Hitches", { tools },
     hitches.length ? table("hitches", hitches, [
       numberColumn("Frame", (row) => row.frame, count),
       numberColumn("Took", (row) => row.frame_ms, ms),
@@ -27,7 +29,8 @@ export function hitchCard(summary) {
         (row) => row.call ?? row.stack.at(0) ?? (row.pass ? `pass ${row.pass}` : ""), "name"),
     ], { limit: 8, onpick: (row) => update({ frame: row.frame }),
       chosen: (row) => row.frame === state.frame })
-      : h("p.quiet", null, "None: no frame here took over twice as long as its neighbours."));
+      : h("p.quiet", null, cut ? "None of the worst hitches, which this page holds, is here."
+        : "None: a hitch takes twice as long as its neighbours, and at least 4 ms more."));
 }
 
 /** @param {StreamSummary} summary */

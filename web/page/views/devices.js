@@ -26,7 +26,7 @@ function frameRate(pid) {
 /** @param {Device} device @param {Process[]} all */
 function processTable(device, all) {
   const rows = all.filter((row) => passesFilter(row.command, String(row.pid)));
-  if (!rows.length) return h("p.quiet", null, "No process is known to be using it.");
+  if (!all.length) return h("p.quiet", null, "No process is known to be using it.");
   return table(`processes-${device.number}`, rows, [
     numberColumn("PID", (row) => row.pid, String),
     textColumn("Process", (row) => row.command ?? "", "name"),
