@@ -6,7 +6,7 @@ import { label } from "../format.js";
 import { callCard, hitchCard, passCard } from "../parts/frames.js";
 import { hotspotCard, taskCard } from "../parts/hotspots.js";
 import { frameLegend, timeAxis, trackChart, trackRow } from "../parts/tracks.js";
-import { checkbox, coverage, empty } from "../parts/widgets.js";
+import { checkbox, coverage, empty, swatch } from "../parts/widgets.js";
 import { currentRun, currentStream, state, update } from "../state.js";
 import { shownRange } from "../zoom.js";
 
@@ -61,7 +61,9 @@ function group({ title, groups, open }, all, range) {
   const toggle = () => opened.set(title, !open) && update();
   return h("section", { "aria-label": title },
     h("button.group", { "aria-expanded": open, onclick: toggle }, title,
-      open && !tracks.length && h("small", null, "nothing in this range")),
+      open && !tracks.length && h("small", null, "nothing in this range"),
+      tracks.some((track) => track.tid) && h("small", null, swatch("running", "Running"), " ",
+        swatch("preempted", "Ready, but with no CPU"))),
     shown.map((track) => row(track, range)),
     shown.length < tracks.length &&
       h("button.more", { onclick: () => shownInFull.add(title) && update() },
