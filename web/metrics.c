@@ -231,7 +231,7 @@ add_stream(struct family *families, const struct gputop_stream_summary *summary)
 	struct number pid = number(context->pid), id = number(summary->stream->id);
 	const char *const *subject =
 		LABELS("command", gputop_context_info(context, GPUTOP_INFO_COMMAND, ""), "pid",
-		       pid.text, "stream", id.text);
+		       context->pid ? pid.text : "", "stream", id.text);
 
 	add(&families[FRAMES], subject, NULL, (double)summary->frames);
 	add(&families[FRAMES_LOST], subject, NULL, (double)summary->lost);

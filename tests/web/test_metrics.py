@@ -54,6 +54,13 @@ def test_known_values_in_base_units(viewer):
     assert not any(name.startswith("device_power") for name in metrics)
 
 
+def test_an_imported_log_has_no_pid():
+    Path("log.csv").write_text("frame,frame_ms\n1,10\n2,10\n")
+    with web.serve("log.csv", view=True) as server:
+        frames, = (name for name in checked_metrics(server) if name.startswith("frames_total"))
+    assert 'pid=""' in frames
+
+
 def test_a_live_run_passes_promtool():
     with web.serve(CLIENT, "--frames", 0, "--sleep-ms", 5) as server:
         stream = server.stream(frames=30)
