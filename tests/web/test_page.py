@@ -286,6 +286,15 @@ def test_a_live_run_is_followed_paused_controlled_and_outlived(page):
     assert frame_count(page) > paused
 
 
+def test_with_the_server_gone_figures_keep_their_frame(page, scene):
+    with web.serve(scene, view=True) as server:
+        page.open(server.url)
+        page.press("n")
+    wait_for(lambda: page.text("#status") != "Capture", "the server's end")
+    page.driver.find_element("css selector", "[aria-label^='Next frame']").click()
+    assert page.text("#frame h2") == "Frame 200" and "43.0 ms" in page.text("#frame")
+
+
 def test_it_reconnects_to_a_new_server_with_the_token(page, scene):
     Path("token").write_text("a-token-that-never-changes")
     flags = ("--listen", "0.0.0.0", "--token-file", "token")

@@ -70,11 +70,13 @@ export function framePanel() {
   if (state.frame === null || !stream) return null;
   const { data, error } = useSlot("frame", "frame",
     { run: state.run, stream: stream.id, frame: state.frame }, Infinity);
+  // Until the answer comes, which it may never do, the figures are those of the last frame.
+  const shown = (!error && data?.frame) || state.frame;
   /** @type {(name: string, text: string, onclick: () => void) => import("../dom.js").Content} */
   const button = (name, text, onclick) =>
     h("button.icon", { title: name, "aria-label": name, onclick }, text);
   return h("aside", { id: "frame", "aria-label": "Frame" },
-    h("header", null, h("h2", null, `Frame ${count(state.frame)}`),
+    h("header", null, h("h2", null, `Frame ${count(shown)}`),
       button("Previous frame (,)", "‹", () => stepFrame(-1)),
       button("Next frame (.)", "›", () => stepFrame(1)),
       button("Close (Esc)", "×", () => update({ frame: null }))),
