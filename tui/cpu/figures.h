@@ -2,12 +2,13 @@
 #pragma once
 
 #include "model/cpu/summary.h"
+#include "tui/phrases.h"
 #include "tui/view.h"
 
 /* A zeroed struct is empty. */
 struct gputop_cpu_figures {
 	struct gputop_cpu_summary *summary;
-	char covers[64]; /* "whole run" */
+	struct gputop_phrase covers; /* "whole run" */
 	uint64_t revision;
 	uint64_t edits;
 	int64_t due_ns;

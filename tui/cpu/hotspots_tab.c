@@ -162,7 +162,7 @@ draw(struct gputop_view *view, void *data, struct gputop_area area)
 	area = gputop_draw_panel(area, "%s by %s, %s%s",
 				 state->rows.options.top_down ? "Top-down" : "Bottom-up",
 				 gputop_cpu_grouping_names[state->rows.options.grouping],
-				 state->figures.covers, slow);
+				 state->figures.covers.text, slow);
 	if (!state->rows.count) {
 		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM, "%s", why_empty(state));
 		gputop_draw_notices(view, &area, GPUTOP_TOPIC_CPU);

@@ -79,7 +79,7 @@ draw(struct gputop_view *view, void *data, struct gputop_area area)
 	struct gputop_canvas page = { .charset = area.canvas->charset };
 
 	gputop_cpu_figures_update(&state->figures, view);
-	area = gputop_draw_panel(area, "CPU, %s", state->figures.covers);
+	area = gputop_draw_panel(area, "CPU, %s", state->figures.covers.text);
 	if (area.width <= 0 || area.height <= 0)
 		return;
 
