@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Raise this when the model summarizes differently: older captures are then scanned instead. */
-#define METHOD 1
+#define METHOD 2
 
 struct gputop_summaries {
 	struct gputop_gl_state *gl;
