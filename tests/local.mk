@@ -52,7 +52,7 @@ check-local: check-TESTS
 B = *
 bench: stage
 	$(AM_V_at)status=0; for script in '$(abs_srcdir)'/tests/bench/bench_$(B).py; do \
-		$(TEST_ENVIRONMENT) PYTHONPATH='$(abs_srcdir)/tests' $(PYTHON) "$$script" || status=1; \
+		$(TEST_ENVIRONMENT) PYTHONPATH='$(abs_srcdir)/tests' $(TEST_PYTHON) "$$script" || status=1; \
 	done; exit $$status
 
 fuzzers: $(BUILT_SOURCES)

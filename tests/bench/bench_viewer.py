@@ -56,15 +56,15 @@ def measure_cpu(targets, columns, rows):
 def measure_memory(targets):
     """An unlimited program fills what the viewer keeps within the first stretch."""
     with Terminal(GPUTOP, *PROGRAM) as terminal:
-        peaks = []
+        levels = []
         for _ in range(3):
             readings = []
             for _ in range(2 * SECONDS):
                 terminal.read(1)
                 readings.append(anonymous_mib(terminal.process.pid))
-            peaks.append(max(readings))
-        targets.show("memory with an unlimited frame rate", peaks[2], "MiB")
-        targets.at_most(f"its growth over {2 * SECONDS} s more", peaks[2] - peaks[1], 2, "MiB")
+            levels.append(statistics.median(readings))  # a summary takes more for a moment
+        targets.show("memory with an unlimited frame rate", levels[2], "MiB")
+        targets.at_most(f"its growth over {2 * SECONDS} s more", levels[2] - levels[1], 2, "MiB")
 
 
 def measure_long_capture(targets):
