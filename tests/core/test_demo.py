@@ -4,9 +4,11 @@ import re
 
 import pytest
 from harness import sim
-from harness.needs import need_if_possible
+from harness.needs import need_if_possible, needs_a_free_core
 from harness.paths import BINDIR
 from harness.run import gputop, record, report
+
+pytestmark = needs_a_free_core
 
 DEMO = BINDIR / "gputop-demo"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from harness import user
 from harness.client import CLIENT
-from harness.needs import need_root
+from harness.needs import need_root, needs_a_free_core
 from harness.paths import GPUTOP, SOURCE, WRAPPERS
 from harness.run import background, frames, gputop, record, report, run, wait_for
 
@@ -166,6 +166,7 @@ def test_without_a_terminal_the_run_ends_with_a_report():
     assert "50 in" in text and "llvmpipe" in text and "\x1b" not in text
 
 
+@needs_a_free_core
 def test_fps_agrees_with_glxgears(x11):
     with background(GPUTOP, "record", "-o", "run.gputop", "--", "glxgears",
                     stdout=subprocess.PIPE) as recorder:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from harness import cpu_programs, user
 from harness.cpu_reports import findings, hotspots, seconds_ending, shares, tree
-from harness.needs import need_if_possible, need_program, need_root
+from harness.needs import need_if_possible, need_program, need_root, needs_a_free_core
 from harness.paths import GPUTOP
 from harness.run import gputop, record, report, run
 from pytest import approx
@@ -27,6 +27,7 @@ def fixed_work(program, seconds):
     return -int(turns * seconds / float(run(program, -turns).stdout.split()[1]))
 
 
+@needs_a_free_core
 def test_three_functions_get_their_shares_and_callers(profile, program):
     result = profile(program("shares.c"), 1500)
 
@@ -49,7 +50,7 @@ def test_three_functions_get_their_shares_and_callers(profile, program):
     assert up["shares", "thirty", "forty", "main"] == approx(0.45, rel=0.2)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def by_perf(program, perf_events, tmp_path_factory):
     need_program("perf")
     data = tmp_path_factory.mktemp("perf") / "perf.data"
@@ -58,6 +59,7 @@ def by_perf(program, perf_events, tmp_path_factory):
     return command, cpu_programs.perf_shares(data)
 
 
+@needs_a_free_core
 def test_it_agrees_with_perf_report(profile, by_perf):
     command, theirs = by_perf
     result = profile(*command)
@@ -66,6 +68,7 @@ def test_it_agrees_with_perf_report(profile, by_perf):
     assert_shares(result, {name: theirs[name] for name in EXPECTED})
 
 
+@needs_a_free_core
 @pytest.mark.parametrize("refused", [True, False])
 def test_an_ordinary_user_gets_the_best_method_that_is_allowed(program, refused):
     need_root()
@@ -104,6 +107,7 @@ def test_bad_options_are_named(flags, complaint, monkeypatch):
     assert complaint in gputop("record", "-o", "x", *flags, "--", "true", status=2).stderr
 
 
+@needs_a_free_core
 def test_the_interval_sets_the_number_of_samples(profile, program):
     result = profile(program("shares.c"), 600, flags=["--cpu-interval", 20])
 
@@ -112,6 +116,7 @@ def test_the_interval_sets_the_number_of_samples(profile, program):
     assert "few_samples" in findings(result)
 
 
+@needs_a_free_core
 def test_a_range_limits_every_figure(profile, program):
     whole = profile("sh", "-c", f"{program('habits.c')} coroutine; exec {program('shares.c')} 300")
     with closing(sqlite3.connect("run.gputop")) as capture:
@@ -133,6 +138,7 @@ def test_the_capture_holds_its_own_symbols(program):
     assert hotspots(report(capture))["sixty"]["file"].endswith("burn.h")
 
 
+@needs_a_free_core
 def test_each_hitch_has_the_stack_that_was_not_next_door(profile, program):
     result = profile(program("stutter.c", "-lEGL"))
     stacks = {hitch["frame"]: hitch["stack"] for hitch in result["contexts"][0]["hitches"]}

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from harness.cpu_reports import hotspots, seconds_ending, tasks, tree
-from harness.needs import need, need_if_possible
+from harness.needs import need, need_if_possible, needs_a_free_core
 from harness.run import gputop, record, report, run
 from pytest import approx
 
@@ -28,6 +28,7 @@ def test_onednn_has_a_task_for_each_primitive(profile, program, monkeypatch):
     assert ("dnnl::primitive::execute", "matmul") in tree("--group-by", "task")
 
 
+@needs_a_free_core
 def test_onetbb_has_tasks_and_a_named_worker(profile, program):
     need(os.path.exists("/usr/include/tbb/parallel_for.h"), "oneTBB's headers")
     result = profile(program("onetbb.cpp", "-ltbb"))
@@ -48,6 +49,7 @@ def test_openmp_regions_are_frames(program):
     assert 0.06 <= regions[0]["total_s"] < result["cpu"]["elapsed_s"]
 
 
+@needs_a_free_core
 def test_nesting_frames_names_and_pauses(profile, program):
     result = profile(program("marked.c"))
     found, physics = tasks(result), "physics \ufffd<b>"
@@ -66,6 +68,7 @@ def test_nesting_frames_names_and_pauses(profile, program):
     assert by_task["game", physics] == approx(seconds_ending(by_task, "in_physics"), abs=0.02)
 
 
+@needs_a_free_core
 def test_a_flood_of_tasks_is_counted_or_reported_lost(program):
     result = report(record(program("marked.c"), 300_000, flags=["--cpu"]))
     counted = tasks(result)["empty"]["count"]

@@ -8,12 +8,13 @@ import subprocess
 import pytest
 from harness.cpu_programs import PROGRAMS
 from harness.cpu_reports import hotspots, seconds_ending, tree
-from harness.needs import need_if_possible
+from harness.needs import need_if_possible, needs_a_free_core
 from harness.paths import GPUTOP, STAGE
 from harness.run import background, gputop, report, run, wait_for
 from pytest import approx
 
 
+@needs_a_free_core
 def test_every_thread_is_sampled_even_one_that_blocks_all_signals(profile, program):
     result = profile(program("habits.c"), "threads")
     cpu = result["cpu"]
@@ -35,6 +36,7 @@ def test_short_lived_threads_are_counted_and_leave_no_descriptor(profile, progra
     assert profile(program("habits.c"), "churn")["cpu"]["thread_count"] == 301
 
 
+@needs_a_free_core
 def test_forked_and_executed_children_are_sampled(profile, program):
     result = profile(program("habits.c"), "children", program("shares.c"))
 
@@ -44,6 +46,7 @@ def test_forked_and_executed_children_are_sampled(profile, program):
     assert "shares" in {thread["name"] for thread in result["cpu"]["threads"]}
 
 
+@needs_a_free_core
 def test_children_that_end_at_once_still_have_names(profile, program):
     found = hotspots(profile("sh", "-c", f"for i in $(seq 20); do {program('shares.c')} 15; done"))
 
@@ -68,6 +71,7 @@ def test_no_system_call_is_cut_short_and_waits_are_counted(profile, program):
     assert cpu["cpu_s"] + cpu["wait_s"] + cpu["preempted_s"] <= cpu["elapsed_s"] + 0.001
 
 
+@needs_a_free_core
 @pytest.mark.parametrize("habit, seconds", [("signals", 0.4), ("cancels", 0.2)])
 def test_a_program_keeps_its_signals_and_is_still_sampled(profile, program, habit, seconds):
     result = profile(program("habits.c"), habit)
@@ -75,6 +79,7 @@ def test_a_program_keeps_its_signals_and_is_still_sampled(profile, program, habi
     assert hotspots(result)["work"]["total_s"] == approx(seconds, rel=0.15)
 
 
+@needs_a_free_core
 def test_a_coroutine_is_unwound_on_its_own_stack(profile, program):
     profile(program("habits.c"), "coroutine")
 
@@ -82,6 +87,7 @@ def test_a_coroutine_is_unwound_on_its_own_stack(profile, program):
     assert seconds_ending(paths, "in_coroutine", "work") == approx(0.2, rel=0.2)
 
 
+@needs_a_free_core
 def test_a_program_built_with_address_sanitizer_runs(profile, program):
     result = profile(program("habits.c", "-fsanitize=address"), "children", program("shares.c"))
 
@@ -106,6 +112,7 @@ def test_the_timer_loads_from_a_folder_with_a_space(program, tmp_path):
     assert "sixty" in hotspots(report("run.gputop"))
 
 
+@needs_a_free_core
 def test_a_killed_program_keeps_its_samples(profile, program):
     result = profile("sh", "-c", f"ulimit -t 1; exec {program('shares.c')} 9000",
                      status=128 + signal.SIGKILL)

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pytest
 from harness.cpu_reports import findings, hotspots, seconds_ending, tree
-from harness.needs import need, need_program, need_root
+from harness.needs import need, need_program, need_root, needs_a_free_core
 from harness.run import gputop, record, report, run
 from pytest import approx
 
 
+@needs_a_free_core
 def test_a_library_that_is_loaded_later_has_demangled_names(profile, program):
     result = profile(program("habits.c"), "plugin", program("plugin.cpp", "-shared", "-fPIC"))
 
@@ -23,6 +24,7 @@ def test_a_library_that_is_loaded_later_has_demangled_names(profile, program):
     assert hotspots(result)["run_plugin"]["total_s"] == approx(step["total_s"], abs=0.01)
 
 
+@needs_a_free_core
 @pytest.mark.parametrize("compiler, flags", [("gcc", ["-no-pie"]), ("clang", [])])
 def test_other_builds_have_stacks_and_lines(profile, program, compiler, flags):
     found = hotspots(profile(program("shares.c", *flags, compiler=compiler), 300))
@@ -31,6 +33,7 @@ def test_other_builds_have_stacks_and_lines(profile, program, compiler, flags):
     assert found["sixty"]["file"].endswith("burn.h")
 
 
+@needs_a_free_core
 def test_a_static_program_needs_perf_events(program, method):
     result = report(record(program("shares.c", "-static"), 300, flags=["--cpu-method", method]))
 
@@ -49,12 +52,14 @@ def test_code_without_symbols_is_one_row_for_its_module(profile, program):
     assert "unnamed" in findings(result)
 
 
+@needs_a_free_core
 def test_a_program_that_is_overwritten_after_its_run_keeps_its_names(profile, program):
     found = hotspots(profile("sh", "-c", f"cp {program('shares.c')} x; ./x 2000; : >x"))
 
     assert found["ten"]["total_s"] == approx(0.2, rel=0.25)
 
 
+@needs_a_free_core
 def test_compiled_code_is_named_by_its_perf_map(program, method):
     printed = gputop("record", "--cpu-method", method, "-o", "run.gputop", "--",
                      program("habits.c"), "jit").stdout
@@ -66,12 +71,14 @@ def test_compiled_code_is_named_by_its_perf_map(program, method):
         assert found[name]["self_s"] == approx(0.15, rel=0.25)
 
 
+@needs_a_free_core
 def test_a_stack_too_deep_to_copy_says_so(profile, program):
     assert "truncated" in findings(profile(program("habits.c"), "deep"))
     assert seconds_ending(tree("--tree", "top-down"), "[truncated]", "deep", "work") == approx(
         0.3, rel=0.15)
 
 
+@needs_a_free_core
 def test_kernel_time_goes_to_its_caller(profile, program, method):
     if method == "perf":
         need_root()

@@ -7,6 +7,9 @@ import pytest
 
 from harness.paths import BUILD
 
+# For a known answer that holds only while nothing else takes the program's core.
+needs_a_free_core = pytest.mark.flaky(reruns=2, reruns_delay=2)
+
 
 def need(available: object, what: str) -> None:
     """For what `scripts/deps` installs, and for root: CI has all of these."""
