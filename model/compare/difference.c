@@ -163,13 +163,3 @@ gputop_difference_of(const struct gputop_pairing *pairing, const struct gputop_m
 	difference.outcome = judge(&difference, threshold_pct, judged);
 	return difference;
 }
-
-const struct gputop_measure *
-gputop_pairing_find(const struct gputop_pairing *pairing, const char *key)
-{
-	const struct gputop_measure *measure = NULL;
-
-	for (size_t i = 0; !measure && i < pairing->base.count + pairing->new.count; i++)
-		measure = gputop_measures_find(gputop_pairing_part(pairing, i), key);
-	return measure;
-}

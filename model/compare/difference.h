@@ -18,10 +18,6 @@ struct gputop_difference gputop_difference_of(const struct gputop_pairing *pairi
 					      const struct gputop_measure *measure,
 					      double threshold_pct, bool judged);
 
-/* Returns the measure from the first run that has it, or NULL. */
-const struct gputop_measure *gputop_pairing_find(const struct gputop_pairing *pairing,
-						 const char *key);
-
 /* Numbers the runs of both sides together. */
 static inline const struct gputop_measures *
 gputop_pairing_part(const struct gputop_pairing *pairing, size_t index)
