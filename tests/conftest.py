@@ -29,4 +29,12 @@ def isolated(monkeypatch, tmp_path, tmp_path_factory):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("run")))
     monkeypatch.setenv("MESA_SHADER_CACHE_DISABLE", "true")
+    # With no threads of its own, llvmpipe finishes at each flush, and survives a fork.
+    monkeypatch.setenv("LP_NUM_THREADS", "0")
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def rasteriser_threads(isolated, monkeypatch):
+    """Lets llvmpipe draw behind the program, as it does for users."""
+    monkeypatch.setenv("LP_NUM_THREADS", "2")

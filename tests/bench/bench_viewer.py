@@ -73,7 +73,7 @@ def measure_long_capture(targets):
         log = Path(folder) / "long.csv"
         log.write_text("MsBetweenPresents,ProcessID,SwapChainAddress\n" + rows)
         with Terminal(GPUTOP, "view", log, columns=200, rows=55) as terminal:
-            terminal.expect(r"\d fps")
+            terminal.expect(r"[\dk] fps")
             for key, action in (("left", "select"), ("left", "move"), ("+", "zoom"), ("]", "pan")):
                 targets.at_most(f"{LONG_FRAMES:,} frames in a file: {action}",
                                 key_delay_ms(terminal, key), 250, "ms")

@@ -8,7 +8,7 @@ from harness.needs import need_if_possible, needs_a_free_core
 from harness.paths import BINDIR
 from harness.run import gputop, record, report
 
-pytestmark = needs_a_free_core
+pytestmark = [needs_a_free_core, pytest.mark.usefixtures("rasteriser_threads")]
 
 DEMO = BINDIR / "gputop-demo"
 

@@ -26,7 +26,7 @@ def test_memory_and_descriptors_stay_flat(total):
     need_if_possible(not os.environ.get("GPUTOP_TEST_SANITIZED"), "a build without sanitizers")
     program, viewer = defaultdict(list), {}
     with background(GPUTOP, "record", "-o", "run.gputop", BUILD / "tests/core/churn", 8, 8, total,
-                    stdout=subprocess.PIPE, env={**os.environ, "LP_NUM_THREADS": "0"}) as recorder:
+                    stdout=subprocess.PIPE) as recorder:
         for line in recorder.stdout:
             tenth, resident_kb, descriptors = map(int, line.split())
             program[tenth].append((resident_kb, descriptors))

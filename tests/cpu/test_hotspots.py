@@ -53,6 +53,7 @@ def test_three_functions_get_their_shares_and_callers(profile, program):
 @pytest.fixture
 def by_perf(program, perf_events, tmp_path_factory):
     need_program("perf")
+    need_root()  # perf itself is refused more than gputop is
     data = tmp_path_factory.mktemp("perf") / "perf.data"
     command = [program("shares.c"), fixed_work(program("shares.c"), 1.5)]
     run(*cpu_programs.perf_record(data), *command)

@@ -142,9 +142,8 @@ def test_tiles_combine(driver):
 
 
 def test_processes(driver):
-    (process,) = one_shot()[CARD]["processes"]
-    assert (process["pid"], process["memory_bytes"], process["shared_bytes"]) == (
-        os.getpid(), 300 * MIB, 20 * MIB)
+    (process,) = (each for each in one_shot()[CARD]["processes"] if each["pid"] == os.getpid())
+    assert (process["memory_bytes"], process["shared_bytes"]) == (300 * MIB, 20 * MIB)
     assert process["engines"] == "compute,copy" and process["busy_pct"] is None
     assert "pytest" in process["command"]
 

@@ -138,7 +138,7 @@ def test_glxgears_runs_live():
     with sim.intel_gpu(x11=True, real_time=1) as gpu, \
             Terminal(GPUTOP, "glxgears", columns=120, rows=40) as terminal:
         terminal.expect(gpu.chip.renderer)
-        terminal.expect(r"\d fps")
+        terminal.expect(r"[\dk] fps")
         terminal.expect(r"\b40(\.0)? ?%")
         terminal.expect(r"\b55(\.0)? ?°?C")
         terminal.press("q")

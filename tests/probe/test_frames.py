@@ -5,7 +5,7 @@ from statistics import median
 import pytest
 from harness import sim
 from harness.client import CLIENT
-from harness.needs import need_program
+from harness.needs import need_program, needs_a_free_core
 from harness.run import wait_for
 
 from probe.support import SCENARIOS, assert_arrived, profile
@@ -19,9 +19,10 @@ def call_counts(run, *names):
     return [counts.get(name) for name in names]
 
 
+@needs_a_free_core
 @pytest.mark.parametrize("api", ["glx", "egl"])
 @pytest.mark.parametrize("profile_flags", [(), ("--core",)])
-def test_each_frame_has_its_own_vertex_count(api, profile_flags, x11):
+def test_each_frame_has_its_own_vertex_count(api, profile_flags, x11, rasteriser_threads):
     run = profile(CLIENT, "--api", api, *profile_flags, "--frames", 40, "--draws", 2, "--grow",
                   "--sleep-ms", 2, flags=PIPELINE)
     context = run.context

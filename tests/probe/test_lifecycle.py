@@ -33,12 +33,6 @@ def vertices(run, context=None):
     return run.column("vertices_submitted", context)
 
 
-@pytest.fixture(autouse=True)
-def prompt_results(monkeypatch):
-    """With no threads of its own, llvmpipe finishes at each flush, and survives a fork."""
-    monkeypatch.setenv("LP_NUM_THREADS", "0")
-
-
 @BOTH
 def test_four_rendering_threads(api, x11):
     run = profile(CLIENT, "--api", api, "--threads", 4, "--frames", 200, "--grow", flags=PIPELINE)
@@ -87,8 +81,7 @@ def test_a_resized_window(x11):
 
 
 @BOTH
-def test_contexts_abandoned_in_mid_frame(api, x11, shader_cache, monkeypatch):
-    monkeypatch.setenv("LP_NUM_THREADS", "2")
+def test_contexts_abandoned_in_mid_frame(api, x11, shader_cache, rasteriser_threads):
     assert {context["frames"] for context in play("abandon", api).contexts} == {3}
 
 

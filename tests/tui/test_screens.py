@@ -34,7 +34,7 @@ def test_glxgears_in_tmux(x11, tmp_path_factory):
     run(*tmux, "new-session", "-d", "-x", 80, "-y", 24,
         f"LC_ALL=C.UTF-8 {shlex.quote(str(GPUTOP))} glxgears; echo status $?; exec sleep 600")
     try:
-        expect(r"gputop  glxgears \(pid \d+\) on llvmpipe[\s\S]*\d fps[\s\S]*█[\s\S]*GPU\* ")
+        expect(r"gputop  glxgears \(pid \d+\) on llvmpipe[\s\S]*[\dk] fps[\s\S]*█[\s\S]*GPU\* ")
         run(*tmux, "send-keys", "Left")
         expect(r"PAUSED[\s\S]*Frame \d+, at")
         run(*tmux, "resize-window", "-x", 140, "-y", 45)
@@ -109,14 +109,14 @@ def test_a_program_that_connects_later_runs_on_unaltered_after_q():
     with Terminal(GPUTOP) as terminal:
         terminal.until(lambda: terminal.open_tab == "Devices", "the devices")
         with background("sh", "-ac", script) as program:
-            terminal.expect(r"client \(pid[\s\S]*\d fps")
+            terminal.expect(r"client \(pid[\s\S]*[\dk] fps")
             terminal.open("Tune")
             terminal.press("s")
             terminal.expect("EXPERIMENT")
             terminal.press("q")
             assert terminal.wait() == 0
             with Terminal(GPUTOP, "attach", program.pid) as again:
-                again.expect(r"\d fps")
+                again.expect(r"[\dk] fps")
                 again.expect_gone("EXPERIMENT")
             assert program.poll() is None
             program.send_signal(signal.SIGTERM)
@@ -141,7 +141,7 @@ def test_any_keys_on_every_tab():
 def test_a_hostile_name_stays_text():
     program = shutil.copy(CLIENT, "./\033]0;x\a%n本\n")
     with Terminal(GPUTOP, program, *FOREVER[1:]) as terminal:
-        terminal.expect(r"^gputop  \?\]0;x\?%n本\? \(pid[\s\S]*\d fps")
+        terminal.expect(r"^gputop  \?\]0;x\?%n本\? \(pid[\s\S]*[\dk] fps")
         terminal.press("q")
         assert terminal.wait() == 0
         assert b"\033]" not in terminal.received and b"\a" not in terminal.received

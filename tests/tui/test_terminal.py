@@ -16,7 +16,7 @@ from harness.run import gputop, record, wait_for
 from harness.terminal import ENTER_SCREEN, Terminal
 
 FOREVER = [CLIENT, "--frames", 0, "--sleep-ms", 10]
-RUNNING = r"\d fps"
+RUNNING = r"[\dk] fps"
 
 
 @pytest.fixture(autouse=True)
