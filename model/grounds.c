@@ -22,6 +22,9 @@ static const struct {
 	[NO_GPU_TIME] = { GPUTOP_VERDICT_UNKNOWN, "Try the 1x1 scissor experiment: faster frames "
 						  "mean the GPU is the limit." },
 	[NO_PROCESS_TIME] = { GPUTOP_VERDICT_UNKNOWN, "Run for at least a second." },
+	[BLOCKED_BESIDE_RASTERISER] = { GPUTOP_VERDICT_UNKNOWN,
+					"Try the 1x1 scissor experiment: faster frames mean "
+					"rendering is the limit." },
 	[PROGRAM_BUSY] = { GPUTOP_VERDICT_CPU,
 			   "Start with the hottest functions, which --cpu finds." },
 	[DRIVER_BUSY] = { GPUTOP_VERDICT_CPU,
@@ -72,6 +75,12 @@ write_evidence(char *text, size_t size, enum reason reason, const struct window 
 			 "The thread works for %.0f%% of each %s frame, and %s is not known.", cpu,
 			 period.text,
 			 reason == NO_GPU_TIME ? "GPU time" : "the software renderer's load");
+		break;
+	case BLOCKED_BESIDE_RASTERISER:
+		snprintf(text, size,
+			 "The thread is blocked for %.0f%% of each %s frame: asleep, or waiting "
+			 "for the software renderer.",
+			 percent(window, BLOCKED), period.text);
 		break;
 	case PROGRAM_BUSY:
 		snprintf(text, size, "The rendering thread runs for %.0f%% of each %s frame%s%s.",

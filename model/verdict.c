@@ -136,6 +136,9 @@ judge_software(const struct window *window)
 		return PACED;
 	if (cores >= SOFTWARE_BUSY_CORES && mean(window, BLOCKED) - mean(window, SYNC) < 0.25)
 		return in_driver ? RASTERISER_BUSY : PROGRAM_BUSY;
+	/* A draw can wait for an earlier pass, which looks the same as a sleep. */
+	if (cores >= SOFTWARE_BUSY_CORES && in_driver)
+		return BLOCKED_BESIDE_RASTERISER;
 	if (isnan(cores))
 		return NO_PROCESS_TIME;
 	return reason_for_idling(window);

@@ -189,6 +189,8 @@ TEST(time_in_the_swap_proves_nothing_alone)
 		      GPUTOP_VERDICT_CPU, "1.8 cores");
 	check_verdict("llvmpipe", NULL, FRAME(.cpu = 1, .wait = 9, .gpu = 10, .cores = 0.2),
 		      GPUTOP_VERDICT_WAITING, "90%");
+	check_verdict("llvmpipe", NULL, FRAME(.cpu = 2, .wait = 4, .swap = 4, .cores = 1.2),
+		      GPUTOP_VERDICT_UNKNOWN, "40% of each 10.0 ms frame: asleep, or waiting");
 }
 
 TEST(a_run_takes_the_verdict_of_over_half_its_windows)
