@@ -144,9 +144,9 @@ explain_condition(struct gputop_session *session, enum gputop_condition conditio
 			"running, was killed, or found the disk full. It holds what "
 			"was written until then.",
 		[GPUTOP_CAPTURE_ORPHANED] =
-			"This capture was not closed, and its -wal file is "
-			"missing. It holds what was written until shortly before "
-			"the recorder stopped.",
+			"This capture was not closed: its recorder found the disk full, or was "
+			"killed and its -wal file is missing. It holds what was written until "
+			"shortly before then.",
 	};
 
 	if (notices[condition])
