@@ -24,9 +24,12 @@ export function number(n) {
   return Number.isInteger(n) ? String(n) : digits(n);
 }
 
-/** For whole numbers. toLocaleString() is slow enough to show in a zoom. @param {Maybe} n */
+// Made once: toLocaleString() sets one up on each call, which shows in a zoom.
+const GROUPED = new Intl.NumberFormat("en-US");
+
+/** @param {Maybe} n */
 export function count(n) {
-  return n == null ? UNKNOWN : String(n).replace(/\B(?=(\d{3})+$)/g, ",");
+  return n == null ? UNKNOWN : GROUPED.format(n);
 }
 
 /** @param {number} n @param {string} one @param {string} [many] */
