@@ -64,6 +64,12 @@ TEST(a_range_counts_its_own_frames_and_losses)
 	script_end(&script);
 }
 
+static uint32_t
+name_pass(struct gputop_context *context, uint32_t parent, const char *name)
+{
+	return gputop_context_add_pass(context, parent, gputop_context_add_name(context, name));
+}
+
 static void
 add_pass(struct gputop_frame *frame, uint32_t pass, double cpu_ms, double gpu_ms)
 {
@@ -75,12 +81,9 @@ TEST(passes_form_a_tree_with_shares)
 {
 	struct script script = script_begin("GPU", &gputop_retain_all);
 	struct gputop_context *context = script.context;
-	uint32_t scene = gputop_context_add_pass(context, GPUTOP_NONE,
-						 gputop_context_add_name(context, "scene"));
-	uint32_t post = gputop_context_add_pass(context, GPUTOP_NONE,
-						gputop_context_add_name(context, "post"));
-	uint32_t trees =
-		gputop_context_add_pass(context, scene, gputop_context_add_name(context, "trees"));
+	uint32_t scene = name_pass(context, GPUTOP_NONE, "scene");
+	uint32_t post = name_pass(context, GPUTOP_NONE, "post");
+	uint32_t trees = name_pass(context, scene, "trees");
 
 	for (int i = 0; i < 10; i++) {
 		struct gputop_frame *frame = script_add(&script, 1, FRAME(.cpu = 10, .gpu = 8));
@@ -111,10 +114,8 @@ TEST(start_up_is_no_part_of_a_pass_that_recurs)
 {
 	struct script script = script_begin("GPU", &gputop_retain_all);
 	struct gputop_context *context = script.context;
-	uint32_t load = gputop_context_add_pass(context, GPUTOP_NONE,
-						gputop_context_add_name(context, "load"));
-	uint32_t scene = gputop_context_add_pass(context, GPUTOP_NONE,
-						 gputop_context_add_name(context, "scene"));
+	uint32_t load = name_pass(context, GPUTOP_NONE, "load");
+	uint32_t scene = name_pass(context, GPUTOP_NONE, "scene");
 
 	add_pass(gputop_stream_frame(script.stream, 0), load, 900, 1);
 	add_pass(gputop_stream_frame(script.stream, 0), scene, 2000, 1);
