@@ -112,7 +112,7 @@ abandon_mid_frame(struct surface *surface)
 	}
 	play_frames(surface, 3, 3);
 	if (surface->x) {
-		/* Mesa 22 mistakes a new display for a closed one that had the same address. */
+		/* On Mesa 22, a display opened just after this close often gets an X error. */
 		struct surface next = surface_open(surface->options);
 
 		surface_bind(surface);
