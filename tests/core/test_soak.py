@@ -5,6 +5,7 @@ import re
 import sqlite3
 import subprocess
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -15,10 +16,18 @@ from harness.run import background
 SLACK_KB = 4096
 
 
+def descriptors_of(pid):
+    found = set()
+    for link in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            found.add((link.name, os.readlink(link)))
+    return found
+
+
 def usage_of(pid):
     resident_kb = int(re.search(r"RssAnon:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
     mappings = Path(f"/proc/{pid}/maps").read_text().count("gputop-channel")
-    return resident_kb, len(os.listdir(f"/proc/{pid}/fd")), mappings
+    return resident_kb, descriptors_of(pid), mappings
 
 
 @pytest.mark.parametrize("total", [4000, pytest.param(100_000, marks=pytest.mark.compat)])
@@ -33,12 +42,15 @@ def test_memory_and_descriptors_stay_flat(total):
             if tenth not in viewer and tenth < 10:
                 viewer[tenth] = usage_of(recorder.pid)
         assert recorder.wait(300) == 0
-    print("program", max(program[3]), max(program[10]), "viewer", viewer[3], viewer[9])
+    # One look can catch a dozen connections that have yet to send. A leak is there at the next too.
+    early, late = (len(viewer[tenth - 1][1] & viewer[tenth][1]) for tenth in (3, 9))
+    print("program", max(program[3]), max(program[10]), "viewer", viewer[3][0], viewer[9][0],
+          "descriptors", early, late)
 
     assert max(program[10])[0] < max(program[3])[0] + SLACK_KB
     assert {count for _, count in program[10]} == {count for _, count in program[3]}
     assert viewer[9][0] < viewer[3][0] + SLACK_KB
-    assert viewer[9][1] < viewer[3][1] + 8
+    assert late < early + 8
     # It lets go of a context at its next read, so some that have ended are still mapped.
     assert viewer[9][2] < 4 * 64
     with sqlite3.connect("run.gputop") as capture:
