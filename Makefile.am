@@ -27,17 +27,11 @@ nodist_libviewer_a_SOURCES =
 gputop_SOURCES =
 gputop_LDADD = libviewer.a $(VIEWER_LIBS)
 
+include util/local.mk
 include protocol/local.mk
 include model/local.mk
-include model/device/local.mk
-include model/cpu/local.mk
-include model/compare/local.mk
 include capture/local.mk
-include capture/device/local.mk
-include capture/cpu/local.mk
 include tui/local.mk
-include tui/device/local.mk
-include tui/cpu/local.mk
 include web/local.mk
 include query/gl/local.mk
 include query/device/local.mk
@@ -47,11 +41,6 @@ include wrapper/local.mk
 include wrapper/loader/local.mk
 include wrapper/cpu/local.mk
 include launcher/local.mk
-include launcher/device/local.mk
-include launcher/cpu/local.mk
-include launcher/files/local.mk
-include launcher/terminal/local.mk
-include launcher/remote/local.mk
 include demo/local.mk
 include completions/local.mk
 include tests/local.mk

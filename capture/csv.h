@@ -1,7 +1,7 @@
 /* gputop's own CSV, which it both exports and imports. */
 #pragma once
 
-#include "model/frame.h"
+#include "model/frames/frame.h"
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 #include "capture/draft.h"
 
-#include "model/memory.h"
-#include "protocol/clock.h"
+#include "util/clock.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* A new file that takes the place of an old one only when its writer says so. */
 #pragma once
 
-#include "model/error.h"
+#include "util/error.h"
 
 #include <stdbool.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/compare/source.h"
-#include "model/error.h"
 #include "model/summary.h"
+#include "util/error.h"
 
 #define GPUTOP_MAX_FILE_BYTES (INT64_C(64) << 30)
 

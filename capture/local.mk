@@ -14,13 +14,6 @@ libviewer_a_SOURCES += \
 	capture/export/mangohud.c \
 	capture/export/pprof.c \
 	capture/export/trace.c \
-	capture/gl/contexts.c \
-	capture/gl/frames.c \
-	capture/gl/section.c \
-	capture/gl/section.h \
-	capture/gl/summaries.c \
-	capture/gl/summaries.h \
-	capture/gl/tables.h \
 	capture/json.h \
 	capture/json/comparison.c \
 	capture/json/report.c \
@@ -52,16 +45,7 @@ libviewer_a_SOURCES += \
 	capture/table.h \
 	capture/writer.h
 
-if HAVE_IMPORT
-libviewer_a_SOURCES += \
-	capture/import/csv.c \
-	capture/import/import.c \
-	capture/import/importer.c \
-	capture/import/importer.h \
-	capture/import/mangohud.c \
-	capture/import/number.c \
-	capture/import/number.h \
-	capture/import/presentmon.c \
-	capture/import/sheet.c \
-	capture/import/sheet.h
-endif
+include capture/cpu/local.mk
+include capture/device/local.mk
+include capture/frames/local.mk
+include capture/import/local.mk

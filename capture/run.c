@@ -1,7 +1,7 @@
 #include "capture/run.h"
 
 #include "capture/json.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "capture/cpu/section.h"
 #include "capture/device/section.h"
-#include "capture/gl/section.h"
+#include "capture/frames/section.h"
 #include "capture/run.h"
 
 const struct gputop_section *const gputop_sections[] = {

@@ -13,8 +13,8 @@
  */
 #pragma once
 
-#include "model/error.h"
 #include "model/session.h"
+#include "util/error.h"
 
 #define GPUTOP_MAX_TEXT_BYTES (1U << 20) /* of one value; longer text is cut when written */
 #define GPUTOP_MAX_NUMBERS 32768U        /* in one list */

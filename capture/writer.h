@@ -1,8 +1,8 @@
 /* Writes captures. The format is described in docs/capture.md. */
 #pragma once
 
-#include "model/error.h"
 #include "model/session.h"
+#include "util/error.h"
 
 struct gputop_writer;
 

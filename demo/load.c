@@ -1,7 +1,7 @@
 #include "demo/load.h"
 
 #include "demo/scene.h"
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <math.h>

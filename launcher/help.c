@@ -1,8 +1,8 @@
 #include "launcher/help.h"
 
 #include "model/text.h"
-#include "protocol/clock.h"
 #include "protocol/variables.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,54 +1,19 @@
 gputop_SOURCES += \
-	launcher/aliases.c \
-	launcher/aliases.h \
-	launcher/attach.c \
-	launcher/checkup.c \
-	launcher/checkup.h \
-	launcher/child.c \
-	launcher/child.h \
 	launcher/command.h \
-	launcher/commands.h \
-	launcher/diagnosis.c \
-	launcher/diagnosis.h \
-	launcher/doctor.c \
-	launcher/endpoint.c \
-	launcher/endpoint.h \
-	launcher/env.c \
-	launcher/environment.c \
-	launcher/environment.h \
-	launcher/executable.c \
-	launcher/executable.h \
-	launcher/feeds.c \
-	launcher/feeds.h \
-	launcher/gl_feed.c \
 	launcher/help.c \
 	launcher/help.h \
-	launcher/interception.c \
-	launcher/interception.h \
-	launcher/listener.c \
-	launcher/listener.h \
-	launcher/live.c \
-	launcher/live.h \
 	launcher/main.c \
 	launcher/options.c \
 	launcher/options.h \
-	launcher/outcome.c \
-	launcher/outcome.h \
 	launcher/paths.c \
-	launcher/paths.h \
-	launcher/platform.c \
-	launcher/platform.h \
-	launcher/process.c \
-	launcher/process.h \
-	launcher/process_load.c \
-	launcher/process_load.h \
-	launcher/record.c \
-	launcher/run_options.c \
-	launcher/run_options.h \
-	launcher/signals.c \
-	launcher/signals.h \
-	launcher/trial.c \
-	launcher/trial.h \
-	launcher/user.c \
-	launcher/user.h \
-	launcher/watch.c
+	launcher/paths.h
+
+include launcher/commands/local.mk
+include launcher/cpu/local.mk
+include launcher/device/local.mk
+include launcher/doctor/local.mk
+include launcher/files/local.mk
+include launcher/live/local.mk
+include launcher/program/local.mk
+include launcher/remote/local.mk
+include launcher/terminal/local.mk

@@ -1,8 +1,8 @@
-#include "launcher/commands.h"
+#include "launcher/commands/commands.h"
 #include "launcher/files/files.h"
 #include "launcher/help.h"
 #include "launcher/terminal/terminal.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "launcher/options.h"
 
-#include "model/memory.h"
-#include "protocol/clock.h"
+#include "util/clock.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <getopt.h>

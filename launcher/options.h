@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/error.h"
+#include "util/error.h"
 
 #include <stdbool.h>
 #include <stddef.h>

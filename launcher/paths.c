@@ -1,6 +1,6 @@
 #include "launcher/paths.h"
 
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

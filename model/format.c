@@ -1,6 +1,6 @@
 #include "model/format.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <math.h>
 #include <stdio.h>

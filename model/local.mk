@@ -1,44 +1,21 @@
 libviewer_a_SOURCES += \
-	model/analysis.c \
-	model/analysis.h \
-	model/assembler.c \
-	model/assembler.h \
-	model/breakdown.c \
-	model/breakdown.h \
-	model/context.c \
-	model/context.h \
 	model/counter.c \
 	model/counter.h \
 	model/distribution.c \
 	model/distribution.h \
-	model/error.c \
-	model/error.h \
 	model/format.c \
 	model/format.h \
-	model/frame.c \
-	model/frame.h \
-	model/gl_decoder.c \
-	model/gl_decoder.h \
-	model/grounds.c \
-	model/grounds.h \
-	model/hitch.c \
-	model/hitch.h \
-	model/index.c \
-	model/index.h \
-	model/memory.c \
-	model/memory.h \
 	model/properties.c \
 	model/properties.h \
 	model/range.h \
-	model/series.c \
-	model/series.h \
 	model/session.c \
 	model/session.h \
 	model/summary.c \
 	model/summary.h \
 	model/text.c \
-	model/text.h \
-	model/thread_time.c \
-	model/thread_time.h \
-	model/verdict.c \
-	model/verdict.h
+	model/text.h
+
+include model/compare/local.mk
+include model/cpu/local.mk
+include model/device/local.mk
+include model/frames/local.mk

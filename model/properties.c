@@ -1,7 +1,7 @@
 #include "model/properties.h"
 
-#include "model/memory.h"
 #include "model/text.h"
+#include "util/memory.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "model/session.h"
 
-#include "model/analysis.h"
 #include "model/cpu/cpu.h"
 #include "model/device/devices.h"
-#include "model/memory.h"
+#include "model/frames/analysis.h"
 #include "model/text.h"
+#include "util/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -9,9 +9,9 @@
  */
 #pragma once
 
-#include "model/context.h"
+#include "model/frames/context.h"
 #include "model/range.h"
-#include "protocol/log.h"
+#include "util/log.h"
 
 /* Keys of the run's properties. */
 #define GPUTOP_RUN_COMMAND "command" /* the program's command line, quoted for a shell */

@@ -1,9 +1,9 @@
 #include "model/summary.h"
 
-#include "model/analysis.h"
 #include "model/cpu/summary.h"
 #include "model/device/devices.h"
-#include "model/memory.h"
+#include "model/frames/analysis.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 

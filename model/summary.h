@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/distribution.h"
-#include "model/hitch.h"
+#include "model/frames/hitch.h"
+#include "model/frames/verdict.h"
 #include "model/session.h"
-#include "model/verdict.h"
 
 /* A summary lists the worst this many of a stream's hitches, and counts them all. */
 #define GPUTOP_MAX_HITCHES 1000U

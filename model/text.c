@@ -1,6 +1,6 @@
 #include "model/text.h"
 
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <iconv.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 #include "protocol/channel_map.h"
-#include "protocol/clock.h"
 #include "protocol/socket.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Finding frames in a stream. A frame lasts from the end of the one before to its own. */
 #pragma once
 
-#include "model/context.h"
+#include "model/frames/context.h"
 #include "model/range.h"
 
 /* Each returns NULL if there is none in memory. */

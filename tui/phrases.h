@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/summary.h"
-#include "tui/canvas.h"
+#include "tui/kit/canvas.h"
 
 struct gputop_phrase {
 	char text[320];

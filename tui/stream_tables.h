@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/summary.h"
-#include "tui/table.h"
+#include "tui/kit/table.h"
 
 /* Each table points to the summary. */
 struct gputop_table gputop_times_table(const struct gputop_stream_summary *summary);

@@ -1,7 +1,7 @@
 /* A tab is one constant table, and one line in tabs.c. */
 #pragma once
 
-#include "tui/keys.h"
+#include "tui/kit/keys.h"
 #include "tui/view.h"
 
 struct gputop_key_help {

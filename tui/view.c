@@ -1,10 +1,10 @@
 #include "tui/view.h"
 
-#include "model/hitch.h"
+#include "model/frames/hitch.h"
 #include "tui/frames.h"
-#include "tui/keys.h"
+#include "tui/kit/keys.h"
+#include "tui/kit/widgets.h"
 #include "tui/stream_choice.h"
-#include "tui/widgets.h"
 
 #include <string.h>
 #include <sys/param.h>

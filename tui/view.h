@@ -5,7 +5,7 @@
 #pragma once
 
 #include "model/session.h"
-#include "tui/canvas.h"
+#include "tui/kit/canvas.h"
 
 #define GPUTOP_MAX_ZOOMS 64
 

@@ -1,6 +1,6 @@
 /* The parts of the shared view that tabs draw. */
+#include "tui/kit/widgets.h"
 #include "tui/view.h"
-#include "tui/widgets.h"
 
 #include <sys/param.h>
 

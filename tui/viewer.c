@@ -1,9 +1,9 @@
 #include "tui/viewer.h"
 
-#include "model/memory.h"
 #include "tui/chrome.h"
-#include "tui/table.h"
+#include "tui/kit/table.h"
 #include "tui/tabs/tabs.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/session.h"
-#include "tui/canvas.h"
+#include "tui/kit/canvas.h"
 
 /* The session must outlive the viewer. */
 struct gputop_viewer *gputop_viewer_new(struct gputop_session *session);

@@ -1,8 +1,8 @@
 #include "web/metrics.h"
 
 #include "model/device/total.h"
-#include "model/memory.h"
 #include "model/summary.h"
+#include "util/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

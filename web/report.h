@@ -1,8 +1,8 @@
 /* `report --html`: the web UI's page and one run's data, in a single file. */
 #pragma once
 
-#include "model/error.h"
 #include "model/session.h"
+#include "util/error.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "web/server.h"
 
-#include "model/memory.h"
+#include "util/memory.h"
 #include "web/http/clients.h"
 #include "web/http/listener.h"
 #include "web/http/request.h"

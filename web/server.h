@@ -1,8 +1,8 @@
 /* The web UI's HTTP server. It runs on its caller's thread and event loop. */
 #pragma once
 
-#include "model/error.h"
 #include "model/session.h"
+#include "util/error.h"
 
 #include <stdint.h>
 

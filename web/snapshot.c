@@ -1,7 +1,7 @@
 #include "web/snapshot.h"
 
 #include "model/cpu/tree.h"
-#include "model/memory.h"
+#include "util/memory.h"
 #include "web/api/api.h"
 
 #include <stdlib.h>

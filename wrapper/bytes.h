@@ -1,8 +1,8 @@
 /* How much a call transfers. Each count is GPUTOP_UNKNOWN where it cannot be had safely. */
 #pragma once
 
-#include "protocol/clock.h"
 #include "query/gl/api.h"
+#include "util/clock.h"
 
 /* Without the padding of rows. */
 int64_t gputop_image_bytes(GLenum format, GLenum type, GLsizei width, GLsizei height,

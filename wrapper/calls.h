@@ -1,8 +1,8 @@
 /* The timed GL calls of the frame in progress. */
 #pragma once
 
-#include "protocol/clock.h"
 #include "query/gl/output.h"
+#include "util/clock.h"
 #include "wrapper/g_hooks.h"
 
 extern const struct gputop_timed_function {

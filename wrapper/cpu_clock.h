@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 #include "wrapper/passes.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #define PASSES_PER_RECORD                                                                          \
 	((GPUTOP_GL_BLOCK_BYTES - sizeof(struct gputop_gl_passes_record)) /                        \

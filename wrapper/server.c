@@ -1,7 +1,7 @@
 #include "wrapper/server.h"
 
-#include "protocol/log.h"
 #include "protocol/variables.h"
+#include "util/log.h"
 #include "wrapper/loader/real.h"
 #include "wrapper/settings.h"
 

@@ -1,7 +1,7 @@
 #include "wrapper/settings.h"
 
-#include "protocol/log.h"
 #include "protocol/variables.h"
+#include "util/log.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* What the environment asks of the probe. */
 #pragma once
 
-#include "protocol/gl_records.h"
+#include "protocol/frame_records.h"
 #include "protocol/socket.h"
 
 #include <stdbool.h>

@@ -2,7 +2,7 @@
 
 #include "capture/device/json.h"
 #include "capture/device/tables.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 

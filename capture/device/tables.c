@@ -1,8 +1,8 @@
 /* The device tables, and how their rows load. */
 #include "capture/device/tables.h"
 
-#include "model/memory.h"
-#include "protocol/clock.h"
+#include "util/clock.h"
+#include "util/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

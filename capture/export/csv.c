@@ -3,8 +3,8 @@
 
 #include "capture/digits.h"
 #include "capture/export.h"
-#include "model/memory.h"
 #include "model/text.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

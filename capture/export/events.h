@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "model/index.h"
+#include "util/index.h"
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "model/compare/measure.h"
 #include "model/cpu/request.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* CPU stacks as flame graph tools read them: "thread;outer;inner MICROSECONDS". */
 #include "capture/export.h"
 #include "model/cpu/request.h"
-#include "model/memory.h"
 #include "model/text.h"
+#include "util/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "model/compare/measure.h"
 #include "model/cpu/cpu.h"
 #include "model/device/devices.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 
 #include "capture/import/importer.h"
 #include "capture/import/number.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "capture/csv.h"
 #include "capture/import/importer.h"
 #include "capture/import/number.h"
-#include "model/memory.h"
 #include "model/text.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>

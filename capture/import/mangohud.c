@@ -2,7 +2,7 @@
 #include "capture/import/importer.h"
 #include "capture/import/number.h"
 #include "model/format.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

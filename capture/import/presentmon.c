@@ -1,6 +1,6 @@
 /* PresentMon's CSV files: 1.x, --v1_metrics, --v2_metrics and the default since 2.3. */
 #include "capture/import/importer.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 

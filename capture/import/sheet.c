@@ -1,6 +1,6 @@
 #include "capture/import/sheet.h"
 
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <csv.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "capture/store/batch.h"
 
 #include "capture/store/column.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

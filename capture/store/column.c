@@ -1,8 +1,8 @@
 #include "capture/store/column.h"
 
 #include "capture/digits.h"
-#include "model/memory.h"
 #include "model/text.h"
+#include "util/memory.h"
 
 #include <float.h>
 #include <stdio.h>

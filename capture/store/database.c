@@ -1,10 +1,10 @@
 #include "capture/store/database.h"
 
-#include "capture/gl/summaries.h"
+#include "capture/frames/summaries.h"
 #include "capture/store/column.h"
 #include "capture/store/header.h"
 #include "capture/store/schema.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>

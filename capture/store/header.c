@@ -1,6 +1,6 @@
 #include "capture/store/header.h"
 
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>

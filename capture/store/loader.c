@@ -1,9 +1,9 @@
 /* Loads a capture's tables into a session. */
-#include "capture/gl/summaries.h"
+#include "capture/frames/summaries.h"
 #include "capture/source.h"
 #include "capture/store/reader.h"
 #include "capture/store/states.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "capture/store/column.h"
 #include "capture/store/header.h"
 #include "capture/store/schema.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>

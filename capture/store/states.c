@@ -1,7 +1,7 @@
 #include "capture/store/states.h"
 
 #include "capture/section.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 

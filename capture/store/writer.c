@@ -1,11 +1,11 @@
 #include "capture/writer.h"
 
 #include "capture/draft.h"
-#include "capture/gl/summaries.h"
+#include "capture/frames/summaries.h"
 #include "capture/run.h"
 #include "capture/store/database.h"
 #include "capture/store/states.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 /* For a build without CPU profiling. It still reads captures that have CPU data. */
 #include "launcher/cpu/cpu.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 

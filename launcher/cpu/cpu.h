@@ -1,7 +1,7 @@
 /* --cpu: stack samples and ITT tasks in a live run, and the options for reporting on them. */
 #pragma once
 
-#include "launcher/live.h"
+#include "launcher/live/live.h"
 
 /* List it after the service that reads the channels: it finishes with what that has left. */
 extern const struct gputop_service gputop_cpu_service;

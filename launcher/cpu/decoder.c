@@ -1,9 +1,9 @@
 /* A program's timer and ITT channels, into the pipeline. */
 #include "launcher/cpu/cpu.h"
 #include "launcher/cpu/pipeline.h"
-#include "model/memory.h"
 #include "query/cpu/channel.h"
 #include "query/cpu/proc.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "launcher/cpu/meters.h"
 
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <string.h>

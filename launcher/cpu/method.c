@@ -3,8 +3,8 @@
 #include "launcher/cpu/cpu.h"
 #include "launcher/cpu/settings.h"
 #include "launcher/paths.h"
-#include "model/memory.h"
 #include "query/cpu/perf.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>

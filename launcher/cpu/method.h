@@ -1,9 +1,9 @@
 /* Which way to sample, and what the program's environment needs for it. */
 #pragma once
 
-#include "launcher/environment.h"
+#include "launcher/program/environment.h"
 #include "model/cpu/cpu.h"
-#include "model/error.h"
+#include "util/error.h"
 
 /* What the options ask for, or else the best that this user may use. */
 enum gputop_cpu_method gputop_cpu_chosen_method(void);

@@ -3,8 +3,8 @@
 
 #include "launcher/cpu/meters.h"
 #include "model/cpu/assembler.h"
-#include "model/error.h"
 #include "query/cpu/perf.h"
+#include "util/error.h"
 
 struct gputop_cpu_pipeline {
 	struct gputop_session *session;

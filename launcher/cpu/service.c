@@ -2,7 +2,7 @@
 #include "launcher/cpu/method.h"
 #include "launcher/cpu/pipeline.h"
 #include "launcher/cpu/settings.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>

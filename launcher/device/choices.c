@@ -2,7 +2,7 @@
 
 #include "launcher/device/settings.h"
 #include "model/device/match.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdio.h>

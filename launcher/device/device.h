@@ -1,7 +1,7 @@
 /* Device readings in a live run, and the modes that only print them. */
 #pragma once
 
-#include "launcher/live.h"
+#include "launcher/live/live.h"
 
 extern const struct gputop_service gputop_device_service;
 

@@ -3,11 +3,11 @@
 #include "capture/device/csv.h"
 #include "capture/device/json.h"
 #include "capture/json.h"
+#include "launcher/commands/run_options.h"
 #include "launcher/device/choices.h"
 #include "launcher/device/device.h"
 #include "launcher/device/settings.h"
-#include "launcher/run_options.h"
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <string.h>

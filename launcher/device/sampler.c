@@ -2,8 +2,8 @@
 
 #include "launcher/device/settings.h"
 #include "launcher/paths.h"
-#include "model/memory.h"
-#include "protocol/clock.h"
+#include "util/clock.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* Keeps the sampler going during a live run. The loop never waits for it. */
+#include "launcher/commands/run_options.h"
 #include "launcher/device/choices.h"
 #include "launcher/device/device.h"
 #include "launcher/device/settings.h"
-#include "launcher/run_options.h"
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <errno.h>
 

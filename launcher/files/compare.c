@@ -2,7 +2,7 @@
 #include "capture/json.h"
 #include "launcher/files/input.h"
 #include "launcher/files/output.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 
 #include "capture/load.h"
 #include "launcher/command.h"
-#include "launcher/live.h"
+#include "launcher/live/live.h"
 
 /* Writes the session to gputop_common.output. Without one it does nothing. */
 extern const struct gputop_service gputop_recorder_service;

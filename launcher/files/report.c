@@ -1,12 +1,12 @@
 /* gputop report */
-#include "tui/report.h"
+#include "tui/report/report.h"
 
 #include "capture/json.h"
 #include "launcher/cpu/cpu.h"
 #include "launcher/files/input.h"
 #include "launcher/files/output.h"
 #include "model/compare/budget.h"
-#include "model/memory.h"
+#include "util/memory.h"
 #include "web/report.h"
 
 #include <errno.h>

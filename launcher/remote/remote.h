@@ -1,7 +1,7 @@
 /* --remote: shows a run in a browser. Without the web UI in the build, each part says so. */
 #pragma once
 
-#include "launcher/live.h"
+#include "launcher/live/live.h"
 #include "web/server.h"
 
 /* --remote, --port, --listen, and the hidden --for-pid. */

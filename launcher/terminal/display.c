@@ -1,8 +1,8 @@
 #include "launcher/terminal/display.h"
 
 #include "launcher/terminal/terminal.h"
-#include "tui/keys.h"
-#include "tui/screen.h"
+#include "tui/kit/keys.h"
+#include "tui/kit/screen.h"
 #include "tui/viewer.h"
 
 #include <fcntl.h>

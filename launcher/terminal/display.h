@@ -1,8 +1,8 @@
 /* Runs the viewer on the terminal, from an event loop. There is one. */
 #pragma once
 
-#include "model/error.h"
 #include "model/session.h"
+#include "util/error.h"
 
 #include <uv.h>
 

@@ -1,6 +1,6 @@
 #include "launcher/terminal/program_terminal.h"
 
-#include "tui/lines.h"
+#include "tui/kit/lines.h"
 
 #include <fcntl.h>
 #include <poll.h>

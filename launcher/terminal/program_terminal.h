@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "launcher/live.h"
+#include "launcher/live/live.h"
 
 /* Sets those of the program's streams that would have been our terminal. */
 int gputop_program_terminal_open(struct gputop_live *live, struct gputop_error *error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "launcher/command.h"
-#include "launcher/live.h"
+#include "launcher/live/live.h"
 
 /*
  * Returns NULL if standard input and output are a terminal that can show the viewer. Otherwise

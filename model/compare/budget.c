@@ -1,6 +1,6 @@
 #include "model/compare/budget.h"
 
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>

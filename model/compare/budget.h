@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/compare/measure.h"
-#include "model/error.h"
+#include "util/error.h"
 
 struct gputop_budget {
 	char *key;

@@ -1,7 +1,7 @@
 #include "model/compare/headline.h"
 
 #include "model/format.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

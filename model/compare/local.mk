@@ -12,6 +12,5 @@ libviewer_a_SOURCES += \
 	model/compare/measure_stream.c \
 	model/compare/naming.c \
 	model/compare/naming.h \
-	model/compare/print.c \
 	model/compare/run.c \
 	model/compare/source.h

@@ -3,7 +3,7 @@
 #include "model/compare/source.h"
 #include "model/cpu/summary.h"
 #include "model/device/devices.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 

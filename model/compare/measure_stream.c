@@ -1,6 +1,6 @@
 /* The measures of a stream. Where the JSON report has the same number, so is the name. */
 #include "model/compare/naming.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 

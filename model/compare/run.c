@@ -1,6 +1,6 @@
 /* A run's measures: finding them, and measuring the run block by block. */
 #include "model/compare/measure.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "model/cpu/activity.h"
 #include "model/cpu/totals.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 

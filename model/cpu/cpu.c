@@ -2,8 +2,8 @@
 
 #include "model/cpu/hitches.h"
 #include "model/cpu/totals.h"
-#include "model/memory.h"
 #include "model/text.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

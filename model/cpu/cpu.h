@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/hitch.h"
+#include "model/frames/hitch.h"
 #include "model/session.h"
 #include "protocol/cpu_events.h"
 

@@ -2,7 +2,7 @@
 
 #include "model/cpu/totals.h"
 #include "model/format.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

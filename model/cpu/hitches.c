@@ -2,7 +2,7 @@
 
 #include "model/cpu/totals.h"
 #include "model/cpu/tree.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "model/cpu/lanes.h"
 
 #include "model/cpu/totals.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "model/cpu/profile.h"
 
 #include "model/cpu/totals.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

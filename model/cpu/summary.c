@@ -3,7 +3,7 @@
 #include "model/cpu/findings.h"
 #include "model/cpu/hitches.h"
 #include "model/cpu/totals.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "model/cpu/totals.h"
 
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "model/cpu/tree.h"
 
 #include "model/cpu/totals.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* One device: its readings, processes and samples. */
 #include "model/device/devices.h"
-#include "model/memory.h"
 #include "model/text.h"
+#include "util/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #include "model/device/devices.h"
 
 #include "model/device/total.h"
-#include "model/memory.h"
 #include "model/session.h"
 #include "model/text.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,11 +6,11 @@
 #pragma once
 
 #include "model/counter.h"
-#include "model/index.h"
 #include "model/properties.h"
 #include "model/range.h"
-#include "model/series.h"
 #include "protocol/device_records.h"
+#include "util/index.h"
+#include "util/series.h"
 
 #include <stdbool.h>
 

@@ -1,9 +1,9 @@
 #include "model/device/feed.h"
 
 #include "model/device/merge.h"
-#include "model/memory.h"
 #include "model/session.h"
-#include "protocol/clock.h"
+#include "util/clock.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>

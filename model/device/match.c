@@ -1,9 +1,9 @@
 /* Tells which device a GL context, or a user, means. */
 #include "model/device/match.h"
 
-#include "model/context.h"
-#include "model/memory.h"
+#include "model/frames/context.h"
 #include "model/text.h"
+#include "util/memory.h"
 
 #include <ctype.h>
 #include <errno.h>

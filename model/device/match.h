@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/device/devices.h"
-#include "model/error.h"
+#include "util/error.h"
 
 /*
  * Finds the one device that `id` names: by number, PCI id, PCI address (with or without its

@@ -1,6 +1,6 @@
 #include "model/device/merge.h"
 
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

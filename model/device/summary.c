@@ -1,6 +1,6 @@
 /* Means of the devices' readings and processes. */
 #include "model/device/total.h"
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

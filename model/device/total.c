@@ -1,6 +1,6 @@
 #include "model/device/total.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <math.h>
 

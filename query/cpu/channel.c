@@ -1,7 +1,7 @@
 #include "query/cpu/channel.h"
 
-#include "protocol/clock.h"
 #include "query/cpu/proc.h"
+#include "util/clock.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "query/cpu/counters.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
 #include "query/cpu/perf.h"
 
-#include "protocol/clock.h"
 #include "query/cpu/perf_records.h"
 #include "query/cpu/proc.h"
 #include "query/cpu/thread.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <stdatomic.h>

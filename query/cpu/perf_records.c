@@ -1,6 +1,6 @@
 #include "query/cpu/perf_records.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <asm/perf_regs.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "query/cpu/process.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "protocol/device_records.h"
-#include "protocol/log.h"
+#include "util/log.h"
 
 #include <stdbool.h>
 #include <stddef.h>

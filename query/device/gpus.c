@@ -1,7 +1,7 @@
 #include "query/device/gpus.h"
 
-#include "protocol/clock.h"
 #include "query/device/files.h"
+#include "util/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -53,5 +53,5 @@ libsampler_a_SOURCES = \
 
 noinst_PROGRAMS += gputop-sampler
 INTERNAL_TOOLS += gputop-sampler
-gputop_sampler_SOURCES = query/device/main.c protocol/log.c
+gputop_sampler_SOURCES = query/device/main.c util/log.c
 gputop_sampler_LDADD = libsampler.a $(SAMPLER_LIBS)

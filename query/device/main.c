@@ -1,7 +1,7 @@
 /* gputop-sampler reads the machine's GPUs for gputop: see protocol/device_records.h. */
-#include "protocol/log.h"
 #include "query/device/privileges.h"
 #include "query/device/rounds.h"
+#include "util/log.h"
 
 #include <signal.h>
 #include <string.h>

@@ -5,9 +5,9 @@
  */
 #include "query/device/roster.h"
 
-#include "protocol/clock.h"
 #include "query/device/files.h"
 #include "query/device/gpus.h"
+#include "util/clock.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "query/device/rounds.h"
 
-#include "protocol/clock.h"
 #include "query/device/backends.h"
 #include "query/device/files.h"
 #include "query/device/roster.h"
 #include "query/device/source.h"
+#include "util/clock.h"
 
 #include <poll.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "query/device/source.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
  * GL_AMD_performance_monitor: each group is a set. One with more counters than can be active at
  * once is cut into several. A set's id holds the group and its first counter's place.
  */
-#include "protocol/clock.h"
 #include "query/gl/backend.h"
+#include "util/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

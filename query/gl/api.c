@@ -1,6 +1,6 @@
 #include "query/gl/api.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "query/gl/counters.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "query/gl/gpu_clock.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 /* No crystal is this far out: the clock has jumped, or stood still while the GPU slept. */
 #define MAX_DRIFT 1e-3

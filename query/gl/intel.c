@@ -1,6 +1,6 @@
 /* GL_INTEL_performance_query: each of the driver's queries is a set. */
-#include "protocol/clock.h"
 #include "query/gl/backend.h"
+#include "util/clock.h"
 
 #include <fcntl.h>
 #include <string.h>

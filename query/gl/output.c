@@ -1,6 +1,6 @@
 #include "query/gl/output.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <stdarg.h>

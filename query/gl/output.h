@@ -2,8 +2,8 @@
 #pragma once
 
 #include "protocol/channel.h"
-#include "protocol/gl_records.h"
-#include "protocol/log.h"
+#include "protocol/frame_records.h"
+#include "util/log.h"
 
 #define GPUTOP_MAX_NOTICES 64U
 

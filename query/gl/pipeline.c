@@ -1,6 +1,6 @@
 /* GL_ARB_pipeline_statistics_query: one query for each statistic. */
-#include "protocol/clock.h"
 #include "query/gl/backend.h"
+#include "util/clock.h"
 
 static const struct statistic {
 	GLenum target;

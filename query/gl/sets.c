@@ -1,6 +1,6 @@
 /* The back ends, the counter sets that they offer, and finding a set by name. */
-#include "protocol/clock.h"
 #include "query/gl/counters.h"
+#include "util/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

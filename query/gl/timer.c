@@ -1,6 +1,6 @@
 #include "query/gl/timer.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 /* Drivers reset a GPU that hangs for far less, so a longer span is garbage. */
 #define MAX_SPAN_NS (60 * GPUTOP_NS_PER_S)

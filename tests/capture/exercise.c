@@ -2,7 +2,7 @@
 
 #include "capture/export.h"
 #include "capture/json.h"
-#include "tui/report.h"
+#include "tui/report/report.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -2,12 +2,12 @@
  * Changed bytes mostly end at the checksum, or in SQLite. So the input is a list of edits to a
  * sound capture instead: to its values through SQL, and to its bytes.
  */
-#include "capture/gl/summaries.h"
+#include "capture/frames/summaries.h"
 #include "capture/store/header.h"
 #include "capture/writer.h"
-#include "model/memory.h"
 #include "tests/capture/exercise.h"
 #include "tests/capture/scene.h"
+#include "util/memory.h"
 
 #include <assert.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* Records the scene as gputop would, and prints the JSON report of the session that it wrote. */
 #include "capture/json.h"
 #include "capture/writer.h"
-#include "model/memory.h"
 #include "tests/capture/scene.h"
+#include "util/memory.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "capture/digits.h"
 #include "capture/load.h"
 #include "capture/writer.h"
-#include "model/memory.h"
 #include "tests/capture/scene.h"
 #include "tests/harness/unit.h"
+#include "util/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* A probe's records, through the model to a report. */
-#include "model/gl_decoder.h"
-#include "model/memory.h"
+#include "model/frames/decoder.h"
 #include "protocol/ring.h"
-#include "tui/report.h"
+#include "tui/report/report.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* The model's statistics, text and containers. */
 #include "model/distribution.h"
 #include "model/format.h"
-#include "model/index.h"
-#include "model/series.h"
 #include "model/text.h"
 #include "tests/harness/unit.h"
+#include "util/index.h"
+#include "util/series.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* From a probe's records to frames. */
-#include "model/gl_decoder.h"
+#include "model/frames/decoder.h"
 #include "tests/core/script.h"
 
 enum reading {

@@ -3,9 +3,9 @@
 #include "model/cpu/lanes.h"
 #include "model/cpu/summary.h"
 #include "model/cpu/tree.h"
-#include "model/memory.h"
 #include "query/cpu/channel.h"
 #include "query/cpu/resolver.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

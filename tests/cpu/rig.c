@@ -1,6 +1,6 @@
 #include "tests/cpu/rig.h"
 
-#include "model/memory.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
-#include "model/memory.h"
-#include "protocol/clock.h"
 #include "query/cpu/counters.h"
 #include "query/cpu/load.h"
 #include "query/cpu/process.h"
 #include "query/cpu/resolver.h"
 #include "tests/harness/unit.h"
+#include "util/clock.h"
+#include "util/memory.h"
 
 #include <ftw.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Merging sources, and the means of what comes of it. */
-#include "model/context.h"
-#include "protocol/clock.h"
+#include "model/frames/context.h"
 #include "tests/device/rig.h"
 #include "tests/harness/unit.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <string.h>

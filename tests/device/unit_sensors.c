@@ -1,8 +1,8 @@
 /* Rates from running totals. The test brackets the real clock, so load does not upset it. */
-#include "protocol/clock.h"
 #include "query/device/drm/sensors.h"
 #include "query/device/report.h"
 #include "tests/harness/unit.h"
+#include "util/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* The device tabs survive any size, any keys and any data. */
-#include "protocol/clock.h"
 #include "tests/device/rig.h"
 #include "tests/harness/unit.h"
 #include "tui/device/figures.h"
 #include "tui/device/tabs.h"
+#include "util/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tests/probe/surface.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <dlfcn.h>
 #include <errno.h>

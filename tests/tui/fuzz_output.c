@@ -1,5 +1,5 @@
 /* A program's output, from its bytes to the screen. */
-#include "tui/lines.h"
+#include "tui/kit/lines.h"
 #include "tui/viewer.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "tests/tui/scene.h"
 
-#include "model/memory.h"
 #include "tests/harness/unit.h"
-#include "tui/keys.h"
-#include "tui/report.h"
+#include "tui/kit/keys.h"
+#include "tui/report/report.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

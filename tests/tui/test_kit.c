@@ -1,9 +1,9 @@
 /* The drawing kit, and the reader of a program's output. */
 #include "tests/harness/unit.h"
 #include "tests/tui/scene.h"
-#include "tui/lines.h"
-#include "tui/table.h"
-#include "tui/widgets.h"
+#include "tui/kit/lines.h"
+#include "tui/kit/table.h"
+#include "tui/kit/widgets.h"
 
 #include <stdlib.h>
 #include <string.h>

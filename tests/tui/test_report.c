@@ -1,7 +1,7 @@
 /* The plain-text report. */
 #include "tests/harness/unit.h"
 #include "tests/tui/scene.h"
-#include "tui/report.h"
+#include "tui/report/report.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The terminal is put right however gputop ends. */
 #include "tests/harness/unit.h"
-#include "tui/rescue.h"
+#include "tui/kit/rescue.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #include "protocol/channel.h"
 #include "tests/harness/unit.h"
 #include "tests/tui/scene.h"
-#include "tui/keys.h"
+#include "tui/kit/keys.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "tests/harness/unit.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 #include "web/http/access.h"
 #include "web/http/listener.h"
 #include "web/http/peer.h"

@@ -1,7 +1,7 @@
 /* The CPU tabs, and the CPU sections of the text report. */
 #pragma once
 
-#include "tui/report.h"
+#include "tui/report/report.h"
 #include "tui/tab.h"
 
 extern const struct gputop_tab gputop_cpu_tab;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/cpu/lanes.h"
+#include "tui/kit/widgets.h"
 #include "tui/view.h"
-#include "tui/widgets.h"
 
 #define GPUTOP_MAX_GRAPHS 12
 

@@ -1,10 +1,10 @@
 #include "model/cpu/request.h"
 #include "model/format.h"
-#include "model/memory.h"
 #include "tui/cpu/cpu.h"
 #include "tui/cpu/figures.h"
 #include "tui/cpu/tables.h"
-#include "tui/widgets.h"
+#include "tui/kit/widgets.h"
+#include "util/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

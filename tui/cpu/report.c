@@ -1,7 +1,7 @@
 #include "model/cpu/request.h"
-#include "model/memory.h"
 #include "tui/cpu/cpu.h"
 #include "tui/cpu/tables.h"
+#include "util/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "tui/cpu/cpu.h"
 #include "tui/cpu/figures.h"
 #include "tui/cpu/tables.h"
-#include "tui/widgets.h"
+#include "tui/kit/widgets.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -3,7 +3,7 @@
 
 #include "model/cpu/summary.h"
 #include "model/cpu/tree.h"
-#include "tui/table.h"
+#include "tui/kit/table.h"
 
 #define GPUTOP_CPU_FACT_COUNT 7
 

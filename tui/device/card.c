@@ -1,6 +1,6 @@
 #include "tui/device/card.h"
 
-#include "tui/widgets.h"
+#include "tui/kit/widgets.h"
 
 #include <math.h>
 #include <string.h>

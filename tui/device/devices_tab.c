@@ -1,9 +1,9 @@
 /* Every GPU at a glance, one of them in depth, and the busiest processes. */
-#include "protocol/clock.h"
 #include "tui/device/card.h"
 #include "tui/device/processes.h"
 #include "tui/device/tabs.h"
-#include "tui/widgets.h"
+#include "tui/kit/widgets.h"
+#include "util/clock.h"
 
 #include <math.h>
 #include <stdlib.h>

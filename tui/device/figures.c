@@ -1,8 +1,8 @@
 #include "tui/device/figures.h"
 
 #include "model/device/total.h"
-#include "model/memory.h"
-#include "tui/widgets.h"
+#include "tui/kit/widgets.h"
+#include "util/memory.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 
 #include "model/device/devices.h"
 #include "model/format.h"
-#include "tui/table.h"
+#include "tui/kit/table.h"
 #include "tui/view.h"
 
 /*

@@ -1,11 +1,11 @@
 /* The printed lists: of devices, their facts, their sets and their counters. */
 #include "model/device/match.h"
-#include "model/memory.h"
 #include "model/text.h"
-#include "protocol/clock.h"
 #include "tui/device/figures.h"
 #include "tui/device/print.h"
-#include "tui/report.h"
+#include "tui/report/report.h"
+#include "util/clock.h"
+#include "util/memory.h"
 
 #include <ctype.h>
 #include <math.h>

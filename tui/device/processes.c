@@ -1,8 +1,8 @@
 #include "tui/device/processes.h"
 #include "tui/frames.h"
 
-#include "model/memory.h"
-#include "protocol/clock.h"
+#include "util/clock.h"
+#include "util/memory.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Who uses the GPUs. */
 #include "tui/device/processes.h"
 #include "tui/device/tabs.h"
-#include "tui/widgets.h"
+#include "tui/kit/widgets.h"
 
 #include <math.h>
 #include <stdlib.h>

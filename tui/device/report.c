@@ -1,8 +1,8 @@
 /* Device readings as text: in full for --one-shot, and in short for a run's report. */
-#include "protocol/clock.h"
 #include "tui/device/print.h"
 #include "tui/device/processes.h"
 #include "tui/device/tabs.h"
+#include "util/clock.h"
 
 #include <math.h>
 #include <stdlib.h>

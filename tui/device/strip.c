@@ -1,7 +1,7 @@
 /* The overview's strip: the GPU that the context in view renders on, or else all of them. */
 #include "tui/device/card.h"
 #include "tui/device/tabs.h"
-#include "tui/widgets.h"
+#include "tui/kit/widgets.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* System-wide hardware counters. A set holds the GPU's counter unit, so it runs only if wanted. */
-#include "protocol/clock.h"
 #include "tui/device/figures.h"
 #include "tui/device/tabs.h"
-#include "tui/widgets.h"
+#include "tui/kit/widgets.h"
+#include "util/clock.h"
 
 #include <stdlib.h>
 #include <string.h>

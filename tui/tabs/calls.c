@@ -1,10 +1,10 @@
 /* What the frames did. */
 #include "model/format.h"
+#include "tui/kit/widgets.h"
 #include "tui/stream_tables.h"
 #include "tui/tabs/figures.h"
 #include "tui/tabs/frame_graph.h"
 #include "tui/tabs/tabs.h"
-#include "tui/widgets.h"
 
 static double
 draws(__attribute__((unused)) const struct gputop_context *context,

@@ -1,10 +1,10 @@
 /* Per-frame counters. Collecting them costs the program time, so a set runs only while it is
  * wanted. */
 #include "tui/frames.h"
+#include "tui/kit/widgets.h"
 #include "tui/tabs/figures.h"
 #include "tui/tabs/frame_graph.h"
 #include "tui/tabs/tabs.h"
-#include "tui/widgets.h"
 
 #include <inttypes.h>
 #include <string.h>

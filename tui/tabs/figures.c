@@ -1,7 +1,7 @@
 #include "tui/tabs/figures.h"
 
 #include "model/format.h"
-#include "tui/widgets.h"
+#include "tui/kit/widgets.h"
 
 #include <sys/param.h>
 

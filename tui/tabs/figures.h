@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/summary.h"
+#include "tui/kit/table.h"
 #include "tui/phrases.h"
-#include "tui/table.h"
 #include "tui/view.h"
 
 /* What the figures cover until the user zooms. In a file, both are the whole run. */

@@ -3,8 +3,8 @@
 #include "model/distribution.h"
 #include "model/format.h"
 #include "tui/frames.h"
+#include "tui/kit/widgets.h"
 #include "tui/phrases.h"
-#include "tui/widgets.h"
 
 #include <stdlib.h>
 #include <string.h>

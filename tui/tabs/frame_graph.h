@@ -1,7 +1,7 @@
 /* The graph of the frames in view. */
 #pragma once
 
-#include "model/hitch.h"
+#include "model/frames/hitch.h"
 #include "tui/view.h"
 
 /*

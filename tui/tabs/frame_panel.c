@@ -2,11 +2,11 @@
 
 #include "model/cpu/cpu.h"
 #include "model/format.h"
-#include "model/memory.h"
 #include "tui/frames.h"
+#include "tui/kit/table.h"
+#include "tui/kit/widgets.h"
 #include "tui/phrases.h"
-#include "tui/table.h"
-#include "tui/widgets.h"
+#include "util/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

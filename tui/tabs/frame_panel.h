@@ -1,7 +1,7 @@
 /* Where one frame's time went. */
 #pragma once
 
-#include "model/hitch.h"
+#include "model/frames/hitch.h"
 #include "tui/view.h"
 
 /* Keeps the frame's hitch between draws, as finding its stack is costly. It starts zeroed. */

@@ -1,8 +1,8 @@
 #include "tui/frames.h"
+#include "tui/kit/widgets.h"
 #include "tui/tabs/figures.h"
 #include "tui/tabs/frame_panel.h"
 #include "tui/tabs/tabs.h"
-#include "tui/widgets.h"
 
 #include <inttypes.h>
 

@@ -1,10 +1,10 @@
 /* The driver's messages, and gputop's notices in full. */
-#include "model/memory.h"
+#include "tui/kit/table.h"
+#include "tui/kit/widgets.h"
 #include "tui/phrases.h"
-#include "tui/table.h"
 #include "tui/tabs/figures.h"
 #include "tui/tabs/tabs.h"
-#include "tui/widgets.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

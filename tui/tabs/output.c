@@ -1,9 +1,9 @@
 /* What the program printed. It follows the end, and holds a copy while the user scrolls or pauses.
  */
-#include "model/memory.h"
-#include "tui/table.h"
+#include "tui/kit/table.h"
+#include "tui/kit/widgets.h"
 #include "tui/tabs/tabs.h"
-#include "tui/widgets.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

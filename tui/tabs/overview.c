@@ -1,13 +1,13 @@
 /* The answer first, then the frames, then the figures. With a frame selected, that frame. */
 #include "model/format.h"
 #include "tui/frames.h"
+#include "tui/kit/widgets.h"
 #include "tui/stream_tables.h"
 #include "tui/tabs/figures.h"
 #include "tui/tabs/frame_graph.h"
 #include "tui/tabs/frame_panel.h"
 #include "tui/tabs/streams.h"
 #include "tui/tabs/tabs.h"
-#include "tui/widgets.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

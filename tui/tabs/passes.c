@@ -1,8 +1,8 @@
+#include "tui/kit/widgets.h"
 #include "tui/stream_tables.h"
 #include "tui/tabs/figures.h"
 #include "tui/tabs/frame_graph.h"
 #include "tui/tabs/tabs.h"
-#include "tui/widgets.h"
 
 #include <stdlib.h>
 

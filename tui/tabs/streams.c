@@ -1,9 +1,9 @@
 #include "tui/tabs/streams.h"
 
-#include "model/memory.h"
 #include "tui/frames.h"
+#include "tui/kit/table.h"
 #include "tui/phrases.h"
-#include "tui/table.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 /* Experiments: the one place where gputop alters rendering. */
 #include "tui/frames.h"
+#include "tui/kit/widgets.h"
 #include "tui/stream_tables.h"
 #include "tui/tabs/figures.h"
 #include "tui/tabs/frame_graph.h"
 #include "tui/tabs/tabs.h"
-#include "tui/widgets.h"
 
 static const struct experiment {
 	char key;

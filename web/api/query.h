@@ -1,8 +1,8 @@
 /* The parameters of a request. docs/web.md lists them. */
 #pragma once
 
-#include "model/error.h"
 #include "model/summary.h"
+#include "util/error.h"
 
 #define GPUTOP_MAX_TIMELINE_WIDTH 4096
 #define GPUTOP_QUERY_NAME_BYTES 1032U

@@ -1,6 +1,6 @@
 /* The tracks that come from the devices' readings. */
 #include "model/device/total.h"
-#include "model/memory.h"
+#include "util/memory.h"
 #include "web/api/tracks.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The tracks that come from one stream's frames. */
-#include "model/memory.h"
+#include "util/memory.h"
 #include "web/api/tracks.h"
 
 #include <stdlib.h>

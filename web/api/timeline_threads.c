@@ -1,6 +1,6 @@
 /* The tracks that come from CPU sampling: load, and a lane for each thread. */
 #include "model/cpu/lanes.h"
-#include "model/memory.h"
+#include "util/memory.h"
 #include "web/api/tracks.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Who gets an answer. docs/web.md states the rules. */
 #pragma once
 
-#include "model/error.h"
+#include "util/error.h"
 
 #include <limits.h>
 #include <stdbool.h>

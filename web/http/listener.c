@@ -1,6 +1,6 @@
 #include "web/http/listener.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <netdb.h>

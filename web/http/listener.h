@@ -1,7 +1,7 @@
 /* The sockets that the server listens on. */
 #pragma once
 
-#include "model/error.h"
+#include "util/error.h"
 
 #include <stdbool.h>
 #include <stddef.h>

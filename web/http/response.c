@@ -1,7 +1,7 @@
 #include "web/http/response.h"
 
-#include "model/memory.h"
-#include "protocol/clock.h"
+#include "util/clock.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* HTTP responses, each with the headers that keep a browser from misusing it. */
 #pragma once
 
-#include "model/error.h"
+#include "util/error.h"
 
 #include <microhttpd.h>
 

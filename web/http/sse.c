@@ -1,6 +1,6 @@
 #include "web/http/sse.h"
 
-#include "model/memory.h"
+#include "util/memory.h"
 #include "web/http/response.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "web/http/work.h"
 
 #include "capture/writer.h"
-#include "model/memory.h"
+#include "util/memory.h"
 #include "web/http/response.h"
 #include "web/metrics.h"
 

@@ -3,7 +3,7 @@
  * its own copy of the ITT client, which loads this file and hands it a table of function pointers
  * to fill in. The structs here are the parts of the client's layout that this needs.
  */
-#include "protocol/clock.h"
+#include "util/clock.h"
 #include "wrapper/cpu/marks.h"
 
 #include <pthread.h>

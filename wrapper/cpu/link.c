@@ -1,8 +1,8 @@
 #include "wrapper/cpu/link.h"
 
-#include "protocol/clock.h"
 #include "protocol/socket.h"
 #include "protocol/variables.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "wrapper/cpu/marks.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <pthread.h>

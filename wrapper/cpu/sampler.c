@@ -4,7 +4,7 @@
  */
 #include "wrapper/cpu/sampler.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 #include "wrapper/cpu/signal.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* libgputop-timer.so, which is preloaded: it gives each thread of each process a sampler. */
-#include "protocol/clock.h"
+#include "util/clock.h"
 #include "wrapper/cpu/sampler.h"
 #include "wrapper/cpu/signal.h"
 

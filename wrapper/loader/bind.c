@@ -1,7 +1,7 @@
 /* The shared probe's side of the stand-in libraries: which real library is behind each. */
 #include "protocol/libraries.h"
-#include "protocol/log.h"
 #include "protocol/variables.h"
+#include "util/log.h"
 #include "wrapper/loader/hooks.h"
 #include "wrapper/loader/real.h"
 #include "wrapper/loader/stubs.h"

@@ -1,8 +1,8 @@
 #include "query/device/drm/clients.h"
 
-#include "protocol/clock.h"
 #include "query/device/arrays.h"
 #include "query/device/files.h"
+#include "util/clock.h"
 
 #include <math.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* Where i915, xe, amdgpu and the devfreq drivers keep what hwmon has no name for. */
-#include "protocol/clock.h"
 #include "query/device/drm/sensors.h"
+#include "util/clock.h"
 
 #include <math.h>
 #include <stdlib.h>

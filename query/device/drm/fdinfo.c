@@ -1,6 +1,6 @@
 #include "query/device/drm/fdinfo.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* Sensors as the kernel's Documentation/hwmon/sysfs-interface.rst names them. */
-#include "protocol/clock.h"
 #include "query/device/drm/sensors.h"
+#include "util/clock.h"
 
 #include <string.h>
 

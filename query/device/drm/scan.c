@@ -5,9 +5,9 @@
  */
 #include "query/device/drm/scan.h"
 
-#include "protocol/clock.h"
 #include "query/device/arrays.h"
 #include "query/device/files.h"
+#include "util/clock.h"
 
 #include <ctype.h>
 #include <dirent.h>

@@ -1,6 +1,6 @@
 #include "query/device/drm/sensors.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <math.h>

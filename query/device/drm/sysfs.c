@@ -1,9 +1,9 @@
 /* The sysfs back end: one GPU's sensors. */
-#include "protocol/clock.h"
 #include "query/device/arrays.h"
 #include "query/device/drm/drm.h"
 #include "query/device/drm/sensors.h"
 #include "query/device/drm/vram.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* GPM: NVML works its metrics out from two snapshots of the hardware's counters. */
-#include "protocol/clock.h"
 #include "query/device/arrays.h"
 #include "query/device/nvml/gpu.h"
+#include "util/clock.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* NVML lists a GPU's processes with their memory, and apart from that keeps samples of their load.
  */
-#include "protocol/clock.h"
 #include "query/device/files.h"
 #include "query/device/nvml/gpu.h"
+#include "util/clock.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* An NVIDIA GPU's sensors. Each call can fail by itself. */
-#include "protocol/clock.h"
 #include "query/device/nvml/gpu.h"
+#include "util/clock.h"
 
 #include <math.h>
 

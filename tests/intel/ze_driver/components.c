@@ -1,6 +1,6 @@
 /* The devices' engines, domains and sensors. A handle points to a row of `components`. */
-#include "protocol/clock.h"
 #include "tests/intel/ze_driver/driver.h"
+#include "util/clock.h"
 
 #define GIB (UINT64_C(1) << 30)
 #define WHOLE (-1)

@@ -1,7 +1,7 @@
 /* System-wide OA counters as a back end of the sampler. Each process has one GPU. */
-#include "protocol/clock.h"
 #include "query/device/intel/intel.h"
 #include "query/device/intel/oa/stream.h"
+#include "util/clock.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "query/device/intel/oa/format.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <endian.h>
 #include <string.h>

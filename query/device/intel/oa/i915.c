@@ -1,6 +1,6 @@
 /* The i915 perf interface. */
-#include "protocol/clock.h"
 #include "query/device/intel/oa/driver.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <i915_drm.h>

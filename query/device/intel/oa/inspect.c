@@ -1,6 +1,6 @@
 #include "query/device/intel/oa/inspect.h"
 
-#include "protocol/clock.h"
+#include "util/clock.h"
 
 #include <link.h>
 #include <string.h>

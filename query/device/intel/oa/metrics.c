@@ -1,8 +1,8 @@
 #include "query/device/intel/oa/metrics.h"
 
-#include "protocol/clock.h"
 #include "query/device/intel/oa/igt.h"
 #include "query/device/intel/oa/inspect.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <stdlib.h>

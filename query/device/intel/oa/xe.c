@@ -1,7 +1,7 @@
 /* The xe observation interface. */
-#include "protocol/clock.h"
 #include "query/device/intel/oa/driver.h"
 #include "query/device/intel/oa/xe_uapi.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>

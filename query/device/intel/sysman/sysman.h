@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "protocol/clock.h"
 #include "query/device/intel/sysman/api.h"
+#include "util/clock.h"
 
 #include <math.h>
 

@@ -1,0 +1,194 @@
+#include "launcher/commands/run_options.h"
+
+#include "launcher/cpu/cpu.h"
+#include "launcher/remote/remote.h"
+#include "model/text.h"
+#include "protocol/variables.h"
+#include "util/memory.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct {
+	const char *counters, *frame;
+	bool debug_context, scissor_test, dry_run;
+	int64_t frames, duration_ns;
+} options;
+
+static int
+parse_boundary(const char *text, void *target, struct gputop_error *error)
+{
+	static const char *const names[] = { "auto", "swap", "finish", "flush", "readpixels" };
+	static const char group[] = "group:";
+
+	*(const char **)target = text;
+	for (size_t i = 0; i < GPUTOP_COUNT(names); i++) {
+		if (!strcmp(text, names[i]))
+			return 0;
+	}
+	if (!strncmp(text, group, strlen(group)) && text[strlen(group)])
+		return 0;
+	return gputop_fail(error, -EINVAL,
+			   "expected auto, swap, finish, flush, readpixels or group:NAME, not '%s'",
+			   text);
+}
+
+static int
+parse_duration(const char *text, void *target, struct gputop_error *error)
+{
+	int result = gputop_option_seconds(text, target, error);
+
+	return result < 0 || *(int64_t *)target > 0
+		       ? result
+		       : gputop_fail(error, -EINVAL, "expected over 0 seconds, not '%s'", text);
+}
+
+const struct gputop_option_group gputop_probe_options = {
+	"What to measure",
+	(const struct gputop_option[]){
+		{ "counters", 0, "SET",
+		  "collect a per-frame counter set: auto, pipeline, or a unique part of a set's "
+		  "name; list shows them",
+		  gputop_option_text, &options.counters },
+		{ "frame", 0, "CALL",
+		  "what ends a frame: auto (default), swap, finish, flush, readpixels or "
+		  "group:NAME",
+		  parse_boundary, &options.frame },
+		{ "debug-context", 0, NULL, "collect the driver's performance warnings",
+		  gputop_option_switch, &options.debug_context },
+		{ "enable-gl-scissor-test", 0, NULL,
+		  "an experiment: draw only 1x1 pixels, to see what the pixels cost",
+		  gputop_option_switch, &options.scissor_test },
+		{ 0 },
+	},
+};
+
+const struct gputop_option_group gputop_limit_options = {
+	"When to stop",
+	(const struct gputop_option[]){
+		{ "frames", 0, "N", "stop after N frames", gputop_option_count, &options.frames },
+		{ "duration", 0, "S", "stop after S seconds", parse_duration,
+		  &options.duration_ns },
+		{ 0 },
+	},
+};
+
+const struct gputop_option_group gputop_dry_run_option = {
+	.options =
+		(const struct gputop_option[]){
+			{ "dry-run", 0, NULL,
+			  "print the variables that would be set, and run nothing",
+			  gputop_option_switch, &options.dry_run },
+			{ 0 },
+		},
+};
+
+bool
+gputop_run_options_is_dry_run(void)
+{
+	return options.dry_run;
+}
+
+int64_t
+gputop_run_options_duration_ns(void)
+{
+	return options.duration_ns;
+}
+
+bool
+gputop_run_options_lists_counters(void)
+{
+	return options.counters && !strcmp(options.counters, "list");
+}
+
+static int
+add_probe_variables(struct gputop_environment *environment, struct gputop_error *error)
+{
+	(void)error;
+	gputop_environment_set(environment, GPUTOP_ENV_MODE,
+			       gputop_remote_requested() ? "remote" : "ncurses");
+	if (options.counters && !gputop_run_options_lists_counters())
+		gputop_environment_set(environment, GPUTOP_ENV_COUNTERS, options.counters);
+	if (options.frame)
+		gputop_environment_set(environment, GPUTOP_ENV_FRAME, options.frame);
+	if (options.debug_context)
+		gputop_environment_set(environment, GPUTOP_ENV_DEBUG_CONTEXT, "1");
+	if (options.scissor_test)
+		gputop_environment_set(environment, GPUTOP_ENV_SCISSOR_TEST, "1");
+	return 0;
+}
+
+/* Records the options that affect the measurement; the program also inherits them as variables. */
+static void
+describe_options(struct gputop_session *session)
+{
+	const struct {
+		const char *option, *value, *variable;
+		bool is_switch;
+	} settings[] = {
+		{ "counters", options.counters, GPUTOP_ENV_COUNTERS, false },
+		{ "frame", options.frame, GPUTOP_ENV_FRAME, false },
+		{ "debug-context", options.debug_context ? "1" : NULL, GPUTOP_ENV_DEBUG_CONTEXT,
+		  true },
+		{ "enable-gl-scissor-test", options.scissor_test ? "1" : NULL,
+		  GPUTOP_ENV_SCISSOR_TEST, true },
+	};
+	char *text = gputop_strdup(gputop_cpu_requested() ? "--cpu" : "");
+
+	for (size_t i = 0; i < GPUTOP_COUNT(settings); i++) {
+		const char *value =
+			settings[i].value ? settings[i].value : getenv(settings[i].variable);
+
+		if (!value || !*value || !strcmp(value, "0"))
+			continue;
+
+		char *word = gputop_text_shell_word(value), *before = text;
+		text = gputop_format("%s%s--%s%s%s", before, *before ? " " : "", settings[i].option,
+				     settings[i].is_switch ? "" : " ",
+				     settings[i].is_switch ? "" : word);
+		free(before);
+		free(word);
+	}
+	gputop_session_set(session, GPUTOP_RUN_OPTIONS, text);
+	free(text);
+}
+
+static int
+apply_to_run(struct gputop_live *live, struct gputop_error *error)
+{
+	int64_t warmup_ns = gputop_common.warmup_ns;
+
+	if (options.duration_ns && warmup_ns >= options.duration_ns)
+		return gputop_fail(
+			error, -EINVAL,
+			"--warmup would leave out the whole run: --duration includes it");
+	if (!live->program &&
+	    (options.counters || options.frame || options.debug_context || options.scissor_test))
+		return gputop_fail(
+			error, -EINVAL,
+			"--counters, --frame, --debug-context and --enable-gl-scissor-test "
+			"need a program to run; for one that you start yourself, give them "
+			"to `gputop env`");
+	if (!live->frame_limit)
+		live->frame_limit = options.frames;
+	if (!live->duration_ns)
+		live->duration_ns = options.duration_ns;
+	if (live->program)
+		describe_options(live->session);
+
+	if (warmup_ns > 0) {
+		char *text = gputop_format("%" PRId64, warmup_ns);
+
+		gputop_session_set(live->session, GPUTOP_RUN_WARMUP_NS, text);
+		live->session->range.begin_ns = live->session->start_ns + warmup_ns;
+		free(text);
+	}
+	return 0;
+}
+
+const struct gputop_service gputop_run_options_service = {
+	.environment = add_probe_variables,
+	.open = apply_to_run,
+};

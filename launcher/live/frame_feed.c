@@ -1,0 +1,113 @@
+#include "launcher/live/feeds.h"
+#include "launcher/live/process_load.h"
+#include "model/frames/decoder.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
+
+/* How long a program at its frame limit gets to deliver the last GPU results. */
+#define LAST_RESULTS_NS (500 * GPUTOP_NS_PER_MS)
+
+struct gl_feed {
+	struct gputop_live *live;
+	struct gputop_gl_decoder decoder;
+	struct gputop_controls sent;
+	struct gputop_channel_header *header;
+	struct gputop_process_load load;
+	uint64_t loaded_frame; /* the last frame when the load was read */
+	int64_t limit_reached_ns;
+};
+
+static void *
+open_feed(struct gputop_live *live, struct gputop_channel *channel, pid_t pid)
+{
+	struct gl_feed *feed = gputop_alloc(1, sizeof(*feed));
+	struct gputop_session *session = live->session;
+	int64_t created_ns = channel->header->created_ns;
+
+	if (created_ns < 0 || created_ns > gputop_now_ns())
+		created_ns = gputop_now_ns();
+	feed->live = live;
+	feed->header = channel->header;
+	feed->decoder.assembler.context =
+		gputop_session_add_context(session, pid, channel->header->id, created_ns);
+	feed->sent = feed->decoder.assembler.context->controls;
+	feed->decoder.assembler.window = (struct gputop_frame_window){
+		.range = { live->program ? INT64_MIN : session->start_ns, live->deadline_ns },
+		.last_frame = live->frame_limit ? live->frame_limit : INT64_MAX,
+		.joined_late =
+			!live->program && (live->keeps_backlog || created_ns < session->start_ns),
+	};
+	return feed;
+}
+
+static void
+read_record(const struct gputop_record *record, void *state)
+{
+	gputop_gl_decoder_read(record, &((struct gl_feed *)state)->decoder);
+}
+
+static void
+send_controls(struct gl_feed *feed, struct gputop_controls wanted)
+{
+	if (wanted.counter_set != feed->sent.counter_set)
+		atomic_store(&feed->header->counter_set, wanted.counter_set);
+	if (wanted.experiments != feed->sent.experiments)
+		atomic_store(&feed->header->experiments, wanted.experiments);
+	feed->sent = wanted;
+}
+
+static void
+check_frame_limit(struct gl_feed *feed)
+{
+	const struct gputop_assembler *assembler = &feed->decoder.assembler;
+
+	if ((int64_t)assembler->last_frame < assembler->window.last_frame)
+		return;
+	feed->live->passed_frame_limit |=
+		(int64_t)assembler->last_frame > assembler->window.last_frame;
+	if (!feed->limit_reached_ns)
+		feed->limit_reached_ns = gputop_now_ns();
+	if (gputop_assembler_is_complete(assembler) ||
+	    gputop_now_ns() - feed->limit_reached_ns > LAST_RESULTS_NS)
+		gputop_live_stop(feed->live, "stopped at the frame limit");
+}
+
+static void
+on_drained(void *state, struct gputop_channel *channel, int64_t lost_bytes)
+{
+	struct gl_feed *feed = state;
+	struct gputop_gl_decoder *decoder = &feed->decoder;
+	struct gputop_assembler *assembler = &decoder->assembler;
+
+	/* Lost frames show as gaps in their numbers. */
+	(void)channel, (void)lost_bytes;
+	assembler->window.range.end_ns = feed->live->deadline_ns;
+	send_controls(feed, assembler->context->controls);
+	if (assembler->last_frame != feed->loaded_frame) {
+		feed->loaded_frame = assembler->last_frame;
+		decoder->has_load |= gputop_process_load_read(
+			&feed->load, assembler->context->pid, (pid_t)assembler->last_tid,
+			&decoder->process_cores, &decoder->busiest_thread_cores);
+	}
+	check_frame_limit(feed);
+}
+
+static void
+close_feed(void *state)
+{
+	struct gl_feed *feed = state;
+
+	/* A program that outlives its viewer must not be left with a 1x1 scissor. */
+	send_controls(feed, (struct gputop_controls){ GPUTOP_CONTROL_UNSET, GPUTOP_CONTROL_UNSET });
+	gputop_gl_decoder_finish(&feed->decoder);
+	free(feed);
+}
+
+const struct gputop_decoder gputop_gl_feed_decoder = {
+	.kind = GPUTOP_CHANNEL_GL,
+	.open = open_feed,
+	.record = read_record,
+	.drained = on_drained,
+	.close = close_feed,
+};

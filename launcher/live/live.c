@@ -1,0 +1,322 @@
+#include "launcher/live/live.h"
+
+#include "launcher/command.h"
+#include "launcher/live/platform.h"
+#include "launcher/live/signals.h"
+#include "launcher/program/child.h"
+#include "launcher/program/process.h"
+#include "launcher/program/user.h"
+#include "protocol/variables.h"
+#include "util/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#define TICK_MS 100
+#define STOPPING_TICK_MS 10
+/* How long a program that we stop gets to end by itself. */
+#define GRACE_NS (2 * GPUTOP_NS_PER_S)
+/* How long what a script left behind gets to make its first context. */
+#define LATE_START_NS (10 * GPUTOP_NS_PER_S)
+
+struct gputop_live_state {
+	const struct gputop_service *const *services;
+	size_t opened;
+	uv_timer_t ticker;
+	uv_async_t wake;
+	bool program_runs;
+	int status;
+	int64_t exited_ns;
+	int64_t stopped_ns; /* 0 until the run is told to stop */
+	struct gputop_family stopping;
+};
+
+const struct gputop_service gputop_no_service;
+
+void
+gputop_live_init(struct gputop_live *live, char **program)
+{
+	*live = (struct gputop_live){
+		.session = gputop_session_new(&gputop_retain_live),
+		.program = program && *program ? program : NULL,
+		.program_streams = { -1, -1, -1 },
+		.deadline_ns = INT64_MAX,
+	};
+	live->session->live = true;
+	live->session->start_ns = live->session->end_ns = gputop_now_ns();
+	gputop_platform_describe(live->session, live->program);
+}
+
+int
+gputop_live_environment(const struct gputop_service *const *services,
+			struct gputop_environment *environment, struct gputop_error *error)
+{
+	int result = 0;
+
+	for (; *services && result >= 0; services++) {
+		if ((*services)->environment)
+			result = (*services)->environment(environment, error);
+	}
+	return result;
+}
+
+static void
+reap_program(struct gputop_live *live)
+{
+	struct gputop_live_state *state = live->state;
+	int status;
+
+	if (!state->program_runs || waitpid(live->pid, &status, WNOHANG) != live->pid)
+		return;
+	gputop_signals_forward_to(0);
+	state->program_runs = false;
+	state->exited_ns = gputop_now_ns();
+	if (state->stopped_ns)
+		return;
+
+	char *ending = gputop_child_describe_ending(status);
+	gputop_session_set(live->session, GPUTOP_RUN_ENDING, ending);
+	free(ending);
+	state->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+	live->program_ended_itself = true;
+	live->program_failed = state->status != 0;
+}
+
+static bool
+is_offspring(const struct gputop_live *live, const struct gputop_context *context)
+{
+	return live->private_socket && !context->ended && context->pid > 0;
+}
+
+/* A start-up script can exit and leave the real program rendering, or about to. */
+static bool
+has_offspring_to_watch(const struct gputop_live *live)
+{
+	const struct gputop_session *session = live->session;
+
+	for (size_t i = 0; i < session->context_count; i++) {
+		if (is_offspring(live, session->contexts[i]) &&
+		    gputop_process_is_alive(session->contexts[i]->pid))
+			return true;
+	}
+	return !session->context_count && live->private_socket &&
+	       gputop_now_ns() - live->state->exited_ns < LATE_START_NS &&
+	       gputop_process_any_has_setting(GPUTOP_ENV_SOCKET, live->private_socket);
+}
+
+static bool
+is_over(struct gputop_live *live)
+{
+	struct gputop_live_state *state = live->state;
+
+	if (!state->stopped_ns)
+		return live->program && !state->program_runs && !has_offspring_to_watch(live);
+
+	/* A process that the kernel cannot kill must not hold the capture hostage. */
+	int64_t waited_ns = gputop_now_ns() - state->stopped_ns;
+	size_t alive = gputop_family_signal(&state->stopping, waited_ns > GRACE_NS ? SIGKILL : 0);
+	return (!alive && !state->program_runs) || waited_ns > 2 * GRACE_NS;
+}
+
+static void
+check_ending(struct gputop_live *live)
+{
+	reap_program(live);
+	if (gputop_signals_stop_request() && !live->state->program_runs)
+		gputop_live_stop(live, "stopped by a signal");
+	if (gputop_now_ns() >= live->deadline_ns)
+		gputop_live_stop(live, "stopped at the time limit");
+	if (is_over(live))
+		uv_stop(&live->loop);
+}
+
+static void
+on_wake(uv_async_t *wake)
+{
+	check_ending(wake->data);
+}
+
+static void
+commit(struct gputop_live *live)
+{
+	live->session->end_ns = gputop_now_ns();
+	gputop_session_commit(live->session);
+}
+
+static void
+on_tick(uv_timer_t *ticker)
+{
+	struct gputop_live *live = ticker->data;
+
+	commit(live);
+	for (const struct gputop_service *const *service = live->state->services; *service;
+	     service++) {
+		if ((*service)->tick)
+			(*service)->tick(live);
+	}
+	check_ending(live);
+}
+
+void
+gputop_live_stop(struct gputop_live *live, const char *why)
+{
+	struct gputop_live_state *state = live->state;
+	const struct gputop_session *session = live->session;
+
+	reap_program(live);
+	if (state->stopped_ns)
+		return;
+	state->stopped_ns = gputop_now_ns();
+	if (!gputop_properties_get(&session->run, GPUTOP_RUN_ENDING, NULL))
+		gputop_session_set(live->session, GPUTOP_RUN_ENDING, why);
+
+	if (state->program_runs)
+		gputop_family_add(&state->stopping, live->pid);
+	for (size_t i = 0; i < session->context_count; i++) {
+		if (is_offspring(live, session->contexts[i]))
+			gputop_family_add(&state->stopping, session->contexts[i]->pid);
+	}
+	gputop_family_signal(&state->stopping, SIGTERM);
+	gputop_family_signal(&state->stopping, SIGCONT);
+	uv_timer_start(&state->ticker, on_tick, 0, STOPPING_TICK_MS);
+}
+
+static int
+open_services(struct gputop_live *live, struct gputop_error *error)
+{
+	struct gputop_live_state *state = live->state;
+
+	for (; state->services[state->opened]; state->opened++) {
+		const struct gputop_service *service = state->services[state->opened];
+		int result = service->open ? service->open(live, error) : 0;
+
+		if (result < 0)
+			return result;
+	}
+	return 0;
+}
+
+/* Returns 0, a shell's status for a program that cannot run, or a negative errno. */
+static int
+launch(struct gputop_live *live, struct gputop_error *error)
+{
+	const struct gputop_service *const *services = live->state->services;
+	struct gputop_environment environment = { 0 };
+	struct gputop_child child = { 0 };
+	int result = gputop_live_environment(services, &environment, error);
+
+	gputop_user_environment(&environment);
+	if (result >= 0)
+		result = gputop_child_fork(&child, live->program, &environment,
+					   live->program_streams, error);
+	gputop_environment_free(&environment);
+	if (result < 0)
+		return result;
+
+	live->pid = child.pid;
+	for (; *services && result >= 0; services++)
+		result = (*services)->forked ? (*services)->forked(live, error) : 0;
+	if (result < 0) {
+		gputop_child_abandon(&child);
+		return result;
+	}
+
+	gputop_signals_forward_to(child.pid);
+	if (gputop_signals_stop_request())
+		kill(child.pid, gputop_signals_stop_request());
+	result = gputop_child_release(&child, live->program[0], error);
+	live->state->program_runs = result == 0;
+	return result;
+}
+
+static int
+run_loop(struct gputop_live *live, struct gputop_error *error)
+{
+	struct gputop_live_state *state = live->state;
+	const struct gputop_service *const *service;
+	int result = 0;
+
+	*error = (struct gputop_error){ "" };
+	live->begun = true;
+	if (live->duration_ns)
+		live->deadline_ns = gputop_now_ns() + live->duration_ns;
+	uv_update_time(&live->loop);
+	uv_timer_start(&state->ticker, on_tick, TICK_MS, TICK_MS);
+	for (service = state->services; *service && result >= 0; service++)
+		result = (*service)->begin ? (*service)->begin(live, error) : 0;
+	if (result < 0)
+		gputop_live_stop(live, "stopped by an error in gputop");
+
+	uv_run(&live->loop, UV_RUN_DEFAULT);
+	uv_timer_stop(&state->ticker);
+	gputop_signals_detach();
+	for (service = state->services; *service; service++) {
+		if ((*service)->finish)
+			(*service)->finish(live);
+	}
+	/* A fast program can end between two reads, after we should have stopped it. */
+	if (live->passed_frame_limit) {
+		gputop_session_set(live->session, GPUTOP_RUN_ENDING, "stopped at the frame limit");
+		state->status = 0;
+	}
+	commit(live);
+	live->session->live = false;
+	return result < 0 ? result : state->status;
+}
+
+static void
+close_handle(uv_handle_t *handle, void *unused)
+{
+	(void)unused;
+	if (!uv_is_closing(handle))
+		uv_close(handle, NULL);
+}
+
+static int
+close_services(struct gputop_live *live, int status)
+{
+	struct gputop_live_state *state = live->state;
+
+	gputop_signals_detach();
+	while (state->opened--) {
+		const struct gputop_service *service = state->services[state->opened];
+		struct gputop_error error;
+
+		if (service->close && service->close(live, &error) < 0) {
+			gputop_log("%s", error.message);
+			status = status < 0 ? status : GPUTOP_EXIT_USAGE;
+		}
+	}
+	uv_walk(&live->loop, close_handle, NULL);
+	uv_run(&live->loop, UV_RUN_DEFAULT);
+	return status;
+}
+
+int
+gputop_live_run(struct gputop_live *live, const struct gputop_service *const *services,
+		struct gputop_error *error)
+{
+	struct gputop_live_state state = { .services = services };
+	int status = uv_loop_init(&live->loop);
+
+	if (status < 0 || (status = uv_async_init(&live->loop, &state.wake, on_wake)) < 0)
+		return gputop_fail(error, status, "cannot start: %s", uv_strerror(status));
+	uv_timer_init(&live->loop, &state.ticker);
+	state.wake.data = state.ticker.data = live;
+	live->state = &state;
+	gputop_signals_catch(&state.wake);
+
+	status = open_services(live, error);
+	if (status == 0 && live->program)
+		status = launch(live, error);
+	if (status == 0)
+		status = run_loop(live, error);
+	status = close_services(live, status);
+
+	uv_loop_close(&live->loop);
+	gputop_signals_release();
+	gputop_family_free(&state.stopping);
+	live->state = NULL;
+	return status;
+}

@@ -1,0 +1,85 @@
+#include "launcher/live/outcome.h"
+
+#include "capture/json.h"
+#include "launcher/doctor/diagnosis.h"
+#include "model/cpu/cpu.h"
+#include "model/format.h"
+#include "model/summary.h"
+#include "tui/report/report.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Returns true, having said why, if a program ran and there is nothing to show for it. */
+static bool
+explain_empty_run(const struct gputop_live *live)
+{
+	const struct gputop_session *session = live->session;
+
+	if (!live->program || session->context_count || gputop_cpu_has_data(session->cpu))
+		return false;
+
+	char *reason = gputop_diagnose_silence(live->program[0], live->program_failed);
+	gputop_log("no GL context appeared in %s, which %s%s. %s", live->program[0],
+		   live->program_ended_itself ? "" : "was ",
+		   gputop_properties_get(&session->run, GPUTOP_RUN_ENDING, "stopped"), reason);
+	free(reason);
+	return true;
+}
+
+static void
+warn_of_long_warmup(const struct gputop_session *session)
+{
+	if (session->range.begin_ns >= session->end_ns)
+		gputop_log("--warmup leaves out the whole run, which took %s; --frames and "
+			   "--duration include the warm-up",
+			   gputop_format_ns(session->end_ns - session->start_ns).text);
+}
+
+void
+gputop_outcome_report(const struct gputop_live *live)
+{
+	if (!live->begun || (explain_empty_run(live) && !gputop_common.json))
+		return;
+
+	warn_of_long_warmup(live->session);
+
+	struct gputop_summary *summary = gputop_summarize_run(live->session);
+	if (gputop_common.json)
+		gputop_json_print(gputop_json_report(summary), stdout);
+	else
+		gputop_report_print(summary, stdout);
+	gputop_summary_free(summary);
+}
+
+void
+gputop_outcome_recorded(const struct gputop_live *live, const char *path)
+{
+	const struct gputop_session *session = live->session;
+
+	if (!live->begun || explain_empty_run(live))
+		return;
+	warn_of_long_warmup(session);
+	/* Every machine lacks some device reading, and the report lists those. */
+	for (size_t i = 0; i < session->notice_count; i++) {
+		if (session->notices[i].topic != GPUTOP_TOPIC_DEVICES)
+			gputop_log("%s", session->notices[i].text);
+	}
+	if (isatty(STDERR_FILENO) && access(path, F_OK) == 0)
+		gputop_log("recorded to %s; read it with `%s report` or `%s view`", path,
+			   program_invocation_short_name, program_invocation_short_name);
+}
+
+int
+gputop_outcome_environment(const struct gputop_service *const *services, bool prefers_plain_values,
+			   struct gputop_error *error)
+{
+	struct gputop_environment environment = { .prefers_plain_values = prefers_plain_values };
+	int result = gputop_live_environment(services, &environment, error);
+
+	if (result >= 0)
+		gputop_environment_print(&environment, stdout);
+	gputop_environment_free(&environment);
+	return result;
+}

@@ -1,0 +1,36 @@
+/* What limits the frame rate, judged for each half second. */
+#pragma once
+
+#include "model/frames/context.h"
+
+#define GPUTOP_VERDICT_WINDOW_NS (500 * GPUTOP_NS_PER_MS)
+
+enum gputop_verdict {
+	GPUTOP_VERDICT_UNKNOWN,
+	GPUTOP_VERDICT_CPU,
+	GPUTOP_VERDICT_GPU,
+	GPUTOP_VERDICT_VSYNC,
+	GPUTOP_VERDICT_WAITING,
+	GPUTOP_VERDICT_MIXED,
+	GPUTOP_VERDICT_COUNT,
+};
+
+/* For JSON: "cpu". For people: "CPU-bound". */
+extern const char *const gputop_verdict_names[GPUTOP_VERDICT_COUNT];
+extern const char *const gputop_verdict_labels[GPUTOP_VERDICT_COUNT];
+
+struct gputop_judgement {
+	enum gputop_verdict verdict;
+	uint64_t windows[GPUTOP_VERDICT_COUNT]; /* how many windows had each verdict */
+	char evidence[200];
+	char advice[200];
+};
+
+/* A jury takes a stream's frames in order, and judges each window as it fills. */
+struct gputop_jury *gputop_jury_new(void);
+void gputop_jury_add(struct gputop_jury *jury, const struct gputop_context *context,
+		     const struct gputop_frame *frame);
+/* The verdict so far. */
+struct gputop_judgement gputop_jury_judgement(struct gputop_jury *jury,
+					      const struct gputop_context *context);
+void gputop_jury_free(struct gputop_jury *jury);

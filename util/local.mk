@@ -1,0 +1,11 @@
+libviewer_a_SOURCES += \
+	util/clock.h \
+	util/error.c \
+	util/error.h \
+	util/index.c \
+	util/index.h \
+	util/log.h \
+	util/memory.c \
+	util/memory.h \
+	util/series.c \
+	util/series.h
