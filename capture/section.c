@@ -6,5 +6,9 @@
 #include "capture/run.h"
 
 const struct gputop_section *const gputop_sections[] = {
-	&gputop_run_section, &gputop_gl_section, &gputop_device_section, &gputop_cpu_section, NULL,
+	&gputop_run_section,
+	&gputop_frames_section,
+	&gputop_device_section,
+	&gputop_cpu_section,
+	NULL,
 };

@@ -19,8 +19,8 @@
 #define GPUTOP_CHANNEL_NAME "gputop-channel"
 
 enum gputop_channel_kind {
-	GPUTOP_CHANNEL_GL = 1, /* one GL context: gl_records.h */
-	GPUTOP_CHANNEL_CPU,    /* ITT tasks and timer samples: cpu_records.h */
+	GPUTOP_CHANNEL_FRAMES = 1, /* one GL context: frame_records.h */
+	GPUTOP_CHANNEL_CPU,        /* ITT tasks and timer samples: cpu_records.h */
 };
 
 struct gputop_channel_layout {

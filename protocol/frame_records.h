@@ -13,7 +13,7 @@
 #include "protocol/counter.h"
 #include "protocol/record.h"
 
-#define GPUTOP_GL_BLOCK_BYTES 4096U
+#define GPUTOP_RECORD_BLOCK_BYTES 4096U
 #define GPUTOP_MAX_NAMES 4096U /* of passes and GL functions, in one context */
 #define GPUTOP_MAX_NAME_BYTES 256U
 #define GPUTOP_MAX_PASS_DEPTH 32U
@@ -21,23 +21,24 @@
 #define GPUTOP_MAX_COUNTER_SETS 2048U
 #define GPUTOP_MAX_SET_COUNTERS 500U
 
-enum gputop_gl_record_type {
+enum gputop_frame_record_type {
 	/* In the catalog. */
-	GPUTOP_GL_INFO = 1,    /* text record; value: a gputop_gl_info; the latest counts */
-	GPUTOP_GL_NAME,        /* text record; value: the name's number, below GPUTOP_MAX_NAMES */
-	GPUTOP_GL_NOTICE,      /* text record, with reason and remedy; value: a gputop_topic */
-	GPUTOP_GL_COUNTER_SET, /* text record: name, then source; value: its number, from 0 up */
-	GPUTOP_GL_COUNTER,
+	GPUTOP_RECORD_INFO = 1, /* text record; value: a gputop_info; the latest counts */
+	GPUTOP_RECORD_NAME,     /* text record; value: the name's number, below GPUTOP_MAX_NAMES */
+	GPUTOP_RECORD_NOTICE,   /* text record, with reason and remedy; value: a gputop_topic */
+	GPUTOP_RECORD_COUNTER_SET, /* text record: name, then source; value: its number, from 0 up
+				    */
+	GPUTOP_RECORD_COUNTER,
 	/* In the ring. */
-	GPUTOP_GL_CALLS,
-	GPUTOP_GL_FRAME,
-	GPUTOP_GL_PASSES,
-	GPUTOP_GL_COUNTERS,
-	GPUTOP_GL_GPU,
-	GPUTOP_GL_MESSAGE,
+	GPUTOP_RECORD_CALLS,
+	GPUTOP_RECORD_FRAME,
+	GPUTOP_RECORD_PASSES,
+	GPUTOP_RECORD_COUNTERS,
+	GPUTOP_RECORD_GPU,
+	GPUTOP_RECORD_MESSAGE,
 };
 
-enum gputop_gl_info {
+enum gputop_info {
 	GPUTOP_INFO_COMMAND, /* the program's name, without its folder */
 	GPUTOP_INFO_API,     /* "glx" or "egl" */
 	GPUTOP_INFO_RENDERER,
@@ -65,13 +66,13 @@ enum gputop_topic {
 	GPUTOP_TOPIC_COUNT,
 };
 
-struct gputop_gl_text_record {
+struct gputop_text_record {
 	struct gputop_record header;
 	char text[];
 };
 
 /* A set's counters are described in order, once, before its first COUNTERS record. */
-struct gputop_gl_counter_record {
+struct gputop_counter_record {
 	struct gputop_record header; /* value: the set */
 	double maximum;              /* 0: none */
 	uint32_t index;
@@ -88,7 +89,7 @@ enum gputop_experiment {
 #define GPUTOP_FRAME_AWAITS_GPU (1U << 0)
 #define GPUTOP_SWAP_INTERVAL_UNKNOWN INT8_MIN
 
-struct gputop_gl_frame_record {
+struct gputop_frame_record {
 	struct gputop_record header; /* value: the thread */
 	uint64_t frame;
 	uint64_t drawable;
@@ -120,7 +121,7 @@ enum gputop_call_class {
 };
 
 /* Every call of one GL function in a frame. */
-struct gputop_gl_call {
+struct gputop_call_entry {
 	uint16_t name;
 	uint16_t call_class;
 	uint32_t count;
@@ -131,14 +132,14 @@ struct gputop_gl_call {
 };
 
 /* The three list records: value is the number of entries. CALLS and PASSES can repeat. */
-struct gputop_gl_calls_record {
+struct gputop_calls_record {
 	struct gputop_record header;
 	uint64_t frame;
-	struct gputop_gl_call calls[];
+	struct gputop_call_entry calls[];
 };
 
 /* Passes come in the order in which they began, so a parent is before its children. */
-struct gputop_gl_pass {
+struct gputop_pass_entry {
 	uint32_t name;
 	uint32_t depth; /* from 0 */
 	int64_t cpu_begin_ns;
@@ -147,13 +148,13 @@ struct gputop_gl_pass {
 	int64_t gpu_ns;       /* children included, or GPUTOP_UNKNOWN */
 };
 
-struct gputop_gl_passes_record {
+struct gputop_passes_record {
 	struct gputop_record header;
 	uint64_t frame;
-	struct gputop_gl_pass passes[];
+	struct gputop_pass_entry passes[];
 };
 
-struct gputop_gl_counters_record {
+struct gputop_counters_record {
 	struct gputop_record header;
 	uint64_t frame;
 	uint32_t set;
@@ -161,7 +162,7 @@ struct gputop_gl_counters_record {
 	double values[]; /* NAN where one was not measured */
 };
 
-struct gputop_gl_gpu_record {
+struct gputop_gpu_record {
 	struct gputop_record header;
 	uint64_t frame;
 	int64_t begin_ns; /* on CLOCK_MONOTONIC, or GPUTOP_UNKNOWN */
@@ -169,7 +170,7 @@ struct gputop_gl_gpu_record {
 };
 
 /* A KHR_debug message from the driver. */
-struct gputop_gl_message_record {
+struct gputop_message_record {
 	struct gputop_record header; /* value: GL_DEBUG_SEVERITY_* */
 	uint64_t frame;
 	int64_t time_ns;
@@ -178,10 +179,10 @@ struct gputop_gl_message_record {
 	char text[];
 };
 
-_Static_assert(sizeof(struct gputop_gl_counter_record) == 24, "wire size");
-_Static_assert(sizeof(struct gputop_gl_frame_record) == 72, "wire size");
-_Static_assert(sizeof(struct gputop_gl_call) == 40, "wire size");
-_Static_assert(sizeof(struct gputop_gl_pass) == 40, "wire size");
-_Static_assert(sizeof(struct gputop_gl_counters_record) == 24, "wire size");
-_Static_assert(sizeof(struct gputop_gl_gpu_record) == 32, "wire size");
-_Static_assert(sizeof(struct gputop_gl_message_record) == 32, "wire size");
+_Static_assert(sizeof(struct gputop_counter_record) == 24, "wire size");
+_Static_assert(sizeof(struct gputop_frame_record) == 72, "wire size");
+_Static_assert(sizeof(struct gputop_call_entry) == 40, "wire size");
+_Static_assert(sizeof(struct gputop_pass_entry) == 40, "wire size");
+_Static_assert(sizeof(struct gputop_counters_record) == 24, "wire size");
+_Static_assert(sizeof(struct gputop_gpu_record) == 32, "wire size");
+_Static_assert(sizeof(struct gputop_message_record) == 32, "wire size");

@@ -28,7 +28,7 @@
 struct gputop_web_server {
 	struct gputop_listener listener;
 	struct gputop_access access;
-	struct gputop_clients clients;
+	struct gputop_http_clients clients;
 	struct gputop_sse events;
 	struct gputop_work work;
 	struct MHD_Daemon *daemon;

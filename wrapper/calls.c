@@ -3,8 +3,8 @@
 #include <string.h>
 
 #define CALLS_PER_RECORD                                                                           \
-	((GPUTOP_GL_BLOCK_BYTES - sizeof(struct gputop_gl_calls_record)) /                         \
-	 sizeof(struct gputop_gl_call))
+	((GPUTOP_RECORD_BLOCK_BYTES - sizeof(struct gputop_calls_record)) /                        \
+	 sizeof(struct gputop_call_entry))
 
 void
 gputop_calls_merge(struct gputop_calls *calls, const struct gputop_calls *more)
@@ -13,11 +13,11 @@ gputop_calls_merge(struct gputop_calls *calls, const struct gputop_calls *more)
 		gputop_calls_add_total(calls, more->used[i], more->totals[more->used[i]]);
 }
 
-static struct gputop_gl_call
+static struct gputop_call_entry
 take(struct gputop_calls *calls, struct gputop_output *output, uint8_t index)
 {
 	const struct gputop_timed_function *function = &gputop_timed_functions[index];
-	struct gputop_gl_call call = calls->totals[index];
+	struct gputop_call_entry call = calls->totals[index];
 
 	if (!calls->is_named[index]) {
 		call.name = (uint16_t)gputop_output_fixed_name(output, function->name,
@@ -25,7 +25,7 @@ take(struct gputop_calls *calls, struct gputop_output *output, uint8_t index)
 		call.call_class = (uint16_t)function->call_class;
 		calls->is_named[index] = true;
 	}
-	calls->totals[index] = (struct gputop_gl_call){ call.name, call.call_class };
+	calls->totals[index] = (struct gputop_call_entry){ call.name, call.call_class };
 	return call;
 }
 
@@ -41,8 +41,8 @@ gputop_calls_publish(struct gputop_calls *calls, struct gputop_output *output, u
 			record.calls.calls[count++] = take(calls, output, calls->used[done++]);
 		record.calls.frame = frame;
 		record.header = (struct gputop_record){
-			GPUTOP_GL_CALLS,
-			(uint16_t)(sizeof(record.calls) + count * sizeof(struct gputop_gl_call)),
+			GPUTOP_RECORD_CALLS,
+			(uint16_t)(sizeof(record.calls) + count * sizeof(struct gputop_call_entry)),
 			count,
 		};
 		if (frame)

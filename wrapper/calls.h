@@ -14,7 +14,7 @@ struct gputop_calls {
 	uint32_t used_count;
 	uint8_t used[GPUTOP_TIMED_COUNT];
 	bool is_named[GPUTOP_TIMED_COUNT];
-	struct gputop_gl_call totals[GPUTOP_TIMED_COUNT];
+	struct gputop_call_entry totals[GPUTOP_TIMED_COUNT];
 };
 
 _Static_assert(GPUTOP_TIMED_COUNT <= UINT8_MAX, "an index must fit `used`");
@@ -22,9 +22,9 @@ _Static_assert(GPUTOP_TIMED_COUNT <= UINT8_MAX, "an index must fit `used`");
 /* Adds `more`, which is at least one call, to a function's totals. */
 static inline void
 gputop_calls_add_total(struct gputop_calls *calls, enum gputop_timed function,
-		       struct gputop_gl_call more)
+		       struct gputop_call_entry more)
 {
-	struct gputop_gl_call *total = &calls->totals[function];
+	struct gputop_call_entry *total = &calls->totals[function];
 
 	if (total->count == 0)
 		calls->used[calls->used_count++] = (uint8_t)function;
@@ -46,11 +46,11 @@ gputop_calls_add(struct gputop_calls *calls, enum gputop_timed function, int64_t
 		 int64_t end_ns, int64_t bytes)
 {
 	gputop_calls_add_total(calls, function,
-			       (struct gputop_gl_call){ .count = 1,
-							.total_ns = end_ns - begin_ns,
-							.bytes = bytes,
-							.longest_begin_ns = begin_ns,
-							.longest_ns = end_ns - begin_ns });
+			       (struct gputop_call_entry){ .count = 1,
+							   .total_ns = end_ns - begin_ns,
+							   .bytes = bytes,
+							   .longest_begin_ns = begin_ns,
+							   .longest_ns = end_ns - begin_ns });
 }
 
 void gputop_calls_merge(struct gputop_calls *calls, const struct gputop_calls *more);

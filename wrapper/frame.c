@@ -61,7 +61,7 @@ gputop_frame_start(struct gputop_probe *probe)
 void
 gputop_frame_close(struct gputop_probe *probe)
 {
-	struct gputop_gl_frame_record *record = &probe->record;
+	struct gputop_frame_record *record = &probe->record;
 	struct gputop_waiting_frame *closed = &probe->closed;
 
 	probe->is_ready = false;
@@ -107,7 +107,7 @@ queue_results(struct gputop_probe *probe, uint64_t number, int64_t end_ns)
 static void
 describe_drawable(struct gputop_probe *probe, const struct gputop_drawable *drawable)
 {
-	struct gputop_gl_frame_record *record = &probe->record;
+	struct gputop_frame_record *record = &probe->record;
 	struct gputop_size size = drawable ? drawable->size : probe->viewport;
 	int interval = drawable ? drawable->interval : 0;
 
@@ -121,7 +121,7 @@ void
 gputop_frame_finish(struct gputop_probe *probe, int64_t end_ns,
 		    const struct gputop_drawable *drawable, bool may_flush)
 {
-	struct gputop_gl_frame_record *record = &probe->record;
+	struct gputop_frame_record *record = &probe->record;
 
 	record->cpu_after_swap_ns = GPUTOP_UNKNOWN;
 	if (gputop_cpu_clock_wants_after(&probe->cpu_clock))
@@ -159,7 +159,7 @@ void
 gputop_frame_publish_bare(struct gputop_probe *probe, int64_t begin_ns, int64_t end_ns,
 			  uint32_t draws, uint32_t dispatches)
 {
-	struct gputop_gl_frame_record *record = &probe->record;
+	struct gputop_frame_record *record = &probe->record;
 
 	record->frame++;
 	record->swap_begin_ns = begin_ns;

@@ -39,8 +39,8 @@ add_to_inbox(struct gputop_messages *messages, struct logged_message message, si
 	uint32_t used = messages->inbox_bytes;
 	union gputop_record_buffer record;
 
-	record.message = (struct gputop_gl_message_record){
-		.header = { GPUTOP_GL_MESSAGE, sizeof(record.message), message.severity },
+	record.message = (struct gputop_message_record){
+		.header = { GPUTOP_RECORD_MESSAGE, sizeof(record.message), message.severity },
 		.time_ns = gputop_now_ns(),
 		.gl_type = message.type,
 		.id = message.id,
@@ -156,7 +156,7 @@ gputop_messages_publish(struct gputop_messages *messages, struct gputop_output *
 
 	pthread_mutex_lock(&messages->lock);
 	for (uint32_t at = 0; at < messages->inbox_bytes;) {
-		struct gputop_gl_message_record *record = (void *)(messages->inbox + at);
+		struct gputop_message_record *record = (void *)(messages->inbox + at);
 
 		record->frame = frame;
 		gputop_output_write(output, &record->header);

@@ -3,8 +3,8 @@
 #include "util/clock.h"
 
 #define PASSES_PER_RECORD                                                                          \
-	((GPUTOP_GL_BLOCK_BYTES - sizeof(struct gputop_gl_passes_record)) /                        \
-	 sizeof(struct gputop_gl_pass))
+	((GPUTOP_RECORD_BLOCK_BYTES - sizeof(struct gputop_passes_record)) /                       \
+	 sizeof(struct gputop_pass_entry))
 
 static void
 begin(struct gputop_passes *passes, uint32_t depth)
@@ -118,7 +118,7 @@ write_passes(struct gputop_passes *passes, uint32_t first, uint32_t count, uint6
 
 		if (has_gpu)
 			gpu = gputop_timer_between(passes->timer, pass->from, pass->to, end_ns);
-		record.passes.passes[filled++] = (struct gputop_gl_pass){
+		record.passes.passes[filled++] = (struct gputop_pass_entry){
 			pass->name,   pass->depth,  pass->cpu_begin_ns,
 			pass->cpu_ns, gpu.begin_ns, gpu.total_ns,
 		};
@@ -127,8 +127,9 @@ write_passes(struct gputop_passes *passes, uint32_t first, uint32_t count, uint6
 
 		record.passes.frame = frame;
 		record.header = (struct gputop_record){
-			GPUTOP_GL_PASSES,
-			(uint16_t)(sizeof(record.passes) + filled * sizeof(struct gputop_gl_pass)),
+			GPUTOP_RECORD_PASSES,
+			(uint16_t)(sizeof(record.passes) +
+				   filled * sizeof(struct gputop_pass_entry)),
 			filled,
 		};
 		gputop_output_write(passes->timer->output, &record.header);

@@ -58,7 +58,8 @@ gputop_probe_new(const struct gputop_window_system *system, void *display, const
 	probe->system = system;
 	probe->display = display;
 	probe->handle = handle;
-	probe->record.header = (struct gputop_record){ GPUTOP_GL_FRAME, sizeof(probe->record), 0 };
+	probe->record.header =
+		(struct gputop_record){ GPUTOP_RECORD_FRAME, sizeof(probe->record), 0 };
 	probe->created_ns = gputop_now_ns();
 	gputop_output_info(&probe->output, GPUTOP_INFO_COMMAND, program_invocation_short_name);
 	gputop_output_info(&probe->output, GPUTOP_INFO_API, system->name);

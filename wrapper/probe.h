@@ -39,7 +39,7 @@ struct gputop_probe {
 
 	int32_t default_counter_set;
 	int32_t counter_set_control, experiments_control; /* as last applied */
-	struct gputop_gl_frame_record record;             /* the last frame's, until it is reused */
+	struct gputop_frame_record record;                /* the last frame's, until it is reused */
 	struct gputop_waiting_frame closed;
 
 	/* These belong to contexts.c, under its lock. */

@@ -13,8 +13,8 @@ publish(struct gputop_probe *probe, const struct gputop_waiting_frame *frame)
 		time = gputop_timer_between(&probe->timer, 0, frame->stamps.stamp_count,
 					    frame->end_ns);
 
-	struct gputop_gl_gpu_record record = {
-		{ GPUTOP_GL_GPU, sizeof(record), 0 },
+	struct gputop_gpu_record record = {
+		{ GPUTOP_RECORD_GPU, sizeof(record), 0 },
 		frame->number,
 		time.begin_ns,
 		time.total_ns,

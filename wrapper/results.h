@@ -13,7 +13,7 @@ struct gputop_probe;
 struct gputop_waiting_frame {
 	uint64_t number; /* 0: its results are to be dropped */
 	int64_t end_ns;
-	struct gputop_sample sample;
+	struct gputop_counter_sample sample;
 	struct gputop_timer_frame stamps;
 	uint32_t pass_count;
 };

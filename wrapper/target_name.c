@@ -135,8 +135,8 @@ describe_attachment(const struct gputop_gl *gl, struct gputop_size extent, char 
 }
 
 void
-gputop_target_describe(const struct gputop_gl *gl, const struct gputop_target *target, char *name,
-		       size_t size)
+gputop_target_describe(const struct gputop_gl *gl, const struct gputop_render_target *target,
+		       char *name, size_t size)
 {
 	bool can_ask = !gl->blocked && gl->features & GPUTOP_GL_HAS_ATTACHMENT_INFO;
 	GLuint object = target->object;

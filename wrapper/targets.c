@@ -3,7 +3,7 @@
 #include <string.h>
 
 static uint32_t
-name_of(struct gputop_probe *probe, const struct gputop_target *target)
+name_of(struct gputop_probe *probe, const struct gputop_render_target *target)
 {
 	uint32_t hash =
 		target->object * 31 + target->attachment * 7 + (uint32_t)target->viewport.width;
@@ -42,14 +42,15 @@ void
 gputop_targets_work(struct gputop_probe *probe, bool is_dispatch)
 {
 	struct gputop_targets *targets = &probe->targets;
-	struct gputop_target next = { .object = targets->framebuffer,
-				      .attachment = targets->attachment };
+	struct gputop_render_target next = { .object = targets->framebuffer,
+					     .attachment = targets->attachment };
 
 	targets->is_active |= is_dispatch;
 	if (!targets->is_active || targets->has_groups)
 		return;
 	if (is_dispatch)
-		next = (struct gputop_target){ .object = targets->program, .is_program = true };
+		next = (struct gputop_render_target){ .object = targets->program,
+						      .is_program = true };
 	if (targets->is_open && targets->current.object == next.object &&
 	    targets->current.is_program == next.is_program)
 		return;

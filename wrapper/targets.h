@@ -13,7 +13,7 @@ struct gputop_size {
 };
 
 /* What decides a pass's name. Asking the driver can make it synchronise, so names are kept. */
-struct gputop_target {
+struct gputop_render_target {
 	uint32_t generation;
 	GLuint object;       /* a framebuffer or a program */
 	uint32_t attachment; /* stands for the last one made since it was bound */
@@ -29,9 +29,9 @@ struct gputop_targets {
 	uint32_t attachment;
 	GLuint program;
 	uint32_t generation; /* goes up when a kept name may have become wrong */
-	struct gputop_target current;
+	struct gputop_render_target current;
 	struct gputop_target_name {
-		struct gputop_target target;
+		struct gputop_render_target target;
 		uint32_t name;
 		bool is_used;
 	} names[256];
@@ -48,5 +48,5 @@ void gputop_targets_end_pass(struct gputop_probe *probe);
 void gputop_targets_yield_to_groups(struct gputop_probe *probe);
 
 /* Describes the bound framebuffer or a program (target_name.c). */
-void gputop_target_describe(const struct gputop_gl *gl, const struct gputop_target *target,
+void gputop_target_describe(const struct gputop_gl *gl, const struct gputop_render_target *target,
 			    char *name, size_t size);

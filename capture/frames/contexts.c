@@ -20,7 +20,7 @@ static bool
 load_context(struct gputop_loading *loading, const void *data)
 {
 	const struct context_row *row = data;
-	struct gputop_gl_state *state = loading->state;
+	struct gputop_frames_state *state = loading->state;
 	struct gputop_loaded_context *loaded = gputop_alloc(1, sizeof(*loaded));
 
 	if (!gputop_id_map_add(&state->contexts, row->id, loaded)) {
@@ -58,7 +58,7 @@ static bool
 load_info(struct gputop_loading *loading, const void *data)
 {
 	const struct info_row *row = data;
-	struct gputop_context *context = gputop_gl_find_context(loading->state, row->context);
+	struct gputop_context *context = gputop_frames_find_context(loading->state, row->context);
 
 	for (unsigned key = 0; context && key < GPUTOP_INFO_COUNT; key++) {
 		if (strcmp(gputop_info_keys[key], row->property.key) == 0)
@@ -91,8 +91,8 @@ static bool
 load_stream(struct gputop_loading *loading, const void *data)
 {
 	const struct stream_row *row = data;
-	struct gputop_gl_state *state = loading->state;
-	struct gputop_context *context = gputop_gl_find_context(state, row->context);
+	struct gputop_frames_state *state = loading->state;
+	struct gputop_context *context = gputop_frames_find_context(state, row->context);
 	struct gputop_stream *stream =
 		context ? gputop_context_stream(context, row->drawable) : NULL;
 
@@ -126,7 +126,7 @@ static bool
 load_name(struct gputop_loading *loading, const void *data)
 {
 	const struct name_row *row = data;
-	struct gputop_context *context = gputop_gl_find_context(loading->state, row->context);
+	struct gputop_context *context = gputop_frames_find_context(loading->state, row->context);
 
 	return context && gputop_context_add_name(context, row->text) == row->name;
 }
@@ -154,7 +154,7 @@ static bool
 load_pass(struct gputop_loading *loading, const void *data)
 {
 	const struct pass_row *row = data;
-	struct gputop_context *context = gputop_gl_find_context(loading->state, row->context);
+	struct gputop_context *context = gputop_frames_find_context(loading->state, row->context);
 	uint32_t parent = row->pass.parent;
 
 	if (!context || row->pass.name >= context->names.count)
@@ -190,7 +190,7 @@ static bool
 load_set(struct gputop_loading *loading, const void *data)
 {
 	const struct set_row *row = data;
-	struct gputop_context *context = gputop_gl_find_context(loading->state, row->context);
+	struct gputop_context *context = gputop_frames_find_context(loading->state, row->context);
 
 	return context &&
 	       gputop_context_add_set(context, row->set.name, row->set.source) == row->index;
@@ -223,7 +223,7 @@ load_counter(struct gputop_loading *loading, const void *data)
 {
 	const struct counter_row *row = data;
 	const struct gputop_counter *counter = &row->counter;
-	struct gputop_context *context = gputop_gl_find_context(loading->state, row->context);
+	struct gputop_context *context = gputop_frames_find_context(loading->state, row->context);
 
 	if (!context || row->set >= context->set_count ||
 	    row->position != context->sets[row->set].counter_count)
@@ -266,7 +266,7 @@ static bool
 load_message(struct gputop_loading *loading, const void *data)
 {
 	const struct message_row *row = data;
-	struct gputop_context *context = gputop_gl_find_context(loading->state, row->context);
+	struct gputop_context *context = gputop_frames_find_context(loading->state, row->context);
 
 	if (context)
 		gputop_context_add_message(context, &row->message);

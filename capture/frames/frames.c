@@ -25,7 +25,7 @@ static bool
 load_frame(struct gputop_loading *loading, const void *data)
 {
 	const struct frame_row *row = data;
-	struct gputop_stream *stream = gputop_gl_find_stream(loading->state, row->key.stream);
+	struct gputop_stream *stream = gputop_frames_find_stream(loading->state, row->key.stream);
 	struct gputop_frame *frame =
 		stream ? gputop_stream_add_frame(stream, row->key.number, row->key.end_ns) : NULL;
 
@@ -71,7 +71,7 @@ static struct gputop_frame *
 find_frame(struct gputop_loading *loading, const struct frame_key *key,
 	   const struct gputop_context **context)
 {
-	struct gputop_stream *stream = gputop_gl_find_stream(loading->state, key->stream);
+	struct gputop_stream *stream = gputop_frames_find_stream(loading->state, key->stream);
 
 	if (!stream)
 		return NULL;

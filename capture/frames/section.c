@@ -27,7 +27,7 @@ id_map_find(const struct gputop_id_map *map, uint32_t id)
 }
 
 struct gputop_context *
-gputop_gl_find_context(struct gputop_gl_state *state, uint32_t id)
+gputop_frames_find_context(struct gputop_frames_state *state, uint32_t id)
 {
 	struct gputop_loaded_context *loaded = id_map_find(&state->contexts, id);
 
@@ -35,7 +35,7 @@ gputop_gl_find_context(struct gputop_gl_state *state, uint32_t id)
 }
 
 struct gputop_stream *
-gputop_gl_find_stream(struct gputop_gl_state *state, uint32_t id)
+gputop_frames_find_stream(struct gputop_frames_state *state, uint32_t id)
 {
 	if (!state->last_stream || state->last_stream_id != id) {
 		state->last_stream = id_map_find(&state->streams, id);
@@ -45,7 +45,7 @@ gputop_gl_find_stream(struct gputop_gl_state *state, uint32_t id)
 }
 
 static int64_t
-written_early(const struct gputop_gl_state *state, const struct gputop_stream *stream)
+written_early(const struct gputop_frames_state *state, const struct gputop_stream *stream)
 {
 	for (size_t i = 0; i < state->early_count; i++) {
 		if (state->early[i].stream == stream->id)
@@ -83,8 +83,8 @@ static void
 write_gl(struct gputop_writing *writing)
 {
 	const struct gputop_session *session = writing->session;
-	struct gputop_gl_state *state = writing->state;
-	struct gputop_gl_state next = { 0 };
+	struct gputop_frames_state *state = writing->state;
+	struct gputop_frames_state next = { 0 };
 	int64_t overdue_ns = writing->everything ? INT64_MAX : gputop_now_ns() - PATIENCE_NS;
 
 	for (size_t i = 0; i < session->context_count; i++) {
@@ -108,7 +108,7 @@ write_gl(struct gputop_writing *writing)
 static void
 end_contexts(struct gputop_loading *loading)
 {
-	const struct gputop_gl_state *state = loading->state;
+	const struct gputop_frames_state *state = loading->state;
 
 	for (uint32_t i = 0; i < state->contexts.ids.count; i++) {
 		const struct gputop_loaded_context *loaded = state->contexts.items[i];
@@ -120,7 +120,7 @@ end_contexts(struct gputop_loading *loading)
 static void
 release(void *data)
 {
-	struct gputop_gl_state *state = data;
+	struct gputop_frames_state *state = data;
 
 	for (uint32_t i = 0; i < state->contexts.ids.count; i++)
 		free(state->contexts.items[i]);
@@ -159,10 +159,10 @@ static const struct gputop_stored_table *const tables[] = {
 	NULL,
 };
 
-const struct gputop_section gputop_gl_section = {
+const struct gputop_section gputop_frames_section = {
 	.tables = tables,
 	.write = write_gl,
-	.state_size = sizeof(struct gputop_gl_state),
+	.state_size = sizeof(struct gputop_frames_state),
 	.loaded = end_contexts,
 	.release = release,
 	.add_json = add_json,

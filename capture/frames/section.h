@@ -5,4 +5,4 @@
 
 #define GPUTOP_MAX_CAPTURE_CONTEXTS 200000U
 
-extern const struct gputop_section gputop_gl_section;
+extern const struct gputop_section gputop_frames_section;

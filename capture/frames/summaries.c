@@ -11,7 +11,7 @@
 #define METHOD 2
 
 struct gputop_summaries {
-	struct gputop_gl_state *gl;
+	struct gputop_frames_state *gl;
 	struct gputop_stream_summary *streams; /* by the stream's id in the session */
 	size_t stream_count;
 	size_t usable_count;
@@ -23,7 +23,7 @@ static struct gputop_stream_summary *
 find_summary(const struct gputop_loading *loading, uint32_t id)
 {
 	struct gputop_summaries *summaries = loading->state;
-	struct gputop_stream *stream = gputop_gl_find_stream(summaries->gl, id);
+	struct gputop_stream *stream = gputop_frames_find_stream(summaries->gl, id);
 
 	if (!stream)
 		return NULL;

@@ -23,7 +23,7 @@ struct gputop_early_frame {
 	int64_t number;
 };
 
-struct gputop_gl_state {
+struct gputop_frames_state {
 	/* Writing. */
 	struct gputop_early_frame *early;
 	size_t early_count;
@@ -38,8 +38,8 @@ struct gputop_gl_state {
 bool gputop_id_map_add(struct gputop_id_map *map, uint32_t id, void *item);
 
 /* Each returns NULL if the file has no such id. */
-struct gputop_context *gputop_gl_find_context(struct gputop_gl_state *state, uint32_t id);
-struct gputop_stream *gputop_gl_find_stream(struct gputop_gl_state *state, uint32_t id);
+struct gputop_context *gputop_frames_find_context(struct gputop_frames_state *state, uint32_t id);
+struct gputop_stream *gputop_frames_find_stream(struct gputop_frames_state *state, uint32_t id);
 
 extern const struct gputop_stored_table gputop_context_table, gputop_context_info_table,
 	gputop_stream_table, gputop_name_table, gputop_pass_table, gputop_counter_set_table,

@@ -49,7 +49,7 @@ add_identity(json_t *json, const struct gputop_stream_summary *summary)
 	const struct gputop_context *context = stream->context;
 	static const struct {
 		const char *key;
-		enum gputop_gl_info info;
+		enum gputop_info info;
 	} texts[] = {
 		{ "command", GPUTOP_INFO_COMMAND },    { "api", GPUTOP_INFO_API },
 		{ "renderer", GPUTOP_INFO_RENDERER },  { "vendor", GPUTOP_INFO_VENDOR },

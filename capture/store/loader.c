@@ -51,7 +51,7 @@ open_timed(struct loader *loader, struct gputop_error *error)
 	for (size_t i = 0; result == 0 && gputop_sections[i]; i++) {
 		const struct gputop_stored_table *const *table = gputop_sections[i]->tables;
 
-		if (gputop_sections[i] == &gputop_gl_section && loader->source->wants_summary &&
+		if (gputop_sections[i] == &gputop_frames_section && loader->source->wants_summary &&
 		    loader->reader.condition == GPUTOP_CAPTURE_INTACT) {
 			result = gputop_summaries_read(&loader->reader, loading_for(loader, i),
 						       &loader->summaries, error);

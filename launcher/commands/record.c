@@ -25,7 +25,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 	struct gputop_live live;
 
 	if (gputop_run_options_lists_counters())
-		return gputop_trial_list_counters(operands->items, error);
+		return gputop_driver_query_list_counters(operands->items, error);
 	if (gputop_run_options_is_dry_run())
 		return gputop_outcome_environment(services, false, error);
 	if (!gputop_common.output)

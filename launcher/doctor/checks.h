@@ -9,9 +9,9 @@ enum gputop_check {
 	GPUTOP_CHECK_NOTE,
 };
 
-void gputop_checkup_heading(const char *title);
-void gputop_checkup_line(enum gputop_check result, const char *format, ...) GPUTOP_PRINTF(2, 3);
+void gputop_doctor_heading(const char *title);
+void gputop_doctor_line(enum gputop_check result, const char *format, ...) GPUTOP_PRINTF(2, 3);
 
-void gputop_checkup_gl(void);
-void gputop_checkup_devices(void);
-void gputop_checkup_permissions(void);
+void gputop_doctor_gl(void);
+void gputop_doctor_devices(void);
+void gputop_doctor_permissions(void);

@@ -28,9 +28,9 @@ check_program(const char *name, struct gputop_error *error)
 
 	char *obstacle = gputop_diagnose(&executable);
 	int status = obstacle ? GPUTOP_EXIT_FAILED : 0;
-	gputop_checkup_heading("Program");
-	gputop_checkup_line(obstacle ? GPUTOP_CHECK_FAILED : GPUTOP_CHECK_OK, "%s: %s",
-			    executable.path, obstacle ? obstacle : describe_kind(&executable));
+	gputop_doctor_heading("Program");
+	gputop_doctor_line(obstacle ? GPUTOP_CHECK_FAILED : GPUTOP_CHECK_OK, "%s: %s",
+			   executable.path, obstacle ? obstacle : describe_kind(&executable));
 	free(obstacle);
 	free(executable.path);
 	return status;
@@ -43,9 +43,9 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 
 	if (status < 0)
 		return status;
-	gputop_checkup_gl();
-	gputop_checkup_devices();
-	gputop_checkup_permissions();
+	gputop_doctor_gl();
+	gputop_doctor_devices();
+	gputop_doctor_permissions();
 	return status;
 }
 

@@ -13,10 +13,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define TRIAL_FRAMES 8
-#define TRIAL_TIMEOUT_NS (20 * GPUTOP_NS_PER_S)
+#define QUERY_FRAMES 8
+#define QUERY_TIMEOUT_NS (20 * GPUTOP_NS_PER_S)
 
-const struct gputop_trial_api gputop_trial_apis[] = {
+const struct gputop_driver_query_api gputop_driver_query_apis[] = {
 	{ "glx", "GLX", "libGL (Debian: libgl1) and an X display" },
 	{ "egl", "EGL", "libEGL (Debian: libegl1) and a driver" },
 	{ "gles", "OpenGL ES", "libEGL, libGLESv2 (Debian: libgles2) and a driver" },
@@ -46,7 +46,7 @@ keep_output(struct gputop_session *session, int fd)
 }
 
 struct gputop_session *
-gputop_trial_run(char **program, struct gputop_error *error)
+gputop_driver_query(char **program, struct gputop_error *error)
 {
 	static const struct gputop_service probe_service = { .environment = wake_probe };
 	static const struct gputop_service *const services[] = {
@@ -60,8 +60,8 @@ gputop_trial_run(char **program, struct gputop_error *error)
 	struct gputop_live live;
 
 	gputop_live_init(&live, program);
-	live.frame_limit = TRIAL_FRAMES;
-	live.duration_ns = TRIAL_TIMEOUT_NS;
+	live.frame_limit = QUERY_FRAMES;
+	live.duration_ns = QUERY_TIMEOUT_NS;
 	live.program_streams[STDOUT_FILENO] = live.program_streams[STDERR_FILENO] = output;
 	int status = gputop_live_run(&live, services, error);
 
@@ -80,13 +80,13 @@ gputop_trial_run(char **program, struct gputop_error *error)
 }
 
 struct gputop_session *
-gputop_trial_run_own(const char *api, struct gputop_error *error)
+gputop_driver_query_own(const char *api, struct gputop_error *error)
 {
 	char *path = gputop_installed_path(GPUTOP_BIN_TO_LIBEXEC, "gputop-glcheck");
 	struct gputop_session *session = NULL;
 
 	if (access(path, X_OK) == 0)
-		session = gputop_trial_run((char *[]){ path, (char *)api, NULL }, error);
+		session = gputop_driver_query((char *[]){ path, (char *)api, NULL }, error);
 	else
 		gputop_fail(error, -ENOENT, "this gputop was built without its GL test program");
 	free(path);
@@ -122,15 +122,15 @@ print_sets(const struct gputop_session *session)
 }
 
 int
-gputop_trial_list_counters(char **program, struct gputop_error *error)
+gputop_driver_query_list_counters(char **program, struct gputop_error *error)
 {
 	struct gputop_session *session = NULL;
 
 	if (*program)
-		session = gputop_trial_run(program, error);
-	for (const struct gputop_trial_api *api = gputop_trial_apis;
+		session = gputop_driver_query(program, error);
+	for (const struct gputop_driver_query_api *api = gputop_driver_query_apis;
 	     !*program && !session && api->name; api++)
-		session = gputop_trial_run_own(api->name, error);
+		session = gputop_driver_query_own(api->name, error);
 	if (!session)
 		return gputop_fail(error, -ENODEV, "cannot list the counter sets: %s",
 				   error->message);

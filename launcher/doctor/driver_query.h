@@ -5,17 +5,17 @@
 #include "util/error.h"
 
 /* The ways in which gputop's own test program can get a context. Ends with a NULL name. */
-struct gputop_trial_api {
+struct gputop_driver_query_api {
 	const char *name, *label, *needs;
 };
 
-extern const struct gputop_trial_api gputop_trial_apis[];
+extern const struct gputop_driver_query_api gputop_driver_query_apis[];
 
 /* Runs `program`. Returns the session, for the caller to free, or NULL with `error` set. */
-struct gputop_session *gputop_trial_run(char **program, struct gputop_error *error);
+struct gputop_session *gputop_driver_query(char **program, struct gputop_error *error);
 
 /* The same with gputop's own test program, whose messages become the session's output. */
-struct gputop_session *gputop_trial_run_own(const char *api, struct gputop_error *error);
+struct gputop_session *gputop_driver_query_own(const char *api, struct gputop_error *error);
 
 /* `--counters list`: prints the sets of the driver that `program` gets, which may be empty. */
-int gputop_trial_list_counters(char **program, struct gputop_error *error);
+int gputop_driver_query_list_counters(char **program, struct gputop_error *error);

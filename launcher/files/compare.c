@@ -87,7 +87,7 @@ static int
 run(const struct gputop_words *files, struct gputop_error *error)
 {
 	size_t base_count = vs_position == SIZE_MAX && files->count == 2 ? 1 : vs_position;
-	struct gputop_output output;
+	struct gputop_output_file output;
 
 	if (base_count == 0 || base_count >= files->count)
 		return gputop_fail(error, -EINVAL,

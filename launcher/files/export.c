@@ -52,7 +52,7 @@ export_file(const char *path, FILE *out, struct gputop_error *error)
 static int
 run(const struct gputop_words *operands, struct gputop_error *error)
 {
-	struct gputop_output output;
+	struct gputop_output_file output;
 	int result = gputop_expect_one_file("export", operands, error);
 
 	if (result < 0)

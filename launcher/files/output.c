@@ -12,20 +12,20 @@ is_same_file(const struct stat *a, const struct stat *b)
 }
 
 static int
-fail(const struct gputop_output *output, struct gputop_error *error)
+fail(const struct gputop_output_file *output, struct gputop_error *error)
 {
 	return gputop_fail(error, -EIO, "cannot write %s: %s", output->name, strerror(errno));
 }
 
 int
-gputop_output_open(struct gputop_output *output, const struct gputop_words *inputs,
+gputop_output_open(struct gputop_output_file *output, const struct gputop_words *inputs,
 		   struct gputop_error *error)
 {
 	const char *path = gputop_common.output;
 	struct stat status, other;
 	bool exists = path && stat(path, &status) == 0;
 
-	*output = (struct gputop_output){ stdout, "standard output" };
+	*output = (struct gputop_output_file){ stdout, "standard output" };
 	if (!path || strcmp(path, "-") == 0)
 		return 0;
 	for (size_t i = 0; exists && i < inputs->count; i++) {
@@ -36,7 +36,7 @@ gputop_output_open(struct gputop_output *output, const struct gputop_words *inpu
 	if (exists && fstat(STDOUT_FILENO, &other) == 0 && is_same_file(&status, &other))
 		return 0;
 
-	*output = (struct gputop_output){ .name = path };
+	*output = (struct gputop_output_file){ .name = path };
 	if (exists && !S_ISREG(status.st_mode)) {
 		output->file = fopen(path, "we");
 	} else {
@@ -51,7 +51,7 @@ gputop_output_open(struct gputop_output *output, const struct gputop_words *inpu
 }
 
 int
-gputop_output_close(struct gputop_output *output, int result, struct gputop_error *error)
+gputop_output_close(struct gputop_output_file *output, int result, struct gputop_error *error)
 {
 	FILE *file = output->file;
 

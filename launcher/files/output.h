@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-struct gputop_output {
+struct gputop_output_file {
 	FILE *file;
 	const char *name;
 	struct gputop_draft draft;
@@ -14,8 +14,8 @@ struct gputop_output {
 };
 
 /* Refuses to replace one of `inputs`. Close the output even if this fails. */
-int gputop_output_open(struct gputop_output *output, const struct gputop_words *inputs,
+int gputop_output_open(struct gputop_output_file *output, const struct gputop_words *inputs,
 		       struct gputop_error *error);
 
 /* Keeps the file unless `result` is a failure. Returns `result`, or a failure to write. */
-int gputop_output_close(struct gputop_output *output, int result, struct gputop_error *error);
+int gputop_output_close(struct gputop_output_file *output, int result, struct gputop_error *error);

@@ -135,7 +135,7 @@ report_file(const char *path, FILE *out, struct gputop_error *error)
 static int
 run(const struct gputop_words *operands, struct gputop_error *error)
 {
-	struct gputop_output output;
+	struct gputop_output_file output;
 	int result = gputop_expect_one_file("report", operands, error);
 
 	if (result < 0)

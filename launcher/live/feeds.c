@@ -14,7 +14,7 @@
 #define LIVENESS_INTERVAL_NS (500 * GPUTOP_NS_PER_MS)
 
 static const struct gputop_decoder *const decoders[] = {
-	&gputop_gl_feed_decoder,
+	&gputop_frame_feed_decoder,
 	&gputop_cpu_decoder,
 };
 

@@ -10,4 +10,4 @@ extern const struct gputop_service gputop_feeds_service;
 /* Starts reading the channel behind `fd`, which stays the caller's. A repeat is ignored. */
 void gputop_feeds_add(struct gputop_live *live, int fd, pid_t pid);
 
-extern const struct gputop_decoder gputop_gl_feed_decoder;
+extern const struct gputop_decoder gputop_frame_feed_decoder;

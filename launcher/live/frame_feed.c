@@ -10,7 +10,7 @@
 
 struct gl_feed {
 	struct gputop_live *live;
-	struct gputop_gl_decoder decoder;
+	struct gputop_frame_decoder decoder;
 	struct gputop_controls sent;
 	struct gputop_channel_header *header;
 	struct gputop_process_load load;
@@ -44,7 +44,7 @@ open_feed(struct gputop_live *live, struct gputop_channel *channel, pid_t pid)
 static void
 read_record(const struct gputop_record *record, void *state)
 {
-	gputop_gl_decoder_read(record, &((struct gl_feed *)state)->decoder);
+	gputop_frame_decoder_read(record, &((struct gl_feed *)state)->decoder);
 }
 
 static void
@@ -77,7 +77,7 @@ static void
 on_drained(void *state, struct gputop_channel *channel, int64_t lost_bytes)
 {
 	struct gl_feed *feed = state;
-	struct gputop_gl_decoder *decoder = &feed->decoder;
+	struct gputop_frame_decoder *decoder = &feed->decoder;
 	struct gputop_assembler *assembler = &decoder->assembler;
 
 	/* Lost frames show as gaps in their numbers. */
@@ -100,12 +100,12 @@ close_feed(void *state)
 
 	/* A program that outlives its viewer must not be left with a 1x1 scissor. */
 	send_controls(feed, (struct gputop_controls){ GPUTOP_CONTROL_UNSET, GPUTOP_CONTROL_UNSET });
-	gputop_gl_decoder_finish(&feed->decoder);
+	gputop_frame_decoder_finish(&feed->decoder);
 	free(feed);
 }
 
-const struct gputop_decoder gputop_gl_feed_decoder = {
-	.kind = GPUTOP_CHANNEL_GL,
+const struct gputop_decoder gputop_frame_feed_decoder = {
+	.kind = GPUTOP_CHANNEL_FRAMES,
 	.open = open_feed,
 	.record = read_record,
 	.drained = on_drained,

@@ -155,7 +155,7 @@ describe_stream(struct gputop_measures *measures, const struct gputop_stream_sum
 	const char *command = gputop_context_info(context, GPUTOP_INFO_COMMAND, NULL);
 	static const struct {
 		const char *name;
-		enum gputop_gl_info key;
+		enum gputop_info key;
 	} infos[] = {
 		{ "renderer", GPUTOP_INFO_RENDERER },
 		{ "driver version", GPUTOP_INFO_VERSION },

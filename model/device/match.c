@@ -127,7 +127,7 @@ struct gputop_device *
 gputop_devices_match(const struct gputop_devices *devices, const struct gputop_context *context)
 {
 	static const struct {
-		enum gputop_gl_info key;
+		enum gputop_info key;
 		device_test *test;
 	} clues[] = {
 		{ GPUTOP_INFO_DEVICE_NODE, has_node },

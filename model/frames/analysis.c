@@ -33,7 +33,7 @@ struct gputop_analysis {
 	struct gputop_distribution metrics[GPUTOP_METRIC_COUNT];
 	uint64_t histogram[GPUTOP_HISTOGRAM_BINS];
 	struct experiment_totals experiments[GPUTOP_EXPERIMENT_COMBINATIONS];
-	struct gputop_jury *jury;
+	struct gputop_verdict_tally *tally;
 	struct gputop_breakdown breakdown;
 	struct hitch_list hitches;
 	/* Both count from the stream's first frame. Hitches lag, as they need later neighbours. */
@@ -118,7 +118,7 @@ analysis_new(const struct gputop_stream *stream, struct gputop_range range, size
 
 	analysis->range = range;
 	analysis->swap_interval = GPUTOP_SWAP_INTERVAL_UNKNOWN;
-	analysis->jury = gputop_jury_new();
+	analysis->tally = gputop_verdict_tally_new();
 	/* There can be hundreds of counters and passes, so each keeps fewer values. */
 	analysis->breakdown.exact_values = exact_values / 16;
 	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
@@ -136,7 +136,7 @@ gputop_analysis_free(struct gputop_analysis *analysis)
 		return;
 	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
 		gputop_distribution_free(&analysis->metrics[i]);
-	gputop_jury_free(analysis->jury);
+	gputop_verdict_tally_free(analysis->tally);
 	gputop_breakdown_free(&analysis->breakdown);
 	free(analysis->hitches.items);
 	free(analysis);
@@ -178,7 +178,7 @@ add_frame(struct gputop_analysis *analysis, const struct gputop_context *context
 	analysis->histogram[histogram_bin(gputop_ns_to_ms(frame->frame_ns))]++;
 	add_experiment(&analysis->experiments[frame->experiments % GPUTOP_EXPERIMENT_COMBINATIONS],
 		       frame);
-	gputop_jury_add(analysis->jury, context, frame);
+	gputop_verdict_tally_add(analysis->tally, context, frame);
 }
 
 void
@@ -240,7 +240,7 @@ summarize(struct gputop_analysis *analysis, const struct gputop_stream *stream,
 		.width = analysis->width,
 		.height = analysis->height,
 		.swap_interval = analysis->swap_interval,
-		.judgement = gputop_jury_judgement(analysis->jury, stream->context),
+		.judgement = gputop_verdict_tally_judgement(analysis->tally, stream->context),
 	};
 	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
 		summary->metrics[i] = gputop_distribution_stat(&analysis->metrics[i]);

@@ -109,7 +109,7 @@ find_stream(struct gputop_assembler *assembler, uint64_t drawable)
 
 static struct gputop_frame *
 add_to_stream(struct gputop_assembler *assembler, struct open_frame *open,
-	      const struct gputop_gl_frame_record *record, int64_t skipped)
+	      const struct gputop_frame_record *record, int64_t skipped)
 {
 	struct gputop_stream *stream = assembler->context->streams[open->stream];
 	struct gputop_stream_mark *mark = &assembler->marks[open->stream];
@@ -144,8 +144,7 @@ add_to_stream(struct gputop_assembler *assembler, struct open_frame *open,
 }
 
 struct gputop_frame *
-gputop_assembler_add(struct gputop_assembler *assembler,
-		     const struct gputop_gl_frame_record *record)
+gputop_assembler_add(struct gputop_assembler *assembler, const struct gputop_frame_record *record)
 {
 	struct gputop_swap_totals *totals = &assembler->totals;
 	int64_t skipped = (int64_t)(record->frame - assembler->last_frame - 1);

@@ -46,7 +46,7 @@ struct gputop_assembler {
  * the window or the limits. Frames stay in place until the next call or commit.
  */
 struct gputop_frame *gputop_assembler_add(struct gputop_assembler *assembler,
-					  const struct gputop_gl_frame_record *record);
+					  const struct gputop_frame_record *record);
 
 /* Returns the frame of that number if it is still unsettled, else NULL. */
 struct gputop_frame *gputop_assembler_find(const struct gputop_assembler *assembler,

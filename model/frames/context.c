@@ -80,14 +80,14 @@ gputop_context_free(struct gputop_context *context)
 }
 
 void
-gputop_context_set_info(struct gputop_context *context, enum gputop_gl_info key, const char *value)
+gputop_context_set_info(struct gputop_context *context, enum gputop_info key, const char *value)
 {
 	gputop_properties_set(&context->info, gputop_info_keys[key], value);
 	context->changed = true;
 }
 
 const char *
-gputop_context_info(const struct gputop_context *context, enum gputop_gl_info key,
+gputop_context_info(const struct gputop_context *context, enum gputop_info key,
 		    const char *fallback)
 {
 	return gputop_properties_get(&context->info, gputop_info_keys[key], fallback);

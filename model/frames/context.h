@@ -13,7 +13,7 @@
 #define GPUTOP_MAX_PASSES 4096U   /* distinct paths in one context */
 #define GPUTOP_MAX_MESSAGES 1024U /* distinct texts in one context */
 
-/* Property keys, by enum gputop_gl_info: "command", "api", "renderer", ... */
+/* Property keys, by enum gputop_info: "command", "api", "renderer", ... */
 extern const char *const gputop_info_keys[GPUTOP_INFO_COUNT];
 
 struct gputop_counter_set {
@@ -96,11 +96,11 @@ struct gputop_context {
 struct gputop_context *gputop_context_new(struct gputop_session *session);
 void gputop_context_free(struct gputop_context *context);
 
-void gputop_context_set_info(struct gputop_context *context, enum gputop_gl_info key,
+void gputop_context_set_info(struct gputop_context *context, enum gputop_info key,
 			     const char *value);
 
 /* Returns `fallback` if it is not known. */
-const char *gputop_context_info(const struct gputop_context *context, enum gputop_gl_info key,
+const char *gputop_context_info(const struct gputop_context *context, enum gputop_info key,
 				const char *fallback);
 
 /* A software renderer's GPU times are reported, but they are not frame times. */

@@ -39,7 +39,7 @@ split_texts(const struct gputop_record *record, const char *first, const char **
 	for (size_t i = 0; i < count; i++) {
 		const char *nul = memchr(first, '\0', (size_t)(end - first));
 
-		if (!nul || nul - first >= GPUTOP_GL_BLOCK_BYTES)
+		if (!nul || nul - first >= GPUTOP_RECORD_BLOCK_BYTES)
 			return false;
 		texts[i] = first;
 		first = nul + 1;
@@ -48,13 +48,13 @@ split_texts(const struct gputop_record *record, const char *first, const char **
 }
 
 static uint32_t
-name_of(const struct gputop_gl_decoder *decoder, uint32_t name)
+name_of(const struct gputop_frame_decoder *decoder, uint32_t name)
 {
 	return name < decoder->name_count ? decoder->names[name] : GPUTOP_NONE;
 }
 
 static bool
-read_name(struct gputop_gl_decoder *decoder, uint32_t name, const char *text)
+read_name(struct gputop_frame_decoder *decoder, uint32_t name, const char *text)
 {
 	if (name >= GPUTOP_MAX_NAMES || name_of(decoder, name) != GPUTOP_NONE)
 		return false;
@@ -65,22 +65,22 @@ read_name(struct gputop_gl_decoder *decoder, uint32_t name, const char *text)
 }
 
 static bool
-read_text(struct gputop_gl_decoder *decoder, const void *bytes)
+read_text(struct gputop_frame_decoder *decoder, const void *bytes)
 {
-	const struct gputop_gl_text_record *record = bytes;
+	const struct gputop_text_record *record = bytes;
 	struct gputop_context *context = decoder->assembler.context;
 	uint32_t type = record->header.type, value = record->header.value;
 	const char *texts[2];
 
-	if (!split_texts(bytes, record->text, texts, type == GPUTOP_GL_COUNTER_SET ? 2 : 1))
+	if (!split_texts(bytes, record->text, texts, type == GPUTOP_RECORD_COUNTER_SET ? 2 : 1))
 		return false;
-	if (type == GPUTOP_GL_NAME)
+	if (type == GPUTOP_RECORD_NAME)
 		return read_name(decoder, value, texts[0]);
-	if (type == GPUTOP_GL_INFO && value < GPUTOP_INFO_COUNT)
+	if (type == GPUTOP_RECORD_INFO && value < GPUTOP_INFO_COUNT)
 		gputop_context_set_info(context, value, texts[0]);
-	else if (type == GPUTOP_GL_NOTICE && value < GPUTOP_TOPIC_COUNT)
+	else if (type == GPUTOP_RECORD_NOTICE && value < GPUTOP_TOPIC_COUNT)
 		gputop_session_notice(context->session, value, "%s", texts[0]);
-	else if (type == GPUTOP_GL_COUNTER_SET && value == context->set_count &&
+	else if (type == GPUTOP_RECORD_COUNTER_SET && value == context->set_count &&
 		 value < GPUTOP_MAX_COUNTER_SETS)
 		gputop_context_add_set(context, texts[0], texts[1]);
 	else
@@ -89,9 +89,9 @@ read_text(struct gputop_gl_decoder *decoder, const void *bytes)
 }
 
 static bool
-read_counter(struct gputop_gl_decoder *decoder, const void *bytes)
+read_counter(struct gputop_frame_decoder *decoder, const void *bytes)
 {
-	const struct gputop_gl_counter_record *record = bytes;
+	const struct gputop_counter_record *record = bytes;
 	struct gputop_context *context = decoder->assembler.context;
 	uint32_t set = record->header.value;
 	const char *texts[3];
@@ -112,7 +112,7 @@ read_counter(struct gputop_gl_decoder *decoder, const void *bytes)
 
 /* Returns where a frame's details go, or NULL if it is too late or the frame was left out. */
 static struct gputop_frame *
-frame_for_details(struct gputop_gl_decoder *decoder, uint64_t frame)
+frame_for_details(struct gputop_frame_decoder *decoder, uint64_t frame)
 {
 	if (frame <= decoder->assembler.last_frame)
 		return gputop_assembler_find(&decoder->assembler, frame);
@@ -124,9 +124,9 @@ frame_for_details(struct gputop_gl_decoder *decoder, uint64_t frame)
 }
 
 static bool
-read_frame(struct gputop_gl_decoder *decoder, const void *bytes)
+read_frame(struct gputop_frame_decoder *decoder, const void *bytes)
 {
-	const struct gputop_gl_frame_record *record = bytes;
+	const struct gputop_frame_record *record = bytes;
 
 	if (record->frame <= decoder->assembler.last_frame || record->frame >= MAX_FRAME ||
 	    !is_time(record->swap_end_ns) || record->swap_begin_ns > record->swap_end_ns ||
@@ -149,13 +149,13 @@ read_frame(struct gputop_gl_decoder *decoder, const void *bytes)
 }
 
 static bool
-read_calls(struct gputop_gl_decoder *decoder, const void *bytes)
+read_calls(struct gputop_frame_decoder *decoder, const void *bytes)
 {
-	const struct gputop_gl_calls_record *record = bytes;
+	const struct gputop_calls_record *record = bytes;
 	struct gputop_frame *frame = frame_for_details(decoder, record->frame);
 
 	for (uint32_t i = 0; frame && i < record->header.value; i++) {
-		const struct gputop_gl_call *call = &record->calls[i];
+		const struct gputop_call_entry *call = &record->calls[i];
 		uint32_t name = name_of(decoder, call->name);
 
 		if (name == GPUTOP_NONE || call->call_class >= GPUTOP_CALL_CLASS_COUNT ||
@@ -177,7 +177,7 @@ read_calls(struct gputop_gl_decoder *decoder, const void *bytes)
 
 /* Returns the context's pass for the next one in a frame, or GPUTOP_NONE if it has none. */
 static uint32_t
-place_pass(struct gputop_gl_decoder *decoder, const struct gputop_gl_pass *pass)
+place_pass(struct gputop_frame_decoder *decoder, const struct gputop_pass_entry *pass)
 {
 	struct gputop_context *context = decoder->assembler.context;
 
@@ -200,9 +200,9 @@ place_pass(struct gputop_gl_decoder *decoder, const struct gputop_gl_pass *pass)
 }
 
 static bool
-read_passes(struct gputop_gl_decoder *decoder, const void *bytes)
+read_passes(struct gputop_frame_decoder *decoder, const void *bytes)
 {
-	const struct gputop_gl_passes_record *record = bytes;
+	const struct gputop_passes_record *record = bytes;
 	struct gputop_frame *frame = frame_for_details(decoder, record->frame);
 
 	if (record->frame != decoder->pass_frame)
@@ -210,7 +210,7 @@ read_passes(struct gputop_gl_decoder *decoder, const void *bytes)
 	decoder->pass_frame = record->frame;
 
 	for (uint32_t i = 0; frame && i < record->header.value; i++) {
-		const struct gputop_gl_pass *pass = &record->passes[i];
+		const struct gputop_pass_entry *pass = &record->passes[i];
 
 		if (name_of(decoder, pass->name) == GPUTOP_NONE ||
 		    pass->depth >= GPUTOP_MAX_PASS_DEPTH ||
@@ -231,9 +231,9 @@ read_passes(struct gputop_gl_decoder *decoder, const void *bytes)
 }
 
 static bool
-read_counters(struct gputop_gl_decoder *decoder, const void *bytes)
+read_counters(struct gputop_frame_decoder *decoder, const void *bytes)
 {
-	const struct gputop_gl_counters_record *record = bytes;
+	const struct gputop_counters_record *record = bytes;
 	const struct gputop_context *context = decoder->assembler.context;
 
 	if (record->set >= context->set_count ||
@@ -248,9 +248,9 @@ read_counters(struct gputop_gl_decoder *decoder, const void *bytes)
 }
 
 static bool
-read_gpu(struct gputop_gl_decoder *decoder, const void *bytes)
+read_gpu(struct gputop_frame_decoder *decoder, const void *bytes)
 {
-	const struct gputop_gl_gpu_record *record = bytes;
+	const struct gputop_gpu_record *record = bytes;
 	struct gputop_frame *frame = gputop_assembler_find(&decoder->assembler, record->frame);
 
 	if (frame) {
@@ -262,9 +262,9 @@ read_gpu(struct gputop_gl_decoder *decoder, const void *bytes)
 }
 
 static bool
-read_message(struct gputop_gl_decoder *decoder, const void *bytes)
+read_message(struct gputop_frame_decoder *decoder, const void *bytes)
 {
-	const struct gputop_gl_message_record *record = bytes;
+	const struct gputop_message_record *record = bytes;
 	const char *text;
 
 	if (record->frame >= MAX_FRAME || !is_time(record->time_ns) ||
@@ -293,28 +293,28 @@ read_message(struct gputop_gl_decoder *decoder, const void *bytes)
 }
 
 static const struct {
-	bool (*read)(struct gputop_gl_decoder *decoder, const void *record);
+	bool (*read)(struct gputop_frame_decoder *decoder, const void *record);
 	size_t size;
 	size_t entry_size; /* for a list, whose length is the header's value */
 } readers[] = {
-	[GPUTOP_GL_INFO] = { read_text, sizeof(struct gputop_gl_text_record) },
-	[GPUTOP_GL_NAME] = { read_text, sizeof(struct gputop_gl_text_record) },
-	[GPUTOP_GL_NOTICE] = { read_text, sizeof(struct gputop_gl_text_record) },
-	[GPUTOP_GL_COUNTER_SET] = { read_text, sizeof(struct gputop_gl_text_record) },
-	[GPUTOP_GL_COUNTER] = { read_counter, sizeof(struct gputop_gl_counter_record) },
-	[GPUTOP_GL_CALLS] = { read_calls, sizeof(struct gputop_gl_calls_record),
-			      sizeof(struct gputop_gl_call) },
-	[GPUTOP_GL_FRAME] = { read_frame, sizeof(struct gputop_gl_frame_record) },
-	[GPUTOP_GL_PASSES] = { read_passes, sizeof(struct gputop_gl_passes_record),
-			       sizeof(struct gputop_gl_pass) },
-	[GPUTOP_GL_COUNTERS] = { read_counters, sizeof(struct gputop_gl_counters_record),
-				 sizeof(double) },
-	[GPUTOP_GL_GPU] = { read_gpu, sizeof(struct gputop_gl_gpu_record) },
-	[GPUTOP_GL_MESSAGE] = { read_message, sizeof(struct gputop_gl_message_record) },
+	[GPUTOP_RECORD_INFO] = { read_text, sizeof(struct gputop_text_record) },
+	[GPUTOP_RECORD_NAME] = { read_text, sizeof(struct gputop_text_record) },
+	[GPUTOP_RECORD_NOTICE] = { read_text, sizeof(struct gputop_text_record) },
+	[GPUTOP_RECORD_COUNTER_SET] = { read_text, sizeof(struct gputop_text_record) },
+	[GPUTOP_RECORD_COUNTER] = { read_counter, sizeof(struct gputop_counter_record) },
+	[GPUTOP_RECORD_CALLS] = { read_calls, sizeof(struct gputop_calls_record),
+				  sizeof(struct gputop_call_entry) },
+	[GPUTOP_RECORD_FRAME] = { read_frame, sizeof(struct gputop_frame_record) },
+	[GPUTOP_RECORD_PASSES] = { read_passes, sizeof(struct gputop_passes_record),
+				   sizeof(struct gputop_pass_entry) },
+	[GPUTOP_RECORD_COUNTERS] = { read_counters, sizeof(struct gputop_counters_record),
+				     sizeof(double) },
+	[GPUTOP_RECORD_GPU] = { read_gpu, sizeof(struct gputop_gpu_record) },
+	[GPUTOP_RECORD_MESSAGE] = { read_message, sizeof(struct gputop_message_record) },
 };
 
 void
-gputop_gl_decoder_read(const struct gputop_record *record, void *decoder)
+gputop_frame_decoder_read(const struct gputop_record *record, void *decoder)
 {
 	uint16_t type = record->type;
 
@@ -322,11 +322,11 @@ gputop_gl_decoder_read(const struct gputop_record *record, void *decoder)
 	    record->size <
 		    readers[type].size + (uint64_t)record->value * readers[type].entry_size ||
 	    !readers[type].read(decoder, record))
-		((struct gputop_gl_decoder *)decoder)->rejected_records++;
+		((struct gputop_frame_decoder *)decoder)->rejected_records++;
 }
 
 void
-gputop_gl_decoder_finish(struct gputop_gl_decoder *decoder)
+gputop_frame_decoder_finish(struct gputop_frame_decoder *decoder)
 {
 	struct gputop_context *context = decoder->assembler.context;
 

@@ -4,7 +4,7 @@
 #include "model/frames/assembler.h"
 
 /* Set the assembler's context and window in a zeroed struct to start. */
-struct gputop_gl_decoder {
+struct gputop_frame_decoder {
 	struct gputop_assembler assembler;
 	uint64_t rejected_records;
 
@@ -22,7 +22,7 @@ struct gputop_gl_decoder {
 };
 
 /* A gputop_record_handler. The record's size is sound, and nothing else need be. */
-void gputop_gl_decoder_read(const struct gputop_record *record, void *decoder);
+void gputop_frame_decoder_read(const struct gputop_record *record, void *decoder);
 
 /* Settles the last frames, and ends the context. */
-void gputop_gl_decoder_finish(struct gputop_gl_decoder *decoder);
+void gputop_frame_decoder_finish(struct gputop_frame_decoder *decoder);

@@ -41,7 +41,7 @@ add_swap(struct gputop_thread_time *time, double swap_ns)
 }
 
 bool
-gputop_thread_time_add(struct gputop_thread_time *time, const struct gputop_gl_frame_record *frame,
+gputop_thread_time_add(struct gputop_thread_time *time, const struct gputop_frame_record *frame,
 		       int64_t outside_ns, double *share)
 {
 	int64_t before_ns = frame->cpu_before_swap_ns, after_ns = frame->cpu_after_swap_ns;

@@ -28,5 +28,5 @@ struct gputop_thread_time {
  * the frames since the last reading ran, this one included; NAN if there was no last reading.
  */
 bool gputop_thread_time_add(struct gputop_thread_time *time,
-			    const struct gputop_gl_frame_record *frame, int64_t outside_ns,
+			    const struct gputop_frame_record *frame, int64_t outside_ns,
 			    double *share);

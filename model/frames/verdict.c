@@ -18,7 +18,7 @@
 /* A run shorter than a window is judged if it has this many frames. */
 #define MIN_FRAMES 10
 
-struct gputop_jury {
+struct gputop_verdict_tally {
 	struct window window;
 	struct gputop_distribution frame_ns; /* the window's first frames */
 	uint64_t counts[REASON_COUNT];
@@ -182,75 +182,76 @@ judge(struct window *window, struct gputop_distribution *frame_ns,
 }
 
 static void
-close_window(struct gputop_jury *jury, const struct gputop_context *context)
+close_window(struct gputop_verdict_tally *tally, const struct gputop_context *context)
 {
-	struct window *window = &jury->window;
-	enum reason reason = judge(window, &jury->frame_ns, context);
-	struct window *totals = &jury->totals[reason];
+	struct window *window = &tally->window;
+	enum reason reason = judge(window, &tally->frame_ns, context);
+	struct window *totals = &tally->totals[reason];
 
-	jury->counts[reason]++;
+	tally->counts[reason]++;
 	totals->frames += window->frames;
 	totals->frame_ns += window->frame_ns;
 	totals->refresh_hz = window->refresh_hz;
 	for (int i = 0; i < QUANTITY_COUNT; i++)
 		add_quantity(totals, i, window->sums[i], window->weights[i]);
 	*window = (struct window){ 0 };
-	gputop_distribution_free(&jury->frame_ns);
+	gputop_distribution_free(&tally->frame_ns);
 }
 
-struct gputop_jury *
-gputop_jury_new(void)
+struct gputop_verdict_tally *
+gputop_verdict_tally_new(void)
 {
-	struct gputop_jury *jury = gputop_alloc(1, sizeof(*jury));
+	struct gputop_verdict_tally *tally = gputop_alloc(1, sizeof(*tally));
 
-	jury->frame_ns.exact_limit = MAX_PACED_FRAMES;
-	return jury;
-}
-
-void
-gputop_jury_add(struct gputop_jury *jury, const struct gputop_context *context,
-		const struct gputop_frame *frame)
-{
-	add_frame(&jury->window, frame);
-	if (jury->frame_ns.count < MAX_PACED_FRAMES)
-		gputop_distribution_add(&jury->frame_ns, (double)frame->frame_ns);
-	if (jury->window.frame_ns >= (double)GPUTOP_VERDICT_WINDOW_NS)
-		close_window(jury, context);
+	tally->frame_ns.exact_limit = MAX_PACED_FRAMES;
+	return tally;
 }
 
 void
-gputop_jury_free(struct gputop_jury *jury)
+gputop_verdict_tally_add(struct gputop_verdict_tally *tally, const struct gputop_context *context,
+			 const struct gputop_frame *frame)
 {
-	gputop_distribution_free(&jury->frame_ns);
-	free(jury);
+	add_frame(&tally->window, frame);
+	if (tally->frame_ns.count < MAX_PACED_FRAMES)
+		gputop_distribution_add(&tally->frame_ns, (double)frame->frame_ns);
+	if (tally->window.frame_ns >= (double)GPUTOP_VERDICT_WINDOW_NS)
+		close_window(tally, context);
+}
+
+void
+gputop_verdict_tally_free(struct gputop_verdict_tally *tally)
+{
+	gputop_distribution_free(&tally->frame_ns);
+	free(tally);
 }
 
 struct gputop_judgement
-gputop_jury_judgement(struct gputop_jury *jury, const struct gputop_context *context)
+gputop_verdict_tally_judgement(struct gputop_verdict_tally *tally,
+			       const struct gputop_context *context)
 {
 	struct gputop_judgement judgement = { 0 };
-	struct window window = jury->window;
+	struct window window = tally->window;
 	enum reason reason = TOO_SHORT;
 	uint64_t window_count = 0;
 
 	for (int i = 0; i < REASON_COUNT; i++) {
-		judgement.windows[gputop_grounds_verdict(i)] += jury->counts[i];
-		window_count += jury->counts[i];
+		judgement.windows[gputop_reason_verdict(i)] += tally->counts[i];
+		window_count += tally->counts[i];
 	}
 	for (int i = 0; i < REASON_COUNT; i++) {
-		if (judgement.windows[gputop_grounds_verdict(i)] > window_count / 2 &&
-		    jury->counts[i] > jury->counts[reason]) {
+		if (judgement.windows[gputop_reason_verdict(i)] > window_count / 2 &&
+		    tally->counts[i] > tally->counts[reason]) {
 			reason = i;
-			window = jury->totals[i];
+			window = tally->totals[i];
 		}
 	}
 	if (window_count && reason == TOO_SHORT) {
-		gputop_grounds_word_mixed(&judgement, window_count);
+		gputop_judgement_word_mixed(&judgement, window_count);
 		return judgement;
 	}
 	if (!window_count && window.frames >= MIN_FRAMES && window.frame_ns > 0)
-		reason = judge(&window, &jury->frame_ns, context);
+		reason = judge(&window, &tally->frame_ns, context);
 
-	gputop_grounds_word(&judgement, reason, &window, context);
+	gputop_judgement_word(&judgement, reason, &window, context);
 	return judgement;
 }

@@ -26,11 +26,12 @@ struct gputop_judgement {
 	char advice[200];
 };
 
-/* A jury takes a stream's frames in order, and judges each window as it fills. */
-struct gputop_jury *gputop_jury_new(void);
-void gputop_jury_add(struct gputop_jury *jury, const struct gputop_context *context,
-		     const struct gputop_frame *frame);
+/* A tally takes a stream's frames in order, and judges each window as it fills. */
+struct gputop_verdict_tally *gputop_verdict_tally_new(void);
+void gputop_verdict_tally_add(struct gputop_verdict_tally *tally,
+			      const struct gputop_context *context,
+			      const struct gputop_frame *frame);
 /* The verdict so far. */
-struct gputop_judgement gputop_jury_judgement(struct gputop_jury *jury,
-					      const struct gputop_context *context);
-void gputop_jury_free(struct gputop_jury *jury);
+struct gputop_judgement gputop_verdict_tally_judgement(struct gputop_verdict_tally *tally,
+						       const struct gputop_context *context);
+void gputop_verdict_tally_free(struct gputop_verdict_tally *tally);

@@ -43,7 +43,7 @@ static const struct {
 };
 
 enum gputop_verdict
-gputop_grounds_verdict(enum reason reason)
+gputop_reason_verdict(enum reason reason)
 {
 	return reasons[reason].verdict;
 }
@@ -127,8 +127,8 @@ write_evidence(char *text, size_t size, enum reason reason, const struct window 
 }
 
 void
-gputop_grounds_word(struct gputop_judgement *judgement, enum reason reason,
-		    const struct window *window, const struct gputop_context *context)
+gputop_judgement_word(struct gputop_judgement *judgement, enum reason reason,
+		      const struct window *window, const struct gputop_context *context)
 {
 	judgement->verdict = reasons[reason].verdict;
 	write_evidence(judgement->evidence, sizeof(judgement->evidence), reason, window, context);
@@ -136,7 +136,7 @@ gputop_grounds_word(struct gputop_judgement *judgement, enum reason reason,
 }
 
 void
-gputop_grounds_word_mixed(struct gputop_judgement *judgement, uint64_t window_count)
+gputop_judgement_word_mixed(struct gputop_judgement *judgement, uint64_t window_count)
 {
 	int length =
 		snprintf(judgement->evidence, sizeof(judgement->evidence), "The limit changes");

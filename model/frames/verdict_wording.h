@@ -50,11 +50,11 @@ mean(const struct window *window, enum quantity quantity)
 					     : NAN;
 }
 
-enum gputop_verdict gputop_grounds_verdict(enum reason reason);
+enum gputop_verdict gputop_reason_verdict(enum reason reason);
 
 /* Fills in the verdict, with evidence from the windows that had this reason, and advice. */
-void gputop_grounds_word(struct gputop_judgement *judgement, enum reason reason,
-			 const struct window *window, const struct gputop_context *context);
+void gputop_judgement_word(struct gputop_judgement *judgement, enum reason reason,
+			   const struct window *window, const struct gputop_context *context);
 
 /* The same for a run in which no verdict has over half of the windows. */
-void gputop_grounds_word_mixed(struct gputop_judgement *judgement, uint64_t window_count);
+void gputop_judgement_word_mixed(struct gputop_judgement *judgement, uint64_t window_count);

@@ -22,7 +22,7 @@ struct sampler {
 	const char *notice;
 	struct gputop_roster roster;
 	struct gputop_job job;
-	struct gputop_source sources[GPUTOP_MAX_DEVICE_SOURCES - 1];
+	struct gputop_device_source sources[GPUTOP_MAX_DEVICE_SOURCES - 1];
 	size_t source_count;
 	struct gputop_report report;
 	int64_t round_ns;
@@ -67,7 +67,7 @@ add_sources(struct sampler *sampler)
 
 /* Puts the source's GPUs into the job. Returns false if it has to keep still. */
 static bool
-prepare_job(struct sampler *sampler, struct gputop_source *source)
+prepare_job(struct sampler *sampler, struct gputop_device_source *source)
 {
 	const struct gputop_roster *roster = &sampler->roster;
 	const struct gputop_backend *backend = source->worker.backend;
@@ -94,7 +94,7 @@ prepare_job(struct sampler *sampler, struct gputop_source *source)
 }
 
 static void
-ask(struct sampler *sampler, struct gputop_source *source, bool sample)
+ask(struct sampler *sampler, struct gputop_device_source *source, bool sample)
 {
 	sampler->job.sample = sample;
 	if (prepare_job(sampler, source) && (!sample || gputop_source_start(source)))
@@ -102,7 +102,7 @@ ask(struct sampler *sampler, struct gputop_source *source, bool sample)
 }
 
 static void
-pass_on_answer(struct sampler *sampler, struct gputop_source *source)
+pass_on_answer(struct sampler *sampler, struct gputop_device_source *source)
 {
 	if (!gputop_source_receive(source))
 		return;
@@ -124,7 +124,7 @@ wait_for_answers(struct sampler *sampler, int64_t deadline_ns)
 	nfds_t count = 1;
 
 	for (size_t i = 0; i < sampler->source_count; i++) {
-		const struct gputop_source *source = &sampler->sources[i];
+		const struct gputop_device_source *source = &sampler->sources[i];
 
 		if (!source->asked_ns)
 			continue;
@@ -142,7 +142,7 @@ wait_for_answers(struct sampler *sampler, int64_t deadline_ns)
 
 /* Returns whether there was one. */
 static bool
-report_failure(struct sampler *sampler, const struct gputop_source *source)
+report_failure(struct sampler *sampler, const struct gputop_device_source *source)
 {
 	const char *problem = source->problem.text;
 

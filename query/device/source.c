@@ -31,7 +31,7 @@ become_worker(struct gputop_worker worker, int jobs_fd, int answers_fd)
 }
 
 bool
-gputop_source_start(struct gputop_source *source)
+gputop_source_start(struct gputop_device_source *source)
 {
 	int jobs[2] = { -1, -1 }, answers[2] = { -1, -1 };
 	pid_t pid = -1;
@@ -63,7 +63,7 @@ gputop_source_start(struct gputop_source *source)
 }
 
 void
-gputop_source_send(struct gputop_source *source, const struct gputop_job *job)
+gputop_source_send(struct gputop_device_source *source, const struct gputop_job *job)
 {
 	if (!source->pid || source->asked_ns)
 		return;
@@ -74,7 +74,7 @@ gputop_source_send(struct gputop_source *source, const struct gputop_job *job)
 }
 
 void
-gputop_source_hang_up(struct gputop_source *source)
+gputop_source_hang_up(struct gputop_device_source *source)
 {
 	/* Later workers have inherited the descriptor, so closing it would not do. */
 	if (source->pid)
@@ -83,7 +83,7 @@ gputop_source_hang_up(struct gputop_source *source)
 
 /* Returns the wait status. A worker that is stuck in the kernel is left to init. */
 static int
-reap(struct gputop_source *source, int64_t deadline_ns)
+reap(struct gputop_device_source *source, int64_t deadline_ns)
 {
 	int status = SIGKILL;
 
@@ -104,7 +104,7 @@ reap(struct gputop_source *source, int64_t deadline_ns)
 }
 
 void
-gputop_source_stop(struct gputop_source *source, int64_t deadline_ns)
+gputop_source_stop(struct gputop_device_source *source, int64_t deadline_ns)
 {
 	if (source->pid)
 		reap(source, deadline_ns);
@@ -113,7 +113,7 @@ gputop_source_stop(struct gputop_source *source, int64_t deadline_ns)
 }
 
 static void
-note_crash(struct gputop_source *source)
+note_crash(struct gputop_device_source *source)
 {
 	int status = reap(source, gputop_now_ns() + EXIT_PATIENCE_NS);
 
@@ -137,7 +137,7 @@ has_whole_answer(const struct gputop_report *incoming)
 
 /* A back end that did not open is not tried again: its library is missing, or has no device. */
 static bool
-note_refusal(struct gputop_source *source)
+note_refusal(struct gputop_device_source *source)
 {
 	const char *name = gputop_report_next(&source->incoming, NULL)->texts;
 	const char *problem = name + strlen(name) + 1;
@@ -151,7 +151,7 @@ note_refusal(struct gputop_source *source)
 }
 
 bool
-gputop_source_receive(struct gputop_source *source)
+gputop_source_receive(struct gputop_device_source *source)
 {
 	struct gputop_report *incoming = &source->incoming;
 	ssize_t size;

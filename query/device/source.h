@@ -7,7 +7,7 @@
 #include <sys/types.h>
 
 /* A zeroed struct with a back end, a number and a sysroot in `worker` has not started. */
-struct gputop_source {
+struct gputop_device_source {
 	struct gputop_worker worker; /* with this side's descriptors */
 	pid_t pid;                   /* 0: not running */
 	bool answered;
@@ -18,19 +18,19 @@ struct gputop_source {
 };
 
 /* Starts the worker if it is time to. Returns whether it runs. */
-bool gputop_source_start(struct gputop_source *source);
+bool gputop_source_start(struct gputop_device_source *source);
 
 /* Does nothing while an answer is owed. */
-void gputop_source_send(struct gputop_source *source, const struct gputop_job *job);
+void gputop_source_send(struct gputop_device_source *source, const struct gputop_job *job);
 
 /*
  * Reads what has arrived. Returns true once `incoming` holds a whole answer, for the caller to
  * flush. A worker that failed or crashed is stopped, and leaves its `problem`.
  */
-bool gputop_source_receive(struct gputop_source *source);
+bool gputop_source_receive(struct gputop_device_source *source);
 
 /* Asks the worker to end. */
-void gputop_source_hang_up(struct gputop_source *source);
+void gputop_source_hang_up(struct gputop_device_source *source);
 
 /* Ends the worker, by force after `deadline_ns`. */
-void gputop_source_stop(struct gputop_source *source, int64_t deadline_ns);
+void gputop_source_stop(struct gputop_device_source *source, int64_t deadline_ns);

@@ -32,8 +32,8 @@ gputop_counters_describe(struct gputop_counter_run *run,
 				     GPUTOP_MAX_SET_COUNTERS);
 		return false;
 	}
-	record.counter = (struct gputop_gl_counter_record){
-		.header = { GPUTOP_GL_COUNTER, sizeof(record.counter), run->set },
+	record.counter = (struct gputop_counter_record){
+		.header = { GPUTOP_RECORD_COUNTER, sizeof(record.counter), run->set },
 		.maximum = description->maximum,
 		.index = run->counter_count++,
 		.aggregate = description->aggregate,
@@ -60,7 +60,7 @@ close_set(struct gputop_counters *counters)
 	counters->run.state = NULL;
 	counters->backend = NULL;
 	counters->sampling = GPUTOP_NO_SAMPLE;
-	counters->sample = (struct gputop_sample){ GPUTOP_NO_SAMPLE };
+	counters->sample = (struct gputop_counter_sample){ GPUTOP_NO_SAMPLE };
 	counters->is_paused = false;
 	counters->outstanding = 0;
 	counters->generation++;
@@ -200,7 +200,7 @@ gputop_counters_begin_frame(struct gputop_counters *counters, int64_t now_ns)
 		begin_piece(counters);
 }
 
-struct gputop_sample
+struct gputop_counter_sample
 gputop_counters_end_frame(struct gputop_counters *counters)
 {
 	/* A frame with no work has values too. */
@@ -212,11 +212,11 @@ gputop_counters_end_frame(struct gputop_counters *counters)
 	if (counters->sampling != GPUTOP_NO_SAMPLE && !overruns)
 		end_piece(counters);
 
-	struct gputop_sample sample = counters->sample;
+	struct gputop_counter_sample sample = counters->sample;
 	sample.generation = counters->generation;
 	sample.is_spoiled |= overruns;
 	counters->sample =
-		(struct gputop_sample){ .slot = GPUTOP_NO_SAMPLE, .is_spoiled = overruns };
+		(struct gputop_counter_sample){ .slot = GPUTOP_NO_SAMPLE, .is_spoiled = overruns };
 	return sample;
 }
 
@@ -242,7 +242,7 @@ read_pieces(struct gputop_counters *counters, int32_t slot, int64_t age_ns, doub
 }
 
 bool
-gputop_counters_collect(struct gputop_counters *counters, struct gputop_sample sample,
+gputop_counters_collect(struct gputop_counters *counters, struct gputop_counter_sample sample,
 			uint64_t frame, int64_t age_ns)
 {
 	uint32_t count = counters->run.counter_count;
@@ -250,8 +250,8 @@ gputop_counters_collect(struct gputop_counters *counters, struct gputop_sample s
 
 	if (sample.generation != counters->generation)
 		return true;
-	record.counters = (struct gputop_gl_counters_record){
-		.header = { GPUTOP_GL_COUNTERS,
+	record.counters = (struct gputop_counters_record){
+		.header = { GPUTOP_RECORD_COUNTERS,
 			    (uint16_t)(sizeof(record.counters) + count * sizeof(double)), count },
 		.frame = frame,
 		.set = counters->run.set,

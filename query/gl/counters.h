@@ -12,17 +12,17 @@ struct gputop_counter_set_entry {
 	bool is_described;
 };
 
-struct gputop_sample {
+struct gputop_counter_sample {
 	int32_t slot; /* of its latest piece, or GPUTOP_NO_SAMPLE */
 	uint32_t generation;
 	bool is_spoiled; /* it covers more or less than its frame */
 };
 
 struct gputop_counters {
-	int32_t wanted;              /* a set, or GPUTOP_NO_COUNTER_SET */
-	int32_t sampling;            /* the slot that has begun, or GPUTOP_NO_SAMPLE */
-	bool is_paused;              /* a piece is to begin at the next work */
-	struct gputop_sample sample; /* the pieces of this frame that have ended */
+	int32_t wanted;                      /* a set, or GPUTOP_NO_COUNTER_SET */
+	int32_t sampling;                    /* the slot that has begun, or GPUTOP_NO_SAMPLE */
+	bool is_paused;                      /* a piece is to begin at the next work */
+	struct gputop_counter_sample sample; /* the pieces of this frame that have ended */
 	const struct gputop_counter_backend *backend; /* of the set that is open, or NULL */
 	struct gputop_counter_run run;
 	uint32_t outstanding;
@@ -58,7 +58,7 @@ gputop_counters_are_idle(const struct gputop_counters *counters)
 }
 
 void gputop_counters_begin_frame(struct gputop_counters *counters, int64_t now_ns);
-struct gputop_sample gputop_counters_end_frame(struct gputop_counters *counters);
+struct gputop_counter_sample gputop_counters_end_frame(struct gputop_counters *counters);
 /* Call before the context stops being current; and before work, if `is_paused`. */
 void gputop_counters_pause(struct gputop_counters *counters);
 void gputop_counters_resume(struct gputop_counters *counters);
@@ -67,7 +67,7 @@ void gputop_counters_resume(struct gputop_counters *counters);
  * Publishes a sample as `frame`'s, or drops it if that is 0. Returns false if it has to wait.
  * GL_QUERY_BUFFER must be unbound.
  */
-bool gputop_counters_collect(struct gputop_counters *counters, struct gputop_sample sample,
+bool gputop_counters_collect(struct gputop_counters *counters, struct gputop_counter_sample sample,
 			     uint64_t frame, int64_t age_ns);
 
 /* The program comes first. It is about to use an object's name, a target, or a vendor's API. */

@@ -14,10 +14,10 @@
 #define SPARE_NAMES 128U
 
 static const struct gputop_channel_layout layout = {
-	.kind = GPUTOP_CHANNEL_GL,
+	.kind = GPUTOP_CHANNEL_FRAMES,
 	.catalog_bytes = 4U << 20,
 	.ring_bytes = 2U << 20,
-	.block_bytes = GPUTOP_GL_BLOCK_BYTES,
+	.block_bytes = GPUTOP_RECORD_BLOCK_BYTES,
 };
 
 int
@@ -106,7 +106,7 @@ write_held(const struct gputop_record *record, void *output)
 static void
 write_if_message(const struct gputop_record *record, void *output)
 {
-	if (record->type == GPUTOP_GL_MESSAGE)
+	if (record->type == GPUTOP_RECORD_MESSAGE)
 		gputop_output_write(output, record);
 }
 
@@ -162,10 +162,10 @@ describe_text(struct gputop_output *output, uint16_t type, uint32_t value, const
 }
 
 void
-gputop_output_info(struct gputop_output *output, enum gputop_gl_info key, const char *text)
+gputop_output_info(struct gputop_output *output, enum gputop_info key, const char *text)
 {
 	if (text)
-		describe_text(output, GPUTOP_GL_INFO, key, text, MAX_TEXT_BYTES);
+		describe_text(output, GPUTOP_RECORD_INFO, key, text, MAX_TEXT_BYTES);
 }
 
 /* FNV-1a, and never 0. With 64 bits and a few thousand texts, the hash can stand for the text. */
@@ -196,7 +196,7 @@ gputop_output_notice(struct gputop_output *output, enum gputop_topic topic, cons
 	if (output->notice_count == GPUTOP_MAX_NOTICES)
 		return;
 	output->notice_hashes[output->notice_count++] = hash;
-	describe_text(output, GPUTOP_GL_NOTICE, topic, text, sizeof(text));
+	describe_text(output, GPUTOP_RECORD_NOTICE, topic, text, sizeof(text));
 }
 
 static struct gputop_output_name *
@@ -217,7 +217,7 @@ gputop_output_fixed_name(struct gputop_output *output, const char *name, size_t 
 
 	if (!entry->hash && output->name_count < GPUTOP_MAX_NAMES) {
 		*entry = (struct gputop_output_name){ hash, output->name_count++ };
-		describe_text(output, GPUTOP_GL_NAME, entry->number, name, length);
+		describe_text(output, GPUTOP_RECORD_NAME, entry->number, name, length);
 	}
 	return entry->number;
 }

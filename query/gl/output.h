@@ -10,13 +10,13 @@
 /* Room for any one record. */
 union gputop_record_buffer {
 	struct gputop_record header;
-	struct gputop_gl_text_record text;
-	struct gputop_gl_counter_record counter;
-	struct gputop_gl_calls_record calls;
-	struct gputop_gl_passes_record passes;
-	struct gputop_gl_counters_record counters;
-	struct gputop_gl_message_record message;
-	char bytes[GPUTOP_GL_BLOCK_BYTES];
+	struct gputop_text_record text;
+	struct gputop_counter_record counter;
+	struct gputop_calls_record calls;
+	struct gputop_passes_record passes;
+	struct gputop_counters_record counters;
+	struct gputop_message_record message;
+	char bytes[GPUTOP_RECORD_BLOCK_BYTES];
 };
 
 struct gputop_output {
@@ -73,7 +73,7 @@ const struct gputop_record *gputop_record_finish(union gputop_record_buffer *rec
 
 /* These write to the catalog. */
 void gputop_output_describe(struct gputop_output *output, const struct gputop_record *record);
-void gputop_output_info(struct gputop_output *output, enum gputop_gl_info key, const char *text);
+void gputop_output_info(struct gputop_output *output, enum gputop_info key, const char *text);
 
 /* Explains a gap in the data to the user. Repeats are dropped. */
 void gputop_output_notice(struct gputop_output *output, enum gputop_topic topic, const char *format,

@@ -45,7 +45,7 @@ gputop_counters_add_set(struct gputop_counters *counters, uint64_t id, const cha
 	}
 
 	record.header =
-		(struct gputop_record){ GPUTOP_GL_COUNTER_SET, sizeof(record.text), number };
+		(struct gputop_record){ GPUTOP_RECORD_COUNTER_SET, sizeof(record.text), number };
 	gputop_record_append(&record, name, GPUTOP_MAX_NAME_BYTES - 1);
 	gputop_record_append(&record, counters->backend->source, GPUTOP_MAX_NAME_BYTES - 1);
 	gputop_output_describe(counters->run.output, gputop_record_finish(&record));

@@ -10,8 +10,8 @@ UNIT_TESTS += \
 tests_core_test_reasons_LDADD = tests/core/libscript.a $(LDADD)
 tests_core_test_summary_LDADD = tests/core/libscript.a $(LDADD)
 
-FUZZERS += tests/core/fuzz_gl_records
-tests_core_fuzz_gl_records_LDFLAGS = -fsanitize=fuzzer
+FUZZERS += tests/core/fuzz_frame_records
+tests_core_fuzz_frame_records_LDFLAGS = -fsanitize=fuzzer
 
 check_PROGRAMS += tests/core/churn
 tests_core_churn_LDADD = $(SURFACE_LIBS)

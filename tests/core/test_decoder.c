@@ -20,7 +20,7 @@ struct swap {
 
 struct probe {
 	struct gputop_session *session;
-	struct gputop_gl_decoder decoder;
+	struct gputop_frame_decoder decoder;
 	uint64_t frame;
 	int64_t now_ns, cpu_ns;
 };
@@ -44,7 +44,7 @@ tear_down(void **state)
 {
 	struct probe *probe = *state;
 
-	gputop_gl_decoder_finish(&probe->decoder);
+	gputop_frame_decoder_finish(&probe->decoder);
 	gputop_session_free(probe->session);
 	return 0;
 }
@@ -52,8 +52,8 @@ tear_down(void **state)
 static void
 send_swap(struct probe *probe, struct swap swap)
 {
-	struct gputop_gl_frame_record record = {
-		.header = { GPUTOP_GL_FRAME, sizeof(record), swap.tid },
+	struct gputop_frame_record record = {
+		.header = { GPUTOP_RECORD_FRAME, sizeof(record), swap.tid },
 		.frame = ++probe->frame,
 		.drawable = swap.drawable,
 		.flags = swap.flags,
@@ -65,17 +65,17 @@ send_swap(struct probe *probe, struct swap swap)
 	record.cpu_before_swap_ns = swap.reading & BEFORE_SWAP ? probe->cpu_ns : GPUTOP_UNKNOWN;
 	probe->cpu_ns += MS(swap.spin);
 	record.cpu_after_swap_ns = swap.reading & AFTER_SWAP ? probe->cpu_ns : GPUTOP_UNKNOWN;
-	gputop_gl_decoder_read(&record.header, &probe->decoder);
+	gputop_frame_decoder_read(&record.header, &probe->decoder);
 }
 
 static void
 send_gpu(struct probe *probe, uint64_t frame, double gpu_ms)
 {
-	struct gputop_gl_gpu_record record = {
-		{ GPUTOP_GL_GPU, sizeof(record) }, frame, 0, MS(gpu_ms)
+	struct gputop_gpu_record record = {
+		{ GPUTOP_RECORD_GPU, sizeof(record) }, frame, 0, MS(gpu_ms)
 	};
 
-	gputop_gl_decoder_read(&record.header, &probe->decoder);
+	gputop_frame_decoder_read(&record.header, &probe->decoder);
 }
 
 static struct gputop_stream *
@@ -204,13 +204,14 @@ static void
 nonsense_is_rejected(void **state)
 {
 	struct probe *probe = *state;
-	struct gputop_gl_calls_record calls = { { GPUTOP_GL_CALLS, sizeof(calls), 1 } };
+	struct gputop_calls_record calls = { { GPUTOP_RECORD_CALLS, sizeof(calls), 1 } };
 
 	SWAP(probe, BOTH_SIDES, .cpu = 5);
 	SWAP(probe, BOTH_SIDES, .wait = -1);
-	gputop_gl_decoder_read(&calls.header, &probe->decoder);
-	gputop_gl_decoder_read(&(struct gputop_record){ GPUTOP_GL_NAME, 8, 0 }, &probe->decoder);
-	gputop_gl_decoder_read(&(struct gputop_record){ 999, 8, 0 }, &probe->decoder);
+	gputop_frame_decoder_read(&calls.header, &probe->decoder);
+	gputop_frame_decoder_read(&(struct gputop_record){ GPUTOP_RECORD_NAME, 8, 0 },
+				  &probe->decoder);
+	gputop_frame_decoder_read(&(struct gputop_record){ 999, 8, 0 }, &probe->decoder);
 	assert_int_equal(probe->decoder.rejected_records, 4);
 	assert_int_equal(stream_of(probe, 0)->frames.count, 1);
 }

@@ -10,7 +10,7 @@
 
 #define MAX_WORDS 12
 
-static const struct gputop_channel_layout layout = { GPUTOP_CHANNEL_GL, 4096, 2048, 256 };
+static const struct gputop_channel_layout layout = { GPUTOP_CHANNEL_FRAMES, 4096, 2048, 256 };
 
 /* Its length and its content both follow from its number, so a torn one shows. */
 struct numbered {

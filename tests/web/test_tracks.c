@@ -25,7 +25,7 @@ static void
 check_plot(int64_t width, uint64_t *seed)
 {
 	struct gputop_timeline timeline = timeline_of(width);
-	struct gputop_plot plot = gputop_plot_begin(&timeline, 1);
+	struct gputop_track_plot plot = gputop_plot_begin(&timeline, 1);
 	size_t index, next = 0;
 	json_t *points, *point;
 	double values[ITEMS];

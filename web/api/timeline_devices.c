@@ -15,7 +15,7 @@ group_of(const struct gputop_device_reading *reading)
 static void
 add_device(const struct gputop_timeline *timeline, const struct gputop_device *device)
 {
-	struct gputop_plot *plots = gputop_alloc(device->reading_count, sizeof(*plots));
+	struct gputop_track_plot *plots = gputop_alloc(device->reading_count, sizeof(*plots));
 
 	for (uint32_t i = 0; i < device->reading_count; i++)
 		plots[i] = gputop_plot_begin_counter(timeline, group_of(&device->readings[i]),

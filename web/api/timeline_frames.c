@@ -33,8 +33,8 @@ add_metrics(const struct frames *frames)
 {
 	static const enum gputop_metric metrics[] = { GPUTOP_METRIC_GPU, GPUTOP_METRIC_DRAWS };
 	bool all = gputop_timeline_wants(frames->timeline, GPUTOP_TRACKS_METRICS);
-	struct gputop_plot times = gputop_plot_begin(frames->timeline, 2);
-	struct gputop_plot plots[GPUTOP_COUNT(metrics)];
+	struct gputop_track_plot times = gputop_plot_begin(frames->timeline, 2);
+	struct gputop_track_plot plots[GPUTOP_COUNT(metrics)];
 
 	for (size_t m = 0; m < GPUTOP_COUNT(metrics); m++)
 		plots[m] = gputop_plot_begin(frames->timeline, 3);
@@ -127,7 +127,7 @@ static void
 add_counters(const struct frames *frames)
 {
 	const struct gputop_context *context = frames->stream->context;
-	struct gputop_plot *plots = gputop_alloc(context->counter_count, sizeof(*plots));
+	struct gputop_track_plot *plots = gputop_alloc(context->counter_count, sizeof(*plots));
 
 	for (uint32_t c = 0; c < context->counter_count; c++)
 		plots[c] = gputop_plot_begin_counter(frames->timeline, GPUTOP_TRACKS_COUNTERS,

@@ -24,7 +24,7 @@ static void
 add_columns(const struct gputop_timeline *timeline, const struct gputop_cpu_lanes *lanes,
 	    const char *name, const char *unit, const double *values)
 {
-	struct gputop_plot plot = gputop_plot_begin(timeline, 1);
+	struct gputop_track_plot plot = gputop_plot_begin(timeline, 1);
 
 	for (size_t i = 0; i < lanes->columns; i++)
 		gputop_plot_add(&plot, column_ns(timeline, lanes, i),

@@ -16,21 +16,21 @@ gputop_timeline_add(const struct gputop_timeline *timeline, enum gputop_tracks g
 	return track;
 }
 
-struct gputop_plot
+struct gputop_track_plot
 gputop_plot_begin(const struct gputop_timeline *timeline, int pixels_per_bin)
 {
-	return (struct gputop_plot){ .timeline = timeline,
-				     .bin_ns = timeline->pixel_ns * pixels_per_bin,
-				     .points = json_array(),
-				     .limit_ns = INT64_MIN };
+	return (struct gputop_track_plot){ .timeline = timeline,
+					   .bin_ns = timeline->pixel_ns * pixels_per_bin,
+					   .points = json_array(),
+					   .limit_ns = INT64_MIN };
 }
 
-struct gputop_plot
+struct gputop_track_plot
 gputop_plot_begin_counter(const struct gputop_timeline *timeline, enum gputop_tracks group,
 			  const char *name)
 {
 	const char *only = timeline->query->counter;
-	struct gputop_plot plot = gputop_plot_begin(timeline, COUNTER_PIXELS);
+	struct gputop_track_plot plot = gputop_plot_begin(timeline, COUNTER_PIXELS);
 
 	plot.unwanted =
 		!gputop_timeline_wants(timeline, group) || (*only && strcmp(only, name) != 0);
@@ -54,7 +54,7 @@ append_numbers(json_t *array, const double *numbers, size_t count)
 }
 
 static void
-close_bin(struct gputop_plot *plot)
+close_bin(struct gputop_track_plot *plot)
 {
 	const struct gputop_session *session = plot->timeline->session;
 	const struct gputop_frame *peak = plot->peak;
@@ -79,7 +79,7 @@ close_bin(struct gputop_plot *plot)
 }
 
 void
-gputop_plot_next_bin(struct gputop_plot *plot, int64_t begin_ns, int64_t end_ns)
+gputop_plot_next_bin(struct gputop_track_plot *plot, int64_t begin_ns, int64_t end_ns)
 {
 	close_bin(plot);
 	/* Bins keep their places as the range moves, so a live graph does not shimmer. */
@@ -92,7 +92,7 @@ gputop_plot_next_bin(struct gputop_plot *plot, int64_t begin_ns, int64_t end_ns)
 }
 
 void
-gputop_plot_end(struct gputop_plot *plot, enum gputop_tracks group, const char *name,
+gputop_plot_end(struct gputop_track_plot *plot, enum gputop_tracks group, const char *name,
 		const char *unit, json_t *facts)
 {
 	close_bin(plot);

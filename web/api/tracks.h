@@ -31,7 +31,7 @@ json_t *gputop_timeline_add(const struct gputop_timeline *timeline, enum gputop_
 			    const char *name, json_t *facts);
 
 /* A value over time. */
-struct gputop_plot {
+struct gputop_track_plot {
 	const struct gputop_timeline *timeline;
 	int64_t bin_ns;
 	json_t *points;
@@ -42,18 +42,19 @@ struct gputop_plot {
 	const struct gputop_frame *peak; /* the frame that had `max`, for a plot that names it */
 };
 
-struct gputop_plot gputop_plot_begin(const struct gputop_timeline *timeline, int pixels_per_bin);
+struct gputop_track_plot gputop_plot_begin(const struct gputop_timeline *timeline,
+					   int pixels_per_bin);
 
 /* Returns a plot for a counter, which takes no values unless the query wants that one. */
-struct gputop_plot gputop_plot_begin_counter(const struct gputop_timeline *timeline,
-					     enum gputop_tracks group, const char *name);
+struct gputop_track_plot gputop_plot_begin_counter(const struct gputop_timeline *timeline,
+						   enum gputop_tracks group, const char *name);
 
 /* Closes the open bin, and opens the one that holds `end_ns`. */
-void gputop_plot_next_bin(struct gputop_plot *plot, int64_t begin_ns, int64_t end_ns);
+void gputop_plot_next_bin(struct gputop_track_plot *plot, int64_t begin_ns, int64_t end_ns);
 
 /* NAN is left out. `frame` is optional. */
 static inline void
-gputop_plot_add(struct gputop_plot *plot, int64_t begin_ns, int64_t end_ns, double value,
+gputop_plot_add(struct gputop_track_plot *plot, int64_t begin_ns, int64_t end_ns, double value,
 		const struct gputop_frame *frame)
 {
 	if (plot->unwanted || !isfinite(value))
@@ -72,7 +73,7 @@ gputop_plot_add(struct gputop_plot *plot, int64_t begin_ns, int64_t end_ns, doub
 }
 
 /* Adds the plot as a track, unless it is empty. Takes over the object `facts`. */
-void gputop_plot_end(struct gputop_plot *plot, enum gputop_tracks group, const char *name,
+void gputop_plot_end(struct gputop_track_plot *plot, enum gputop_tracks group, const char *name,
 		     const char *unit, json_t *facts);
 
 #define GPUTOP_LANE_ROWS 16U /* deeper slices are left out */

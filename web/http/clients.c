@@ -6,7 +6,7 @@
 #define ACCEPTS_AT_ONCE 8
 
 static struct gputop_client *
-find_room(struct gputop_clients *clients, bool is_guest)
+find_room(struct gputop_http_clients *clients, bool is_guest)
 {
 	struct gputop_client *room = NULL;
 	size_t guests = 0;
@@ -35,7 +35,7 @@ turn_away(int fd)
 }
 
 void
-gputop_clients_accept(struct gputop_clients *clients, int listener,
+gputop_clients_accept(struct gputop_http_clients *clients, int listener,
 		      const struct gputop_access *access, struct MHD_Daemon *daemon)
 {
 	for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
@@ -65,7 +65,7 @@ void
 gputop_clients_notify(void *data, struct MHD_Connection *connection, void **context,
 		      enum MHD_ConnectionNotificationCode code)
 {
-	struct gputop_clients *clients = data;
+	struct gputop_http_clients *clients = data;
 	struct gputop_client *client = *context;
 	int fd;
 

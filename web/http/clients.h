@@ -10,7 +10,7 @@
 #define GPUTOP_MAX_GUESTS 64U
 
 /* A zeroed struct has none. */
-struct gputop_clients {
+struct gputop_http_clients {
 	struct gputop_client {
 		bool present;
 		bool from_owner;
@@ -19,7 +19,7 @@ struct gputop_clients {
 };
 
 /* Takes a few of the connections that wait on `listener`. Past the limit they get a 503. */
-void gputop_clients_accept(struct gputop_clients *clients, int listener,
+void gputop_clients_accept(struct gputop_http_clients *clients, int listener,
 			   const struct gputop_access *access, struct MHD_Daemon *daemon);
 
 /* For MHD_OPTION_NOTIFY_CONNECTION, with the clients as `data`. */

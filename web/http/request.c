@@ -100,8 +100,8 @@ gputop_request_read(struct gputop_request *request, struct MHD_Connection *conne
 	struct parsing parsing = { &request->job.query, error };
 	int result = check_access(connection, access, error);
 
-	request->job =
-		(struct gputop_job){ .query = gputop_query_defaults(), .connection = connection };
+	request->job = (struct gputop_http_job){ .query = gputop_query_defaults(),
+						 .connection = connection };
 	if (result < 0)
 		return result;
 	if (!find_target(request, path))

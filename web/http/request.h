@@ -12,7 +12,7 @@ enum gputop_target {
 
 struct gputop_request {
 	enum gputop_target target;
-	struct gputop_job job;
+	struct gputop_http_job job;
 };
 
 /* Needs only the headers. Fails with what gputop_refuse() takes. */

@@ -82,7 +82,7 @@ answer_capture(const struct gputop_work *work, size_t run, struct MHD_Response *
 }
 
 static int
-compute(const struct gputop_work *work, const struct gputop_job *job,
+compute(const struct gputop_work *work, const struct gputop_http_job *job,
 	struct MHD_Response **response, struct gputop_error *error)
 {
 	size_t run = (size_t)job->query.run;
@@ -106,7 +106,7 @@ compute(const struct gputop_work *work, const struct gputop_job *job,
 }
 
 static struct MHD_Response *
-recall(const struct gputop_work *work, const struct gputop_job *job)
+recall(const struct gputop_work *work, const struct gputop_http_job *job)
 {
 	for (size_t i = 0; i < GPUTOP_COUNT(work->cache); i++) {
 		const struct gputop_cached *cached = &work->cache[i];
@@ -120,7 +120,7 @@ recall(const struct gputop_work *work, const struct gputop_job *job)
 }
 
 static void
-remember(struct gputop_work *work, const struct gputop_job *job, struct MHD_Response *response)
+remember(struct gputop_work *work, const struct gputop_http_job *job, struct MHD_Response *response)
 {
 	struct gputop_cached *cached =
 		&work->cache[work->cached_count++ % GPUTOP_COUNT(work->cache)];
@@ -141,10 +141,10 @@ gputop_work_forget(struct gputop_work *work)
 }
 
 enum MHD_Result
-gputop_work_submit(struct gputop_work *work, struct gputop_job *job)
+gputop_work_submit(struct gputop_work *work, struct gputop_http_job *job)
 {
 	struct MHD_Response *response = recall(work, job);
-	struct gputop_job **link = &work->waiting;
+	struct gputop_http_job **link = &work->waiting;
 
 	if (response)
 		return MHD_queue_response(job->connection, MHD_HTTP_OK, response);
@@ -160,8 +160,8 @@ gputop_work_submit(struct gputop_work *work, struct gputop_job *job)
 static void
 share_answers(struct gputop_work *work)
 {
-	for (struct gputop_job **link = &work->waiting; *link;) {
-		struct gputop_job *job = *link;
+	for (struct gputop_http_job **link = &work->waiting; *link;) {
+		struct gputop_http_job *job = *link;
 		struct MHD_Response *response = recall(work, job);
 
 		if (!response) {
@@ -177,7 +177,7 @@ share_answers(struct gputop_work *work)
 static void
 answer_first(struct gputop_work *work)
 {
-	struct gputop_job *job = work->waiting;
+	struct gputop_http_job *job = work->waiting;
 	struct MHD_Response *response = NULL;
 	struct gputop_error error;
 	int result = compute(work, job, &response, &error);

@@ -14,23 +14,23 @@ enum gputop_job_kind {
 	GPUTOP_JOB_CAPTURE,
 };
 
-struct gputop_job {
+struct gputop_http_job {
 	enum gputop_job_kind kind;
 	const struct gputop_api_route *route; /* for GPUTOP_JOB_API */
 	struct gputop_query query;
 	struct MHD_Connection *connection;
-	struct gputop_job *next;
+	struct gputop_http_job *next;
 };
 
 struct gputop_work {
 	struct gputop_web_run runs[GPUTOP_WEB_MAX_RUNS];
 	size_t run_count;
 	int files[GPUTOP_WEB_MAX_RUNS]; /* open from the start: no request makes us open a path */
-	struct gputop_job *waiting;
+	struct gputop_http_job *waiting;
 	int64_t rest_until_ns;
 	/* The latest answers, for the other clients that ask the same. */
 	struct gputop_cached {
-		struct gputop_job job;
+		struct gputop_http_job job;
 		struct MHD_Response *response;
 	} cache[32];
 	size_t cached_count; /* ever */
@@ -39,7 +39,7 @@ struct gputop_work {
 void gputop_work_init(struct gputop_work *work, const struct gputop_web_run *runs, size_t count);
 
 /* Answers from the cache, or else suspends the connection. `job` must last until it is resumed. */
-enum MHD_Result gputop_work_submit(struct gputop_work *work, struct gputop_job *job);
+enum MHD_Result gputop_work_submit(struct gputop_work *work, struct gputop_http_job *job);
 
 /* Answers the next job, unless it is before `rest_until_ns`. */
 void gputop_work_step(struct gputop_work *work);

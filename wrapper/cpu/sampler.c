@@ -27,21 +27,21 @@
 /* A process that ends soon is gone before gputop can read its mappings. */
 static atomic_bool sent_mappings;
 
-struct gputop_sampler *
+struct gputop_cpu_sampler *
 gputop_sampler_new(void)
 {
 	size_t guard = (size_t)getpagesize();
-	char *memory = mmap(NULL, guard + sizeof(struct gputop_sampler), PROT_READ | PROT_WRITE,
+	char *memory = mmap(NULL, guard + sizeof(struct gputop_cpu_sampler), PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (memory == MAP_FAILED)
 		return NULL;
 	mprotect(memory, guard, PROT_NONE);
-	return (struct gputop_sampler *)(void *)(memory + guard);
+	return (struct gputop_cpu_sampler *)(void *)(memory + guard);
 }
 
 void
-gputop_sampler_free(struct gputop_sampler *sampler)
+gputop_sampler_free(struct gputop_cpu_sampler *sampler)
 {
 	size_t guard = (size_t)getpagesize();
 	stack_t current;
@@ -64,7 +64,7 @@ read_usage(void)
 }
 
 static void
-send_text(struct gputop_sampler *sampler, uint16_t type, const char *text, int64_t now_ns)
+send_text(struct gputop_cpu_sampler *sampler, uint16_t type, const char *text, int64_t now_ns)
 {
 	struct gputop_cpu_text_record *record = (void *)sampler->record;
 
@@ -74,7 +74,7 @@ send_text(struct gputop_sampler *sampler, uint16_t type, const char *text, int64
 }
 
 static void
-send_new_name(struct gputop_sampler *sampler, int64_t now_ns)
+send_new_name(struct gputop_cpu_sampler *sampler, int64_t now_ns)
 {
 	char name[sizeof(sampler->name)] = "";
 
@@ -85,7 +85,7 @@ send_new_name(struct gputop_sampler *sampler, int64_t now_ns)
 }
 
 static void
-send_mappings(struct gputop_sampler *sampler, int64_t now_ns)
+send_mappings(struct gputop_cpu_sampler *sampler, int64_t now_ns)
 {
 	char *line = (char *)sampler->record + 2 * MAX_LINE_BYTES, *input = line + MAX_LINE_BYTES;
 	long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC), count;
@@ -145,7 +145,7 @@ copy_through_kernel(uint64_t *copy, uintptr_t address)
 
 /* Returns the words copied. To AddressSanitizer, a memcpy() here would be an overflow. */
 __attribute__((no_sanitize("address"))) static size_t
-copy_stack(const struct gputop_sampler *sampler, uint64_t *copy, uintptr_t address)
+copy_stack(const struct gputop_cpu_sampler *sampler, uint64_t *copy, uintptr_t address)
 {
 	if (address < sampler->stack_low || address >= sampler->stack_high ||
 	    address % sizeof(*copy))
@@ -160,7 +160,7 @@ copy_stack(const struct gputop_sampler *sampler, uint64_t *copy, uintptr_t addre
 }
 
 void
-gputop_sampler_sample(struct gputop_sampler *sampler, const ucontext_t *context)
+gputop_sampler_sample(struct gputop_cpu_sampler *sampler, const ucontext_t *context)
 {
 	struct gputop_cpu_sample_record *record = (void *)sampler->record;
 	struct gputop_cpu_usage usage = read_usage();
@@ -186,7 +186,7 @@ gputop_sampler_sample(struct gputop_sampler *sampler, const ucontext_t *context)
 
 /* A signal's frame takes several kilobytes, which a small or a deep stack may not have. */
 static void
-provide_signal_stack(struct gputop_sampler *sampler)
+provide_signal_stack(struct gputop_cpu_sampler *sampler)
 {
 	stack_t current;
 
@@ -197,7 +197,7 @@ provide_signal_stack(struct gputop_sampler *sampler)
 }
 
 void
-gputop_sampler_start(struct gputop_sampler *sampler, uint32_t interval_us)
+gputop_sampler_start(struct gputop_cpu_sampler *sampler, uint32_t interval_us)
 {
 	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
 				  .sigev_signo = GPUTOP_TIMER_SIGNAL };
@@ -225,7 +225,7 @@ gputop_sampler_start(struct gputop_sampler *sampler, uint32_t interval_us)
 }
 
 void
-gputop_sampler_stop(struct gputop_sampler *sampler, enum gputop_cpu_record_type type)
+gputop_sampler_stop(struct gputop_cpu_sampler *sampler, enum gputop_cpu_record_type type)
 {
 	if (!sampler->running)
 		return;
@@ -242,7 +242,7 @@ gputop_sampler_stop(struct gputop_sampler *sampler, enum gputop_cpu_record_type 
 }
 
 void
-gputop_sampler_forget_parent(struct gputop_sampler *sampler)
+gputop_sampler_forget_parent(struct gputop_cpu_sampler *sampler)
 {
 	gputop_link_close(&sampler->link, true);
 	sampler->running = false;

@@ -10,7 +10,7 @@
 
 #define GPUTOP_SIGNAL_STACK_BYTES (64U << 10)
 
-struct gputop_sampler {
+struct gputop_cpu_sampler {
 	/* First, so that the guard page under the sampler lies under it. */
 	_Alignas(16) unsigned char signal_stack[GPUTOP_SIGNAL_STACK_BYTES];
 	_Alignas(8) unsigned char record[sizeof(struct gputop_cpu_sample_record) +
@@ -30,18 +30,18 @@ struct gputop_sampler {
 };
 
 /* These two leave malloc() alone. */
-struct gputop_sampler *gputop_sampler_new(void);
-void gputop_sampler_free(struct gputop_sampler *sampler);
+struct gputop_cpu_sampler *gputop_sampler_new(void);
+void gputop_sampler_free(struct gputop_cpu_sampler *sampler);
 
 /* The rest is for the sampler's own thread. */
 
-void gputop_sampler_start(struct gputop_sampler *sampler, uint32_t interval_us);
+void gputop_sampler_start(struct gputop_cpu_sampler *sampler, uint32_t interval_us);
 
 /* In the signal handler. */
-void gputop_sampler_sample(struct gputop_sampler *sampler, const ucontext_t *context);
+void gputop_sampler_sample(struct gputop_cpu_sampler *sampler, const ucontext_t *context);
 
 /* Ends the timer, with a THREAD_END or PROCESS_END record. */
-void gputop_sampler_stop(struct gputop_sampler *sampler, enum gputop_cpu_record_type type);
+void gputop_sampler_stop(struct gputop_cpu_sampler *sampler, enum gputop_cpu_record_type type);
 
 /* In a forked child, which has no timer, and a channel that is its parent's. */
-void gputop_sampler_forget_parent(struct gputop_sampler *sampler);
+void gputop_sampler_forget_parent(struct gputop_cpu_sampler *sampler);

@@ -28,12 +28,13 @@ static struct {
 
 static uint32_t interval_us; /* 0: this library does nothing */
 static pthread_key_t thread_key;
-static _Thread_local struct gputop_sampler *volatile own __attribute__((tls_model("initial-exec")));
+static _Thread_local struct gputop_cpu_sampler *volatile own
+	__attribute__((tls_model("initial-exec")));
 
 static void
 on_timer(const siginfo_t *info, const ucontext_t *context)
 {
-	struct gputop_sampler *sampler = own;
+	struct gputop_cpu_sampler *sampler = own;
 
 	if (sampler && sampler->running && info->si_timerid == sampler->timer)
 		gputop_sampler_sample(sampler, context);
@@ -76,7 +77,7 @@ set_up_once(void)
 }
 
 /* Other libraries' constructors can make threads before ours has run. */
-static struct gputop_sampler *
+static struct gputop_cpu_sampler *
 new_sampler(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -84,13 +85,13 @@ new_sampler(void)
 
 	pthread_once(&once, set_up_once);
 
-	struct gputop_sampler *sampler = interval_us ? gputop_sampler_new() : NULL;
+	struct gputop_cpu_sampler *sampler = interval_us ? gputop_sampler_new() : NULL;
 	errno = error;
 	return sampler;
 }
 
 static void
-adopt(struct gputop_sampler *sampler)
+adopt(struct gputop_cpu_sampler *sampler)
 {
 	int error = errno;
 
@@ -103,7 +104,7 @@ adopt(struct gputop_sampler *sampler)
 __attribute__((constructor)) static void
 begin_process(void)
 {
-	struct gputop_sampler *sampler = new_sampler();
+	struct gputop_cpu_sampler *sampler = new_sampler();
 	struct rlimit limit = { 0 };
 
 	if (!sampler)
@@ -120,7 +121,7 @@ begin_process(void)
 __attribute__((destructor)) static void
 end_process(void)
 {
-	struct gputop_sampler *sampler = own;
+	struct gputop_cpu_sampler *sampler = own;
 
 	if (sampler && sampler->running &&
 	    sampler->link.channel.header->id == syscall(SYS_gettid)) {
@@ -148,7 +149,7 @@ _Exit(int status)
 
 /* glibc keeps a thread's descriptor, which pthread_self() points to, at the top of its stack. */
 static void
-begin_thread(struct gputop_sampler *sampler)
+begin_thread(struct gputop_cpu_sampler *sampler)
 {
 	uintptr_t frame = (uintptr_t)__builtin_frame_address(0), top = (uintptr_t)pthread_self();
 
@@ -163,7 +164,7 @@ begin_thread(struct gputop_sampler *sampler)
 static void *
 run_posix_thread(void *data)
 {
-	struct gputop_sampler *sampler = data;
+	struct gputop_cpu_sampler *sampler = data;
 
 	begin_thread(sampler);
 	return ((void *(*)(void *))sampler->routine)(sampler->argument);
@@ -172,16 +173,16 @@ run_posix_thread(void *data)
 static int
 run_c11_thread(void *data)
 {
-	struct gputop_sampler *sampler = data;
+	struct gputop_cpu_sampler *sampler = data;
 
 	begin_thread(sampler);
 	return ((thrd_start_t)sampler->routine)(sampler->argument);
 }
 
-static struct gputop_sampler *
+static struct gputop_cpu_sampler *
 prepare_thread(const pthread_attr_t *attributes, void *routine, void *argument)
 {
-	struct gputop_sampler *sampler = new_sampler();
+	struct gputop_cpu_sampler *sampler = new_sampler();
 	pthread_attr_t defaults;
 
 	if (!sampler)
@@ -198,7 +199,7 @@ GPUTOP_CPU_EXPORT int
 pthread_create(pthread_t *newthread, const pthread_attr_t *attr, void *(*start_routine)(void *),
 	       void *arg)
 {
-	struct gputop_sampler *sampler = prepare_thread(attr, (void *)start_routine, arg);
+	struct gputop_cpu_sampler *sampler = prepare_thread(attr, (void *)start_routine, arg);
 
 	if (!next.pthread_create)
 		return EAGAIN;
@@ -214,7 +215,7 @@ pthread_create(pthread_t *newthread, const pthread_attr_t *attr, void *(*start_r
 GPUTOP_CPU_EXPORT int
 thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
 {
-	struct gputop_sampler *sampler = prepare_thread(NULL, (void *)func, arg);
+	struct gputop_cpu_sampler *sampler = prepare_thread(NULL, (void *)func, arg);
 
 	if (!next.thrd_create)
 		return thrd_error;

@@ -86,7 +86,7 @@ should_hook(void)
 }
 
 static int
-index_of(const struct gputop_object *object)
+index_of(const struct gputop_loaded_object *object)
 {
 	const char *strings = gputop_object_table(object, DT_STRTAB);
 	const char *soname = strings + gputop_object_value(object, DT_SONAME);

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 size_t
-gputop_object_value(const struct gputop_object *object, int tag)
+gputop_object_value(const struct gputop_loaded_object *object, int tag)
 {
 	for (const ElfW(Dyn) *entry = object->dynamic; entry->d_tag != DT_NULL; entry++) {
 		if (entry->d_tag == tag)
@@ -14,7 +14,7 @@ gputop_object_value(const struct gputop_object *object, int tag)
 }
 
 void *
-gputop_object_table(const struct gputop_object *object, int tag)
+gputop_object_table(const struct gputop_loaded_object *object, int tag)
 {
 	size_t value = gputop_object_value(object, tag);
 
@@ -29,7 +29,7 @@ gputop_object_table(const struct gputop_object *object, int tag)
 static gputop_dlsym_function *
 find_libc_dlsym(void)
 {
-	static const struct gputop_object self = GPUTOP_OWN_OBJECT;
+	static const struct gputop_loaded_object self = GPUTOP_OWN_OBJECT;
 	const char *strings = gputop_object_table(&self, DT_STRTAB);
 	const char *next_file = gputop_object_table(&self, DT_VERNEED);
 

@@ -8,7 +8,7 @@
 #define GPUTOP_HIDDEN __attribute__((visibility("hidden")))
 #define GPUTOP_EXPORT __attribute__((visibility("default")))
 
-struct gputop_object {
+struct gputop_loaded_object {
 	char *base;
 	const ElfW(Dyn) * dynamic;
 };
@@ -21,10 +21,10 @@ extern char gputop_own_base[] __asm__("__ehdr_start") GPUTOP_HIDDEN;
 	}
 
 /* The value of a dynamic tag, or 0. */
-size_t gputop_object_value(const struct gputop_object *object, int tag);
+size_t gputop_object_value(const struct gputop_loaded_object *object, int tag);
 
 /* The table that a dynamic tag points to, or NULL. */
-void *gputop_object_table(const struct gputop_object *object, int tag);
+void *gputop_object_table(const struct gputop_loaded_object *object, int tag);
 
 typedef void *gputop_dlsym_function(void *handle, const char *name);
 

@@ -4,7 +4,7 @@
 #include "wrapper/loader/object.h"
 
 struct gputop_stubs {
-	struct gputop_object object;
+	struct gputop_loaded_object object;
 	const char *begin, *end;
 	void **slots;
 };
