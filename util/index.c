@@ -1,5 +1,6 @@
 #include "util/index.h"
 
+#include "util/hash.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -11,14 +12,12 @@ struct gputop_index_key {
 	uint64_t hash;
 };
 
-/* FNV-1a, folded so that the low bits, which pick the slot, depend on all the rest. */
+/* Folded so that the low bits, which pick the slot, depend on all the rest. */
 static uint64_t
 hash_of(const void *key, size_t size)
 {
-	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+	uint64_t hash = gputop_hash(GPUTOP_HASH_START, key, size);
 
-	for (size_t i = 0; i < size; i++)
-		hash = (hash ^ ((const unsigned char *)key)[i]) * UINT64_C(0x100000001b3);
 	return hash ^ hash >> 32;
 }
 

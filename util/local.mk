@@ -2,6 +2,7 @@ libviewer_a_SOURCES += \
 	util/clock.h \
 	util/error.c \
 	util/error.h \
+	util/hash.h \
 	util/index.c \
 	util/index.h \
 	util/log.h \

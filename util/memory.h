@@ -1,4 +1,4 @@
-/* Allocation for the viewer. None of these returns NULL: gputop exits when memory runs out. */
+/* Allocation, not for the probes. None of these returns NULL: they exit when memory runs out. */
 #pragma once
 
 #include "util/log.h"

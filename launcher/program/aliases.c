@@ -1,5 +1,6 @@
 #include "launcher/program/aliases.h"
 
+#include "util/hash.h"
 #include "util/memory.h"
 
 #include <dlfcn.h>
@@ -30,19 +31,18 @@ find_target(const struct gputop_library *library, const char *override)
 	return elsewhere ? realpath(map->l_name, NULL) : NULL;
 }
 
-/* Named after its contents (by FNV-1a), so that runs share a folder and never change one. */
+/* Named after its contents, so that runs share a folder and never change one. */
 static char *
 name_folder(char *const targets[GPUTOP_LIBRARY_COUNT])
 {
 	const char *cache = getenv("XDG_CACHE_HOME");
 	const char *home = getenv("HOME");
-	uint64_t hash = 0xcbf29ce484222325;
+	uint64_t hash = GPUTOP_HASH_START;
 
 	for (int i = 0; i < GPUTOP_LIBRARY_COUNT; i++) {
 		const char *text = targets[i] ? targets[i] : "";
 
-		for (size_t at = 0; at <= strlen(text); at++)
-			hash = (hash ^ (unsigned char)text[at]) * 0x100000001b3;
+		hash = gputop_hash(hash, text, strlen(text) + 1);
 	}
 	if (cache && cache[0] == '/')
 		return gputop_format("%s/gputop/aliases-%016" PRIx64, cache, hash);

@@ -5,7 +5,6 @@ SAMPLER_LIBS = $(LIBDRM_LIBS) -ldl -lm
 # All of the sampler but its main(), which the unit tests link too.
 noinst_LIBRARIES += libsampler.a
 libsampler_a_SOURCES = \
-	query/device/arrays.h \
 	query/device/backend.h \
 	query/device/backends.c \
 	query/device/backends.h \
@@ -53,5 +52,5 @@ libsampler_a_SOURCES = \
 
 noinst_PROGRAMS += gputop-sampler
 INTERNAL_TOOLS += gputop-sampler
-gputop_sampler_SOURCES = query/device/main.c util/log.c
+gputop_sampler_SOURCES = query/device/main.c util/log.c util/memory.c
 gputop_sampler_LDADD = libsampler.a $(SAMPLER_LIBS)

@@ -1,12 +1,13 @@
 #include "query/device/report.h"
 
-#include "query/device/arrays.h"
 #include "query/device/files.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define LARGEST_RECORD_BYTES                                                                       \
@@ -41,7 +42,7 @@ gputop_report_reserve(struct gputop_report *report, size_t size)
 {
 	if (report->size + size > report->capacity) {
 		report->capacity = 2 * (report->size + size);
-		report->bytes = gputop_resize(report->bytes, report->capacity, 1);
+		report->bytes = gputop_realloc(report->bytes, report->capacity, 1);
 	}
 	return report->bytes + report->size;
 }

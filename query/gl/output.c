@@ -1,6 +1,7 @@
 #include "query/gl/output.h"
 
 #include "util/clock.h"
+#include "util/hash.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -168,14 +169,12 @@ gputop_output_info(struct gputop_output *output, enum gputop_info key, const cha
 		describe_text(output, GPUTOP_RECORD_INFO, key, text, MAX_TEXT_BYTES);
 }
 
-/* FNV-1a, and never 0. With 64 bits and a few thousand texts, the hash can stand for the text. */
+/* Never 0. With 64 bits and a few thousand texts, the hash can stand for the text. */
 static uint64_t
 hash_text(const char *text, size_t limit)
 {
-	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+	uint64_t hash = gputop_hash(GPUTOP_HASH_START, text, strnlen(text, limit));
 
-	for (size_t i = 0; i < limit && text[i]; i++)
-		hash = (hash ^ (unsigned char)text[i]) * UINT64_C(0x100000001b3);
 	return hash ? hash : 1;
 }
 

@@ -45,7 +45,7 @@ def test_the_table_covers_every_source_file():
 def test_a_folder_includes_only_what_it_may(folder):
     sources = [path for path in (SOURCE / folder).rglob("*.[ch]")
                if "node_modules" not in path.parts]
-    allowed = MAY_USE[folder] | {folder, "protocol", None}
+    allowed = MAY_USE[folder] | {folder, "util", "protocol", None}
     assert sources
     assert [(str(path), use) for path in sources for use in uses_of(path)
             if use not in allowed] == []

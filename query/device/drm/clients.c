@@ -1,10 +1,12 @@
 #include "query/device/drm/clients.h"
 
-#include "query/device/arrays.h"
 #include "query/device/files.h"
 #include "util/clock.h"
+#include "util/memory.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define FDINFO_BYTES 8192
@@ -170,7 +172,7 @@ read_all(const struct gputop_scan *scan, const struct gputop_machine *machine)
 			continue;
 		for (size_t j = 0; j < process->descriptor_count; j++)
 			if (read_client(&client, machine, process->pid, &process->descriptors[j]))
-				*GPUTOP_PUSH(all.items, all.count) = client;
+				*GPUTOP_APPEND(all.items, all.count) = client;
 	}
 	if (all.count)
 		qsort(all.items, all.count, sizeof(client), compare_clients);

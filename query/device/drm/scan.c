@@ -5,15 +5,17 @@
  */
 #include "query/device/drm/scan.h"
 
-#include "query/device/arrays.h"
 #include "query/device/files.h"
 #include "util/clock.h"
+#include "util/memory.h"
 
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,7 +59,7 @@ note_descriptor(struct gputop_scanned_process *process, int folder, const char *
 	}
 	target[length > 0 ? length : 0] = '\0';
 	if (length < 0 || parse_node(target, &descriptor))
-		*GPUTOP_PUSH(process->descriptors, process->descriptor_count) = descriptor;
+		*GPUTOP_APPEND(process->descriptors, process->descriptor_count) = descriptor;
 }
 
 /* The kernel lists descriptors in order. */
@@ -112,7 +114,7 @@ list_processes(struct gputop_scan *scan, DIR *proc)
 
 	for (const struct dirent *entry; (entry = readdir(proc));)
 		if (isdigit((unsigned char)entry->d_name[0]))
-			*GPUTOP_PUSH(found, count) = (struct gputop_scanned_process){
+			*GPUTOP_APPEND(found, count) = (struct gputop_scanned_process){
 				.pid = (int32_t)strtol(entry->d_name, NULL, 10),
 			};
 	if (count)
@@ -228,7 +230,7 @@ static void
 list_suspects(struct gputop_scan *scan, int proc)
 {
 	struct gputop_scanned_process **suspects =
-		gputop_resize(NULL, scan->count, sizeof(*suspects));
+		gputop_realloc(NULL, scan->count, sizeof(*suspects));
 	size_t count = 0, allowance = ALLOWANCE;
 
 	for (size_t i = 0; i < scan->count; i++) {

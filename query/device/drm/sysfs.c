@@ -1,12 +1,14 @@
 /* The sysfs back end: one GPU's sensors. */
-#include "query/device/arrays.h"
 #include "query/device/drm/drm.h"
 #include "query/device/drm/sensors.h"
 #include "query/device/drm/vram.h"
 #include "util/clock.h"
+#include "util/memory.h"
 
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 struct sysfs {
@@ -19,7 +21,7 @@ static int
 open_sysfs(const struct gputop_machine *machine, void **state,
 	   __attribute__((unused)) struct gputop_problem *problem)
 {
-	struct sysfs *sysfs = gputop_zeroed(1, sizeof(*sysfs));
+	struct sysfs *sysfs = gputop_alloc(1, sizeof(*sysfs));
 
 	gputop_sensors_find_hwmon(&sysfs->sensors, machine->gpus);
 	gputop_sensors_find_driver(&sysfs->sensors, machine->gpus, machine->sysroot);

@@ -1,10 +1,12 @@
 /* The fdinfo back end: adds clients up, by process and by device. */
-#include "query/device/arrays.h"
 #include "query/device/drm/clients.h"
 #include "query/device/drm/drm.h"
 #include "query/device/files.h"
+#include "util/memory.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define ENGINES GPUTOP_FDINFO_ENGINES
@@ -130,7 +132,7 @@ static struct sum
 report_processes(const struct usage *usage, struct device *device, bool counting,
 		 struct gputop_report *report)
 {
-	const struct gputop_client **own = gputop_resize(NULL, usage->clients.count, sizeof(*own));
+	const struct gputop_client **own = gputop_realloc(NULL, usage->clients.count, sizeof(*own));
 	struct sum total = empty_sum(0);
 	size_t count = 0;
 
@@ -326,7 +328,7 @@ static int
 open_usage(const struct gputop_machine *machine, void **state,
 	   __attribute__((unused)) struct gputop_problem *problem)
 {
-	struct usage *usage = gputop_zeroed(1, sizeof(*usage));
+	struct usage *usage = gputop_alloc(1, sizeof(*usage));
 
 	usage->scan.sysroot = machine->sysroot;
 	*state = usage;

@@ -1,10 +1,11 @@
 /* The NVML back end: finds the GPUs, and says what they are. */
-#include "query/device/arrays.h"
 #include "query/device/files.h"
 #include "query/device/nvml/gpu.h"
 #include "query/device/nvml/nvml.h"
+#include "util/memory.h"
 
 #include <errno.h>
+#include <string.h>
 
 struct nvml {
 	struct gputop_nvml_gpu gpus[GPUTOP_MAX_DEVICES];

@@ -1,9 +1,10 @@
 /* GPM: NVML works its metrics out from two snapshots of the hardware's counters. */
-#include "query/device/arrays.h"
 #include "query/device/nvml/gpu.h"
 #include "util/clock.h"
+#include "util/memory.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define SET_NAME "GPM"
 /* NVML wants its snapshots at least this far apart. */
@@ -69,7 +70,7 @@ gputop_nvml_select_gpm(struct gputop_nvml_gpu *gpu, bool selected)
 	gpu->gpm_sampled_ns = 0;
 	if (!selected)
 		return;
-	gpu->gpm = gputop_zeroed(1, sizeof(*gpu->gpm));
+	gpu->gpm = gputop_alloc(1, sizeof(*gpu->gpm));
 	gpu->gpm->version = NVML_GPM_VERSION;
 	gpu->gpm->count = GPUTOP_COUNT(metrics);
 	for (size_t i = 0; i < GPUTOP_COUNT(metrics); i++) {
