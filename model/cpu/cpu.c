@@ -45,6 +45,7 @@ gputop_cpu_new(struct gputop_session *session)
 		.hitches = gputop_cpu_hitches_new(),
 	};
 	cpu->totals->concurrency_end_ns = INT64_MIN;
+	gputop_waits_init(&cpu->waits);
 	return cpu;
 }
 
@@ -73,6 +74,7 @@ gputop_cpu_free(struct gputop_cpu *cpu)
 		gputop_index_free(indexes[i]);
 	for (uint32_t i = 0; i < cpu->thread_count; i++)
 		free(cpu->threads[i].name);
+	gputop_waits_free(&cpu->waits);
 	gputop_cpu_totals_free(cpu->totals);
 	gputop_cpu_hitches_free(cpu->hitches);
 	free(cpu->threads);
@@ -105,18 +107,11 @@ settle_concurrency(struct gputop_cpu *cpu)
 }
 
 static void
-forget_oldest(struct gputop_cpu *cpu)
+forget_oldest(struct gputop_cpu *cpu, size_t keep)
 {
 	struct gputop_range unsettled = { cpu->totals->concurrency_end_ns, INT64_MAX };
 	size_t needed_spans = cpu->spans.count - gputop_cpu_spans_in(cpu, unsettled).begin;
-	size_t frames = cpu->session->retention.frames;
 
-	if (frames > SIZE_MAX / ITEMS_PER_KEPT_FRAME)
-		return;
-
-	size_t keep = frames * ITEMS_PER_KEPT_FRAME;
-	if (keep < MIN_KEPT_ITEMS)
-		keep = MIN_KEPT_ITEMS;
 	if (gputop_series_trim(&cpu->samples, keep, NULL)) {
 		const struct gputop_cpu_sample *first = cpu->samples.items;
 
@@ -135,7 +130,10 @@ void
 gputop_cpu_commit(struct gputop_cpu *cpu)
 {
 	struct gputop_series *series[] = ALL_SERIES(cpu);
+	size_t frames = MIN(cpu->session->retention.frames, SIZE_MAX / ITEMS_PER_KEPT_FRAME);
+	size_t keep = MAX(frames * ITEMS_PER_KEPT_FRAME, MIN_KEPT_ITEMS);
 
+	gputop_waits_commit(&cpu->waits, cpu->session->range, keep);
 	gputop_cpu_totals_add(cpu->totals, cpu, cpu->session->range, true);
 	settle_concurrency(cpu);
 	gputop_cpu_hitches_settle(cpu);
@@ -145,7 +143,7 @@ gputop_cpu_commit(struct gputop_cpu *cpu)
 	for (uint32_t i = 0; i < cpu->thread_count; i++)
 		cpu->threads[i].changed = false;
 	cpu->changed = false;
-	forget_oldest(cpu);
+	forget_oldest(cpu, keep);
 }
 
 struct gputop_range
@@ -191,9 +189,8 @@ gputop_cpu_name_thread(struct gputop_cpu *cpu, uint32_t thread, const char *name
 	named->name = clean;
 }
 
-/* Equal texts get the same pointer, so items can be compared as bytes. */
-static const char *
-intern(struct gputop_cpu *cpu, const char *text)
+const char *
+gputop_cpu_intern(struct gputop_cpu *cpu, const char *text)
 {
 	struct gputop_index *texts = &cpu->indexes->texts;
 	char *clean = gputop_text_clean(text, GPUTOP_CPU_MAX_NAME_BYTES);
@@ -222,7 +219,7 @@ find_or_add(struct gputop_series *series, struct gputop_index *index, const void
 uint32_t
 gputop_cpu_add_module(struct gputop_cpu *cpu, const char *path)
 {
-	struct gputop_cpu_module module = { .path = intern(cpu, path) };
+	struct gputop_cpu_module module = { .path = gputop_cpu_intern(cpu, path) };
 
 	if (!module.path)
 		return GPUTOP_NONE;
@@ -236,7 +233,7 @@ gputop_cpu_add_module(struct gputop_cpu *cpu, const char *path)
 uint32_t
 gputop_cpu_add_file(struct gputop_cpu *cpu, const char *path)
 {
-	const char *file = intern(cpu, path);
+	const char *file = gputop_cpu_intern(cpu, path);
 
 	if (!file)
 		return GPUTOP_NONE;
@@ -247,7 +244,7 @@ gputop_cpu_add_file(struct gputop_cpu *cpu, const char *path)
 uint32_t
 gputop_cpu_add_function(struct gputop_cpu *cpu, const char *name, uint32_t module)
 {
-	struct gputop_cpu_function function = { intern(cpu, name), module };
+	struct gputop_cpu_function function = { gputop_cpu_intern(cpu, name), module };
 
 	if (!function.name || module >= cpu->modules.count)
 		return GPUTOP_NONE;
@@ -285,7 +282,8 @@ uint32_t
 gputop_cpu_add_task_kind(struct gputop_cpu *cpu, const char *domain, const char *name,
 			 bool is_frame)
 {
-	struct gputop_cpu_task_kind kind = { intern(cpu, domain), intern(cpu, name), is_frame };
+	struct gputop_cpu_task_kind kind = { gputop_cpu_intern(cpu, domain),
+					     gputop_cpu_intern(cpu, name), is_frame };
 
 	if (!kind.domain || !kind.name)
 		return GPUTOP_NONE;
@@ -345,4 +343,15 @@ gputop_cpu_add_reading(struct gputop_cpu *cpu, const struct gputop_cpu_reading *
 		return false;
 	*(struct gputop_cpu_reading *)gputop_series_append(&cpu->readings) = *reading;
 	return true;
+}
+
+char **
+gputop_cpu_stack_names(const struct gputop_cpu *cpu, uint32_t stack, size_t *depth)
+{
+	char **names = NULL;
+
+	for (*depth = 0; stack != GPUTOP_NONE; stack = gputop_cpu_stack(cpu, stack)->caller)
+		*GPUTOP_APPEND(names, *depth) =
+			gputop_strdup(gputop_cpu_function(cpu, gputop_cpu_leaf(cpu, stack))->name);
+	return names;
 }

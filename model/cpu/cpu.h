@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "model/cpu/waits.h"
 #include "model/frames/hitch.h"
 #include "model/session.h"
 #include "protocol/cpu_events.h"
@@ -18,6 +19,7 @@
 #define GPUTOP_CPU_MAX_NAME_BYTES 4096U /* longer names are cut */
 #define GPUTOP_CPU_MAX_SPAN_NS (250 * GPUTOP_NS_PER_MS)
 
+/* Captures store these: values go only at the end. */
 enum gputop_cpu_method {
 	GPUTOP_CPU_METHOD_NONE,
 	GPUTOP_CPU_METHOD_PERF,
@@ -138,6 +140,8 @@ struct gputop_cpu {
 	int64_t forgotten_ns;    /* samples or spans from before this have left memory */
 	int64_t longest_task_ns; /* how far past a range to look for tasks that began in it */
 
+	struct gputop_waits waits;
+
 	struct gputop_cpu_indexes *indexes;
 	struct gputop_cpu_totals *totals;
 	struct gputop_cpu_hitches *hitches;
@@ -162,6 +166,9 @@ struct gputop_range gputop_cpu_kept_part(const struct gputop_cpu *cpu, struct gp
 /* Always adds: the kernel reuses thread ids. */
 uint32_t gputop_cpu_add_thread(struct gputop_cpu *cpu, int32_t pid, int32_t tid, int64_t begin_ns);
 void gputop_cpu_name_thread(struct gputop_cpu *cpu, uint32_t thread, const char *name);
+
+/* Returns a clean copy that lasts, at one address for equal texts; NULL past the limit. */
+const char *gputop_cpu_intern(struct gputop_cpu *cpu, const char *text);
 
 /* Each finds or adds, and copies its texts. A reference to nothing gives GPUTOP_NONE. */
 uint32_t gputop_cpu_add_module(struct gputop_cpu *cpu, const char *path);
@@ -188,6 +195,9 @@ void gputop_cpu_note_hitch(struct gputop_cpu *cpu, const struct gputop_stream *s
 /* Call when summarizing: fills in the hitch's empty stack, if some stack explains it. */
 void gputop_cpu_explain_hitch(const struct gputop_cpu *cpu, const struct gputop_stream *stream,
 			      struct gputop_hitch *hitch);
+
+/* Returns a stack's functions, leaf first, as a hitch owns them; NULL for GPUTOP_NONE. */
+char **gputop_cpu_stack_names(const struct gputop_cpu *cpu, uint32_t stack, size_t *depth);
 
 static inline const struct gputop_cpu_module *
 gputop_cpu_module(const struct gputop_cpu *cpu, uint32_t module)

@@ -20,4 +20,6 @@ libviewer_a_SOURCES += \
 	model/cpu/totals.c \
 	model/cpu/totals.h \
 	model/cpu/tree.c \
-	model/cpu/tree.h
+	model/cpu/tree.h \
+	model/cpu/waits.c \
+	model/cpu/waits.h
