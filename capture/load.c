@@ -76,34 +76,23 @@ load_open_file(struct gputop_source *source, struct gputop_error *error)
 #endif
 }
 
-/* `summary` is NULL if the caller wants none. */
-static int
-load(struct gputop_session *session, const char *path, const struct gputop_load_options *options,
-     struct gputop_summary **summary, struct gputop_error *error)
+int
+gputop_load(struct gputop_session *session, const char *path,
+	    const struct gputop_load_options *options, struct gputop_error *error)
 {
 	struct gputop_source source = {
 		.path = path,
 		.session = session,
 		.options = options ? *options : GPUTOP_LOAD_DEFAULTS,
-		.wants_summary = summary,
 		.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK),
 	};
 	int result = load_open_file(&source, error);
 
 	if (source.fd >= 0)
 		close(source.fd);
-	if (result == 0 && summary)
-		*summary = source.summary ? source.summary : gputop_summarize_run(session);
 	if (source.options.progress)
 		source.options.progress(path, 1);
 	return result;
-}
-
-int
-gputop_load(struct gputop_session *session, const char *path,
-	    const struct gputop_load_options *options, struct gputop_error *error)
-{
-	return load(session, path, options, NULL, error);
 }
 
 int
@@ -111,5 +100,9 @@ gputop_load_summary(struct gputop_session *session, const char *path,
 		    const struct gputop_load_options *options, struct gputop_summary **summary,
 		    struct gputop_error *error)
 {
-	return load(session, path, options, summary, error);
+	int result = gputop_load(session, path, options, error);
+
+	if (result == 0)
+		*summary = gputop_summarize_run(session);
+	return result;
 }

@@ -25,10 +25,7 @@ struct gputop_load_options {
 int gputop_load(struct gputop_session *session, const char *path,
 		const struct gputop_load_options *options, struct gputop_error *error);
 
-/*
- * As gputop_load() and then gputop_summarize_run(), but where a long capture's stored summary
- * answers, its frames are not read.
- */
+/* As gputop_load() and then gputop_summarize_run(). */
 int gputop_load_summary(struct gputop_session *session, const char *path,
 			const struct gputop_load_options *options, struct gputop_summary **summary,
 			struct gputop_error *error);

@@ -12,8 +12,6 @@ struct gputop_source {
 	int64_t size_bytes;
 	struct gputop_session *session;
 	struct gputop_load_options options;
-	bool wants_summary; /* the caller needs no frames, if a stored summary will do */
-	struct gputop_summary *summary; /* that summary */
 };
 
 /* Sets session->range. Call once the session has its start and properties, before any commit. */

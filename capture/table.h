@@ -5,7 +5,7 @@
  *	static const struct gputop_stored_column columns[] = {
  *		GPUTOP_COLUMN("time_ns", struct row, item.time_ns, GPUTOP_AS_TIME),
  *		GPUTOP_COLUMN("state", struct row, item.state, GPUTOP_AS_BELOW(STATE_COUNT)),
- *		GPUTOP_COLUMN("name", struct row, name, .optional = true),
+ *		GPUTOP_COLUMN("name", struct row, name, .optional = true, .since = 2),
  *	};
  *	static const struct gputop_stored_table table = {
  *		GPUTOP_TABLE("things", struct row, columns), .timed = true, .load = load_thing,
@@ -50,6 +50,11 @@ struct gputop_stored_column {
 	 */
 	bool optional;
 	int64_t min, max; /* of an integer; both 0: whatever its type holds */
+	/*
+	 * The format version that added it; 0: it came with its table. In an older file it reads as
+	 * NULL where that is allowed, and otherwise as 0, "" or no numbers.
+	 */
+	int since;
 };
 
 /* Bounds that leave room for arithmetic. */
@@ -57,7 +62,8 @@ struct gputop_stored_column {
 #define GPUTOP_MAX_AMOUNT (INT64_C(1) << 53)
 #define GPUTOP_AS_TIME .min = -GPUTOP_MAX_TIME_NS, .max = GPUTOP_MAX_TIME_NS
 #define GPUTOP_AS_AMOUNT .max = GPUTOP_MAX_AMOUNT /* a duration, count or size */
-#define GPUTOP_AS_BELOW(count) .max = ((count)-1) /* an enum or index; count is at least 2 */
+/* An index, or an enum, whose values may then be added only at its end. `count` is at least 2. */
+#define GPUTOP_AS_BELOW(count) .max = ((count)-1)
 
 /* clang-format off */
 #define GPUTOP_COLUMN_TYPE_OF(member) _Generic((member),                                           \
@@ -85,6 +91,7 @@ struct gputop_stored_table {
 	size_t row_size;
 	const struct gputop_stored_column *columns;
 	size_t column_count;
+	int since; /* the format version that added it, if not 1. An older file has no rows of it */
 	/*
 	 * The first `key_columns` identify a row: writing it again replaces it, and rows load in
 	 * key order. With none, rows are appended and load in the order written.

@@ -3,6 +3,4 @@ libviewer_a_SOURCES += \
 	capture/frames/frames.c \
 	capture/frames/section.c \
 	capture/frames/section.h \
-	capture/frames/summaries.c \
-	capture/frames/summaries.h \
 	capture/frames/tables.h

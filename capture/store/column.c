@@ -47,6 +47,14 @@ gputop_column_allows_null(const struct gputop_stored_column *column)
 	return column->optional || is_real(column);
 }
 
+const char *
+gputop_column_sql_absent(const struct gputop_stored_column *column)
+{
+	if (column->type == GPUTOP_COLUMN_NUMBERS)
+		return "'[]'";
+	return gputop_column_allows_null(column) ? "NULL" : is_integer(column) ? "0" : "''";
+}
+
 static bool
 in_bounds(const struct gputop_stored_column *column, int64_t value)
 {

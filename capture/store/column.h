@@ -8,6 +8,8 @@
 /* "INTEGER", "REAL" or "TEXT". */
 const char *gputop_column_sql_type(const struct gputop_stored_column *column);
 bool gputop_column_allows_null(const struct gputop_stored_column *column);
+/* What stands for the column in a file that is older than it. */
+const char *gputop_column_sql_absent(const struct gputop_stored_column *column);
 
 /* Returns false for a value that a reader would refuse. */
 bool gputop_column_bind(const struct gputop_stored_column *column, const void *row,

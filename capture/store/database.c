@@ -1,6 +1,6 @@
 #include "capture/store/database.h"
 
-#include "capture/frames/summaries.h"
+#include "capture/section.h"
 #include "capture/store/column.h"
 #include "capture/store/header.h"
 #include "capture/store/schema.h"
@@ -87,8 +87,7 @@ gputop_database_create(struct gputop_database *database, const char *path,
 
 	for (size_t i = 0; good && gputop_sections[i]; i++)
 		good = create_tables(database, gputop_sections[i]->tables);
-	good = good && create_tables(database, gputop_summary_tables) &&
-	       run(database, sqlite3_mprintf("COMMIT"));
+	good = good && run(database, sqlite3_mprintf("COMMIT"));
 
 	int result = good ? 0 : fail(database, error);
 	gputop_database_close(database);

@@ -1,5 +1,5 @@
 /* Loads a capture's tables into a session. */
-#include "capture/frames/summaries.h"
+#include "capture/section.h"
 #include "capture/source.h"
 #include "capture/store/reader.h"
 #include "capture/store/states.h"
@@ -15,8 +15,7 @@ struct loader {
 	struct gputop_source *source;
 	struct gputop_reader reader;
 	void **states;
-	struct gputop_summaries *summaries; /* NULL unless they stand in for the frames */
-	struct gputop_cursor *cursors;      /* of the timed tables */
+	struct gputop_cursor *cursors; /* of the timed tables */
 	size_t cursor_count;
 };
 
@@ -51,13 +50,6 @@ open_timed(struct loader *loader, struct gputop_error *error)
 	for (size_t i = 0; result == 0 && gputop_sections[i]; i++) {
 		const struct gputop_stored_table *const *table = gputop_sections[i]->tables;
 
-		if (gputop_sections[i] == &gputop_frames_section && loader->source->wants_summary &&
-		    loader->reader.condition == GPUTOP_CAPTURE_INTACT) {
-			result = gputop_summaries_read(&loader->reader, loading_for(loader, i),
-						       &loader->summaries, error);
-			if (loader->summaries)
-				continue;
-		}
 		for (; result == 0 && table && *table; table++) {
 			if ((*table)->timed)
 				result = gputop_cursor_open(
@@ -165,8 +157,6 @@ finish(struct loader *loader)
 			gputop_sections[i]->loaded(&loading);
 	}
 	gputop_source_commit(source, 1);
-	if (loader->summaries)
-		source->summary = gputop_summaries_apply(loader->summaries, source->session);
 }
 
 int
@@ -191,7 +181,6 @@ gputop_load_capture(struct gputop_source *source, struct gputop_error *error)
 	for (size_t i = 0; i < loader.cursor_count; i++)
 		gputop_cursor_close(&loader.cursors[i]);
 	free(loader.cursors);
-	gputop_summaries_free(loader.summaries);
 	gputop_states_free(loader.states);
 	gputop_reader_close(&loader.reader);
 	return result;

@@ -282,12 +282,14 @@ gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
 		   struct gputop_error *error)
 {
 	*cursor = (struct gputop_cursor){ reader, table, loading };
+	if (gputop_sql_predates(reader->db, table->since, table->name, NULL))
+		return 0;
 
 	int result = check_row_count(reader, table, error);
 	if (result < 0)
 		return result;
 
-	char *sql = gputop_sql_select(table, UNPACK_FUNCTION);
+	char *sql = gputop_sql_select(reader->db, table, UNPACK_FUNCTION);
 	sqlite3_prepare_v2(reader->db, sql, -1, &cursor->statement, NULL);
 	sqlite3_free(sql);
 	if (!cursor->statement)

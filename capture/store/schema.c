@@ -55,13 +55,28 @@ gputop_sql_insert(const struct gputop_stored_table *table)
 	return sqlite3_str_finish(sql);
 }
 
+bool
+gputop_sql_predates(sqlite3 *db, int since, const char *table, const char *column)
+{
+	return since > 1 && sqlite3_table_column_metadata(db, NULL, table, column, NULL, NULL, NULL,
+							  NULL, NULL) == SQLITE_ERROR;
+}
+
 char *
-gputop_sql_select(const struct gputop_stored_table *table, const char *function)
+gputop_sql_select(sqlite3 *db, const struct gputop_stored_table *table, const char *function)
 {
 	sqlite3_str *sql = sqlite3_str_new(NULL);
 
 	sqlite3_str_appendf(sql, "SELECT %s(", function);
-	append_names(sql, table, table->column_count);
+	for (size_t i = 0; i < table->column_count; i++) {
+		const struct gputop_stored_column *column = &table->columns[i];
+
+		sqlite3_str_appendall(sql, i ? ", " : "");
+		if (gputop_sql_predates(db, column->since, table->name, column->name))
+			sqlite3_str_appendall(sql, gputop_column_sql_absent(column));
+		else
+			sqlite3_str_appendf(sql, "[%s]", column->name);
+	}
 	sqlite3_str_appendf(sql, ") FROM %s ORDER BY %s", table->name,
 			    table->key_columns ? "" : "rowid");
 	append_names(sql, table, table->key_columns);

@@ -6,7 +6,7 @@
 #include <sqlite3.h>
 
 #define GPUTOP_APPLICATION_ID 0x47505554 /* "GPUT" */
-#define GPUTOP_FORMAT_VERSION 1
+#define GPUTOP_FORMAT_VERSION 2
 #define GPUTOP_PAGE_BYTES 4096
 
 #define GPUTOP_DEFAULT_MAX_ROWS 1000000 /* of a table that is not timed */
@@ -14,8 +14,12 @@
 /* Each returns text for sqlite3_free(). */
 char *gputop_sql_create(const struct gputop_stored_table *table);
 char *gputop_sql_insert(const struct gputop_stored_table *table);
-/* Gives one value for each row: `function` of its columns. */
-char *gputop_sql_select(const struct gputop_stored_table *table, const char *function);
+/* Gives one value for each row: `function` of its columns, with unknown for those that `db` lacks.
+ */
+char *gputop_sql_select(sqlite3 *db, const struct gputop_stored_table *table, const char *function);
+
+/* Is a table, or one of its columns, both newer than the first version and absent from `db`? */
+bool gputop_sql_predates(sqlite3 *db, int since, const char *table, const char *column);
 
 /* Returns a file: URI for a path, whatever bytes it holds, for sqlite3_free(). */
 char *gputop_sql_uri(const char *path, const char *parameters);

@@ -2,7 +2,7 @@
  * Changed bytes mostly end at the checksum, or in SQLite. So the input is a list of edits to a
  * sound capture instead: to its values through SQL, and to its bytes.
  */
-#include "capture/frames/summaries.h"
+#include "capture/section.h"
 #include "capture/store/header.h"
 #include "capture/writer.h"
 #include "tests/capture/exercise.h"
@@ -63,7 +63,6 @@ make_sound_capture(void)
 	free(path);
 	for (size_t i = 0; gputop_sections[i]; i++)
 		list_tables(gputop_sections[i]->tables);
-	list_tables(gputop_summary_tables);
 }
 
 /* Returns SQL for the column's new value. */
@@ -124,7 +123,7 @@ edit_bytes(int fd, const struct edit *edit)
 		abort();
 }
 
-/* As a forger would, so that the stored summaries are believed. */
+/* As a forger would, so that broken pages get past the checksum. */
 static void
 reseal(sqlite3 *db, int fd)
 {
@@ -152,18 +151,8 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const char *path = exercise_file(sound, sound_size);
 	int fd = open(path, O_RDWR | O_CLOEXEC);
 	sqlite3_open(path, &db);
-	sqlite3_exec(db,
-		     "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;"
-		     "BEGIN; UPDATE summaries SET frames = 1000000",
-		     NULL, NULL, NULL);
-	/* Odd bytes at the end pick a capture without CPU data, whose summaries count. */
-	for (size_t i = 0; size % 2 && i < table_count; i++) {
-		char *sql = sqlite3_mprintf("DELETE FROM %s", tables[i]->name);
-
-		if (strncmp(tables[i]->name, "cpu_", strlen("cpu_")) == 0)
-			sqlite3_exec(db, sql, NULL, NULL, NULL);
-		sqlite3_free(sql);
-	}
+	sqlite3_exec(db, "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF; BEGIN", NULL, NULL,
+		     NULL);
 	for (size_t i = 0; i < count; i++) {
 		if (edits[i].kind < FIRST_BYTE_EDIT)
 			edit_value(db, &edits[i]);

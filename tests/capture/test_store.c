@@ -1,10 +1,12 @@
 #include "capture/digits.h"
 #include "capture/load.h"
+#include "capture/store/reader.h"
 #include "capture/writer.h"
 #include "tests/capture/scene.h"
 #include "tests/harness/unit.h"
 #include "util/memory.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -159,31 +161,6 @@ TEST(random_streams_come_back)
 	clean_up(&recording);
 }
 
-TEST(a_stored_summary_spares_reading_the_frames)
-{
-	enum {
-		FRAMES = 200000
-	};
-	struct gputop_session *session = gputop_session_new(&gputop_retain_all);
-	struct gputop_summary *summary;
-	struct recording recording;
-	struct gputop_error error;
-
-	begin(&recording);
-	while (recording.scene.frames < FRAMES)
-		scene_add_frame(&recording.scene);
-	gputop_session_commit(recording.session);
-	close_writer(&recording);
-
-	assert_int_equal(gputop_load_summary(session, recording.path, NULL, &summary, &error), 0);
-	assert_int_equal(summary->streams[0].frames, FRAMES);
-	assert_near(summary->streams[0].fps, 100, 1e-6);
-	assert_int_equal(summary->streams[0].stream->frames.count, 0);
-	gputop_summary_free(summary);
-	gputop_session_free(session);
-	clean_up(&recording);
-}
-
 TEST(a_capture_that_reached_a_limit_says_so)
 {
 	struct recording recording;
@@ -204,6 +181,71 @@ TEST(a_capture_that_reached_a_limit_says_so)
 	assert_non_null(strstr(session->notices[0].text, "ends before its run did"));
 	assert_non_null(strstr(session->notices[0].text, "at most 200000 contexts"));
 	gputop_session_free(session);
+	clean_up(&recording);
+}
+
+struct grown_row {
+	int32_t id;
+	int64_t start_ns;
+	int64_t amount;
+	uint32_t index;
+	uint8_t flags;
+	double level;
+	const char *name;
+	struct gputop_numbers numbers;
+};
+
+static bool
+check_grown_row(struct gputop_loading *loading, const void *data)
+{
+	const struct grown_row *row = data;
+
+	assert_true(row->amount == GPUTOP_UNKNOWN && row->index == GPUTOP_NONE);
+	assert_true(row->flags == 0 && isnan(row->level) && !row->name && !row->numbers.count);
+	*(int64_t *)loading->state = row->start_ns;
+	return true;
+}
+
+TEST(what_a_file_predates_reads_as_unknown)
+{
+	struct gputop_stored_column columns[] = {
+		GPUTOP_COLUMN("id", struct grown_row, id),
+		GPUTOP_COLUMN("start_ns", struct grown_row, start_ns),
+		GPUTOP_COLUMN("amount", struct grown_row, amount, .optional = true, .since = 9),
+		GPUTOP_COLUMN("index", struct grown_row, index, .optional = true, .since = 9),
+		GPUTOP_COLUMN("flags", struct grown_row, flags, .since = 9),
+		GPUTOP_COLUMN("level", struct grown_row, level, .since = 9),
+		GPUTOP_COLUMN("name", struct grown_row, name, .optional = true, .since = 9),
+		GPUTOP_COLUMN("numbers", struct grown_row, numbers, .since = 9),
+	};
+	struct gputop_stored_table grown = { GPUTOP_TABLE("run", struct grown_row, columns),
+					     .key_columns = 1, .load = check_grown_row };
+	struct gputop_stored_table added = { GPUTOP_TABLE("added", struct grown_row, columns),
+					     .since = 9 };
+	struct recording recording;
+	struct gputop_reader reader;
+	struct gputop_error error;
+	int64_t start_ns = 0;
+	struct gputop_loading loading = { NULL, &start_ns };
+
+	begin(&recording);
+	recording.session->start_ns = 77;
+	gputop_session_commit(recording.session);
+	close_writer(&recording);
+
+	int fd = open(recording.path, O_RDONLY | O_CLOEXEC);
+	assert_int_equal(gputop_reader_open(&reader, recording.path, fd, &error), 0);
+	assert_int_equal(gputop_reader_load(&reader, &added, loading, &error), 0);
+	assert_int_equal(gputop_reader_load(&reader, &grown, loading, &error), 0);
+	assert_int_equal(start_ns, 77);
+
+	/* What every version has must be there. */
+	added.since = columns[2].since = 0;
+	assert_true(gputop_reader_load(&reader, &added, loading, &error) < 0);
+	assert_true(gputop_reader_load(&reader, &grown, loading, &error) < 0);
+	assert_non_null(strstr(error.message, "damaged: no such column: amount"));
+	gputop_reader_close(&reader);
+	close(fd);
 	clean_up(&recording);
 }
 
@@ -237,8 +279,8 @@ main(void)
 		cmocka_unit_test(a_frame_that_waits_long_is_written_early),
 		cmocka_unit_test(and_replaced_when_it_settles),
 		cmocka_unit_test(random_streams_come_back),
-		cmocka_unit_test(a_stored_summary_spares_reading_the_frames),
 		cmocka_unit_test(a_capture_that_reached_a_limit_says_so),
+		cmocka_unit_test(what_a_file_predates_reads_as_unknown),
 		cmocka_unit_test(numbers_are_written_exactly),
 	};
 
