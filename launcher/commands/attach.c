@@ -76,7 +76,8 @@ read_channel(struct gputop_live *live, int fd)
 }
 
 static int
-open_process(struct gputop_live *live, struct gputop_error *error)
+open_process(__attribute__((unused)) void *state, struct gputop_live *live,
+	     struct gputop_error *error)
 {
 	int count = each_channel(live, start_with_channel);
 	char name[32];
@@ -100,7 +101,8 @@ open_process(struct gputop_live *live, struct gputop_error *error)
 }
 
 static int
-begin_reading(struct gputop_live *live, struct gputop_error *error)
+begin_reading(__attribute__((unused)) void *state, struct gputop_live *live,
+	      struct gputop_error *error)
 {
 	(void)error;
 	each_channel(live, read_channel);
@@ -108,19 +110,20 @@ begin_reading(struct gputop_live *live, struct gputop_error *error)
 }
 
 static void
-follow_process(struct gputop_live *live)
+follow_process(void *state, struct gputop_live *live)
 {
-	static int64_t scanned_ns;
+	int64_t *scanned_ns = state;
 
 	if (!gputop_process_is_alive(live->pid)) {
 		gputop_live_stop(live, "ended");
-	} else if (gputop_now_ns() - scanned_ns >= SCAN_INTERVAL_NS) {
+	} else if (gputop_now_ns() - *scanned_ns >= SCAN_INTERVAL_NS) {
 		each_channel(live, read_channel);
-		scanned_ns = gputop_now_ns();
+		*scanned_ns = gputop_now_ns();
 	}
 }
 
 static const struct gputop_service attach_service = {
+	.state_bytes = sizeof(int64_t),
 	.open = open_process,
 	.begin = begin_reading,
 	.tick = follow_process,

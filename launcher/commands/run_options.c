@@ -156,7 +156,8 @@ describe_options(struct gputop_session *session)
 }
 
 static int
-apply_to_run(struct gputop_live *live, struct gputop_error *error)
+apply_to_run(__attribute__((unused)) void *state, struct gputop_live *live,
+	     struct gputop_error *error)
 {
 	int64_t warmup_ns = gputop_common.warmup_ns;
 

@@ -17,7 +17,7 @@
 
 /* A server that a probe started ends with that probe's program, and has nobody to report to. */
 static void
-follow_starter(struct gputop_live *live)
+follow_starter(__attribute__((unused)) void *state, struct gputop_live *live)
 {
 	if (gputop_remote_for_pid() && !gputop_process_is_alive(gputop_remote_for_pid()))
 		gputop_live_stop(live, "ended");

@@ -26,7 +26,8 @@ set_environment(struct gputop_environment *environment, struct gputop_error *err
 }
 
 static int
-open_service(struct gputop_live *live, struct gputop_error *error)
+open_service(__attribute__((unused)) void *state, struct gputop_live *live,
+	     struct gputop_error *error)
 {
 	(void)live;
 	return refuse(error);

@@ -11,19 +11,13 @@
 #define MAPPINGS_PERIOD_NS (80 * GPUTOP_NS_PER_MS)
 /* A thread that is named after its start and then stays idle never reports its name. */
 #define NAMING_TIME_NS (200 * GPUTOP_NS_PER_MS)
-#define RECENT_PROCESSES 64U
 
 struct feed {
 	struct gputop_cpu_reader reader; /* first: it is the record handler's data */
+	struct gputop_cpu_pipeline *pipeline;
 	bool needs_mappings;
 	bool has_name;
 };
-
-/* The threads of a process share one reading. */
-static struct {
-	pid_t pid;
-	int64_t time_ns;
-} mapped[RECENT_PROCESSES];
 
 static uint32_t
 add_kind(void *cpu, const char *domain, const char *name, bool is_frame)
@@ -41,16 +35,18 @@ add_kind(void *cpu, const char *domain, const char *name, bool is_frame)
 static void *
 open_feed(struct gputop_live *live, struct gputop_channel *channel, pid_t pid)
 {
+	struct gputop_cpu_pipeline *pipeline = gputop_live_service_state(live, &gputop_cpu_service);
 	struct gputop_error error;
 
-	if (gputop_cpu_pipeline_start(live->session, &error) < 0)
+	if (!pipeline || gputop_cpu_pipeline_start(pipeline, live->session, &error) < 0)
 		return NULL;
 
 	struct feed *feed = gputop_alloc(1, sizeof(*feed));
+	feed->pipeline = pipeline;
 	feed->reader.pid = pid;
 	feed->reader.tid = (int32_t)channel->header->id;
-	feed->reader.ignores_timer = gputop_cpu_pipeline->perf != NULL;
-	feed->reader.events = &gputop_cpu_pipeline->events;
+	feed->reader.ignores_timer = pipeline->perf != NULL;
+	feed->reader.events = &pipeline->events;
 	feed->reader.add_kind = add_kind;
 	feed->reader.data = live->session->cpu;
 	return feed;
@@ -61,8 +57,10 @@ static void
 update_mappings(struct feed *feed, int64_t now_ns)
 {
 	const struct gputop_cpu_reader *reader = &feed->reader;
-	size_t slot = (size_t)reader->pid % RECENT_PROCESSES;
-	int64_t read_ns = mapped[slot].pid == reader->pid ? mapped[slot].time_ns : 0;
+	size_t slot = (size_t)reader->pid % GPUTOP_CPU_RECENT_PROCESSES;
+	int64_t read_ns = feed->pipeline->mapped[slot].pid == reader->pid
+				  ? feed->pipeline->mapped[slot].time_ns
+				  : 0;
 
 	feed->needs_mappings |= reader->has_new_samples;
 	if (!feed->needs_mappings || now_ns - read_ns < MAPPINGS_PERIOD_NS)
@@ -71,8 +69,8 @@ update_mappings(struct feed *feed, int64_t now_ns)
 	struct gputop_cpu_event about = { read_ns > reader->opened_ns ? read_ns : reader->opened_ns,
 					  .pid = reader->pid };
 	gputop_proc_add_mappings(reader->events, about);
-	mapped[slot].pid = reader->pid;
-	mapped[slot].time_ns = now_ns;
+	feed->pipeline->mapped[slot].pid = reader->pid;
+	feed->pipeline->mapped[slot].time_ns = now_ns;
 	feed->needs_mappings = false;
 }
 

@@ -1,17 +1,15 @@
 #include "launcher/cpu/pipeline.h"
 
 #include "launcher/cpu/settings.h"
-#include "util/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-struct gputop_cpu_pipeline *gputop_cpu_pipeline;
-
 int
-gputop_cpu_pipeline_start(struct gputop_session *session, struct gputop_error *error)
+gputop_cpu_pipeline_start(struct gputop_cpu_pipeline *pipeline, struct gputop_session *session,
+			  struct gputop_error *error)
 {
-	if (gputop_cpu_pipeline)
+	if (pipeline->session)
 		return 0;
 
 	/* libdw has no other switch for it. */
@@ -23,12 +21,10 @@ gputop_cpu_pipeline_start(struct gputop_session *session, struct gputop_error *e
 		return gputop_fail(error, -ENOMEM,
 				   "cannot start the thread that unwinds CPU samples");
 
-	struct gputop_cpu_pipeline *pipeline = gputop_alloc(1, sizeof(*pipeline));
 	pipeline->session = session;
 	pipeline->resolver = resolver;
 	pipeline->assembler = gputop_cpu_assembler_new(session->cpu);
 	gputop_cpu_meters_open(&pipeline->meters);
-	gputop_cpu_pipeline = pipeline;
 	return 0;
 }
 
@@ -43,11 +39,9 @@ collect(struct gputop_cpu_pipeline *pipeline)
 }
 
 void
-gputop_cpu_pipeline_tick(void)
+gputop_cpu_pipeline_tick(struct gputop_cpu_pipeline *pipeline)
 {
-	struct gputop_cpu_pipeline *pipeline = gputop_cpu_pipeline;
-
-	if (!pipeline)
+	if (!pipeline->session)
 		return;
 	collect(pipeline);
 
@@ -61,11 +55,9 @@ gputop_cpu_pipeline_tick(void)
 }
 
 void
-gputop_cpu_pipeline_stop(void)
+gputop_cpu_pipeline_stop(struct gputop_cpu_pipeline *pipeline)
 {
-	struct gputop_cpu_pipeline *pipeline = gputop_cpu_pipeline;
-
-	if (!pipeline)
+	if (!pipeline->session)
 		return;
 
 	int64_t end_ns = gputop_cpu_meters_read(&pipeline->meters, &pipeline->events);
@@ -81,6 +73,5 @@ gputop_cpu_pipeline_stop(void)
 	gputop_cpu_assembler_free(pipeline->assembler);
 	gputop_resolver_free(pipeline->resolver);
 	gputop_cpu_events_free(&pipeline->events);
-	free(pipeline);
-	gputop_cpu_pipeline = NULL;
+	*pipeline = (struct gputop_cpu_pipeline){ 0 };
 }

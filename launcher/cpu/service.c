@@ -19,7 +19,8 @@ fail_with(struct gputop_error *error, int code, const char *what)
 }
 
 static int
-open_service(struct gputop_live *live, struct gputop_error *error)
+open_service(__attribute__((unused)) void *state, struct gputop_live *live,
+	     struct gputop_error *error)
 {
 	const char *servers = getenv("DEBUGINFOD_URLS");
 	int code;
@@ -35,9 +36,9 @@ open_service(struct gputop_live *live, struct gputop_error *error)
 }
 
 static int
-start_perf(struct gputop_live *live, bool held, struct gputop_error *error)
+start_perf(struct gputop_cpu_pipeline *pipeline, struct gputop_live *live, bool held,
+	   struct gputop_error *error)
 {
-	struct gputop_cpu_pipeline *pipeline = gputop_cpu_pipeline;
 	struct gputop_cpu *cpu = live->session->cpu;
 	bool with_kernel = gputop_perf_check(true) == 0;
 	struct gputop_target target;
@@ -75,31 +76,32 @@ explain_timer(struct gputop_session *session)
 }
 
 static int
-start(struct gputop_live *live, bool held, struct gputop_error *error)
+start(struct gputop_cpu_pipeline *pipeline, struct gputop_live *live, bool held,
+      struct gputop_error *error)
 {
-	int code = gputop_cpu_pipeline_start(live->session, error);
+	int code = gputop_cpu_pipeline_start(pipeline, live->session, error);
 
 	if (code < 0)
 		return code;
 	if (gputop_cpu_chosen_method() == GPUTOP_CPU_METHOD_PERF)
-		return start_perf(live, held, error);
+		return start_perf(pipeline, live, held, error);
 	explain_timer(live->session);
 	return 0;
 }
 
 static int
-on_forked(struct gputop_live *live, struct gputop_error *error)
+on_forked(void *pipeline, struct gputop_live *live, struct gputop_error *error)
 {
-	return gputop_cpu_requested() ? start(live, true, error) : 0;
+	return gputop_cpu_requested() ? start(pipeline, live, true, error) : 0;
 }
 
 static int
-on_begin(struct gputop_live *live, struct gputop_error *error)
+on_begin(void *pipeline, struct gputop_live *live, struct gputop_error *error)
 {
 	if (!gputop_cpu_requested() || live->program)
 		return 0;
 	if (live->pid > 0)
-		return start(live, false, error);
+		return start(pipeline, live, false, error);
 	gputop_session_notice(live->session, GPUTOP_TOPIC_CPU,
 			      "With no program to run, --cpu samples only those started with the "
 			      "variables from `gputop env --cpu-method timer`.");
@@ -107,18 +109,18 @@ on_begin(struct gputop_live *live, struct gputop_error *error)
 }
 
 static void
-on_tick(struct gputop_live *live)
+on_tick(void *pipeline, struct gputop_live *live)
 {
 	(void)live;
-	gputop_cpu_pipeline_tick();
+	gputop_cpu_pipeline_tick(pipeline);
 }
 
 static void
-finish(struct gputop_live *live)
+finish(void *pipeline, struct gputop_live *live)
 {
 	struct gputop_cpu *cpu = live->session->cpu;
 
-	gputop_cpu_pipeline_stop();
+	gputop_cpu_pipeline_stop(pipeline);
 	if (!gputop_cpu_requested() || !live->pid || cpu->sampling.method != GPUTOP_CPU_METHOD_NONE)
 		return;
 	gputop_session_notice(
@@ -130,14 +132,15 @@ finish(struct gputop_live *live)
 }
 
 static int
-close_service(struct gputop_live *live, struct gputop_error *error)
+close_service(void *pipeline, struct gputop_live *live, struct gputop_error *error)
 {
 	(void)live, (void)error;
-	gputop_cpu_pipeline_stop();
+	gputop_cpu_pipeline_stop(pipeline);
 	return 0;
 }
 
 const struct gputop_service gputop_cpu_service = {
+	.state_bytes = sizeof(struct gputop_cpu_pipeline),
 	.environment = gputop_cpu_environment,
 	.open = open_service,
 	.forked = on_forked,

@@ -8,34 +8,38 @@
  */
 #define PROBATION_NS (700 * GPUTOP_NS_PER_MS)
 
-static struct {
+struct recorder {
 	struct gputop_writer *writer;
 	int64_t begin_ns;
 	bool started;
 	bool failure_shown;
-} recorder;
+};
 
 static int
-open_recorder(struct gputop_live *live, struct gputop_error *error)
+open_recorder(void *state, struct gputop_live *live, struct gputop_error *error)
 {
+	struct recorder *recorder = state;
+
 	if (!gputop_common.output)
 		return 0;
-	return gputop_writer_open(live->session, gputop_common.output, &recorder.writer, error);
+	return gputop_writer_open(live->session, gputop_common.output, &recorder->writer, error);
 }
 
 static void
-start(void)
+start(struct recorder *recorder)
 {
-	gputop_writer_start(recorder.writer);
-	recorder.started = true;
+	gputop_writer_start(recorder->writer);
+	recorder->started = true;
 }
 
 static int
-begin(struct gputop_live *live, __attribute__((unused)) struct gputop_error *error)
+begin(void *state, struct gputop_live *live, __attribute__((unused)) struct gputop_error *error)
 {
-	recorder.begin_ns = gputop_now_ns();
-	if (recorder.writer && !(live->program && gputop_writer_replaces(recorder.writer)))
-		start();
+	struct recorder *recorder = state;
+
+	recorder->begin_ns = gputop_now_ns();
+	if (recorder->writer && !(live->program && gputop_writer_replaces(recorder->writer)))
+		start(recorder);
 	return 0;
 }
 
@@ -50,38 +54,40 @@ has_frames(const struct gputop_session *session)
 }
 
 static void
-tick(struct gputop_live *live)
+tick(void *state, struct gputop_live *live)
 {
+	struct recorder *recorder = state;
 	struct gputop_error error;
 
-	if (!recorder.writer || !live->begun)
+	if (!recorder->writer || !live->begun)
 		return;
-	if (!recorder.started &&
-	    (has_frames(live->session) || gputop_now_ns() - recorder.begin_ns > PROBATION_NS))
-		start();
-	if (!recorder.failure_shown && gputop_writer_check(recorder.writer, &error) < 0) {
+	if (!recorder->started &&
+	    (has_frames(live->session) || gputop_now_ns() - recorder->begin_ns > PROBATION_NS))
+		start(recorder);
+	if (!recorder->failure_shown && gputop_writer_check(recorder->writer, &error) < 0) {
 		gputop_session_notice(live->session, GPUTOP_TOPIC_RUN, "Recording has stopped: %s.",
 				      error.message);
-		recorder.failure_shown = true;
+		recorder->failure_shown = true;
 	}
 }
 
 static int
-close_recorder(struct gputop_live *live, struct gputop_error *error)
+close_recorder(void *state, struct gputop_live *live, struct gputop_error *error)
 {
+	struct recorder *recorder = state;
 	struct gputop_error failure;
 
-	if (!recorder.writer)
+	if (!recorder->writer)
 		return 0;
-	if (live->begun && !recorder.started) {
+	if (live->begun && !recorder->started) {
 		if (!live->program_failed || has_frames(live->session))
-			start();
+			start(recorder);
 		else
 			gputop_log("the program failed at once, so %s is left as it was",
 				   gputop_common.output);
 	}
 
-	int result = gputop_writer_close(recorder.writer, &failure);
+	int result = gputop_writer_close(recorder->writer, &failure);
 	if (result < 0)
 		return gputop_fail(error, result, "%s. What was written until then is kept",
 				   failure.message);
@@ -89,6 +95,7 @@ close_recorder(struct gputop_live *live, struct gputop_error *error)
 }
 
 const struct gputop_service gputop_recorder_service = {
+	.state_bytes = sizeof(struct recorder),
 	.open = open_recorder,
 	.begin = begin,
 	.tick = tick,

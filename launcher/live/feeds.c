@@ -25,7 +25,8 @@ struct feed {
 	pid_t pid;
 };
 
-static struct {
+struct feeds {
+	struct gputop_live *live;
 	struct feed **items;
 	size_t count;
 	uv_timer_t timer;
@@ -33,7 +34,7 @@ static struct {
 	/* While we are stopped a program keeps offering, and repeats can arrive after its end. */
 	ino_t closed[SOMAXCONN];
 	size_t closed_count;
-} feeds;
+};
 
 /* Returns false if the feed is over. `fill` rises to the share of its ring that was unread. */
 static bool
@@ -66,9 +67,9 @@ drain(struct gputop_live *live, struct feed *feed, double *fill)
 }
 
 static void
-close_feed(struct feed *feed)
+close_feed(struct feeds *feeds, struct feed *feed)
 {
-	feeds.closed[feeds.closed_count++ % SOMAXCONN] = feed->channel.inode;
+	feeds->closed[feeds->closed_count++ % SOMAXCONN] = feed->channel.inode;
 	if (feed->state)
 		feed->decoder->close(feed->state);
 	gputop_channel_release(&feed->channel);
@@ -77,58 +78,58 @@ close_feed(struct feed *feed)
 
 /* Returns the fullest ring's fill. */
 static double
-drain_all(struct gputop_live *live, bool is_last)
+drain_all(struct feeds *feeds, bool is_last)
 {
-	bool check_liveness = gputop_now_ns() - feeds.checked_ns > LIVENESS_INTERVAL_NS;
+	bool check_liveness = gputop_now_ns() - feeds->checked_ns > LIVENESS_INTERVAL_NS;
 	size_t kept = 0;
 	pid_t alive = 0;
 	double fill = 0;
 
 	if (check_liveness)
-		feeds.checked_ns = gputop_now_ns();
-	for (size_t i = 0; i < feeds.count; i++) {
-		struct feed *feed = feeds.items[i];
+		feeds->checked_ns = gputop_now_ns();
+	for (size_t i = 0; i < feeds->count; i++) {
+		struct feed *feed = feeds->items[i];
 		/* Asked before the read, so that a dead program's last records are in it. */
 		bool is_dead = check_liveness && feed->pid > 0 && feed->pid != alive &&
 			       !gputop_process_is_alive(feed->pid);
 
 		if (!is_dead)
 			alive = feed->pid;
-		if (drain(live, feed, &fill) && !is_dead && !is_last)
-			feeds.items[kept++] = feed;
+		if (drain(feeds->live, feed, &fill) && !is_dead && !is_last)
+			feeds->items[kept++] = feed;
 		else
-			close_feed(feed);
+			close_feed(feeds, feed);
 	}
-	feeds.count = kept;
+	feeds->count = kept;
 	return fill;
 }
 
 static void
 on_poll(uv_timer_t *timer)
 {
+	struct feeds *feeds = timer->data;
 	double last_ms = (double)uv_timer_get_repeat(timer);
 	/* Aim to find a ring a sixteenth full: the rest is room for our own stalls. */
-	double next_ms =
-		fmin(last_ms * 2, last_ms / 16 / fmax(drain_all(timer->data, false), 1e-9));
+	double next_ms = fmin(last_ms * 2, last_ms / 16 / fmax(drain_all(feeds, false), 1e-9));
 	uint64_t interval_ms = (uint64_t)fmin(fmax(next_ms, MIN_POLL_MS), MAX_POLL_MS);
 
-	if (feeds.count)
+	if (feeds->count)
 		uv_timer_start(timer, on_poll, interval_ms, interval_ms);
 	else
 		uv_timer_stop(timer);
 }
 
 static const struct gputop_decoder *
-find_decoder(const struct gputop_channel *channel)
+find_decoder(const struct feeds *feeds, const struct gputop_channel *channel)
 {
-	for (size_t i = 0; i < feeds.count; i++) {
-		const struct gputop_channel *known = &feeds.items[i]->channel;
+	for (size_t i = 0; i < feeds->count; i++) {
+		const struct gputop_channel *known = &feeds->items[i]->channel;
 
 		if (known->inode == channel->inode && known->device == channel->device)
 			return NULL;
 	}
-	for (size_t i = 0; i < feeds.closed_count && i < SOMAXCONN; i++) {
-		if (feeds.closed[i] == channel->inode)
+	for (size_t i = 0; i < feeds->closed_count && i < SOMAXCONN; i++) {
+		if (feeds->closed[i] == channel->inode)
 			return NULL;
 	}
 	for (size_t i = 0; i < GPUTOP_COUNT(decoders); i++) {
@@ -139,9 +140,10 @@ find_decoder(const struct gputop_channel *channel)
 }
 
 static int
-open_channel(struct gputop_live *live, struct gputop_channel *channel, int fd, pid_t pid)
+open_channel(struct feeds *feeds, struct gputop_channel *channel, int fd, pid_t pid)
 {
-	int result = feeds.count < GPUTOP_MAX_FEEDS ? gputop_channel_open(channel, fd) : -EMFILE;
+	struct gputop_live *live = feeds->live;
+	int result = feeds->count < GPUTOP_MAX_FEEDS ? gputop_channel_open(channel, fd) : -EMFILE;
 
 	if (result == -EMFILE)
 		gputop_session_notice(
@@ -164,11 +166,12 @@ open_channel(struct gputop_live *live, struct gputop_channel *channel, int fd, p
 void
 gputop_feeds_add(struct gputop_live *live, int fd, pid_t pid)
 {
+	struct feeds *feeds = gputop_live_service_state(live, &gputop_feeds_service);
 	struct feed *feed = gputop_alloc(1, sizeof(*feed));
 
 	feed->pid = pid;
-	if (open_channel(live, &feed->channel, fd, pid) == 0)
-		feed->decoder = find_decoder(&feed->channel);
+	if (open_channel(feeds, &feed->channel, fd, pid) == 0)
+		feed->decoder = find_decoder(feeds, &feed->channel);
 	feed->state = feed->decoder ? feed->decoder->open(live, &feed->channel, pid) : NULL;
 	if (!feed->state) {
 		gputop_channel_release(&feed->channel);
@@ -178,42 +181,50 @@ gputop_feeds_add(struct gputop_live *live, int fd, pid_t pid)
 
 	/* Short-lived contexts can come faster than we poll, and are often over already. */
 	if (!drain(live, feed, &(double){ 0 })) {
-		close_feed(feed);
+		close_feed(feeds, feed);
 		return;
 	}
-	*GPUTOP_APPEND(feeds.items, feeds.count) = feed;
-	if (!uv_is_active((uv_handle_t *)&feeds.timer) ||
-	    uv_timer_get_repeat(&feeds.timer) > MIN_POLL_MS)
-		uv_timer_start(&feeds.timer, on_poll, MIN_POLL_MS, MIN_POLL_MS);
+	*GPUTOP_APPEND(feeds->items, feeds->count) = feed;
+	if (!uv_is_active((uv_handle_t *)&feeds->timer) ||
+	    uv_timer_get_repeat(&feeds->timer) > MIN_POLL_MS)
+		uv_timer_start(&feeds->timer, on_poll, MIN_POLL_MS, MIN_POLL_MS);
 }
 
 static int
-open_feeds(struct gputop_live *live, struct gputop_error *error)
+open_feeds(void *state, struct gputop_live *live, struct gputop_error *error)
 {
+	struct feeds *feeds = state;
+
 	(void)error;
-	uv_timer_init(&live->loop, &feeds.timer);
-	feeds.timer.data = live;
+	uv_timer_init(&live->loop, &feeds->timer);
+	feeds->timer.data = feeds;
+	feeds->live = live;
 	return 0;
 }
 
 static void
-finish_feeds(struct gputop_live *live)
+finish_feeds(void *state, struct gputop_live *live)
 {
-	uv_timer_stop(&feeds.timer);
-	drain_all(live, true);
+	struct feeds *feeds = state;
+
+	(void)live;
+	uv_timer_stop(&feeds->timer);
+	drain_all(feeds, true);
 }
 
 static int
-close_feeds(struct gputop_live *live, struct gputop_error *error)
+close_feeds(void *state, struct gputop_live *live, struct gputop_error *error)
 {
+	struct feeds *feeds = state;
+
 	(void)error;
-	finish_feeds(live);
-	free(feeds.items);
-	feeds.items = NULL;
+	finish_feeds(feeds, live);
+	free(feeds->items);
 	return 0;
 }
 
 const struct gputop_service gputop_feeds_service = {
+	.state_bytes = sizeof(struct feeds),
 	.open = open_feeds,
 	.finish = finish_feeds,
 	.close = close_feeds,

@@ -24,12 +24,13 @@ struct connection {
 	int64_t accepted_ns;
 };
 
-static struct {
+struct listener {
+	struct gputop_live *live;
 	struct gputop_endpoint endpoint;
 	uv_poll_t poll;
 	struct connection waiting[MAX_WAITING];
 	size_t next_waiting;
-} listener = { .endpoint.fd = -1 };
+};
 
 /* Takes the channel if it has come. Hangs up then, and also on the last try. */
 static void
@@ -50,21 +51,21 @@ serve(struct gputop_live *live, struct connection *connection, bool is_last_try)
 }
 
 static void
-serve_waiting(struct gputop_live *live, int64_t patience_ns)
+serve_waiting(struct listener *listener, int64_t patience_ns)
 {
 	int64_t now_ns = gputop_now_ns();
 
 	for (size_t i = 0; i < MAX_WAITING; i++)
-		serve(live, &listener.waiting[i],
-		      now_ns - listener.waiting[i].accepted_ns >= patience_ns);
+		serve(listener->live, &listener->waiting[i],
+		      now_ns - listener->waiting[i].accepted_ns >= patience_ns);
 }
 
 static void
-accept_connections(struct gputop_live *live, int limit)
+accept_connections(struct listener *listener, int limit)
 {
 	int fd;
 
-	while (limit-- && (fd = accept4(listener.endpoint.fd, NULL, NULL,
+	while (limit-- && (fd = accept4(listener->endpoint.fd, NULL, NULL,
 					SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0) {
 		struct ucred peer;
 
@@ -75,15 +76,15 @@ accept_connections(struct gputop_live *live, int limit)
 		}
 
 		struct connection connection = { true, fd, peer.pid, gputop_now_ns() };
-		serve(live, &connection, false);
+		serve(listener->live, &connection, false);
 		/* We usually wake between a probe's connect and its send. */
 		if (connection.is_open && poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, 1) > 0)
-			serve(live, &connection, false);
+			serve(listener->live, &connection, false);
 		if (connection.is_open) {
 			struct connection *slot =
-				&listener.waiting[listener.next_waiting++ % MAX_WAITING];
+				&listener->waiting[listener->next_waiting++ % MAX_WAITING];
 
-			serve(live, slot, true);
+			serve(listener->live, slot, true);
 			*slot = connection;
 			limit = limit < ACCEPTS_AT_ONCE ? 0 : limit;
 		}
@@ -98,16 +99,16 @@ on_connection(uv_poll_t *handle, int status, int events)
 }
 
 static int
-open_endpoint(struct gputop_live *live, struct gputop_error *error)
+open_endpoint(struct listener *listener, struct gputop_live *live, struct gputop_error *error)
 {
 	const char *chosen = getenv(GPUTOP_ENV_SOCKET);
 
 	if (live->program && !(chosen && *chosen))
-		return gputop_endpoint_open_private(&listener.endpoint, error);
+		return gputop_endpoint_open_private(&listener->endpoint, error);
 
-	int result = gputop_endpoint_open_shared(&listener.endpoint, error);
+	int result = gputop_endpoint_open_shared(&listener->endpoint, error);
 	if (result == -EADDRINUSE && live->program)
-		return gputop_endpoint_open_private(&listener.endpoint, error);
+		return gputop_endpoint_open_private(&listener->endpoint, error);
 	if (result == 0 || live->program || gputop_remote_for_pid())
 		return result;
 
@@ -119,25 +120,27 @@ open_endpoint(struct gputop_live *live, struct gputop_error *error)
 }
 
 static int
-open_listener(struct gputop_live *live, struct gputop_error *error)
+open_listener(void *state, struct gputop_live *live, struct gputop_error *error)
 {
-	int result = open_endpoint(live, error);
+	struct listener *listener = state;
+	int result = open_endpoint(listener, live, error);
 
-	if (listener.endpoint.fd < 0)
+	listener->live = live;
+	if (listener->endpoint.fd < 0)
 		return result;
-	if (listener.endpoint.is_private)
-		live->private_socket = listener.endpoint.path;
-	uv_poll_init(&live->loop, &listener.poll, listener.endpoint.fd);
-	listener.poll.data = live;
-	uv_poll_start(&listener.poll, UV_READABLE, on_connection);
+	live->socket = listener->endpoint.path;
+	if (listener->endpoint.is_private)
+		live->private_socket = listener->endpoint.path;
+	uv_poll_init(&live->loop, &listener->poll, listener->endpoint.fd);
+	listener->poll.data = listener;
+	uv_poll_start(&listener->poll, UV_READABLE, on_connection);
 	return 0;
 }
 
 static int
 add_socket_variable(struct gputop_environment *environment, struct gputop_error *error)
 {
-	const char *path =
-		listener.endpoint.fd >= 0 ? listener.endpoint.path : getenv(GPUTOP_ENV_SOCKET);
+	const char *path = getenv(GPUTOP_ENV_SOCKET);
 
 	(void)error;
 	if (path && *path)
@@ -146,33 +149,40 @@ add_socket_variable(struct gputop_environment *environment, struct gputop_error 
 }
 
 static void
-tick_listener(struct gputop_live *live)
+tick_listener(void *state, __attribute__((unused)) struct gputop_live *live)
 {
-	serve_waiting(live, PATIENCE_NS);
+	struct listener *listener = state;
+
+	serve_waiting(listener, PATIENCE_NS);
 }
 
 /* A short program can be over before its connection is accepted. */
 static void
-finish_listener(struct gputop_live *live)
+finish_listener(void *state, __attribute__((unused)) struct gputop_live *live)
 {
-	if (listener.endpoint.fd < 0)
+	struct listener *listener = state;
+
+	if (listener->endpoint.fd < 0)
 		return;
-	uv_poll_stop(&listener.poll);
-	accept_connections(live, SOMAXCONN);
-	serve_waiting(live, 0);
+	uv_poll_stop(&listener->poll);
+	accept_connections(listener, SOMAXCONN);
+	serve_waiting(listener, 0);
 }
 
 static int
-close_listener(struct gputop_live *live, struct gputop_error *error)
+close_listener(void *state, struct gputop_live *live, struct gputop_error *error)
 {
+	struct listener *listener = state;
+
 	(void)live, (void)error;
-	if (listener.endpoint.fd >= 0)
-		uv_close((uv_handle_t *)&listener.poll, NULL);
-	gputop_endpoint_close(&listener.endpoint);
+	if (listener->endpoint.fd >= 0)
+		uv_close((uv_handle_t *)&listener->poll, NULL);
+	gputop_endpoint_close(&listener->endpoint);
 	return 0;
 }
 
 const struct gputop_service gputop_listener_service = {
+	.state_bytes = sizeof(struct listener),
 	.environment = add_socket_variable,
 	.open = open_listener,
 	.tick = tick_listener,

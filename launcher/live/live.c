@@ -22,6 +22,8 @@
 
 struct gputop_live_state {
 	const struct gputop_service *const *services;
+	void **states; /* one for each service */
+	size_t count;
 	size_t opened;
 	uv_timer_t ticker;
 	uv_async_t wake;
@@ -59,6 +61,16 @@ gputop_live_environment(const struct gputop_service *const *services,
 			result = (*services)->environment(environment, error);
 	}
 	return result;
+}
+
+void *
+gputop_live_service_state(const struct gputop_live *live, const struct gputop_service *service)
+{
+	for (size_t i = 0; i < live->state->count; i++) {
+		if (live->state->services[i] == service)
+			return live->state->states[i];
+	}
+	return NULL;
 }
 
 static void
@@ -148,12 +160,12 @@ static void
 on_tick(uv_timer_t *ticker)
 {
 	struct gputop_live *live = ticker->data;
+	const struct gputop_live_state *state = live->state;
 
 	commit(live);
-	for (const struct gputop_service *const *service = live->state->services; *service;
-	     service++) {
-		if ((*service)->tick)
-			(*service)->tick(live);
+	for (size_t i = 0; i < state->count; i++) {
+		if (state->services[i]->tick)
+			state->services[i]->tick(state->states[i], live);
 	}
 	check_ending(live);
 }
@@ -189,7 +201,9 @@ open_services(struct gputop_live *live, struct gputop_error *error)
 
 	for (; state->services[state->opened]; state->opened++) {
 		const struct gputop_service *service = state->services[state->opened];
-		int result = service->open ? service->open(live, error) : 0;
+		int result = service->open
+				     ? service->open(state->states[state->opened], live, error)
+				     : 0;
 
 		if (result < 0)
 			return result;
@@ -201,11 +215,13 @@ open_services(struct gputop_live *live, struct gputop_error *error)
 static int
 launch(struct gputop_live *live, struct gputop_error *error)
 {
-	const struct gputop_service *const *services = live->state->services;
+	struct gputop_live_state *state = live->state;
 	struct gputop_environment environment = { 0 };
 	struct gputop_child child = { 0 };
-	int result = gputop_live_environment(services, &environment, error);
+	int result = gputop_live_environment(state->services, &environment, error);
 
+	if (live->socket)
+		gputop_environment_set(&environment, GPUTOP_ENV_SOCKET, live->socket);
 	gputop_user_environment(&environment);
 	if (result >= 0)
 		result = gputop_child_fork(&child, live->program, &environment,
@@ -215,8 +231,10 @@ launch(struct gputop_live *live, struct gputop_error *error)
 		return result;
 
 	live->pid = child.pid;
-	for (; *services && result >= 0; services++)
-		result = (*services)->forked ? (*services)->forked(live, error) : 0;
+	for (size_t i = 0; i < state->count && result >= 0; i++) {
+		if (state->services[i]->forked)
+			result = state->services[i]->forked(state->states[i], live, error);
+	}
 	if (result < 0) {
 		gputop_child_abandon(&child);
 		return result;
@@ -226,7 +244,7 @@ launch(struct gputop_live *live, struct gputop_error *error)
 	if (gputop_signals_stop_request())
 		kill(child.pid, gputop_signals_stop_request());
 	result = gputop_child_release(&child, live->program[0], error);
-	live->state->program_runs = result == 0;
+	state->program_runs = result == 0;
 	return result;
 }
 
@@ -234,7 +252,6 @@ static int
 run_loop(struct gputop_live *live, struct gputop_error *error)
 {
 	struct gputop_live_state *state = live->state;
-	const struct gputop_service *const *service;
 	int result = 0;
 
 	*error = (struct gputop_error){ "" };
@@ -243,17 +260,19 @@ run_loop(struct gputop_live *live, struct gputop_error *error)
 		live->deadline_ns = gputop_now_ns() + live->duration_ns;
 	uv_update_time(&live->loop);
 	uv_timer_start(&state->ticker, on_tick, TICK_MS, TICK_MS);
-	for (service = state->services; *service && result >= 0; service++)
-		result = (*service)->begin ? (*service)->begin(live, error) : 0;
+	for (size_t i = 0; i < state->count && result >= 0; i++) {
+		if (state->services[i]->begin)
+			result = state->services[i]->begin(state->states[i], live, error);
+	}
 	if (result < 0)
 		gputop_live_stop(live, "stopped by an error in gputop");
 
 	uv_run(&live->loop, UV_RUN_DEFAULT);
 	uv_timer_stop(&state->ticker);
 	gputop_signals_detach();
-	for (service = state->services; *service; service++) {
-		if ((*service)->finish)
-			(*service)->finish(live);
+	for (size_t i = 0; i < state->count; i++) {
+		if (state->services[i]->finish)
+			state->services[i]->finish(state->states[i], live);
 	}
 	/* A fast program can end between two reads, after we should have stopped it. */
 	if (live->passed_frame_limit) {
@@ -283,7 +302,8 @@ close_services(struct gputop_live *live, int status)
 		const struct gputop_service *service = state->services[state->opened];
 		struct gputop_error error;
 
-		if (service->close && service->close(live, &error) < 0) {
+		if (service->close &&
+		    service->close(state->states[state->opened], live, &error) < 0) {
 			gputop_log("%s", error.message);
 			status = status < 0 ? status : GPUTOP_EXIT_USAGE;
 		}
@@ -305,6 +325,9 @@ gputop_live_run(struct gputop_live *live, const struct gputop_service *const *se
 	uv_timer_init(&live->loop, &state.ticker);
 	state.wake.data = state.ticker.data = live;
 	live->state = &state;
+	for (; *services; services++)
+		*GPUTOP_APPEND(state.states, state.count) =
+			gputop_alloc(1, (*services)->state_bytes);
 	gputop_signals_catch(&state.wake);
 
 	status = open_services(live, error);
@@ -317,6 +340,9 @@ gputop_live_run(struct gputop_live *live, const struct gputop_service *const *se
 	uv_loop_close(&live->loop);
 	gputop_signals_release();
 	gputop_family_free(&state.stopping);
+	while (state.count)
+		free(state.states[--state.count]);
+	free(state.states);
 	live->state = NULL;
 	return status;
 }

@@ -16,23 +16,25 @@ struct gputop_live;
 
 /* Every entry is optional. Services are called in the order listed, and closed in reverse. */
 struct gputop_service {
+	/* The run gives each entry this much zeroed `state`, which outlives the loop's handles. */
+	size_t state_bytes;
 	/* Adds to the program's environment. `gputop env` and --dry-run call only this. */
 	int (*environment)(struct gputop_environment *environment, struct gputop_error *error);
 	/* Before the program exists. A failure ends the run, and no program is started. */
-	int (*open)(struct gputop_live *live, struct gputop_error *error);
+	int (*open)(void *state, struct gputop_live *live, struct gputop_error *error);
 	/* The program's process exists, and is held just before its exec. */
-	int (*forked)(struct gputop_live *live, struct gputop_error *error);
+	int (*forked)(void *state, struct gputop_live *live, struct gputop_error *error);
 	/* The exec worked, or there is no program: the run has begun. */
-	int (*begin)(struct gputop_live *live, struct gputop_error *error);
+	int (*begin)(void *state, struct gputop_live *live, struct gputop_error *error);
 	/* Ten times a second, after each commit. */
-	void (*tick)(struct gputop_live *live);
+	void (*tick)(void *state, struct gputop_live *live);
 	/* The run is over: add what is left to the session. The last commit follows. */
-	void (*finish)(struct gputop_live *live);
+	void (*finish)(void *state, struct gputop_live *live);
 	/*
 	 * Called for each service that opened, even if the run never began. Handles still open on
 	 * the loop afterwards are closed for it. A failure is printed, and gives status 2.
 	 */
-	int (*close)(struct gputop_live *live, struct gputop_error *error);
+	int (*close)(void *state, struct gputop_live *live, struct gputop_error *error);
 };
 
 /* Stands in a list for a service that this run does without. */
@@ -57,6 +59,7 @@ struct gputop_live {
 	pid_t pid;              /* of the program, launched or attached to; else 0 */
 	int program_streams[3]; /* -1 passes ours through; a service can set these in open() */
 	bool begun;
+	const char *socket;         /* where the run listens, or NULL */
 	const char *private_socket; /* set if only the program and its offspring can connect */
 	bool passed_frame_limit;
 	bool program_ended_itself;
@@ -81,6 +84,10 @@ int gputop_live_environment(const struct gputop_service *const *services,
  * `services` ends with NULL. Returns as a command's run() does. */
 int gputop_live_run(struct gputop_live *live, const struct gputop_service *const *services,
 		    struct gputop_error *error);
+
+/* Returns the state of one of the run's services, for its decoder or for another service. */
+void *gputop_live_service_state(const struct gputop_live *live,
+				const struct gputop_service *service);
 
 /* Ends the run with status 0, and with it a launched program. `why` goes into the capture. */
 void gputop_live_stop(struct gputop_live *live, const char *why);

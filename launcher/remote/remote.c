@@ -14,9 +14,11 @@ static struct {
 	struct gputop_web_settings web;
 } options = { .port = GPUTOP_UNKNOWN };
 
-static struct gputop_web_server *server;
-static uv_poll_t readable;
-static uv_timer_t due;
+struct serving {
+	struct gputop_web_server *server;
+	uv_poll_t readable;
+	uv_timer_t due;
+};
 
 static int
 parse_port(const char *text, void *target, struct gputop_error *error)
@@ -62,8 +64,9 @@ gputop_remote_for_pid(void)
 static void
 on_due(uv_timer_t *timer)
 {
+	struct serving *serving = timer->data;
 	/* Never 0: libuv would run the timer again before it polled anything else. */
-	int wait_ms = gputop_web_server_dispatch(server);
+	int wait_ms = gputop_web_server_dispatch(serving->server);
 
 	uv_update_time(timer->loop);
 	uv_timer_start(timer, on_due, wait_ms > 1 ? wait_ms : 1, 0);
@@ -72,10 +75,11 @@ on_due(uv_timer_t *timer)
 static void
 on_readable(uv_poll_t *poll, int status, int events)
 {
-	(void)poll;
+	struct serving *serving = poll->data;
+
 	(void)status;
 	(void)events;
-	on_due(&due);
+	on_due(&serving->due);
 }
 
 static int
@@ -92,29 +96,30 @@ choose_port(struct gputop_error *error)
 }
 
 static int
-start_server(uv_loop_t *loop, const struct gputop_web_run *runs, size_t count,
-	     struct gputop_error *error)
+start_server(struct serving *serving, uv_loop_t *loop, const struct gputop_web_run *runs,
+	     size_t count, struct gputop_error *error)
 {
 	int result = choose_port(error);
 
 	if (result == 0)
-		result = gputop_web_server_open(&options.web, runs, count, &server, error);
+		result = gputop_web_server_open(&options.web, runs, count, &serving->server, error);
 	if (result < 0)
 		return result;
-	uv_timer_init(loop, &due);
-	uv_poll_init(loop, &readable, gputop_web_server_fd(server));
-	uv_poll_start(&readable, UV_READABLE, on_readable);
-	gputop_web_server_print_address(server);
+	uv_timer_init(loop, &serving->due);
+	uv_poll_init(loop, &serving->readable, gputop_web_server_fd(serving->server));
+	serving->due.data = serving->readable.data = serving;
+	uv_poll_start(&serving->readable, UV_READABLE, on_readable);
+	gputop_web_server_print_address(serving->server);
 	return 0;
 }
 
 static void
-stop_server(void)
+stop_server(struct serving *serving)
 {
-	uv_close((uv_handle_t *)&readable, NULL);
-	uv_close((uv_handle_t *)&due, NULL);
-	gputop_web_server_close(server);
-	server = NULL;
+	uv_close((uv_handle_t *)&serving->readable, NULL);
+	uv_close((uv_handle_t *)&serving->due, NULL);
+	gputop_web_server_close(serving->server);
+	serving->server = NULL;
 }
 
 static void
@@ -129,6 +134,7 @@ gputop_remote_view(const struct gputop_web_run *runs, size_t count, struct gputo
 {
 	static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
 	uv_signal_t signals[GPUTOP_COUNT(endings)];
+	struct serving serving = { 0 };
 	uv_loop_t loop;
 	int result = uv_loop_init(&loop);
 
@@ -138,10 +144,10 @@ gputop_remote_view(const struct gputop_web_run *runs, size_t count, struct gputo
 		uv_signal_init(&loop, &signals[i]);
 		uv_signal_start(&signals[i], on_signal, endings[i]);
 	}
-	result = start_server(&loop, runs, count, error);
+	result = start_server(&serving, &loop, runs, count, error);
 	if (result == 0) {
 		uv_run(&loop, UV_RUN_DEFAULT);
-		stop_server();
+		stop_server(&serving);
 	}
 	for (size_t i = 0; i < GPUTOP_COUNT(signals); i++)
 		uv_close((uv_handle_t *)&signals[i], NULL);
@@ -151,12 +157,13 @@ gputop_remote_view(const struct gputop_web_run *runs, size_t count, struct gputo
 }
 
 static int
-open_live(struct gputop_live *live, struct gputop_error *error)
+open_live(void *state, struct gputop_live *live, struct gputop_error *error)
 {
+	struct serving *serving = state;
 	struct gputop_web_run run = { .session = live->session };
 
 	if (options.requested)
-		return start_server(&live->loop, &run, 1, error);
+		return start_server(serving, &live->loop, &run, 1, error);
 	if (options.port != GPUTOP_UNKNOWN || options.web.address || options.web.token_file)
 		return gputop_fail(error, -EINVAL,
 				   "--port, --listen and --token-file need --remote");
@@ -164,13 +171,19 @@ open_live(struct gputop_live *live, struct gputop_error *error)
 }
 
 static int
-close_live(struct gputop_live *live, struct gputop_error *error)
+close_live(void *state, struct gputop_live *live, struct gputop_error *error)
 {
+	struct serving *serving = state;
+
 	(void)live;
 	(void)error;
-	if (server)
-		stop_server();
+	if (serving->server)
+		stop_server(serving);
 	return 0;
 }
 
-const struct gputop_service gputop_remote_service = { .open = open_live, .close = close_live };
+const struct gputop_service gputop_remote_service = {
+	.state_bytes = sizeof(struct serving),
+	.open = open_live,
+	.close = close_live,
+};

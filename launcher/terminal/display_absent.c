@@ -9,20 +9,20 @@ gputop_terminal_obstacle(void)
 }
 
 int
-gputop_display_open(__attribute__((unused)) uv_loop_t *loop,
+gputop_display_open(__attribute__((unused)) struct gputop_display *display,
+		    __attribute__((unused)) uv_loop_t *loop,
 		    __attribute__((unused)) struct gputop_session *session,
-		    __attribute__((unused)) void (*quit)(const char *why),
 		    struct gputop_error *error)
 {
 	return gputop_fail(error, -ENOTSUP, "%s", gputop_terminal_obstacle());
 }
 
 void
-gputop_display_draw(void)
+gputop_display_draw(__attribute__((unused)) struct gputop_display *display)
 {
 }
 
 void
-gputop_display_close(void)
+gputop_display_close(__attribute__((unused)) struct gputop_display *display)
 {
 }

@@ -1,62 +1,49 @@
 #include "launcher/terminal/program_terminal.h"
 
-#include "tui/kit/lines.h"
-
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-/* If more than this comes between two collections, the older half goes. */
-#define PENDING_BYTES (256U << 10)
 #define READ_BYTES 4096U
 /* An unfinished line that is followed by this much silence is shown: it may be a prompt. */
 #define PROMPT_NS (2 * GPUTOP_NS_PER_S)
 /* At the end: more than the kernel holds, though a child of the program may go on writing. */
 #define MAX_LAST_READS 64
 
-static int master = -1;
-static int stop_event = -1;
-static pthread_t thread;
-static bool started;
-static struct gputop_line_reader reader;
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static char pending[PENDING_BYTES];
-static size_t pending_bytes;
-static bool skipped;
-
 /* Returns 0 if there is nothing just now, and a negative errno once nobody can write. */
 static ssize_t
-read_some(void)
+read_some(struct gputop_program_terminal *terminal)
 {
 	char bytes[READ_BYTES];
-	ssize_t size = read(master, bytes, sizeof(bytes));
+	ssize_t size = read(terminal->master, bytes, sizeof(bytes));
 
 	if (size <= 0)
 		return size < 0 && errno == EAGAIN ? 0 : -EIO;
-	pthread_mutex_lock(&lock);
-	if (pending_bytes + (size_t)size > sizeof(pending)) {
-		pending_bytes -= sizeof(pending) / 2;
-		memcpy(pending, pending + sizeof(pending) / 2, pending_bytes);
-		skipped = true;
+	pthread_mutex_lock(&terminal->lock);
+	if (terminal->pending_bytes + (size_t)size > sizeof(terminal->pending)) {
+		terminal->pending_bytes -= sizeof(terminal->pending) / 2;
+		memcpy(terminal->pending, terminal->pending + sizeof(terminal->pending) / 2,
+		       terminal->pending_bytes);
+		terminal->skipped = true;
 	}
-	memcpy(pending + pending_bytes, bytes, (size_t)size);
-	pending_bytes += (size_t)size;
-	pthread_mutex_unlock(&lock);
+	memcpy(terminal->pending + terminal->pending_bytes, bytes, (size_t)size);
+	terminal->pending_bytes += (size_t)size;
+	pthread_mutex_unlock(&terminal->lock);
 	return size;
 }
 
 static void *
-drain(__attribute__((unused)) void *unused)
+drain(void *data)
 {
-	struct pollfd watched[] = { { master, POLLIN }, { stop_event, POLLIN } };
+	struct gputop_program_terminal *terminal = data;
+	struct pollfd watched[] = { { terminal->master, POLLIN },
+				    { terminal->stop_event, POLLIN } };
 
-	while (!watched[1].revents && read_some() >= 0)
+	while (!watched[1].revents && read_some(terminal) >= 0)
 		poll(watched, GPUTOP_COUNT(watched), -1);
 	return NULL;
 }
@@ -72,21 +59,25 @@ close_streams(struct gputop_live *live)
 }
 
 static int
-open_streams(struct gputop_live *live)
+open_streams(struct gputop_program_terminal *terminal, struct gputop_live *live)
 {
 	struct winsize size;
 
-	master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
-	stop_event = eventfd(0, EFD_CLOEXEC);
-	if (master < 0 || stop_event < 0 || grantpt(master) != 0 || unlockpt(master) != 0)
+	terminal->is_open = true;
+	pthread_mutex_init(&terminal->lock, NULL);
+	terminal->master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
+	terminal->stop_event = eventfd(0, EFD_CLOEXEC);
+	if (terminal->master < 0 || terminal->stop_event < 0 || grantpt(terminal->master) != 0 ||
+	    unlockpt(terminal->master) != 0)
 		return -errno;
 	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
-		ioctl(master, TIOCSWINSZ, &size);
+		ioctl(terminal->master, TIOCSWINSZ, &size);
 	/* Its input is a terminal too, on which nobody types. */
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
 		if (!isatty(fd))
 			continue;
-		live->program_streams[fd] = open(ptsname(master), O_RDWR | O_NOCTTY | O_CLOEXEC);
+		live->program_streams[fd] =
+			open(ptsname(terminal->master), O_RDWR | O_NOCTTY | O_CLOEXEC);
 		if (live->program_streams[fd] < 0)
 			return -errno;
 	}
@@ -94,13 +85,14 @@ open_streams(struct gputop_live *live)
 }
 
 int
-gputop_program_terminal_open(struct gputop_live *live, struct gputop_error *error)
+gputop_program_terminal_open(struct gputop_program_terminal *terminal, struct gputop_live *live,
+			     struct gputop_error *error)
 {
-	int result = open_streams(live);
+	int result = open_streams(terminal, live);
 
 	if (result == 0)
 		return 0;
-	gputop_program_terminal_close(live);
+	gputop_program_terminal_close(terminal, live);
 	return gputop_fail(error, result,
 			   "cannot open a pseudo-terminal for the program's output: %s. `gputop "
 			   "record` needs none",
@@ -108,7 +100,8 @@ gputop_program_terminal_open(struct gputop_live *live, struct gputop_error *erro
 }
 
 int
-gputop_program_terminal_start(struct gputop_live *live, struct gputop_error *error)
+gputop_program_terminal_start(struct gputop_program_terminal *terminal, struct gputop_live *live,
+			      struct gputop_error *error)
 {
 	sigset_t all, before;
 	int result;
@@ -116,55 +109,57 @@ gputop_program_terminal_start(struct gputop_live *live, struct gputop_error *err
 	close_streams(live);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	result = pthread_create(&thread, NULL, drain, NULL);
+	result = pthread_create(&terminal->thread, NULL, drain, terminal);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (result != 0)
 		return gputop_fail(error, -result, "cannot start a thread: %s", strerror(result));
-	started = true;
+	terminal->started = true;
 	return 0;
 }
 
 void
-gputop_program_terminal_collect(struct gputop_session *session)
+gputop_program_terminal_collect(struct gputop_program_terminal *terminal,
+				struct gputop_session *session)
 {
 	static const char gap[] = "\n[gputop skipped some output here, as it came too fast]\n";
-	static char taken[PENDING_BYTES];
-	static int64_t heard_ns;
 	size_t size;
 	bool had_gap;
 
-	pthread_mutex_lock(&lock);
-	size = pending_bytes;
-	had_gap = skipped;
-	memcpy(taken, pending, size);
-	pending_bytes = 0;
-	skipped = false;
-	pthread_mutex_unlock(&lock);
+	if (!terminal->is_open)
+		return;
+	pthread_mutex_lock(&terminal->lock);
+	size = terminal->pending_bytes;
+	had_gap = terminal->skipped;
+	memcpy(terminal->taken, terminal->pending, size);
+	terminal->pending_bytes = 0;
+	terminal->skipped = false;
+	pthread_mutex_unlock(&terminal->lock);
 	if (had_gap)
-		gputop_lines_feed(&reader, session, gap, strlen(gap));
-	gputop_lines_feed(&reader, session, taken, size);
+		gputop_lines_feed(&terminal->reader, session, gap, strlen(gap));
+	gputop_lines_feed(&terminal->reader, session, terminal->taken, size);
 	if (size > 0)
-		heard_ns = gputop_now_ns();
-	else if (gputop_now_ns() - heard_ns > PROMPT_NS)
-		gputop_lines_flush(&reader, session);
+		terminal->heard_ns = gputop_now_ns();
+	else if (gputop_now_ns() - terminal->heard_ns > PROMPT_NS)
+		gputop_lines_flush(&terminal->reader, session);
 }
 
 void
-gputop_program_terminal_close(struct gputop_live *live)
+gputop_program_terminal_close(struct gputop_program_terminal *terminal, struct gputop_live *live)
 {
+	if (!terminal->is_open)
+		return;
 	close_streams(live);
-	if (started) {
-		eventfd_write(stop_event, 1);
-		pthread_join(thread, NULL);
-		for (int reads = 0; reads < MAX_LAST_READS && read_some() > 0;)
+	if (terminal->started) {
+		eventfd_write(terminal->stop_event, 1);
+		pthread_join(terminal->thread, NULL);
+		for (int reads = 0; reads < MAX_LAST_READS && read_some(terminal) > 0;)
 			reads++;
-		gputop_program_terminal_collect(live->session);
-		gputop_lines_flush(&reader, live->session);
+		gputop_program_terminal_collect(terminal, live->session);
+		gputop_lines_flush(&terminal->reader, live->session);
 	}
-	if (master >= 0)
-		close(master);
-	if (stop_event >= 0)
-		close(stop_event);
-	master = stop_event = -1;
-	started = false;
+	if (terminal->master >= 0)
+		close(terminal->master);
+	if (terminal->stop_event >= 0)
+		close(terminal->stop_event);
+	terminal->is_open = terminal->started = false;
 }

@@ -5,15 +5,41 @@
 #pragma once
 
 #include "launcher/live/live.h"
+#include "tui/kit/lines.h"
+
+#include <pthread.h>
+
+/* If more than this comes between two collections, the older half goes. */
+#define GPUTOP_PENDING_OUTPUT_BYTES (256U << 10)
+
+/* A zeroed struct is closed. */
+struct gputop_program_terminal {
+	bool is_open, started;
+	int master;
+	int stop_event;
+	pthread_t thread;
+	struct gputop_line_reader reader;
+	char taken[GPUTOP_PENDING_OUTPUT_BYTES];
+	int64_t heard_ns;
+
+	pthread_mutex_t lock; /* over the rest */
+	char pending[GPUTOP_PENDING_OUTPUT_BYTES];
+	size_t pending_bytes;
+	bool skipped;
+};
 
 /* Sets those of the program's streams that would have been our terminal. */
-int gputop_program_terminal_open(struct gputop_live *live, struct gputop_error *error);
+int gputop_program_terminal_open(struct gputop_program_terminal *terminal, struct gputop_live *live,
+				 struct gputop_error *error);
 
 /* Once the program has been forked. */
-int gputop_program_terminal_start(struct gputop_live *live, struct gputop_error *error);
+int gputop_program_terminal_start(struct gputop_program_terminal *terminal,
+				  struct gputop_live *live, struct gputop_error *error);
 
 /* Adds the new lines to the session. */
-void gputop_program_terminal_collect(struct gputop_session *session);
+void gputop_program_terminal_collect(struct gputop_program_terminal *terminal,
+				     struct gputop_session *session);
 
 /* Collects the last of them too. Does nothing if it is not open. */
-void gputop_program_terminal_close(struct gputop_live *live);
+void gputop_program_terminal_close(struct gputop_program_terminal *terminal,
+				   struct gputop_live *live);

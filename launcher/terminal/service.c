@@ -9,37 +9,47 @@
 #define TICKS_PER_DRAW 3
 #define LAST_LINES 20U
 
-static struct gputop_live *current;
+struct terminal {
+	struct gputop_display display;
+	struct gputop_program_terminal program;
+	unsigned ticks;
+};
 
 static void
-quit(const char *why)
+quit(void *live, const char *why)
 {
-	gputop_live_stop(current, why);
+	gputop_live_stop(live, why);
 }
 
 static int
-open_service(struct gputop_live *live, struct gputop_error *error)
+open_service(void *state, struct gputop_live *live, struct gputop_error *error)
 {
-	current = live;
-	return live->program ? gputop_program_terminal_open(live, error) : 0;
+	struct terminal *terminal = state;
+
+	terminal->display = (struct gputop_display){ .quit = quit, .data = live };
+	return live->program ? gputop_program_terminal_open(&terminal->program, live, error) : 0;
 }
 
 static int
-begin(struct gputop_live *live, struct gputop_error *error)
+begin(void *state, struct gputop_live *live, struct gputop_error *error)
 {
-	int result = live->program ? gputop_program_terminal_start(live, error) : 0;
+	struct terminal *terminal = state;
+	int result =
+		live->program ? gputop_program_terminal_start(&terminal->program, live, error) : 0;
 
-	return result < 0 ? result : gputop_display_open(&live->loop, live->session, quit, error);
+	return result < 0
+		       ? result
+		       : gputop_display_open(&terminal->display, &live->loop, live->session, error);
 }
 
 static void
-tick(struct gputop_live *live)
+tick(void *state, struct gputop_live *live)
 {
-	static unsigned ticks;
+	struct terminal *terminal = state;
 
-	gputop_program_terminal_collect(live->session);
-	if (ticks++ % TICKS_PER_DRAW == 0)
-		gputop_display_draw();
+	gputop_program_terminal_collect(&terminal->program, live->session);
+	if (terminal->ticks++ % TICKS_PER_DRAW == 0)
+		gputop_display_draw(&terminal->display);
 }
 
 static void
@@ -62,23 +72,29 @@ print_last_lines(const struct gputop_series *output)
 
 /* The output of a program that failed, or that never drew, is what says why. */
 static void
-finish(struct gputop_live *live)
+finish(void *state, struct gputop_live *live)
 {
-	gputop_display_close();
-	gputop_program_terminal_close(live);
+	struct terminal *terminal = state;
+
+	gputop_display_close(&terminal->display);
+	gputop_program_terminal_close(&terminal->program, live);
 	if (live->program_failed || live->session->context_count == 0)
 		print_last_lines(&live->session->output);
 }
 
 static int
-close_service(struct gputop_live *live, __attribute__((unused)) struct gputop_error *error)
+close_service(void *state, struct gputop_live *live,
+	      __attribute__((unused)) struct gputop_error *error)
 {
-	gputop_display_close();
-	gputop_program_terminal_close(live);
+	struct terminal *terminal = state;
+
+	gputop_display_close(&terminal->display);
+	gputop_program_terminal_close(&terminal->program, live);
 	return 0;
 }
 
 const struct gputop_service gputop_terminal_service = {
+	.state_bytes = sizeof(struct terminal),
 	.open = open_service,
 	.begin = begin,
 	.tick = tick,

@@ -8,18 +8,18 @@
 
 #define MAX_FILES 2
 
-static uv_loop_t loop;
-
 static void
-quit(__attribute__((unused)) const char *why)
+quit(void *display, __attribute__((unused)) const char *why)
 {
-	gputop_display_close();
+	gputop_display_close(display);
 }
 
 /* Ctrl-C and the like keep their default action, after the terminal is restored. */
 static int
 view_in_terminal(struct gputop_session *session, struct gputop_error *error)
 {
+	struct gputop_display display = { .quit = quit, .data = &display };
+	uv_loop_t loop;
 	int result;
 
 	if (session->range.begin_ns > session->end_ns)
@@ -30,7 +30,7 @@ view_in_terminal(struct gputop_session *session, struct gputop_error *error)
 	if (result < 0)
 		return gputop_fail(error, result, "cannot start an event loop: %s",
 				   uv_strerror(result));
-	result = gputop_display_open(&loop, session, quit, error);
+	result = gputop_display_open(&display, &loop, session, error);
 	uv_run(&loop, UV_RUN_DEFAULT);
 	uv_loop_close(&loop);
 	return result;
