@@ -1,8 +1,8 @@
 /* A source of per-frame counters. Each is one constant table, and one line in sets.c. */
 #pragma once
 
-#include "query/gl/objects.h"
-#include "query/gl/output.h"
+#include "query/gl/query_pool.h"
+#include "wrapper/core/output.h"
 
 /* How many samples can be in flight. A sample's slot is below this. */
 #define GPUTOP_MAX_SAMPLES 256U

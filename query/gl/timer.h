@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "query/gl/gpu_clock.h"
-#include "query/gl/objects.h"
-#include "query/gl/output.h"
+#include "query/gl/query_pool.h"
+#include "wrapper/core/gpu_clock.h"
+#include "wrapper/core/output.h"
 
 #define GPUTOP_MAX_STAMPS 16384U /* in flight */
 #define GPUTOP_MAX_FRAME_STAMPS 4096U

@@ -7,8 +7,8 @@ tests_probe_client_LDADD = $(SURFACE_LIBS)
 
 if HAVE_INTERCEPT
 UNIT_TESTS += tests/probe/test_probe_parts
-tests_probe_test_probe_parts_SOURCES = tests/probe/test_probe_parts.c query/gl/gpu_clock.c \
-	wrapper/bytes.c wrapper/cpu_clock.c wrapper/message_filter.c
+tests_probe_test_probe_parts_SOURCES = tests/probe/test_probe_parts.c wrapper/core/gpu_clock.c \
+	wrapper/gl/bytes.c wrapper/core/cpu_clock.c wrapper/gl/message_filter.c
 
 FUZZERS += tests/probe/fuzz_driver_strings
 tests_probe_fuzz_driver_strings_SOURCES = tests/probe/fuzz_driver_strings.c query/gl/api.c

@@ -1,9 +1,9 @@
 /* The parts of the probe that need no GL. */
-#include "query/gl/gpu_clock.h"
 #include "tests/harness/unit.h"
-#include "wrapper/bytes.h"
-#include "wrapper/cpu_clock.h"
-#include "wrapper/message_filter.h"
+#include "wrapper/core/cpu_clock.h"
+#include "wrapper/core/gpu_clock.h"
+#include "wrapper/gl/bytes.h"
+#include "wrapper/gl/message_filter.h"
 
 #define S GPUTOP_NS_PER_S
 #define MS GPUTOP_NS_PER_MS

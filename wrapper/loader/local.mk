@@ -49,7 +49,7 @@ WHOLE_PROBE = $(PROBE_C_FILES) $(PROBE_GENERATED) $(PROTOCOL_WRITER_SOURCES) $(L
 PROBE_FILES = libgputop-probe.so libgputop-audit.so libgputop.so stand-ins
 
 abi/exports/stamp: wrapper/loader/exports.py $(REGISTRY)
-	$(AM_V_GEN)PYTHONPATH='$(srcdir)/wrapper/generate' $(PYTHON) -B \
+	$(AM_V_GEN)PYTHONPATH='$(srcdir)/wrapper/gl/generate' $(PYTHON) -B \
 		'$(srcdir)/wrapper/loader/exports.py' $(REGISTRY_ARGUMENTS) $(@D) && touch $@
 $(EXPORT_LISTS) abi/exports/preload.S abi/exports/hooks.S: abi/exports/stamp
 	@:

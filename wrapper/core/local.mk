@@ -1,0 +1,16 @@
+# What a probe for any API needs. None of it includes a GL header.
+PROBE_CORE_FILES = \
+	wrapper/core/calls.c \
+	wrapper/core/calls.h \
+	wrapper/core/cpu_clock.c \
+	wrapper/core/cpu_clock.h \
+	wrapper/core/gpu_clock.c \
+	wrapper/core/gpu_clock.h \
+	wrapper/core/output.c \
+	wrapper/core/output.h \
+	wrapper/core/passes.c \
+	wrapper/core/passes.h \
+	wrapper/core/server.c \
+	wrapper/core/server.h \
+	wrapper/core/settings.c \
+	wrapper/core/settings.h

@@ -1,0 +1,160 @@
+#include "wrapper/core/passes.h"
+
+#include "util/clock.h"
+
+#define PASSES_PER_RECORD                                                                          \
+	((GPUTOP_RECORD_BLOCK_BYTES - sizeof(struct gputop_passes_record)) /                       \
+	 sizeof(struct gputop_pass_entry))
+
+static void
+begin(struct gputop_passes *passes, uint32_t depth)
+{
+	struct gputop_open_pass *open = &passes->open[depth];
+
+	open->record = NULL;
+	if (depth >= GPUTOP_MAX_PASS_DEPTH || passes->frame_count == GPUTOP_MAX_FRAME_PASSES ||
+	    passes->head - passes->tail == GPUTOP_MAX_WAITING_PASSES ||
+	    (depth > 0 && !open[-1].record)) {
+		passes->left_some_out = true;
+		return;
+	}
+	passes->frame_count++;
+	open->record = &passes->waiting[passes->head++ % GPUTOP_MAX_WAITING_PASSES];
+	*open->record = (struct gputop_waiting_pass){
+		.name = open->name,
+		.depth = (uint16_t)depth,
+		.from = gputop_timer_mark(passes->timer),
+	};
+	open->record->cpu_begin_ns = gputop_now_ns();
+}
+
+static void
+end(struct gputop_passes *passes, uint32_t depth)
+{
+	struct gputop_waiting_pass *record = passes->open[depth].record;
+
+	if (!record)
+		return;
+	record->cpu_ns = gputop_now_ns() - record->cpu_begin_ns;
+	record->to = gputop_timer_mark(passes->timer);
+	passes->open[depth].record = NULL;
+}
+
+void
+gputop_passes_push(struct gputop_passes *passes, uint32_t name)
+{
+	if (passes->depth == GPUTOP_MAX_OPEN_PASSES)
+		return;
+	passes->open[passes->depth].name = (uint16_t)name;
+	begin(passes, passes->depth++);
+}
+
+void
+gputop_passes_pop(struct gputop_passes *passes)
+{
+	if (passes->depth > 0)
+		end(passes, --passes->depth);
+}
+
+uint32_t
+gputop_passes_innermost(const struct gputop_passes *passes)
+{
+	return passes->open[passes->depth - 1].name;
+}
+
+void
+gputop_passes_rename(struct gputop_passes *passes, uint32_t name)
+{
+	struct gputop_open_pass *open = &passes->open[passes->depth - 1];
+
+	open->name = (uint16_t)name;
+	if (open->record)
+		open->record->name = open->name;
+}
+
+void
+gputop_passes_forget_frame(struct gputop_passes *passes)
+{
+	passes->head -= passes->frame_count;
+	passes->frame_count = 0;
+}
+
+uint32_t
+gputop_passes_end_frame(struct gputop_passes *passes)
+{
+	uint32_t count = passes->frame_count;
+
+	for (uint32_t depth = passes->depth; depth-- > 0;)
+		end(passes, depth);
+	if (passes->left_some_out)
+		gputop_output_notice(
+			passes->timer->output, GPUTOP_TOPIC_PASSES,
+			"Some passes are left out: the limits are %u in a frame, nested %u "
+			"deep. Their time counts in the pass around them.",
+			GPUTOP_MAX_FRAME_PASSES, GPUTOP_MAX_PASS_DEPTH);
+	passes->left_some_out = false;
+	passes->frame_count = 0;
+	return count;
+}
+
+void
+gputop_passes_begin_frame(struct gputop_passes *passes)
+{
+	for (uint32_t depth = 0; depth < passes->depth; depth++)
+		begin(passes, depth);
+}
+
+static void
+write_passes(struct gputop_passes *passes, uint32_t first, uint32_t count, uint64_t frame,
+	     bool has_gpu, int64_t end_ns)
+{
+	union gputop_record_buffer record;
+	uint32_t filled = 0;
+
+	for (uint32_t i = 0; frame && i < count; i++) {
+		const struct gputop_waiting_pass *pass =
+			&passes->waiting[(first + i) % GPUTOP_MAX_WAITING_PASSES];
+		struct gputop_gpu_time gpu = { GPUTOP_UNKNOWN, GPUTOP_UNKNOWN };
+
+		if (has_gpu)
+			gpu = gputop_timer_between(passes->timer, pass->from, pass->to, end_ns);
+		record.passes.passes[filled++] = (struct gputop_pass_entry){
+			pass->name,   pass->depth,  pass->cpu_begin_ns,
+			pass->cpu_ns, gpu.begin_ns, gpu.total_ns,
+		};
+		if (filled < PASSES_PER_RECORD && i + 1 < count)
+			continue;
+
+		record.passes.frame = frame;
+		record.header = (struct gputop_record){
+			GPUTOP_RECORD_PASSES,
+			(uint16_t)(sizeof(record.passes) +
+				   filled * sizeof(struct gputop_pass_entry)),
+			filled,
+		};
+		gputop_output_write(passes->timer->output, &record.header);
+		filled = 0;
+	}
+}
+
+void
+gputop_passes_publish(struct gputop_passes *passes, uint32_t count, uint64_t frame, bool has_gpu,
+		      int64_t end_ns)
+{
+	write_passes(passes, passes->tail, count, frame, has_gpu, end_ns);
+	passes->tail += count;
+}
+
+void
+gputop_passes_publish_newest(struct gputop_passes *passes, uint32_t count, uint64_t frame)
+{
+	passes->head -= count;
+	write_passes(passes, passes->head, count, frame, false, 0);
+}
+
+void
+gputop_passes_publish_early(struct gputop_passes *passes, uint32_t earlier, uint32_t count,
+			    uint64_t frame)
+{
+	write_passes(passes, passes->tail + earlier, count, frame, false, 0);
+}

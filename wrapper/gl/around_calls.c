@@ -1,0 +1,153 @@
+/* What has to happen around the program's own GL calls, in the middle of a frame. */
+#include "wrapper/gl/probe.h"
+
+static void
+prepare(struct gputop_probe *probe, bool is_dispatch)
+{
+	probe->boundary.has_work_for = UINT8_MAX;
+	if (!probe->gl.blocked) {
+		if (is_dispatch || (probe->targets.is_active && !probe->targets.has_groups))
+			gputop_targets_work(probe, is_dispatch);
+		if (probe->experiments & GPUTOP_EXPERIMENT_SCISSOR)
+			gputop_scissor_impose(probe);
+	}
+	if (probe->counters.is_paused)
+		gputop_counters_resume(&probe->counters);
+	gputop_timer_work(&probe->timer);
+	/* A draw after a dispatch begins a new pass. */
+	probe->is_ready = !is_dispatch && !probe->gl.blocked;
+}
+
+void
+gputop_probe_prepare(struct gputop_probe *probe)
+{
+	if (!(probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING))
+		prepare(probe, false);
+}
+
+void
+gputop_probe_prepare_draw(struct gputop_probe *probe)
+{
+	if (probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING)
+		probe->draws--;
+	else if (!probe->is_ready)
+		prepare(probe, false);
+	if (probe->draws % GPUTOP_DRAWS_PER_CHECK == 0 && probe->record.frame == 0)
+		gputop_probe_check_in_if_due(probe);
+}
+
+void
+gputop_probe_dispatch(struct gputop_probe *probe)
+{
+	prepare(probe, true);
+	if (++probe->dispatches % GPUTOP_DRAWS_PER_CHECK == 0 && probe->record.frame == 0)
+		gputop_probe_check_in_if_due(probe);
+}
+
+void
+gputop_probe_split(struct gputop_probe *probe)
+{
+	probe->is_ready = false;
+	probe->boundary.has_flushed = true;
+	gputop_timer_split(&probe->timer);
+}
+
+void
+gputop_probe_begin_list(struct gputop_probe *probe, GLuint list, GLenum mode)
+{
+	if (!probe->gl.has_lists || probe->gl.blocked || list == 0 ||
+	    (mode != GL_COMPILE && mode != GL_COMPILE_AND_EXECUTE))
+		return;
+
+	/* Until the list closes, it would capture any span or query that we began or ended. */
+	if (mode == GL_COMPILE_AND_EXECUTE) {
+		gputop_probe_work(probe);
+		gputop_counters_interrupt(&probe->counters, UINT32_MAX);
+	}
+	gputop_scissor_forget(probe);
+	probe->gl.blocked |=
+		GPUTOP_GL_IN_LIST | (mode == GL_COMPILE ? GPUTOP_GL_ONLY_COMPILING : 0);
+}
+
+void
+gputop_probe_end_list(struct gputop_probe *probe)
+{
+	probe->gl.blocked &= ~(GPUTOP_GL_IN_LIST | GPUTOP_GL_ONLY_COMPILING);
+	if (probe->counters.listed_targets)
+		gputop_counters_interrupt(&probe->counters, probe->counters.listed_targets);
+}
+
+/* Desktop GL's functions are the same for every context. */
+static __typeof__(glDeleteQueries) *_Atomic delete_queries;
+static __typeof__(glQueryCounter) *_Atomic query_counter;
+
+/*
+ * Mesa gathers immediate-mode vertices into one later draw, which a timestamp would overtake.
+ * Deleting no queries makes it issue that draw, and sends nothing to the GPU.
+ */
+static void GLAPIENTRY
+query_counter_after_vertices(GLuint name, GLenum target)
+{
+	delete_queries(0, &name);
+	query_counter(name, target);
+}
+
+/* With the function replaced, other programs' frames pay nothing for this. */
+void
+gputop_probe_stamp_after_vertices(struct gputop_probe *probe)
+{
+	probe->uses_immediate_mode = true;
+	if (!probe->timer.works)
+		return;
+	delete_queries = probe->gl.DeleteQueries;
+	query_counter = probe->gl.QueryCounter;
+	probe->gl.QueryCounter = query_counter_after_vertices;
+}
+
+void
+gputop_probe_give_name(struct gputop_probe *probe, GLuint name)
+{
+	uint16_t index = gputop_objects_find(&probe->objects, name);
+
+	/* An open list lets us generate and delete a query, but not end one. */
+	if (index == GPUTOP_NO_OBJECT ||
+	    probe->gl.blocked & ~(GPUTOP_GL_IN_LIST | GPUTOP_GL_ONLY_COMPILING) ||
+	    (probe->gl.blocked && probe->counters.sampling != GPUTOP_NO_SAMPLE))
+		return;
+	gputop_counters_give_object(&probe->counters, index);
+	gputop_objects_move(&probe->objects, index);
+}
+
+/* To the program our names are unused, and GL ignores those. */
+void
+gputop_handle_glDeleteQueries(gputop_glDeleteQueries_fn *real, GLsizei count, const GLuint *names)
+{
+	struct gputop_probe *probe = gputop_current;
+	GLsizei first = 0;
+
+	for (GLsizei i = 0; probe && names && i < count; i++) {
+		if (gputop_objects_find(&probe->objects, names[i]) == GPUTOP_NO_OBJECT)
+			continue;
+		if (i > first)
+			real(i - first, names + first);
+		first = i + 1;
+	}
+	real(count - first, first ? names + first : names);
+}
+
+/* A guard took the program's error, and any that came after it would have been ignored. */
+GLenum
+gputop_handle_glGetError(gputop_glGetError_fn *real)
+{
+	struct gputop_probe *probe = gputop_current;
+	GLenum error = real();
+
+	if (!probe || probe->gl.blocked & GPUTOP_GL_IN_PRIMITIVE)
+		return error;
+	if (error == GL_CONTEXT_LOST)
+		probe->gl.blocked |= GPUTOP_GL_LOST;
+	if (probe->gl.kept_error != GL_NO_ERROR)
+		error = probe->gl.kept_error;
+	probe->gl.kept_error = GL_NO_ERROR;
+	return error;
+}

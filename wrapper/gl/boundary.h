@@ -1,0 +1,67 @@
+/*
+ * What ends a frame. With "auto" it is the swap, unless the process never swaps: then it is the
+ * first of glFinish, glReadPixels and glFlush to recur with work in between. Frames found in that
+ * way are held back for a moment, since a program that is still loading looks much the same.
+ */
+#pragma once
+
+#include "wrapper/core/calls.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct gputop_probe;
+
+enum gputop_boundary_kind {
+	GPUTOP_BOUNDARY_SWAP,
+	GPUTOP_BOUNDARY_FINISH,
+	GPUTOP_BOUNDARY_READPIXELS,
+	GPUTOP_BOUNDARY_FLUSH,
+	GPUTOP_BOUNDARY_GROUP,
+};
+
+#define GPUTOP_MAX_CANDIDATES 72U
+
+struct gputop_boundary {
+	enum gputop_boundary_kind kind;
+	bool is_auto;
+	bool is_searching;
+	bool is_holding;
+	bool has_flushed;     /* in this frame */
+	uint8_t has_work_for; /* by kind, a bit: there has been work since its last call */
+	uint32_t group_name;
+	int64_t hold_until_ns;
+	int64_t call_begin_ns;
+
+	/* The calls that could have ended a frame so far. */
+	uint32_t candidate_count;
+	uint32_t counts[GPUTOP_BOUNDARY_GROUP];
+	struct gputop_candidate {
+		enum gputop_boundary_kind kind;
+		uint32_t draws, dispatches; /* since the context began */
+		int64_t begin_ns, end_ns;
+	} candidates[GPUTOP_MAX_CANDIDATES];
+
+	/* What the held frames did, in case they turn out to be parts of one. */
+	uint32_t held_draws, held_dispatches;
+	struct gputop_calls held_calls;
+};
+
+void gputop_boundary_start(struct gputop_probe *probe);
+
+/* Around a call of that kind. The first says whether it ends the frame; give that to the second. */
+bool gputop_boundary_before(struct gputop_probe *probe, enum gputop_boundary_kind kind);
+void gputop_boundary_after(struct gputop_probe *probe, enum gputop_boundary_kind kind,
+			   bool ends_frame);
+
+bool gputop_boundary_before_swap(struct gputop_probe *probe);
+void gputop_boundary_after_swap(struct gputop_probe *probe, bool ends_frame, uint64_t drawable,
+				bool succeeded);
+
+void gputop_boundary_group_ended(struct gputop_probe *probe, uint32_t name);
+
+/* Says so if there have been draws and no frame. */
+void gputop_boundary_explain(struct gputop_probe *probe);
+
+/* The context's life is over: decides on what is known, with no GL call. */
+void gputop_boundary_conclude(struct gputop_probe *probe);

@@ -1,0 +1,392 @@
+#include "wrapper/gl/contexts.h"
+
+#include "wrapper/core/settings.h"
+#include "wrapper/gl/frame.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Each takes one of the program's file descriptors. */
+#define MAX_CONTEXTS 256U
+
+GPUTOP_THREAD_LOCAL struct gputop_probe *gputop_current;
+static GPUTOP_THREAD_LOCAL bool is_in_outer_call;
+static GPUTOP_THREAD_LOCAL uint32_t thread_id;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gputop_probe *contexts;
+static uint32_t live_count, created_count;
+static pthread_key_t thread_end_key;
+static bool has_thread_end_key;
+
+static uint32_t
+this_thread(void)
+{
+	if (!thread_id)
+		thread_id = (uint32_t)syscall(SYS_gettid);
+	return thread_id;
+}
+
+static void
+set_thread(struct gputop_probe *probe)
+{
+	if (probe->record.header.value == this_thread())
+		return;
+	probe->record.header.value = this_thread();
+	probe->cpu_clock = (struct gputop_cpu_clock){ 0 };
+}
+
+/* find(), free_unused(), release() and add() need the lock. */
+static struct gputop_probe *
+find(const struct gputop_window_system *system, const void *handle)
+{
+	for (struct gputop_probe *probe = contexts; probe; probe = probe->next)
+		if (probe->handle == handle && probe->system == system && !probe->is_destroyed)
+			return probe;
+	return NULL;
+}
+
+static void
+free_unused(void)
+{
+	for (struct gputop_probe **link = &contexts, *probe; (probe = *link);) {
+		if (!probe->is_destroyed || probe->bindings > 0) {
+			link = &probe->next;
+			continue;
+		}
+		*link = probe->next;
+		live_count--;
+		gputop_probe_free(probe);
+	}
+}
+
+static void
+release(struct gputop_probe *probe)
+{
+	probe->bindings--;
+	if (probe->is_destroyed)
+		free_unused();
+}
+
+static void
+take_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+static void
+drop_lock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+static void
+thread_ended(__attribute__((unused)) void *value)
+{
+	struct gputop_probe *probe = gputop_current;
+
+	if (!probe)
+		return;
+	gputop_current = NULL;
+	take_lock();
+	release(probe);
+	drop_lock();
+}
+
+/* The child may go on using a context. If it does, that gets a channel and frames of its own. */
+static void
+forked(void)
+{
+	thread_id = 0;
+	for (struct gputop_probe *probe = contexts; probe; probe = probe->next) {
+		probe->output.inherited = true;
+		probe->output.held_bytes = 0;
+		probe->record.frame = 0;
+		probe->next_check_in_ns = 0;
+		gputop_results_drop_all(&probe->results);
+		if (probe->messages)
+			gputop_messages_after_fork(probe->messages);
+	}
+	if (gputop_current)
+		set_thread(gputop_current);
+	drop_lock();
+}
+
+static void
+watch_threads_and_forks(void)
+{
+	has_thread_end_key = pthread_key_create(&thread_end_key, thread_ended) == 0;
+	pthread_atfork(take_lock, drop_lock, forked);
+}
+
+/* Other threads may still be drawing, so their contexts are left as they are. */
+static __attribute__((destructor)) void
+process_ended(void)
+{
+	if (pthread_mutex_trylock(&lock) != 0)
+		return;
+	for (struct gputop_probe *probe = contexts; probe; probe = probe->next)
+		if (probe->bindings == 0 || probe == gputop_current)
+			gputop_probe_conclude(probe);
+	drop_lock();
+}
+
+static struct gputop_probe *
+add(const struct gputop_window_system *system, void *display, const void *handle)
+{
+	static bool has_explained;
+
+	if (live_count == MAX_CONTEXTS) {
+		if (!has_explained)
+			gputop_log(
+				"over %u GL contexts exist at once; further ones are not profiled",
+				MAX_CONTEXTS);
+		has_explained = true;
+		return NULL;
+	}
+
+	struct gputop_probe *probe = gputop_probe_new(system, display, handle, ++created_count);
+	if (probe) {
+		probe->next = contexts;
+		contexts = probe;
+		live_count++;
+	}
+	return probe;
+}
+
+static void
+lock_for_adding(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, watch_threads_and_forks);
+	take_lock();
+}
+
+void
+gputop_contexts_created(const struct gputop_window_system *system, void *display,
+			const void *handle, bool forced_debug)
+{
+	int saved_errno = errno;
+
+	if (!handle || !gputop_settings()->enabled || is_in_outer_call)
+		return;
+
+	/* A handle comes again when its context went unseen, as in XCloseDisplay(). */
+	gputop_contexts_destroyed(system, display, handle);
+	lock_for_adding();
+	struct gputop_probe *probe = add(system, display, handle);
+	if (probe)
+		probe->forced_debug = forced_debug;
+	drop_lock();
+	errno = saved_errno;
+}
+
+void
+gputop_contexts_destroyed(const struct gputop_window_system *system, const void *display,
+			  const void *handle)
+{
+	int saved_errno = errno;
+
+	take_lock();
+	for (struct gputop_probe *probe = contexts; probe; probe = probe->next)
+		if (probe->system == system &&
+		    (handle ? probe->handle == handle : probe->display == display))
+			probe->is_destroyed = true;
+	free_unused();
+	drop_lock();
+	errno = saved_errno;
+}
+
+/* Closing its display takes a GLX context away. Asking is a system call, so not without need. */
+static bool
+has_vanished(const struct gputop_probe *probe)
+{
+	bool matters = probe->is_destroyed || probe->timer.open || probe->counters.backend ||
+		       gputop_results_count(&probe->results) > 0;
+
+	return matters && probe->system->is_current && !probe->system->is_current(probe->handle);
+}
+
+struct gputop_probe *
+gputop_contexts_before_destroy(const struct gputop_window_system *system, const void *handle)
+{
+	take_lock();
+	struct gputop_probe *probe = find(system, handle);
+	if (probe)
+		probe->bindings++;
+	drop_lock();
+
+	/* Its display may be closed next, with no release before. */
+	if (probe && probe == gputop_current && !has_vanished(probe)) {
+		gputop_probe_split(probe);
+		gputop_counters_pause(&probe->counters);
+	}
+	return probe;
+}
+
+void
+gputop_contexts_after_destroy(struct gputop_probe *probe, bool succeeded)
+{
+	int saved_errno = errno;
+
+	if (!probe)
+		return;
+	take_lock();
+	if (succeeded)
+		probe->is_destroyed = true;
+	release(probe);
+	drop_lock();
+	errno = saved_errno;
+}
+
+static struct gputop_outer_call
+enter(void)
+{
+	struct gputop_outer_call call = { gputop_current, !is_in_outer_call };
+
+	gputop_current = NULL;
+	is_in_outer_call = true;
+	return call;
+}
+
+/* Returns false if there is nothing more to do. */
+static bool
+leave(const struct gputop_outer_call *call)
+{
+	gputop_current = call->probe;
+	is_in_outer_call = !call->is_outermost;
+	return call->is_outermost;
+}
+
+static bool
+is_same_context(const struct gputop_probe *probe, const struct gputop_binding *binding)
+{
+	return probe && probe->system == binding->system && probe->handle == binding->handle;
+}
+
+struct gputop_outer_call
+gputop_contexts_before_bind(const struct gputop_binding *binding)
+{
+	struct gputop_outer_call call = enter();
+	struct gputop_probe *probe = call.probe;
+
+	if (!probe || probe->system != binding->system)
+		return call;
+	if (has_vanished(probe)) {
+		gputop_current = probe;
+		thread_ended(NULL);
+		call.probe = NULL;
+	} else if (!is_same_context(probe, binding) || probe->drawable != binding->drawable) {
+		/* The switch flushes, and it may be the last chance for results. */
+		gputop_probe_split(probe);
+		if (!is_same_context(probe, binding))
+			gputop_counters_pause(&probe->counters);
+		if (!binding->handle)
+			gputop_results_collect(probe, gputop_now_ns());
+	}
+	return call;
+}
+
+/* Returns the probe that the thread has from now on, if any. */
+static struct gputop_probe *
+switch_to(struct gputop_probe *old, const struct gputop_binding *binding)
+{
+	struct gputop_probe *probe = NULL;
+
+	lock_for_adding();
+	if (old)
+		release(old);
+	if (binding->handle && !(probe = find(binding->system, binding->handle)))
+		probe = add(binding->system, binding->display, binding->handle);
+	if (probe)
+		probe->bindings++;
+	drop_lock();
+
+	if (probe && has_thread_end_key)
+		pthread_setspecific(thread_end_key, probe);
+	return probe;
+}
+
+static void
+bound(const struct gputop_binding *binding)
+{
+	struct gputop_probe *probe = gputop_current;
+
+	probe->display = binding->display;
+	probe->drawable = binding->drawable;
+	if (!probe->has_started && !gputop_probe_start(probe)) {
+		thread_ended(NULL);
+		return;
+	}
+	set_thread(probe);
+	gputop_drawables_bound(probe);
+	if (probe->record.frame == 0)
+		gputop_probe_check_in_if_due(probe);
+}
+
+void
+gputop_contexts_after_bind(struct gputop_outer_call call, const struct gputop_binding *binding,
+			   bool succeeded)
+{
+	int saved_errno = errno;
+
+	/* Releasing one window system's context leaves the other's alone. */
+	if (!leave(&call) || !succeeded || !gputop_settings()->enabled ||
+	    (!binding->handle && (!call.probe || call.probe->system != binding->system)))
+		return;
+	if (!is_same_context(call.probe, binding))
+		gputop_current = switch_to(call.probe, binding);
+	if (gputop_current)
+		bound(binding);
+	errno = saved_errno;
+}
+
+struct gputop_outer_call
+gputop_contexts_before_swap(const struct gputop_window_system *system)
+{
+	struct gputop_outer_call call = enter();
+
+	if (call.probe && call.probe->system == system)
+		call.ends_frame = gputop_boundary_before_swap(call.probe);
+	else
+		call.begin_ns = gputop_now_ns();
+	return call;
+}
+
+/* GLX can swap with no context current. The frame is that of the context that drew there last. */
+static __attribute__((cold, noinline)) void
+swapped_without_context(const struct gputop_window_system *system, uint64_t drawable,
+			int64_t begin_ns)
+{
+	take_lock();
+	for (struct gputop_probe *probe = contexts; probe; probe = probe->next) {
+		if (probe->system != system || probe->drawable != drawable || probe->bindings > 0 ||
+		    !probe->has_started)
+			continue;
+		probe->gl.blocked |= GPUTOP_GL_ABSENT;
+		set_thread(probe);
+		bool ends_frame = gputop_boundary_before_swap(probe);
+		if (ends_frame && begin_ns > probe->record.swap_end_ns)
+			probe->record.swap_begin_ns = begin_ns;
+		gputop_boundary_after_swap(probe, ends_frame, drawable, true);
+		probe->gl.blocked &= ~GPUTOP_GL_ABSENT;
+		break;
+	}
+	drop_lock();
+}
+
+void
+gputop_contexts_after_swap(const struct gputop_outer_call *call,
+			   const struct gputop_window_system *system, uint64_t drawable,
+			   bool succeeded)
+{
+	if (!leave(call))
+		return;
+	if (call->probe && call->probe->system == system)
+		gputop_boundary_after_swap(call->probe, call->ends_frame, drawable, succeeded);
+	else if (succeeded && gputop_settings()->enabled)
+		swapped_without_context(system, drawable, call->begin_ns);
+}

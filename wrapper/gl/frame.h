@@ -1,0 +1,19 @@
+/* The end of one frame and the beginning of the next. */
+#pragma once
+
+#include "wrapper/gl/probe.h"
+
+/* Starts the first frame. */
+void gputop_frame_start(struct gputop_probe *probe);
+
+/* Call just before the call that ends the frame, and then one of the next two. */
+void gputop_frame_close(struct gputop_probe *probe);
+/* `drawable` can be NULL. With `may_flush`, results are collected. */
+void gputop_frame_finish(struct gputop_probe *probe, int64_t end_ns,
+			 const struct gputop_drawable *drawable, bool may_flush);
+/* It was no frame after all. */
+void gputop_frame_cancel(struct gputop_probe *probe);
+
+/* Publishes a frame of which only these are known. */
+void gputop_frame_publish_bare(struct gputop_probe *probe, int64_t begin_ns, int64_t end_ns,
+			       uint32_t draws, uint32_t dispatches);

@@ -1,0 +1,53 @@
+# wrapper/loader/local.mk compiles and links these, once for each word size.
+PROBE_GL_FILES = \
+	wrapper/gl/around_calls.c \
+	wrapper/gl/boundary.c \
+	wrapper/gl/boundary.h \
+	wrapper/gl/bytes.c \
+	wrapper/gl/bytes.h \
+	wrapper/gl/contexts.c \
+	wrapper/gl/contexts.h \
+	wrapper/gl/drawables.c \
+	wrapper/gl/drawables.h \
+	wrapper/gl/egl.c \
+	wrapper/gl/frame.c \
+	wrapper/gl/frame.h \
+	wrapper/gl/groups.c \
+	wrapper/gl/groups.h \
+	wrapper/gl/hooks.h \
+	wrapper/gl/khronos.h \
+	wrapper/gl/message_filter.c \
+	wrapper/gl/message_filter.h \
+	wrapper/gl/messages.c \
+	wrapper/gl/messages.h \
+	wrapper/gl/probe.c \
+	wrapper/gl/probe.h \
+	wrapper/gl/results.c \
+	wrapper/gl/results.h \
+	wrapper/gl/scissor.c \
+	wrapper/gl/scissor.h \
+	wrapper/gl/state.c \
+	wrapper/gl/state.h \
+	wrapper/gl/table.c \
+	wrapper/gl/table.h \
+	wrapper/gl/target_name.c \
+	wrapper/gl/targets.c \
+	wrapper/gl/targets.h
+PROBE_C_FILES = $(PROBE_CORE_FILES) $(QUERY_GL_FILES) $(PROBE_GL_FILES)
+PROBE_GENERATED = wrapper/gl/g_hooks.c wrapper/gl/g_hooks.h
+
+REGISTRY = wrapper/gl/generate/registry.py wrapper/gl/hooks.txt
+REGISTRY_ARGUMENTS = --khronos '$(KHRONOS_DIR)' --egl-headers '$(EGL_HEADERS_DIR)' \
+	--hooks '$(srcdir)/wrapper/gl/hooks.txt'
+
+if HAVE_GLX
+PROBE_C_FILES += wrapper/gl/glx.c
+else
+REGISTRY_ARGUMENTS += --without glX
+endif
+
+$(PROBE_GENERATED): wrapper/gl/generate/hooks.py $(REGISTRY) config.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+		$(PYTHON) -B '$(srcdir)/wrapper/gl/generate/hooks.py' $(REGISTRY_ARGUMENTS) $@
+
+EXTRA_DIST += $(REGISTRY) wrapper/gl/generate/hooks.py wrapper/gl/glx.c

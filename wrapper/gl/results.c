@@ -1,0 +1,90 @@
+#include "wrapper/gl/probe.h"
+
+static void
+publish(struct gputop_probe *probe, const struct gputop_waiting_frame *frame)
+{
+	bool has_gpu = gputop_timer_read(&probe->timer, frame->stamps);
+	struct gputop_gpu_time time = { GPUTOP_UNKNOWN, GPUTOP_UNKNOWN };
+
+	if (frame->pass_count > 0)
+		gputop_passes_publish(&probe->passes, frame->pass_count, frame->number, has_gpu,
+				      frame->end_ns);
+	if (has_gpu)
+		time = gputop_timer_between(&probe->timer, 0, frame->stamps.stamp_count,
+					    frame->end_ns);
+
+	struct gputop_gpu_record record = {
+		{ GPUTOP_RECORD_GPU, sizeof(record), 0 },
+		frame->number,
+		time.begin_ns,
+		time.total_ns,
+	};
+	if (frame->number)
+		gputop_output_write_sized(&probe->output, &record.header, sizeof(record));
+}
+
+static void
+collect_in_order(struct gputop_probe *probe, int64_t now_ns)
+{
+	struct gputop_results *results = &probe->results;
+
+	for (; results->tail != results->head && !probe->gl.blocked; results->tail++) {
+		const struct gputop_waiting_frame *frame =
+			&results->waiting[results->tail % GPUTOP_WAITING_FRAME_PLACES];
+
+		if (!gputop_timer_is_ready(&probe->timer, frame->stamps))
+			return;
+		if (frame->sample.slot != GPUTOP_NO_SAMPLE &&
+		    !gputop_counters_collect(&probe->counters, frame->sample, frame->number,
+					     now_ns - frame->end_ns))
+			return;
+		publish(probe, frame);
+	}
+}
+
+void
+gputop_results_collect(struct gputop_probe *probe, int64_t now_ns)
+{
+	const struct gputop_gl *gl = &probe->gl;
+	GLuint buffer = 0;
+
+	if (gl->blocked || gputop_results_count(&probe->results) == 0)
+		return;
+
+	/* With a query buffer bound, our pointers would be taken for offsets into it. */
+	if (gl->features & GPUTOP_GL_HAS_QUERY_BUFFER)
+		buffer = gputop_gl_integer(gl, GL_QUERY_BUFFER_BINDING);
+	if (buffer) {
+		/* Another context has deleted it, so it could not be bound again. */
+		if (!gl->IsBuffer(buffer))
+			return;
+		gl->BindBuffer(GL_QUERY_BUFFER, 0);
+	}
+	collect_in_order(probe, now_ns);
+	if (buffer)
+		gl->BindBuffer(GL_QUERY_BUFFER, buffer);
+}
+
+void
+gputop_results_give_up(struct gputop_probe *probe)
+{
+	struct gputop_results *results = &probe->results;
+	uint32_t earlier = 0;
+
+	for (uint32_t at = results->tail; at != results->head; at++) {
+		const struct gputop_waiting_frame *frame =
+			&results->waiting[at % GPUTOP_WAITING_FRAME_PLACES];
+
+		gputop_passes_publish_early(&probe->passes, earlier, frame->pass_count,
+					    frame->number);
+		earlier += frame->pass_count;
+	}
+	gputop_results_drop_all(results);
+}
+
+void
+gputop_results_drop_all(struct gputop_results *results)
+{
+	for (uint32_t at = results->tail; at != results->head; at++)
+		results->waiting[at % GPUTOP_WAITING_FRAME_PLACES].number = 0;
+}
