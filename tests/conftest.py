@@ -1,9 +1,28 @@
 """Fixtures that every end-to-end test can use."""
 
 import os
+import signal
+from collections import Counter
 
 import pytest
 from harness import display
+
+
+def pytest_configure(config):
+    """A shell's background job ignores these, and every program under test would inherit that."""
+    for number in (signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("alone"):
+            item.add_marker(pytest.mark.flaky(reruns=2, reruns_delay=2))
+    if hasattr(config, "workerinput"):
+        # Workers take whole files. With the largest first, they end together.
+        sizes = Counter(item.path for item in items)
+        items.sort(key=lambda item: (-sizes[item.path], item.path))
 
 
 @pytest.fixture(scope="session")

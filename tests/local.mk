@@ -35,8 +35,15 @@ stage: all
 
 # T holds pytest's arguments: make check-e2e T='tests/probe -k swap'
 T = tests
+# Tests mostly wait, so each core takes two.
+WORKERS = $$(n=$$(nproc); echo $$((n > 8 ? 16 : 2 * n)))
+ORDINARY = not compat and not release
+# Status 5 means that T has no test for that stage.
 check-e2e: stage
-	$(RUN_PYTEST) -m 'not compat and not release' $(T)
+	$(AM_V_at)$(RUN_PYTEST) -m '$(ORDINARY) and not alone' -n $(WORKERS) --dist loadfile $(T); \
+	together=$$?; \
+	$(RUN_PYTEST) -m '$(ORDINARY) and alone' $(T); \
+	case $$together$$? in 00 | 05 | 50) ;; *) exit 1 ;; esac
 
 check-compat: stage
 	$(RUN_PYTEST) -m compat $(T)

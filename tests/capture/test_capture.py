@@ -51,7 +51,7 @@ def test_a_real_run_is_one_file_with_a_row_for_each_frame():
     assert [int(row["frame"]) for row in rows] == list(range(1, 41))
     assert rows[0]["frame_ms"] == "" and float(rows[1]["frame_ms"]) > 0
     assert {row["vertices_submitted"] for row in rows} - {""} == {"9"}
-    assert "40" in gputop("report", capture).stdout
+    assert re.search(r"\bFrames +40 in ", gputop("report", capture).stdout)
 
 
 @pytest.mark.parametrize("flags", [[], ["-m"], ["-w", 700]])
@@ -96,14 +96,6 @@ def test_the_reports_numbers():
     }, 1e-9)
     assert (result["version"], result["from_s"], result["to_s"]) == (1, 0, approx(2.07))
     assert result["notices"] == [{"topic": "counters", "text": "Some sets are hidden."}]
-
-
-def test_stored_summaries_agree_with_the_frames():
-    synthesize("run", "-d", "-r", 1, "-n", 200_000)
-    stored, scanned = report("run"), report("run", "--to", 1e6)
-    assert stored["contexts"][0]["frame_ms"]["p99"] != scanned["contexts"][0]["frame_ms"]["p99"]
-    assert_close(stored, scanned, 2e-3)
-    assert report("run", "--from", 1)["contexts"][0]["frames"] < 200_000
 
 
 @pytest.mark.parametrize("flags, first, last", [

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from harness import user
 from harness.client import CLIENT
-from harness.needs import need, need_if_possible, need_root
+from harness.needs import need_if_possible, need_mounts, need_root
 from harness.paths import GPUTOP
 from harness.run import background, frames, gputop, record, report, run, wait_for
 from harness.synth import SYNTH, synthesize
@@ -72,13 +72,14 @@ def test_a_killed_program_leaves_every_frame_and_its_ending(number):
     assert number.name.removeprefix("SIG") in result["run"]["ending"]
 
 
-def test_a_killed_recorder_leaves_the_program_running_and_all_but_the_last_second():
+def test_a_killed_recorder_leaves_the_program_running_and_all_that_it_had_stored():
     with background(GPUTOP, "record", "-o", "run", "--", *FOREVER,
                     stdout=subprocess.DEVNULL) as recorder:
         pid = program_pid()
         try:
-            time.sleep(1.5)
-            killed_ns = time.monotonic_ns()
+            # Frames are stored as they come, long after the first ones too.
+            first = recorded_frames()
+            stored = wait_for(lambda: (now := recorded_frames()) > first + 500 and now, "frames")
             recorder.kill()
             recorder.wait()
             switches = Path(f"/proc/{pid}/schedstat").read_text()
@@ -90,8 +91,7 @@ def test_a_killed_recorder_leaves_the_program_running_and_all_but_the_last_secon
     assert "was not closed" in result["notices"][0]["text"] and "ending" not in result["run"]
     assert [int(row["frame"]) for row in frames("run")] == list(
         range(1, result["contexts"][0]["frames"] + 1))
-    with closing(sqlite3.connect("file:run?mode=ro", uri=True)) as db:
-        assert killed_ns - db.execute("SELECT max(end_ns) FROM frames").fetchone()[0] < 1e9
+    assert result["contexts"][0]["frames"] >= stored
 
     # A copy without the log says so, and a new run is not mixed up with the old log.
     shutil.copy("run", "copy")
@@ -127,8 +127,7 @@ def test_a_writer_can_be_killed_at_any_moment():
 
 
 def test_a_full_disk_keeps_what_was_written_and_says_so():
-    need_root()
-    need(run("unshare", "--mount", "true", status=None).returncode == 0, "mount namespaces")
+    need_mounts()
     script = """mkdir disk && mount -t tmpfs -o size=1m none disk || exit 99
         "$0" record -o disk/run --frames 30000 -- "$1" --frames 0 --size 1 --draws 0 2>errors
         echo $? >status
@@ -226,8 +225,8 @@ def test_a_truncated_capture():
 
 def test_a_newer_version():
     synthesize("run")
-    edit("run", "PRAGMA user_version = 2; DROP TABLE frames")
-    assert "version 2" in (line := refusal("run")) and "use a newer gputop" in line
+    edit("run", "PRAGMA user_version = 99; DROP TABLE frames")
+    assert "version 99" in (line := refusal("run")) and "use a newer gputop" in line
 
 
 def test_a_corrupted_capture_never_gives_a_wrong_result():

@@ -9,6 +9,22 @@ from harness.needs import need_if_possible, need_root
 from harness.paths import BUILD, GPUTOP
 from harness.run import gputop, run
 
+# The number differs between releases of Mesa.
+COUNT_SETS = """
+#include <epoxy/egl.h>
+#include <stdio.h>
+int main(void) {
+    EGLDisplay display = eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
+    GLuint set, count = 0;
+    eglInitialize(display, NULL, NULL);
+    eglBindAPI(EGL_OPENGL_API);
+    eglMakeCurrent(display, NULL, NULL, eglCreateContext(display, NULL, NULL, NULL));
+    for (glGetFirstPerfQueryIdINTEL(&set); set; glGetNextPerfQueryIdINTEL(set, &set))
+        count++;
+    printf("%u", count);
+}
+"""
+
 
 def words(text):
     return " ".join(text.split())
@@ -73,8 +89,12 @@ def test_doctor_says_what_is_missing():
 def test_doctor_on_an_intel_gpu():
     with sim.intel_gpu() as gpu:
         text = words(gputop("doctor").stdout)
+        compile_program(COUNT_SETS, "-lepoxy")
+        sets = int(run("./program").stdout)
     assert gpu.chip.renderer in text and "timer queries work" in text
-    assert "GL_INTEL_performance_query: 29 counter sets" in text and "ok Level Zero: works" in text
+    assert sets > 20 and f"GL_INTEL_performance_query: {sets} counter sets" in text
+    sim.need_level_zero()
+    assert "ok Level Zero: works" in text
 
 
 def test_an_ordinary_user_is_told_how_to_get_capabilities():

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from harness import user
 from harness.client import CLIENT
-from harness.needs import need_root, needs_a_free_core
+from harness.needs import need_root, needs_a_free_core, retried
 from harness.paths import GPUTOP, SOURCE, WRAPPERS
 from harness.run import background, frames, gputop, record, report, run, wait_for
 
@@ -176,7 +176,8 @@ def test_fps_agrees_with_glxgears(x11):
                                       recorder.stdout.readline()), "glxgears").groups()
             for _ in range(2))
     times = [float(row["frame_ms"]) for row in frames("run.gputop")[int(skipped) - 1:][:int(count)]]
-    assert 1000 * len(times) / sum(times) == pytest.approx(float(fps), rel=0.02)
+    with retried():
+        assert 1000 * len(times) / sum(times) == pytest.approx(float(fps), rel=0.02)
 
 
 def test_two_runs_never_mix():

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from harness.needs import need_if_possible
+from harness.needs import need_if_possible, needs_a_free_core
 from harness.paths import BUILD, GPUTOP
 from harness.run import background
 
@@ -30,6 +30,7 @@ def usage_of(pid):
     return resident_kb, descriptors_of(pid), mappings
 
 
+@needs_a_free_core
 @pytest.mark.parametrize("total", [4000, pytest.param(100_000, marks=pytest.mark.compat)])
 def test_memory_and_descriptors_stay_flat(total):
     need_if_possible(not os.environ.get("GPUTOP_TEST_SANITIZED"), "a build without sanitizers")

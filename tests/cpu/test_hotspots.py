@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from harness import cpu_programs, user
 from harness.cpu_reports import findings, hotspots, seconds_ending, shares, tree
-from harness.needs import need_if_possible, need_program, need_root, needs_a_free_core
+from harness.needs import need_if_possible, need_program, need_root, needs_a_free_core, retried
 from harness.paths import GPUTOP
 from harness.run import gputop, record, report, run
 from pytest import approx
@@ -31,13 +31,14 @@ def fixed_work(program, seconds):
 def test_three_functions_get_their_shares_and_callers(profile, program):
     result = profile(program("shares.c"), 1500)
 
-    assert_shares(result)
     assert [spot["function"] for spot in result["hotspots"][:2]] == ["sixty", "thirty"]
-    assert result["cpu"]["cpu_s"] == approx(1.5, rel=0.1)
-    assert result["cpu"]["sampled_s"] == approx(1.5, rel=0.1)
     assert result["cpu"]["thread_count"] == 1
-    assert hotspots(result)["forty"]["total_s"] == approx(0.6, rel=0.1)
-    assert hotspots(result)["_start"]["total_s"] == approx(result["cpu"]["sampled_s"], rel=0.03)
+    with retried():
+        assert_shares(result)
+        assert result["cpu"]["cpu_s"] == approx(1.5, rel=0.1)
+        assert result["cpu"]["sampled_s"] == approx(1.5, rel=0.1)
+        assert hotspots(result)["forty"]["total_s"] == approx(0.6, rel=0.1)
+        assert hotspots(result)["_start"]["total_s"] == approx(result["cpu"]["sampled_s"], rel=0.03)
 
     top = hotspots(result)["sixty"]
     assert top["module"] == "shares"
@@ -45,9 +46,10 @@ def test_three_functions_get_their_shares_and_callers(profile, program):
     assert "state" in line or "turns" in line
 
     down = tree("--tree", "top-down")
-    assert seconds_ending(down, "main", "forty", "ten") == approx(0.15, rel=0.2)
     up = tree("--tree", "bottom-up", "--group-by", "module")
-    assert up["shares", "thirty", "forty", "main"] == approx(0.45, rel=0.2)
+    with retried():
+        assert seconds_ending(down, "main", "forty", "ten") == approx(0.15, rel=0.2)
+        assert up["shares", "thirty", "forty", "main"] == approx(0.45, rel=0.2)
 
 
 @pytest.fixture
@@ -65,8 +67,9 @@ def test_it_agrees_with_perf_report(profile, by_perf):
     command, theirs = by_perf
     result = profile(*command)
 
-    assert_shares(result)
-    assert_shares(result, {name: theirs[name] for name in EXPECTED})
+    with retried():
+        assert_shares(result)
+        assert_shares(result, {name: theirs[name] for name in EXPECTED})
 
 
 @needs_a_free_core
@@ -85,7 +88,8 @@ def test_an_ordinary_user_gets_the_best_method_that_is_allowed(program, refused)
         text = " ".join(gputop("report", home.folder / "run.gputop").stdout.split())
 
     assert result["cpu_method"] == ("timer" if refused else "perf")
-    assert_shares(result)
+    with retried():
+        assert_shares(result)
     assert ("by timers" in text and "seccomp profile" in text) == refused
 
 
@@ -113,7 +117,8 @@ def test_the_interval_sets_the_number_of_samples(profile, program):
     result = profile(program("shares.c"), 600, flags=["--cpu-interval", 20])
 
     assert result["cpu"]["interval_ms"] == 20
-    assert result["cpu"]["samples"] == approx(30, abs=8)
+    with retried():
+        assert result["cpu"]["samples"] == approx(30, abs=8)
     assert "few_samples" in findings(result)
 
 
@@ -126,9 +131,10 @@ def test_a_range_limits_every_figure(profile, program):
     part = report("run.gputop", "--from", whole["cpu"]["elapsed_s"] - after_ns / 1e9)
 
     assert {"in_coroutine", "sixty"} <= set(hotspots(whole))
-    assert "in_coroutine" not in hotspots(part) and "ten" in hotspots(part)
-    assert part["cpu"]["cpu_s"] < whole["cpu"]["cpu_s"] - 0.15
     assert sum(part["cpu"]["concurrency_s"]) == approx(part["cpu"]["elapsed_s"])
+    with retried():
+        assert "in_coroutine" not in hotspots(part) and "ten" in hotspots(part)
+        assert part["cpu"]["cpu_s"] < whole["cpu"]["cpu_s"] - 0.15
 
 
 def test_the_capture_holds_its_own_symbols(program):
@@ -144,14 +150,17 @@ def test_each_hitch_has_the_stack_that_was_not_next_door(profile, program):
     result = profile(program("stutter.c", "-lEGL"))
     stacks = {hitch["frame"]: hitch["stack"] for hitch in result["contexts"][0]["hitches"]}
 
+    assert {20, 40} <= set(stacks)
     assert result["hotspots"][0]["function"] == "steady_work"
-    assert stacks[20][:3] == ["parse_level", "update", "main"]
-    assert stacks[40][0] == "decode_texture"
+    with retried():
+        assert stacks[20][:3] == ["parse_level", "update", "main"]
+        assert stacks[40][0] == "decode_texture"
 
     slow = hotspots(report("run.gputop", "--slow-frames"))
-    assert slow["parse_level"]["total_s"] == approx(0.16, rel=0.2)
-    assert slow["decode_texture"]["total_s"] == approx(0.16, rel=0.2)
-    assert slow["steady_work"]["total_s"] < hotspots(result)["steady_work"]["total_s"] / 2
+    with retried():
+        assert slow["parse_level"]["total_s"] == approx(0.16, rel=0.2)
+        assert slow["decode_texture"]["total_s"] == approx(0.16, rel=0.2)
+        assert slow["steady_work"]["total_s"] < hotspots(result)["steady_work"]["total_s"] / 2
     assert "parse_level" in gputop("report", "run.gputop").stdout.split("slow frames")[1]
 
 

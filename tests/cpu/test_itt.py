@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from harness.cpu_reports import hotspots, seconds_ending, tasks, tree
-from harness.needs import need, need_if_possible, needs_a_free_core
+from harness.needs import need, need_if_possible, needs_a_free_core, retried
 from harness.run import gputop, record, report, run
 from pytest import approx
 
@@ -35,9 +35,11 @@ def test_onetbb_has_tasks_and_a_named_worker(profile, program):
     loop = tasks(result)["tbb_parallel_for"]
 
     assert loop["domain"] == "tbb" and loop["count"] >= 2
-    assert loop["cpu_s"] == approx(0.32, rel=0.15)
     assert any(thread["name"].startswith("TBB Worker") for thread in result["cpu"]["threads"])
-    assert tree("--group-by", "task")["tbb", "tbb_parallel_for", "piece()"] == approx(0.32, rel=0.2)
+    by_task = tree("--group-by", "task")
+    with retried():
+        assert loop["cpu_s"] == approx(0.32, rel=0.15)
+        assert by_task["tbb", "tbb_parallel_for", "piece()"] == approx(0.32, rel=0.2)
 
 
 def test_openmp_regions_are_frames(program):
@@ -57,15 +59,17 @@ def test_nesting_frames_names_and_pauses(profile, program):
     assert {name: task["count"] for name, task in found.items()} == {
         "update": 10, physics: 10, "download": 2, "in child": 1, "never ended": 1}
     assert 0.2 <= found[physics]["total_s"] <= found["update"]["total_s"]
-    assert found[physics]["cpu_s"] == approx(0.2, rel=0.15)
-    assert found["update"]["cpu_s"] < 0.02
+    with retried():
+        assert found[physics]["cpu_s"] == approx(0.2, rel=0.15)
+        assert found["update"]["cpu_s"] < 0.02
     assert {each["domain"]: each["count"] for each in result["cpu"]["itt_frames"]} == {"game": 10}
     assert result["cpu"]["threads"][0]["name"] == "a name longer than the kernel allows"
 
     assert "while_paused" not in hotspots(result)
     assert "__itt_pause()" in gputop("report", "run.gputop").stdout
     by_task = tree("--group-by", "task", "--tree", "top-down")
-    assert by_task["game", physics] == approx(seconds_ending(by_task, "in_physics"), abs=0.02)
+    with retried():
+        assert by_task["game", physics] == approx(seconds_ending(by_task, "in_physics"), abs=0.02)
 
 
 @needs_a_free_core

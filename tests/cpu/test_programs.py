@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from harness.cpu_programs import PROGRAMS
 from harness.cpu_reports import hotspots, seconds_ending, tree
-from harness.needs import need_if_possible, needs_a_free_core
+from harness.needs import need_if_possible, needs_a_free_core, retried
 from harness.paths import GPUTOP, STAGE
 from harness.run import background, gputop, report, run, wait_for
 from pytest import approx
@@ -22,14 +22,16 @@ def test_every_thread_is_sampled_even_one_that_blocks_all_signals(profile, progr
 
     assert cpu["thread_count"] == 3
     assert (busiest["name"], second["name"]) == ("blocker", "habits")
-    assert [busiest["cpu_s"], second["cpu_s"]] == approx([0.2, 0.1], rel=0.15)
-    assert main["tid"] == main["pid"] and main["wait_s"] > 0.15
-    assert hotspots(result).get("[truncated]", {"total_s": 0})["total_s"] < 0.01
-    assert sum(busy * seconds for busy, seconds in enumerate(cpu["concurrency_s"])) == approx(
-        cpu["cpu_s"], rel=0.05)
+    with retried():
+        assert [busiest["cpu_s"], second["cpu_s"]] == approx([0.2, 0.1], rel=0.15)
+        assert main["tid"] == main["pid"] and main["wait_s"] > 0.15
+        assert hotspots(result).get("[truncated]", {"total_s": 0})["total_s"] < 0.01
+        assert sum(busy * seconds for busy, seconds in enumerate(cpu["concurrency_s"])) == approx(
+            cpu["cpu_s"], rel=0.05)
 
-    by_thread = tree("--group-by", "thread")
-    assert by_thread[f"blocker ({busiest['tid']})", "work", "posix_worker"] == approx(0.2, rel=0.2)
+    of_blocker = tree("--group-by", "thread")[f"blocker ({busiest['tid']})", "work", "posix_worker"]
+    with retried():
+        assert of_blocker == approx(0.2, rel=0.2)
 
 
 def test_short_lived_threads_are_counted_and_leave_no_descriptor(profile, program):
@@ -41,8 +43,9 @@ def test_forked_and_executed_children_are_sampled(profile, program):
     result = profile(program("habits.c"), "children", program("shares.c"))
 
     assert len({thread["pid"] for thread in result["cpu"]["threads"]}) == 3
-    assert hotspots(result)["in_forked_child"]["total_s"] == approx(0.15, rel=0.2)
-    assert hotspots(result)["sixty"]["total_s"] == approx(0.12, rel=0.2)
+    with retried():
+        assert hotspots(result)["in_forked_child"]["total_s"] == approx(0.15, rel=0.2)
+        assert hotspots(result)["sixty"]["total_s"] == approx(0.12, rel=0.2)
     assert "shares" in {thread["name"] for thread in result["cpu"]["threads"]}
 
 
@@ -50,10 +53,12 @@ def test_forked_and_executed_children_are_sampled(profile, program):
 def test_children_that_end_at_once_still_have_names(profile, program):
     found = hotspots(profile("sh", "-c", f"for i in $(seq 20); do {program('shares.c')} 15; done"))
 
-    assert found["main"]["total_s"] == approx(0.3, rel=0.4)
-    assert "[unknown]" not in found or found["[unknown]"]["self_s"] < 0.02
+    with retried():
+        assert found["main"]["total_s"] == approx(0.3, rel=0.4)
+        assert "[unknown]" not in found or found["[unknown]"]["self_s"] < 0.02
 
 
+@needs_a_free_core
 def test_a_child_that_skips_its_destructors_stops_waiting_when_it_ends(profile):
     cpu = profile("sh", "-c", "for i in $(seq 50); do (:); done; sleep 0.6; exit 3",
                   status=3)["cpu"]
@@ -63,11 +68,13 @@ def test_a_child_that_skips_its_destructors_stops_waiting_when_it_ends(profile):
     assert cpu["wait_s"] < 2 * cpu["elapsed_s"]
 
 
+@needs_a_free_core
 def test_no_system_call_is_cut_short_and_waits_are_counted(profile, program):
     cpu = profile(program("habits.c"), "sleeps", flags=["--cpu-interval", 0.1])["cpu"]
 
-    assert 180 <= cpu["voluntary_switches"] <= 260
-    assert cpu["wait_s"] > 0.15
+    with retried():
+        assert 180 <= cpu["voluntary_switches"] <= 260
+        assert cpu["wait_s"] > 0.15
     assert cpu["cpu_s"] + cpu["wait_s"] + cpu["preempted_s"] <= cpu["elapsed_s"] + 0.001
 
 
@@ -76,7 +83,8 @@ def test_no_system_call_is_cut_short_and_waits_are_counted(profile, program):
 def test_a_program_keeps_its_signals_and_is_still_sampled(profile, program, habit, seconds):
     result = profile(program("habits.c"), habit)
 
-    assert hotspots(result)["work"]["total_s"] == approx(seconds, rel=0.15)
+    with retried():
+        assert hotspots(result)["work"]["total_s"] == approx(seconds, rel=0.15)
 
 
 @needs_a_free_core
@@ -84,14 +92,16 @@ def test_a_coroutine_is_unwound_on_its_own_stack(profile, program):
     profile(program("habits.c"), "coroutine")
 
     paths = tree("--tree", "top-down")
-    assert seconds_ending(paths, "in_coroutine", "work") == approx(0.2, rel=0.2)
+    with retried():
+        assert seconds_ending(paths, "in_coroutine", "work") == approx(0.2, rel=0.2)
 
 
 @needs_a_free_core
 def test_a_program_built_with_address_sanitizer_runs(profile, program):
     result = profile(program("habits.c", "-fsanitize=address"), "children", program("shares.c"))
 
-    assert hotspots(result)["in_forked_child"]["total_s"] == approx(0.15, rel=0.2)
+    with retried():
+        assert hotspots(result)["in_forked_child"]["total_s"] == approx(0.15, rel=0.2)
 
 
 def test_a_32_bit_child_runs_without_noise(method):
@@ -117,7 +127,8 @@ def test_a_killed_program_keeps_its_samples(profile, program):
     result = profile("sh", "-c", f"ulimit -t 1; exec {program('shares.c')} 9000",
                      status=128 + signal.SIGKILL)
 
-    assert hotspots(result)["sixty"]["total_s"] == approx(1, rel=0.3)
+    with retried():
+        assert hotspots(result)["sixty"]["total_s"] == approx(1, rel=0.3)
 
 
 def has_sampled(function):

@@ -5,7 +5,7 @@ import re
 import pytest
 from harness import sim
 from harness.client import CLIENT
-from harness.needs import need_feature
+from harness.needs import need_feature, needs_a_free_core
 from harness.paths import GPUTOP
 from harness.run import record
 from harness.terminal import Terminal
@@ -16,6 +16,7 @@ def viewer():
     need_feature("HAVE_TUI")
 
 
+@needs_a_free_core
 def test_a_capture_is_explored_by_tree_and_by_range(program):
     capture = record(program("stutter.c", "-lEGL"), flags=["--cpu"])
     with Terminal(GPUTOP, "view", capture) as terminal:
@@ -69,6 +70,8 @@ def test_a_live_run_has_threads_frames_and_the_device_on_one_axis():
         terminal.open("Timeline")
         for lane in "Frame", "GPU work", "CPUs in use", "Machine load", "client":
             terminal.expect(rf"^. {lane} ")
-        terminal.expect(rf"GPU busy .* {sim.ENGINE_BUSY_PCT}\.\d%")
         terminal.open("Hotspots")
         terminal.until(lambda: re.search(r"\d ms client", terminal.text), "a hotspot")
+        sim.need_level_zero()
+        terminal.open("Timeline")
+        terminal.expect(rf"GPU busy .* {sim.ENGINE_BUSY_PCT}\.\d%")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness.cpu_reports import findings, hotspots, seconds_ending, tree
-from harness.needs import need, need_program, need_root, needs_a_free_core
+from harness.needs import need, need_program, need_root, needs_a_free_core, retried
 from harness.run import gputop, record, report, run
 from pytest import approx
 
@@ -20,8 +20,9 @@ def test_a_library_that_is_loaded_later_has_demangled_names(profile, program):
 
     step = hotspots(result)["engine::Solver<int>::step(int)"]
     assert step["module"] == "plugin"
-    assert step["total_s"] == approx(0.3, rel=0.15)
-    assert hotspots(result)["run_plugin"]["total_s"] == approx(step["total_s"], abs=0.01)
+    with retried():
+        assert step["total_s"] == approx(0.3, rel=0.15)
+        assert hotspots(result)["run_plugin"]["total_s"] == approx(step["total_s"], abs=0.01)
 
 
 @needs_a_free_core
@@ -29,7 +30,8 @@ def test_a_library_that_is_loaded_later_has_demangled_names(profile, program):
 def test_other_builds_have_stacks_and_lines(profile, program, compiler, flags):
     found = hotspots(profile(program("shares.c", *flags, compiler=compiler), 300))
 
-    assert found["forty"]["total_s"] == approx(0.12, rel=0.25)
+    with retried():
+        assert found["forty"]["total_s"] == approx(0.12, rel=0.25)
     assert found["sixty"]["file"].endswith("burn.h")
 
 
@@ -38,7 +40,8 @@ def test_a_static_program_needs_perf_events(program, method):
     result = report(record(program("shares.c", "-static"), 300, flags=["--cpu-method", method]))
 
     if method == "perf":
-        assert hotspots(result)["forty"]["total_s"] == approx(0.12, rel=0.25)
+        with retried():
+            assert hotspots(result)["forty"]["total_s"] == approx(0.12, rel=0.25)
     else:
         assert result["cpu_method"] is None and result["cpu"] is None
         assert "No timer started" in gputop("report", "run.gputop").stdout
@@ -56,7 +59,8 @@ def test_code_without_symbols_is_one_row_for_its_module(profile, program):
 def test_a_program_that_is_overwritten_after_its_run_keeps_its_names(profile, program):
     found = hotspots(profile("sh", "-c", f"cp {program('shares.c')} x; ./x 2000; : >x"))
 
-    assert found["ten"]["total_s"] == approx(0.2, rel=0.25)
+    with retried():
+        assert found["ten"]["total_s"] == approx(0.2, rel=0.25)
 
 
 @needs_a_free_core
@@ -68,14 +72,16 @@ def test_compiled_code_is_named_by_its_perf_map(program, method):
 
     for name in ('compiled <b>kernel</b> "1"', "[JIT code]"):
         assert found[name]["module"] == "[JIT code]"
-        assert found[name]["self_s"] == approx(0.15, rel=0.25)
+        with retried():
+            assert found[name]["self_s"] == approx(0.15, rel=0.25)
 
 
 @needs_a_free_core
 def test_a_stack_too_deep_to_copy_says_so(profile, program):
     assert "truncated" in findings(profile(program("habits.c"), "deep"))
-    assert seconds_ending(tree("--tree", "top-down"), "[truncated]", "deep", "work") == approx(
-        0.3, rel=0.15)
+    with retried():
+        assert seconds_ending(tree("--tree", "top-down"), "[truncated]", "deep", "work") == approx(
+            0.3, rel=0.15)
 
 
 @needs_a_free_core
@@ -84,7 +90,8 @@ def test_kernel_time_goes_to_its_caller(profile, program, method):
         need_root()
     result = profile(program("habits.c"), "kernel")
 
-    assert hotspots(result)["read"]["total_s"] == approx(0.4, rel=0.15)
+    with retried():
+        assert hotspots(result)["read"]["total_s"] == approx(0.4, rel=0.15)
     assert ("kernel" in findings(result)) == (method == "perf")
 
 

@@ -10,6 +10,7 @@ import pytest
 from harness import sim
 from harness.client import CLIENT
 from harness.devices import one_shot, readings
+from harness.needs import needs_a_free_core
 from harness.paths import GPUTOP, LIBEXEC, STAGE
 from harness.run import gputop, record, report, run
 
@@ -90,6 +91,7 @@ def test_a_full_disk_is_an_error(three):
                              status=2).stderr
 
 
+@needs_a_free_core
 def test_the_shortest_run_has_readings_and_the_capture_keeps_all_of_them(root):
     gpu = root.add_radeon()
     root.add_arc()
@@ -103,6 +105,7 @@ def test_the_shortest_run_has_readings_and_the_capture_keeps_all_of_them(root):
     assert "temperature 61 C 61 C 61 C sysfs" in " ".join(gputop("report", capture).stdout.split())
 
 
+@needs_a_free_core
 def test_samples_are_on_the_frames_clock_and_a_report_has_their_mean(root):
     busy = root.add_radeon().device / "gpu_busy_percent"
     script = 'sleep 0.5; echo 87 > "$0.new"; mv "$0.new" "$0"; sleep 0.5; exec "$1" --frames 2'
@@ -118,6 +121,7 @@ def test_samples_are_on_the_frames_clock_and_a_report_has_their_mean(root):
     assert report(capture)["devices"][0]["busy_pct"] == pytest.approx(mean, abs=1)
 
 
+@needs_a_free_core
 def test_a_context_is_matched_to_its_gpu(nvml):
     with sim.intel_gpu() as machine:
         found = report(record(CLIENT, "--frames", 5))
@@ -125,6 +129,7 @@ def test_a_context_is_matched_to_its_gpu(nvml):
     assert machine.chip.renderer in context["renderer"]
     [gpu] = [each for each in found["devices"] if each["number"] == context["device"]]
     assert (len(found["devices"]), gpu["bdf"]) == (3, machine.chip.bdf)
+    sim.need_level_zero()
     assert gpu["temperature_c"] == sim.TEMPERATURE_C
     assert readings(gpu, "source")["temperature"] == "Level Zero"
 
@@ -139,6 +144,7 @@ def test_without_the_sampler_the_rest_works():
     assert "Cannot run" in run(copy, "--list", status=2).stderr
 
 
+@needs_a_free_core
 def test_a_duration_ends_the_stream(three):
     lines = gputop("--json", "--interval", 100, "--duration", 0.3, *three).stdout.splitlines()
     assert 1 <= len(lines) <= 3

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from harness.devices import (children, engines, one_shot, processes, readings, stream,
                              with_mount)
-from harness.needs import need_root
+from harness.needs import needs_a_free_core
 from harness.paths import GPUTOP
 from harness.run import background, gputop, record, report, wait_for
 
@@ -104,6 +104,7 @@ def test_a_set_that_cannot_run_is_an_error(nvml):
                                           status=2).stderr
 
 
+@needs_a_free_core
 def test_a_capture_keeps_counters(nvml):
     [gpu] = report(record("sleep", "0.3", flags=("-m", "GPM", "-c", "SmActive", *FIRST)))["devices"]
     assert (gpu["counter_set"], gpu["counters"]) == ("GPM", {"SmActive": 2.5})
@@ -113,7 +114,6 @@ def test_a_capture_keeps_counters(nvml):
     ("Init_v2", 18, "Reboot"), ("Init_v2", "crash", "crashed"),
     ("DeviceGetPowerUsage", "crash", "crashed")])
 def test_a_broken_library_costs_only_its_own_readings(root, nvml, function, how, words):
-    need_root()
     root.add_radeon()
     root.add_gpu("nvidia", "0000:41:00.0", "10DE:2330")
     nvml.fail(function, how)
@@ -125,7 +125,6 @@ def test_a_broken_library_costs_only_its_own_readings(root, nvml, function, how,
 
 
 def test_a_hung_library_costs_only_its_own_readings_until_it_recovers(root, nvml):
-    need_root()
     root.add_radeon()
     with stream(prefix=with_mount(root.path / "sys", "/sys")) as lines:
         assert lines.next()[1]["power_w"] == 312.5

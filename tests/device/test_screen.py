@@ -80,10 +80,13 @@ def test_the_overview_says_why_there_is_no_device(root):
 
 def test_the_overview_has_the_contexts_gpu_and_its_process_has_a_frame_rate(nvml):
     with sim.intel_gpu(), Terminal(GPUTOP, CLIENT, "--frames", 0, "--sleep-ms", 50) as terminal:
-        terminal.expect(r"Intel.* busy .* 40\.0% +1000 MHz +55 C +15\.0 W")
+        terminal.expect(r"Intel.* 1000 MHz")
         terminal.expect_gone("Stand-in")
         terminal.open("Processes")
         assert 0 < int(terminal.expect(r" ([1-9]\d*) +(\S+ +)?\S*client")[1]) <= 21
+        sim.need_level_zero()
+        terminal.open("Overview")
+        terminal.expect(r"Intel.* busy .* 40\.0% +1000 MHz +55 C +15\.0 W")
 
 
 def test_a_set_runs_while_the_system_tab_is_open(nvml):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from harness.devices import processes, readings, stream, with_mount
-from harness.needs import need_program, need_root
+from harness.needs import need_program
 from harness.paths import GPUTOP
 from harness.run import run
 from harness.sysroot import write
@@ -65,7 +65,6 @@ def test_only_an_idle_gpu_that_could_sleep_gets_a_rest(root):
 
 
 def test_a_vendor_library_waits_for_the_gpu_and_then_skips_it(root, nvml):
-    need_root()
     gpu = root.add_gpu("nvidia", "0000:41:00.0", "10DE:2330", ASLEEP)
     with stream(prefix=with_mount(root.path / "sys", "/sys")) as lines:
         assert lines.next()[0]["state"] == "asleep"

@@ -2,14 +2,17 @@
 
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from selenium import webdriver
+from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.chrome.service import Service
 
-from harness.run import wait_for
+from harness.needs import need
+from harness.run import run, wait_for
 
 FLAGS = ["--headless=new", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
@@ -89,6 +92,14 @@ class Page:
                 if entry["level"] in ("SEVERE", "WARNING")]
 
 
+def lacks_a_sandbox(browser: str) -> bool:
+    """ChromeDriver does not pass on why the browser ended."""
+    with tempfile.TemporaryDirectory() as folder:
+        tried = run(browser, *FLAGS, f"--user-data-dir={folder}", "--dump-dom", "about:blank",
+                    status=None)
+    return tried.returncode != 0 and any(word in tried.stderr for word in ("sandbox", "namespace"))
+
+
 @contextmanager
 def chromium() -> Iterator[Page]:
     options = webdriver.ChromeOptions()
@@ -96,7 +107,12 @@ def chromium() -> Iterator[Page]:
     for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+    try:
+        driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+    except WebDriverException:
+        need(os.geteuid() == 0 or not lacks_a_sandbox(options.binary_location),
+             "a sandbox for Chromium: user namespaces, or the package chromium-sandbox")
+        raise
     try:
         page = Page(driver)
         page.resize()

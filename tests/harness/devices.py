@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from harness.needs import need_mounts
 from harness.paths import GPUTOP
 from harness.run import background, gputop
 
@@ -36,7 +37,8 @@ def children(pid: int) -> list[int]:
 
 
 def with_mount(source: Path, target: str) -> list[str]:
-    """The words that run a command which alone sees `source` at `target`. Needs root."""
+    """The words that run a command which alone sees `source` at `target`."""
+    need_mounts()
     return ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" "$1" && shift && exec "$@"',
             str(source), target]
 

@@ -56,8 +56,9 @@ class Terminal:
         variables = {**os.environ, "TERM": "screen-256color", "LC_ALL": "C.UTF-8", "LINES": None,
                      "COLUMNS": None, **(environment or {})}
         self.process = subprocess.Popen(
-            ["setsid", "--ctty", *map(str, command)], stdin=self.slave, stdout=self.slave,
-            stderr=self.slave, env={k: v for k, v in variables.items() if v is not None})
+            ["env", "--default-signal", "setsid", "--ctty", *map(str, command)], stdin=self.slave,
+            stdout=self.slave, stderr=self.slave,
+            env={k: v for k, v in variables.items() if v is not None})
 
     def __enter__(self):
         return self

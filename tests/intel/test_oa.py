@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from harness import sim, user
 from harness.client import CLIENT
-from harness.needs import need_feature, need_root
+from harness.needs import need_feature, need_root, needs_a_free_core
 from harness.paths import BUILD, GPUTOP
 from harness.run import background, gputop, record, report, run, wait_for
 from harness.terminal import Terminal
@@ -256,6 +256,7 @@ def test_a_missing_library_is_named(monkeypatch):
         assert "intel-gpu-tools 2.0" in gputop("-m", "list", status=2).stderr
 
 
+@needs_a_free_core
 def test_counters_are_stored_in_captures():
     with sim.intel_gpu():
         capture = record(CLIENT, "--frames", 0, "--sleep-ms", 10,

@@ -1,6 +1,7 @@
 """Level Zero Sysman with the test driver (ze_driver/), behind the real loader."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -145,7 +146,7 @@ def test_processes(driver):
     (process,) = (each for each in one_shot()[CARD]["processes"] if each["pid"] == os.getpid())
     assert (process["memory_bytes"], process["shared_bytes"]) == (300 * MIB, 20 * MIB)
     assert process["engines"] == "compute,copy" and process["busy_pct"] is None
-    assert "pytest" in process["command"]
+    assert process["command"].startswith(" ".join(sys.orig_argv[:2]))
 
 
 def assert_started_by_zesinit(driver, card):

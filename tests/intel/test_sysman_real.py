@@ -6,19 +6,18 @@ import re
 import pytest
 from harness import sim
 from harness.client import CLIENT
-from harness.needs import need_feature, need_if_possible, need_program
+from harness.needs import need_feature, need_if_possible, need_program, needs_a_free_core
 from harness.paths import GPUTOP
 from harness.run import gputop, record, report
 from harness.terminal import Terminal
-from intel.support import LIBRARIES, NEWER, OWN, System, one_shot, readings, sysman_values, watch
+from intel.support import LIBRARIES, NEWER, OWN, one_shot, readings, sysman_values, watch
 
 DRIVER = "libze_intel_gpu.so.1"
 
 
 @pytest.fixture(autouse=True)
 def level_zero():
-    need_feature("HAVE_LEVEL_ZERO")
-    System().need_library(DRIVER)
+    sim.need_level_zero()
 
 
 def assert_known_readings(device, temperature=sim.TEMPERATURE_C):
@@ -118,6 +117,7 @@ def test_without_a_driver_the_rest_works_and_says_why(monkeypatch):
     assert "No Level Zero driver found a GPU" in readings(device)["temperature"]["problem"]
 
 
+@needs_a_free_core
 def test_one_report_holds_the_frames_and_their_gpu():
     with sim.intel_gpu() as gpu:
         capture = record(CLIENT, "--frames", 0, "--draws", 2, "--sleep-ms", 5, flags=[

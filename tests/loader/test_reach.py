@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness.needs import need_program
+from harness.needs import need_bwrap, need_program
 from harness.paths import WRAPPERS
 from harness.run import gputop, run
 
@@ -182,7 +182,7 @@ def test_gdb_finds_the_stand_ins_own_symbols():
 
 
 def test_a_container_with_its_own_tmp_and_pids():
-    need_program("bwrap")
+    need_bwrap()
     program = compile_c("swapper.c", EGL)
     shutil.copytree(WRAPPERS, "wrappers", symlinks=True)
     script = ('exec bwrap --ro-bind /usr /usr --ro-bind /etc /etc --symlink usr/lib /lib'

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness.needs import need_program
+from harness.needs import need_bwrap
 from harness.paths import GPUTOP, STAGE, WRAPPERS
 from harness.run import gputop, run
 
@@ -29,7 +29,7 @@ def ran_on_fake(result):
 
 def without(*sonames):
     """The words that run a command on a system that lacks these libraries."""
-    need_program("bwrap")
+    need_bwrap()
     stems = tuple(soname.rsplit(".", 1)[0] for soname in sonames)
     Path("system").mkdir()
     for path in SYSTEM.iterdir():

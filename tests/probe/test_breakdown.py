@@ -5,6 +5,7 @@ from statistics import median
 import pytest
 from harness import sim
 from harness.client import CLIENT
+from harness.needs import needs_a_free_core
 from harness.paths import SOURCE
 from harness.run import run as run_command
 
@@ -42,6 +43,7 @@ def test_passes_from_framebuffers_and_dispatches(api):
     assert run.column("dispatches") == [2] * 20
 
 
+@needs_a_free_core
 def test_passes_keep_their_cpu_time_when_the_gpu_is_still_busy_at_the_end():
     with sim.intel_gpu(real_time=1):
         run = profile(CLIENT, "--frames", 4, "--draws", 200, "--groups")
@@ -99,12 +101,14 @@ def assert_idle_time_is_left_out(api, how):
     assert measured_ms == pytest.approx(true_ms, rel=0.02)
 
 
+@needs_a_free_core
 @pytest.mark.parametrize("how", INTERRUPTIONS)
 def test_idle_time_is_left_out_on_simulated_iris(how):
     with sim.intel_gpu(real_time=1):
         assert_idle_time_is_left_out("egl", how)
 
 
+@needs_a_free_core
 @pytest.mark.parametrize("api", ["glx", "egl"])
 @pytest.mark.parametrize("how", INTERRUPTIONS)
 def test_idle_time_is_left_out_on_a_real_gpu(api, how, real_gpu):

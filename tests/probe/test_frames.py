@@ -5,7 +5,7 @@ from statistics import median
 import pytest
 from harness import sim
 from harness.client import CLIENT
-from harness.needs import need_program, needs_a_free_core
+from harness.needs import need_program, needs_a_free_core, retried
 from harness.run import wait_for
 
 from probe.support import SCENARIOS, assert_arrived, profile
@@ -30,8 +30,11 @@ def test_each_frame_has_its_own_vertex_count(api, profile_flags, x11, rasteriser
     assert "llvmpipe" in context["renderer"] and not context["gpu_ms_reliable"]
     assert (context["width"], context["height"]) == (64, 64)
     assert run.column("draws") == [2] * 40
-    assert_arrived(run.column("vertices_submitted"), [6 * frame for frame in range(1, 41)])
     assert run.notices == ""
+    counts, expected = run.column("vertices_submitted"), [6 * frame for frame in range(1, 41)]
+    assert all(count in (None, right) for count, right in zip(counts, expected, strict=True))
+    with retried():
+        assert_arrived(counts, expected)
 
 
 @pytest.mark.parametrize("api", ["glx", "egl", "gles"])
@@ -74,10 +77,12 @@ def test_the_gpu_is_identified():
             assert len(channel.info()["device_uuid"]) == 32
 
 
+@needs_a_free_core
 def test_running_and_blocked_time_are_told_apart():
     run = profile(CLIENT, "--frames", 30, "--spin-ms", 6, "--sleep-ms", 9)
-    assert 5.5 < median(run.column("cpu_ms")[1:-1]) < 8
-    assert median(run.column("wait_ms")[1:-1]) > 8.5
+    with retried():
+        assert 5.5 < median(run.column("cpu_ms")[1:-1]) < 8
+        assert median(run.column("wait_ms")[1:-1]) > 8.5
 
 
 def test_the_cpu_clock_is_read_once_a_frame_on_average():
@@ -115,11 +120,13 @@ def test_auto_takes_the_rarer_call():
     assert call_counts(run, "glLinkProgram") == [1]
 
 
+@needs_a_free_core
 def test_auto_is_not_misled_by_loading(x11):
     run = profile(SCENARIOS, "--api", "glx", "slow-loading")
     assert (run.context["frames"], run.context["boundary"], run.notices) == (20, "swap", "")
 
 
+@needs_a_free_core
 def test_a_first_frame_that_looked_like_many_has_no_partial_figures():
     with sim.intel_gpu():
         run = profile(SCENARIOS, "slow-loading", flags=PIPELINE)

@@ -7,7 +7,7 @@ import time
 
 import pytest
 from harness import sim
-from harness.needs import need_feature, need_program
+from harness.needs import need_feature, need_program, needs_a_free_core
 from harness.paths import BUILD
 from harness.run import background, run
 
@@ -37,12 +37,13 @@ def test_draws_have_exact_costs_and_clears_have_none(chip):
         "2000000", "600", "200")
 
 
+@needs_a_free_core
 @pytest.mark.parametrize("latency, frames", [(0, "0"), (3, "2"), (6, "5")])
 def test_results_arrive_frames_late(latency, frames):
     # Mesa submits the measured frame in two batches.
-    # A stall of a quarter of a second finishes a batch early, so a busy machine may need retries.
+    # A stall of a quarter of a second would finish a batch early.
     with sim.intel_gpu(latency=latency) as gpu:
-        assert any(ask_mesa(gpu, "timer")["frames_late"] == frames for _ in range(5))
+        assert ask_mesa(gpu, "timer")["frames_late"] == frames
 
 
 def test_real_time_keeps_costs_exact_and_takes_that_long():

@@ -10,7 +10,7 @@ import signal
 import pytest
 from harness import sim
 from harness.client import CLIENT
-from harness.needs import need_feature, need_if_possible, need_program
+from harness.needs import need_feature, need_if_possible, need_program, needs_a_free_core
 from harness.paths import BINDIR, GPUTOP
 from harness.run import background, gputop, record, report, run, wait_for
 from harness.terminal import KEYS, Terminal
@@ -63,6 +63,7 @@ def test_a_recorded_hitch_is_found_and_explained():
         assert terminal.is_restored()
 
 
+@needs_a_free_core
 def test_a_hitch_shows_its_passes_and_its_stack():
     need_feature("HAVE_CPU")
     capture = record(BINDIR / "gputop-demo", "--offscreen", "--size", 32, "--frames", 40,

@@ -77,11 +77,13 @@ def test_the_machine_alone_has_devices_and_their_counter_sets():
         def device():
             return next(iter(server.api("report", last=1)["devices"]), {})
 
-        wait_for(lambda: device().get("temperature_c") == pytest.approx(sim.TEMPERATURE_C), "a GPU")
+        wait_for(lambda: device().get("frequency_mhz") == pytest.approx(sim.FREQUENCY_MHZ), "a GPU")
         wait_for(lambda: server.api("session")["runs"][0]["devices"][0]["sets"], "counter sets")
         server.api("counter-set", "POST", device=1, set="renderbasic")
         wait_for(lambda: device()["counters"].get("GpuBusy"), "system-wide counters")
         assert server.api("session")["runs"][0]["devices"][0]["set"] == "RenderBasic"
+        sim.need_level_zero()
+        wait_for(lambda: device().get("temperature_c") == pytest.approx(sim.TEMPERATURE_C), "heat")
 
 
 def test_a_live_run_downloads_as_a_capture(tmp_path, monkeypatch):
