@@ -1,10 +1,9 @@
 libviewer_a_SOURCES += \
-	tui/chrome.c \
-	tui/chrome.h \
-	tui/frames.c \
 	tui/frames.h \
-	tui/help.c \
-	tui/phrases.c \
+	tui/frames/lookup.c \
+	tui/frames/phrases.c \
+	tui/frames/tables.c \
+	tui/frames/tables.h \
 	tui/phrases.h \
 	tui/report/comparison.c \
 	tui/report/layout.c \
@@ -12,10 +11,6 @@ libviewer_a_SOURCES += \
 	tui/report/report.h \
 	tui/report/stream.c \
 	tui/report/stream.h \
-	tui/stream_choice.c \
-	tui/stream_choice.h \
-	tui/stream_tables.c \
-	tui/stream_tables.h \
 	tui/tab.h \
 	tui/tabs/calls.c \
 	tui/tabs/counters.c \
@@ -35,11 +30,16 @@ libviewer_a_SOURCES += \
 	tui/tabs/tabs.c \
 	tui/tabs/tabs.h \
 	tui/tabs/tune.c \
-	tui/view.c \
 	tui/view.h \
-	tui/view_draw.c \
-	tui/viewer.c \
-	tui/viewer.h
+	tui/viewer.h \
+	tui/viewer/chrome.c \
+	tui/viewer/chrome.h \
+	tui/viewer/help.c \
+	tui/viewer/stream_choice.c \
+	tui/viewer/stream_choice.h \
+	tui/viewer/view.c \
+	tui/viewer/view_draw.c \
+	tui/viewer/viewer.c
 
 include tui/cpu/local.mk
 include tui/device/local.mk

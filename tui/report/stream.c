@@ -2,9 +2,9 @@
 
 #include "model/compare/source.h"
 #include "model/format.h"
+#include "tui/frames/tables.h"
 #include "tui/phrases.h"
 #include "tui/report/report.h"
-#include "tui/stream_tables.h"
 #include "util/memory.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* The answer first, then the frames, then the figures. With a frame selected, that frame. */
 #include "model/format.h"
 #include "tui/frames.h"
+#include "tui/frames/tables.h"
 #include "tui/kit/widgets.h"
-#include "tui/stream_tables.h"
 #include "tui/tabs/figures.h"
 #include "tui/tabs/frame_graph.h"
 #include "tui/tabs/frame_panel.h"

@@ -1,5 +1,5 @@
+#include "tui/frames/tables.h"
 #include "tui/kit/widgets.h"
-#include "tui/stream_tables.h"
 #include "tui/tabs/figures.h"
 #include "tui/tabs/frame_graph.h"
 #include "tui/tabs/tabs.h"

@@ -1,7 +1,7 @@
 /* Experiments: the one place where gputop alters rendering. */
 #include "tui/frames.h"
+#include "tui/frames/tables.h"
 #include "tui/kit/widgets.h"
-#include "tui/stream_tables.h"
 #include "tui/tabs/figures.h"
 #include "tui/tabs/frame_graph.h"
 #include "tui/tabs/tabs.h"

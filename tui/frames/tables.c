@@ -1,4 +1,4 @@
-#include "tui/stream_tables.h"
+#include "tui/frames/tables.h"
 
 #include "tui/phrases.h"
 

@@ -1,4 +1,4 @@
-#include "tui/chrome.h"
+#include "tui/viewer/chrome.h"
 
 #define KEY_COLUMNS 16
 

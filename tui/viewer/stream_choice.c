@@ -1,4 +1,4 @@
-#include "tui/stream_choice.h"
+#include "tui/viewer/stream_choice.h"
 
 #include "tui/frames.h"
 

@@ -1,8 +1,8 @@
 #include "tui/viewer.h"
 
-#include "tui/chrome.h"
 #include "tui/kit/table.h"
 #include "tui/tabs/tabs.h"
+#include "tui/viewer/chrome.h"
 #include "util/memory.h"
 
 #include <stdlib.h>

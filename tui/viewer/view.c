@@ -4,7 +4,7 @@
 #include "tui/frames.h"
 #include "tui/kit/keys.h"
 #include "tui/kit/widgets.h"
-#include "tui/stream_choice.h"
+#include "tui/viewer/stream_choice.h"
 
 #include <string.h>
 #include <sys/param.h>

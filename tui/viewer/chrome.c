@@ -1,4 +1,4 @@
-#include "tui/chrome.h"
+#include "tui/viewer/chrome.h"
 
 #include "model/compare/source.h"
 #include "tui/frames.h"
