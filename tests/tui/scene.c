@@ -8,108 +8,59 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MS GPUTOP_NS_PER_MS
-
-enum {
-	SCENE,
-	SHADOWS,
-	POST,
-	LINK,
-	UPLOAD
+static const struct scene_plan plan = {
+	.start_ns = SCENE_START_NS,
+	.pid = 42,
+	.drawable = 1,
+	.run = { { GPUTOP_RUN_COMMAND, "game --level 2" } },
+	.info = { [GPUTOP_INFO_API] = "egl",
+		  [GPUTOP_INFO_RENDERER] = "Test GPU",
+		  [GPUTOP_INFO_AUTO_COUNTER_SET] = "basic" },
+	.cpu_us = 2000,
+	.wait_us = 1000,
+	.swap_us = 7000,
+	.gpu_us = 9500,
+	.draws = 12,
+	.width = 640,
+	.height = 480,
+	.swap_interval = GPUTOP_SWAP_INTERVAL_UNKNOWN,
+	.passes = { { "scene", 0, 1000, 500, 0, 8000 },
+		    { "shadows", 1, 1000, 500, 0, 2000 },
+		    { "post", 0, 1500, 500, 0, 1500 } },
+	.hitches = { { 200, 0, 33000, .links = true }, { 400, 0, 20000, .sleeps = true } },
+	.upload_us = 100,
+	.longest_upload_us = 50,
+	.upload_bytes = 2048,
+	.sets = { { "pipeline", "GL_ARB_pipeline_statistics_query" },
+		  { "basic", "GL_INTEL_performance_query" } },
+	.running_set = 1,
+	.counters = { { "GPU Busy", "%", "Time spent working.", 100, { 75, 75 } } },
 };
 
 struct gputop_stream *
 scene_add_context(struct scene *scene, const char *name, const char *suffix)
 {
-	static const char *const names[] = { "scene", "shadows", "post", "glLinkProgram",
-					     "glBufferData" };
-	struct gputop_context *context = gputop_session_add_context(
-		scene->session, 42, (uint32_t)scene->session->context_count + 1,
-		scene->session->end_ns);
-	char text[512];
-
-	gputop_context_set_info(context, GPUTOP_INFO_COMMAND, name);
-	gputop_context_set_info(context, GPUTOP_INFO_API, "egl");
-	gputop_context_set_info(context, GPUTOP_INFO_AUTO_COUNTER_SET, "basic");
-	snprintf(text, sizeof(text), "Test GPU%s", suffix);
-	gputop_context_set_info(context, GPUTOP_INFO_RENDERER, text);
-	for (size_t i = 0; i < GPUTOP_COUNT(names); i++) {
-		snprintf(text, sizeof(text), "%s%s", names[i], suffix);
-		gputop_context_add_name(context, text);
-	}
-	gputop_context_add_pass(context, GPUTOP_NONE, SCENE);
-	gputop_context_add_pass(context, SCENE, SHADOWS);
-	gputop_context_add_pass(context, GPUTOP_NONE, POST);
-	gputop_context_add_set(context, "pipeline", "GL_ARB_pipeline_statistics_query");
-	gputop_context_add_set(context, "basic", "GL_INTEL_performance_query");
-	snprintf(text, sizeof(text), "GPU Busy%s", suffix);
-	gputop_context_add_counter(context, 1,
-				   gputop_counter_make(text, "%", "Time spent working.", suffix,
-						       GPUTOP_AGGREGATE_MEAN, 100));
-	return gputop_context_stream(context, 1);
-}
-
-static void
-add_detail(struct gputop_frame *frame)
-{
-	static const int64_t gpu_us[] = { [SCENE] = 8000, [SHADOWS] = 2000, [POST] = 1500 };
-
-	for (uint32_t pass = SCENE; pass <= POST; pass++)
-		*gputop_frame_add_pass(frame) =
-			(struct gputop_frame_pass){ pass, frame->end_ns - 9 * MS, MS / 2,
-						    GPUTOP_UNKNOWN,
-						    gpu_us[pass] * GPUTOP_NS_PER_US };
-	*gputop_frame_add_call(frame) =
-		(struct gputop_frame_call){ UPLOAD, GPUTOP_CALL_UPLOAD,     2,      MS / 10,
-					    2048,   frame->end_ns - 9 * MS, MS / 20 };
-	if (frame->number == 200)
-		*gputop_frame_add_call(frame) = (struct gputop_frame_call){
-			LINK,           GPUTOP_CALL_SHADER,      1,      33 * MS,
-			GPUTOP_UNKNOWN, frame->end_ns - 42 * MS, 33 * MS
-		};
-	gputop_frame_set_counters(frame, 1, (double[]){ 75 }, 1);
+	scene->suffix = suffix;
+	return scene_add_stream(scene, name);
 }
 
 void
 scene_add_frames(struct scene *scene, struct gputop_stream *stream, int count)
 {
-	for (int i = 0; i < count; i++) {
-		int64_t number = (int64_t)(stream->frames.count + stream->forgotten) + 1;
-		int64_t cpu_ns = (number == 200 ? 35 : 2) * MS;
-		int64_t wait_ns = (number == 400 ? 21 : 1) * MS;
-		int64_t swap_ns = (scene->experiments ? 2 : 7) * MS;
-		struct gputop_frame *frame;
-
-		scene->session->end_ns += cpu_ns + wait_ns + swap_ns;
-		frame = gputop_stream_add_frame(stream, number, scene->session->end_ns);
-		frame->frame_ns = cpu_ns + wait_ns + swap_ns;
-		frame->cpu_ns = cpu_ns;
-		frame->wait_ns = wait_ns;
-		frame->swap_ns = swap_ns;
-		frame->gpu_ns = scene->experiments ? 19 * MS / 20 : 19 * MS / 2;
-		frame->draws = 12;
-		frame->dispatches = 0;
-		frame->width = 640;
-		frame->height = 480;
-		frame->experiments = scene->experiments;
-		add_detail(frame);
-	}
+	for (int i = 0; i < count; i++)
+		scene_add_frame_to(scene, stream);
 	gputop_session_commit(scene->session);
 }
 
 struct scene
 scene_new(bool live, int frames)
 {
-	struct scene scene = { gputop_session_new(live ? &gputop_retain_live
-						       : &gputop_retain_all) };
+	struct scene scene = { &plan, .details = true };
 
+	scene_start(&scene, gputop_session_new(live ? &gputop_retain_live : &gputop_retain_all));
 	scene.session->live = live;
-	scene.session->start_ns = scene.session->end_ns = SCENE_START_NS;
-	gputop_session_set(scene.session, GPUTOP_RUN_COMMAND, "game --level 2");
-	if (frames > 0) {
-		scene.stream = scene_add_context(&scene, "game", "");
-		scene_add_frames(&scene, scene.stream, frames);
-	}
+	if (frames > 0)
+		scene_add_frames(&scene, scene_add_stream(&scene, "game"), frames);
 	return scene;
 }
 

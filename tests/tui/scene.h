@@ -1,7 +1,7 @@
 /* A run whose every number is known, and a way to read what the viewer draws of it. */
 #pragma once
 
-#include "model/session.h"
+#include "tests/harness/scene.h"
 #include "tui/viewer.h"
 
 #include <stdbool.h>
@@ -13,17 +13,9 @@
  * the passes "scene" (8 ms), "scene/shadows" (2 ms) and "post" (1.5 ms). Frame 200 takes 43 ms, 33
  * of them in glLinkProgram, and frame 400 takes 30 ms, 21 of them asleep.
  */
-struct scene {
-	struct gputop_session *session;
-	struct gputop_stream *stream;
-	struct gputop_viewer *viewer; /* made by the first look */
-	uint8_t experiments;          /* for the frames added next: they then take 5 ms */
-	char *text;
-};
-
+struct scene scene_new(bool live, int frames);
 /* `suffix` is added to each of its names but the program's. */
 struct gputop_stream *scene_add_context(struct scene *scene, const char *name, const char *suffix);
-struct scene scene_new(bool live, int frames);
 void scene_add_frames(struct scene *scene, struct gputop_stream *stream, int count);
 void scene_free(struct scene *scene);
 

@@ -19,7 +19,7 @@ ask(const char *name, char *parameters)
 
 	if (!runs[0].session)
 		runs[0].session = runs[1].session =
-			scene_build(&(struct scene){ .frames = 220, .suffix = "" });
+			scene_build(&(struct scene_order){ .frames = 220, .suffix = "" });
 	while (parameters) {
 		char *value = strsep(&parameters, "\n");
 		const char *key = strsep(&value, "=");

@@ -1,5 +1,5 @@
 if HAVE_WEB
-WEB_SCENE = tests/web/scene.c tests/web/scene.h
+WEB_SCENE = tests/web/scene.c tests/web/scene.h $(SCENE_BUILDER)
 
 check_PROGRAMS += tests/web/write_scene
 tests_web_write_scene_SOURCES = tests/web/write_scene.c $(WEB_SCENE)

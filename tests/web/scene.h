@@ -13,7 +13,7 @@
 
 #include "model/session.h"
 
-struct scene {
+struct scene_order {
 	int64_t frames;
 	int64_t extra_ns;   /* added to each frame, in the pass "shadows" */
 	const char *suffix; /* added to every name */
@@ -21,4 +21,4 @@ struct scene {
 };
 
 /* Returns a committed session. */
-struct gputop_session *scene_build(const struct scene *scene);
+struct gputop_session *scene_build(const struct scene_order *order);

@@ -13,9 +13,9 @@ main(int argc, char **argv)
 
 	if (argc < 5)
 		return 2;
-	session = scene_build(&(struct scene){ strtoll(argv[2], NULL, 10),
-					       strtoll(argv[3], NULL, 10) * GPUTOP_NS_PER_US,
-					       argv[4], argc > 5 });
+	session = scene_build(&(struct scene_order){ strtoll(argv[2], NULL, 10),
+						     strtoll(argv[3], NULL, 10) * GPUTOP_NS_PER_US,
+						     argv[4], argc > 5 });
 	result = gputop_write_capture(session, argv[1], &error);
 	if (result < 0)
 		gputop_log("%s", error.message);
