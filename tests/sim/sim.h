@@ -1,6 +1,6 @@
 /*
- * A stand-in for the Linux i915 driver, loaded with LD_PRELOAD, on which Mesa's iris, Intel's Level
- * Zero driver and IGT's tools run unmodified. docs/intel.md says what it models.
+ * A stand-in for the Linux i915 driver, loaded with LD_PRELOAD, on which Mesa's iris and anv,
+ * Intel's Level Zero driver and IGT's tools run unmodified. docs/intel.md says what it models.
  *
  * The library lives in the root of a tree that tree.py builds, and finds the tree by its own path.
  * Functions return a negative errno, as the kernel does.
