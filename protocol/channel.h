@@ -21,6 +21,7 @@
 enum gputop_channel_kind {
 	GPUTOP_CHANNEL_FRAMES = 1, /* one GL context: frame_records.h */
 	GPUTOP_CHANNEL_CPU,        /* ITT tasks and timer samples: cpu_records.h */
+	GPUTOP_CHANNEL_OBJECTS,    /* a process's textures, buffers and the like */
 };
 
 struct gputop_channel_layout {

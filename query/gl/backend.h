@@ -26,7 +26,7 @@ enum gputop_sample_status {
 /* What a back end works with while one of its sets runs. */
 struct gputop_counter_run {
 	struct gputop_gl *gl;
-	struct gputop_objects *objects;
+	struct gputop_query_pool *pool;
 	struct gputop_output *output;
 	uint64_t set_id; /* as given to gputop_counters_add_set() */
 	void *state;     /* `state_bytes` of zeros at first */
@@ -60,7 +60,7 @@ struct gputop_counter_backend {
 	enum gputop_sample_status (*read)(struct gputop_counter_run *run, uint32_t slot,
 					  int64_t age_ns, double *values);
 
-	/* Optional: our query on `target`, or GPUTOP_NO_OBJECT. */
+	/* Optional: our query on `target`, or GPUTOP_NO_QUERY. */
 	uint16_t (*active_object)(struct gputop_counter_run *run, GLenum target);
 	/* Optional: ends and drops the query that uses this object, if it is active. */
 	void (*interrupt)(struct gputop_counter_run *run, uint16_t object);

@@ -284,7 +284,7 @@ static uint16_t
 active_object(struct gputop_counters *counters, GLenum target)
 {
 	if (!counters->backend || !counters->backend->active_object)
-		return GPUTOP_NO_OBJECT;
+		return GPUTOP_NO_QUERY;
 	return counters->backend->active_object(&counters->run, target);
 }
 
@@ -294,7 +294,7 @@ gputop_counters_interrupt(struct gputop_counters *counters, uint32_t targets)
 	for (uint32_t i = 0; !counters->run.gl->blocked && gputop_pipeline_target(i); i++) {
 		uint16_t object = active_object(counters, gputop_pipeline_target(i));
 
-		if (targets & 1U << i && object != GPUTOP_NO_OBJECT)
+		if (targets & 1U << i && object != GPUTOP_NO_QUERY)
 			gputop_counters_give_object(counters, object);
 	}
 }
@@ -312,7 +312,7 @@ gputop_counters_give_target(struct gputop_counters *counters, GLenum target, boo
 		counters->listed_targets |= bit;
 	counters->run.program_targets |= counters->listed_targets;
 
-	if (active_object(counters, target) == GPUTOP_NO_OBJECT)
+	if (active_object(counters, target) == GPUTOP_NO_QUERY)
 		return;
 	gputop_counters_interrupt(counters, bit);
 	gputop_output_notice(counters->run.output, GPUTOP_TOPIC_COUNTERS,
@@ -333,7 +333,7 @@ gputop_counters_hide(struct gputop_counters *counters, GLenum target, GLint *nam
 {
 	uint16_t object = active_object(counters, target);
 
-	if (name && object != GPUTOP_NO_OBJECT &&
-	    (GLuint)*name == counters->run.objects->all[object].name)
+	if (name && object != GPUTOP_NO_QUERY &&
+	    (GLuint)*name == counters->run.pool->all[object].name)
 		*name = 0;
 }

@@ -40,7 +40,7 @@ struct gputop_counters {
 };
 
 /* `counters` starts zeroed. Lists the sets in the catalog. */
-void gputop_counters_start(struct gputop_counters *counters, struct gputop_objects *objects,
+void gputop_counters_start(struct gputop_counters *counters, struct gputop_query_pool *pool,
 			   struct gputop_output *output);
 /* Makes no GL call: the objects go with their context. */
 void gputop_counters_free(struct gputop_counters *counters);

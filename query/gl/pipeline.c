@@ -78,7 +78,7 @@ open_set(struct gputop_counter_run *run)
 		if (bits == 0)
 			continue;
 		state->targets[run->counter_count] = next->target;
-		state->active[run->counter_count] = GPUTOP_NO_OBJECT;
+		state->active[run->counter_count] = GPUTOP_NO_QUERY;
 		gputop_counters_describe(
 			run, &(struct gputop_counter_description){
 				     next->name, "", next->description, GPUTOP_AGGREGATE_SUM, 0 });
@@ -93,8 +93,8 @@ close_set(struct gputop_counter_run *run)
 
 	for (uint32_t slot = 0; slot < state->slot_count; slot++)
 		for (uint32_t i = 0; i < run->counter_count; i++)
-			if (state->objects[slot][i] != GPUTOP_NO_OBJECT)
-				gputop_objects_remove(run->objects, state->objects[slot][i]);
+			if (state->objects[slot][i] != GPUTOP_NO_QUERY)
+				gputop_query_pool_remove(run->pool, state->objects[slot][i]);
 }
 
 static bool
@@ -104,15 +104,15 @@ begin(struct gputop_counter_run *run, uint32_t slot)
 
 	for (; state->slot_count <= slot; state->slot_count++)
 		for (uint32_t i = 0; i < run->counter_count; i++)
-			state->objects[state->slot_count][i] = gputop_objects_add(run->objects);
+			state->objects[state->slot_count][i] = gputop_query_pool_add(run->pool);
 
 	for (uint32_t i = 0; i < run->counter_count; i++) {
 		uint16_t index = state->objects[slot][i];
 
-		if (index == GPUTOP_NO_OBJECT)
+		if (index == GPUTOP_NO_QUERY)
 			continue;
 
-		struct gputop_object *object = &run->objects->all[index];
+		struct gputop_query *object = &run->pool->all[index];
 		object->issued =
 			!run->program_targets ||
 			!(run->program_targets & gputop_pipeline_target_bit(state->targets[i]));
@@ -130,9 +130,9 @@ end(struct gputop_counter_run *run, __attribute__((unused)) uint32_t slot)
 	struct state *state = run->state;
 
 	for (uint32_t i = 0; i < run->counter_count; i++) {
-		if (state->active[i] != GPUTOP_NO_OBJECT)
+		if (state->active[i] != GPUTOP_NO_QUERY)
 			run->gl->EndQuery(state->targets[i]);
-		state->active[i] = GPUTOP_NO_OBJECT;
+		state->active[i] = GPUTOP_NO_QUERY;
 	}
 }
 
@@ -143,15 +143,15 @@ read_sample(struct gputop_counter_run *run, uint32_t slot, __attribute__((unused
 	const uint16_t *indexes = ((struct state *)run->state)->objects[slot];
 
 	for (uint32_t i = run->counter_count; i-- > 0;)
-		if (indexes[i] != GPUTOP_NO_OBJECT &&
-		    !gputop_objects_is_ready(run->objects, indexes[i]))
+		if (indexes[i] != GPUTOP_NO_QUERY &&
+		    !gputop_query_pool_is_ready(run->pool, indexes[i]))
 			return GPUTOP_SAMPLE_LATER;
 
 	for (uint32_t i = 0; i < run->counter_count; i++) {
 		GLuint64 value = UINT64_MAX; /* a lost context leaves it */
 
-		if (indexes[i] != GPUTOP_NO_OBJECT && run->objects->all[indexes[i]].issued)
-			run->gl->GetQueryObjectui64v(run->objects->all[indexes[i]].name,
+		if (indexes[i] != GPUTOP_NO_QUERY && run->pool->all[indexes[i]].issued)
+			run->gl->GetQueryObjectui64v(run->pool->all[indexes[i]].name,
 						     GL_QUERY_RESULT, &value);
 		if (value != UINT64_MAX)
 			values[i] = (double)value;
@@ -167,7 +167,7 @@ active_object(struct gputop_counter_run *run, GLenum target)
 	for (uint32_t i = 0; i < run->counter_count; i++)
 		if (state->targets[i] == target)
 			return state->active[i];
-	return GPUTOP_NO_OBJECT;
+	return GPUTOP_NO_QUERY;
 }
 
 static void
@@ -179,8 +179,8 @@ interrupt(struct gputop_counter_run *run, uint16_t object)
 		if (state->active[i] != object)
 			continue;
 		run->gl->EndQuery(state->targets[i]);
-		run->objects->all[object].issued = false;
-		state->active[i] = GPUTOP_NO_OBJECT;
+		run->pool->all[object].issued = false;
+		state->active[i] = GPUTOP_NO_QUERY;
 	}
 }
 

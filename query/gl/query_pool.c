@@ -1,9 +1,9 @@
 #include "query/gl/query_pool.h"
 
 static uint64_t *
-filter_word(struct gputop_objects *objects, GLuint name)
+filter_word(struct gputop_query_pool *pool, GLuint name)
 {
-	return &objects->filter[(uint16_t)name / 64];
+	return &pool->filter[(uint16_t)name / 64];
 }
 
 static uint64_t
@@ -13,65 +13,65 @@ filter_bit(GLuint name)
 }
 
 static GLuint
-generate(struct gputop_objects *objects)
+generate(struct gputop_query_pool *pool)
 {
 	GLuint name = 0;
 
-	objects->gl->GenQueries(1, &name);
-	*filter_word(objects, name) |= filter_bit(name);
+	pool->gl->GenQueries(1, &name);
+	*filter_word(pool, name) |= filter_bit(name);
 	return name;
 }
 
 uint16_t
-gputop_objects_add(struct gputop_objects *objects)
+gputop_query_pool_add(struct gputop_query_pool *pool)
 {
-	uint32_t index = objects->first_free;
+	uint32_t index = pool->first_free;
 
-	while (index < objects->count && objects->all[index].name)
+	while (index < pool->count && pool->all[index].name)
 		index++;
-	if (index == GPUTOP_MAX_OBJECTS)
-		return GPUTOP_NO_OBJECT;
+	if (index == GPUTOP_MAX_QUERIES)
+		return GPUTOP_NO_QUERY;
 
-	objects->all[index] = (struct gputop_object){ .name = generate(objects) };
-	if (!objects->all[index].name)
-		return GPUTOP_NO_OBJECT;
-	objects->first_free = index + 1;
-	objects->count += index == objects->count;
+	pool->all[index] = (struct gputop_query){ .name = generate(pool) };
+	if (!pool->all[index].name)
+		return GPUTOP_NO_QUERY;
+	pool->first_free = index + 1;
+	pool->count += index == pool->count;
 	return (uint16_t)index;
 }
 
 void
-gputop_objects_remove(struct gputop_objects *objects, uint16_t index)
+gputop_query_pool_remove(struct gputop_query_pool *pool, uint16_t index)
 {
-	objects->gl->DeleteQueries(1, &objects->all[index].name);
-	objects->all[index] = (struct gputop_object){ 0 };
-	if (index < objects->first_free)
-		objects->first_free = index;
+	pool->gl->DeleteQueries(1, &pool->all[index].name);
+	pool->all[index] = (struct gputop_query){ 0 };
+	if (index < pool->first_free)
+		pool->first_free = index;
 }
 
 uint16_t
-gputop_objects_find(struct gputop_objects *objects, GLuint name)
+gputop_query_pool_find(struct gputop_query_pool *pool, GLuint name)
 {
 	bool bit_is_needed = false;
 
-	if (!name || !(*filter_word(objects, name) & filter_bit(name)))
-		return GPUTOP_NO_OBJECT;
-	for (uint32_t index = 0; index < objects->count; index++) {
-		if (objects->all[index].name == name)
+	if (!name || !(*filter_word(pool, name) & filter_bit(name)))
+		return GPUTOP_NO_QUERY;
+	for (uint32_t index = 0; index < pool->count; index++) {
+		if (pool->all[index].name == name)
 			return (uint16_t)index;
-		bit_is_needed |= (uint16_t)objects->all[index].name == (uint16_t)name;
+		bit_is_needed |= (uint16_t)pool->all[index].name == (uint16_t)name;
 	}
 	if (!bit_is_needed)
-		*filter_word(objects, name) &= ~filter_bit(name);
-	return GPUTOP_NO_OBJECT;
+		*filter_word(pool, name) &= ~filter_bit(name);
+	return GPUTOP_NO_QUERY;
 }
 
 void
-gputop_objects_move(struct gputop_objects *objects, uint16_t index)
+gputop_query_pool_move(struct gputop_query_pool *pool, uint16_t index)
 {
-	GLuint old_name = objects->all[index].name;
+	GLuint old_name = pool->all[index].name;
 
 	/* In this order, or the driver could hand back the same name. */
-	objects->all[index] = (struct gputop_object){ .name = generate(objects) };
-	objects->gl->DeleteQueries(1, &old_name);
+	pool->all[index] = (struct gputop_query){ .name = generate(pool) };
+	pool->gl->DeleteQueries(1, &old_name);
 }

@@ -73,15 +73,15 @@ list_sets(struct gputop_counters *counters, const struct gputop_counter_backend 
 }
 
 void
-gputop_counters_start(struct gputop_counters *counters, struct gputop_objects *objects,
+gputop_counters_start(struct gputop_counters *counters, struct gputop_query_pool *pool,
 		      struct gputop_output *output)
 {
-	counters->run = (struct gputop_counter_run){ objects->gl, objects, output };
+	counters->run = (struct gputop_counter_run){ pool->gl, pool, output };
 	counters->wanted = counters->auto_set = GPUTOP_NO_COUNTER_SET;
 	counters->sampling = counters->sample.slot = GPUTOP_NO_SAMPLE;
 
 	for (size_t i = 0; i < GPUTOP_COUNT(backends); i++)
-		if (objects->gl->features & backends[i]->feature)
+		if (pool->gl->features & backends[i]->feature)
 			list_sets(counters, backends[i]);
 
 	if (counters->set_count > 0)

@@ -42,14 +42,14 @@ gputop_timer_share_disjoint(struct gputop_timer *timer, bool flag)
 }
 
 void
-gputop_timer_start(struct gputop_timer *timer, struct gputop_objects *objects,
+gputop_timer_start(struct gputop_timer *timer, struct gputop_query_pool *pool,
 		   struct gputop_output *output)
 {
-	struct gputop_gl *gl = objects->gl;
+	struct gputop_gl *gl = pool->gl;
 	GLint bits = 0;
 
 	timer->gl = gl;
-	timer->objects = objects;
+	timer->pool = pool;
 	timer->output = output;
 	if (gl->features & GPUTOP_GL_HAS_TIMER)
 		gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
@@ -90,29 +90,29 @@ static __attribute__((cold, noinline)) uint16_t
 new_object(struct gputop_timer *timer)
 {
 	if (timer->head - timer->tail < GPUTOP_MAX_STAMPS)
-		return gputop_objects_add(timer->objects);
+		return gputop_query_pool_add(timer->pool);
 	gputop_output_notice(timer->output, GPUTOP_TOPIC_GPU_TIME,
 			     "The GPU fell more than %u timestamps behind, so some frames have no "
 			     "GPU time. gputop never waits for it.",
 			     GPUTOP_MAX_STAMPS);
-	return GPUTOP_NO_OBJECT;
+	return GPUTOP_NO_QUERY;
 }
 
 static void
 stamp(struct gputop_timer *timer, bool ends_work)
 {
-	uint16_t index = GPUTOP_NO_OBJECT;
+	uint16_t index = GPUTOP_NO_QUERY;
 
 	if (!timer->frame.spoiled && !timer->gl->blocked &&
 	    timer->frame.stamp_count < GPUTOP_MAX_FRAME_STAMPS)
 		index = timer->spare_count ? timer->spares[--timer->spare_count]
 					   : new_object(timer);
-	if (index == GPUTOP_NO_OBJECT) {
+	if (index == GPUTOP_NO_QUERY) {
 		timer->frame.spoiled = true;
 		return;
 	}
 
-	struct gputop_object *object = &timer->objects->all[index];
+	struct gputop_query *object = &timer->pool->all[index];
 	timer->stamps[timer->head++ % GPUTOP_MAX_STAMPS] =
 		(struct gputop_stamp){ index, ends_work };
 	timer->frame.stamp_count++;
@@ -188,10 +188,10 @@ gputop_timer_end_frame(struct gputop_timer *timer)
 	return frame;
 }
 
-static const struct gputop_object *
+static const struct gputop_query *
 object_at(const struct gputop_timer *timer, uint64_t place)
 {
-	return &timer->objects->all[timer->stamps[place % GPUTOP_MAX_STAMPS].object];
+	return &timer->pool->all[timer->stamps[place % GPUTOP_MAX_STAMPS].object];
 }
 
 bool
@@ -208,11 +208,11 @@ gputop_timer_is_ready(struct gputop_timer *timer, struct gputop_timer_frame fram
 
 	uint16_t index = timer->stamps[(timer->tail + count - 1) % GPUTOP_MAX_STAMPS].object;
 	if (!(timer->gl->features & GPUTOP_GL_HAS_QUERY_BUFFER) || count < frame.stamp_count)
-		return gputop_objects_is_ready(timer->objects, index);
+		return gputop_query_pool_is_ready(timer->pool, index);
 
 	/* That extension can ask and fetch in one call. */
 	timer->last_result = UINT64_MAX;
-	timer->gl->GetQueryObjectui64v(timer->objects->all[index].name, GL_QUERY_RESULT_NO_WAIT,
+	timer->gl->GetQueryObjectui64v(timer->pool->all[index].name, GL_QUERY_RESULT_NO_WAIT,
 				       &timer->last_result);
 	return timer->last_result != UINT64_MAX;
 }
@@ -224,7 +224,7 @@ fetch(struct gputop_timer *timer, uint32_t count)
 	if (timer->last_result)
 		timer->results[--count].gpu = timer->last_result;
 	while (count-- > 0) {
-		const struct gputop_object *object = object_at(timer, timer->tail + count);
+		const struct gputop_query *object = object_at(timer, timer->tail + count);
 
 		timer->results[count].gpu = 0;
 		if (object->issued)
@@ -292,4 +292,22 @@ gputop_timer_between(const struct gputop_timer *timer, uint16_t from, uint16_t t
 			&timer->clock, results[opens ? from : from - 1].gpu, near_ns);
 	}
 	return time;
+}
+
+static uint16_t
+mark_for_pass(void *timer)
+{
+	return gputop_timer_mark(timer);
+}
+
+static struct gputop_gpu_time
+between_for_pass(const void *timer, uint16_t from, uint16_t to, int64_t near_ns)
+{
+	return gputop_timer_between(timer, from, to, near_ns);
+}
+
+struct gputop_pass_clock
+gputop_timer_as_pass_clock(struct gputop_timer *timer)
+{
+	return (struct gputop_pass_clock){ timer, mark_for_pass, between_for_pass };
 }

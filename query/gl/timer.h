@@ -7,7 +7,7 @@
 
 #include "query/gl/query_pool.h"
 #include "wrapper/core/gpu_clock.h"
-#include "wrapper/core/output.h"
+#include "wrapper/core/passes.h"
 
 #define GPUTOP_MAX_STAMPS 16384U /* in flight */
 #define GPUTOP_MAX_FRAME_STAMPS 4096U
@@ -17,11 +17,6 @@
 struct gputop_timer_frame {
 	uint16_t stamp_count;
 	bool spoiled;
-};
-
-struct gputop_gpu_time {
-	int64_t begin_ns; /* either can be GPUTOP_UNKNOWN */
-	int64_t total_ns;
 };
 
 struct gputop_timer {
@@ -40,7 +35,7 @@ struct gputop_timer {
 	int64_t next_calibration_ns;
 	struct gputop_gpu_clock clock;
 	struct gputop_gl *gl;
-	struct gputop_objects *objects;
+	struct gputop_query_pool *pool;
 	struct gputop_output *output;
 
 	struct gputop_stamp {
@@ -56,7 +51,7 @@ struct gputop_timer {
 };
 
 /* `timer` starts zeroed. Without timer queries it says so, and all else here does nothing. */
-void gputop_timer_start(struct gputop_timer *timer, struct gputop_objects *objects,
+void gputop_timer_start(struct gputop_timer *timer, struct gputop_query_pool *pool,
 			struct gputop_output *output);
 
 /* Call before the first work that follows any of the three below. */
@@ -74,6 +69,8 @@ bool gputop_timer_read(struct gputop_timer *timer, struct gputop_timer_frame fra
 /* The GPU's work between two places in the frame that was read last, which ended at `near_ns`. */
 struct gputop_gpu_time gputop_timer_between(const struct gputop_timer *timer, uint16_t from,
 					    uint16_t to, int64_t near_ns);
+
+struct gputop_pass_clock gputop_timer_as_pass_clock(struct gputop_timer *timer);
 
 /* Compares the clocks, if that is due. It can make the driver synchronise, so it is rare. */
 void gputop_timer_calibrate(struct gputop_timer *timer, int64_t now_ns);

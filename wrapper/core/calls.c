@@ -1,10 +1,8 @@
 #include "wrapper/core/calls.h"
 
-#include <string.h>
+#include "wrapper/core/list.h"
 
-#define CALLS_PER_RECORD                                                                           \
-	((GPUTOP_RECORD_BLOCK_BYTES - sizeof(struct gputop_calls_record)) /                        \
-	 sizeof(struct gputop_call_entry))
+#include <string.h>
 
 void
 gputop_calls_merge(struct gputop_calls *calls, const struct gputop_calls *more)
@@ -16,7 +14,7 @@ gputop_calls_merge(struct gputop_calls *calls, const struct gputop_calls *more)
 static struct gputop_call_entry
 take(struct gputop_calls *calls, struct gputop_output *output, uint8_t index)
 {
-	const struct gputop_timed_function *function = &gputop_timed_functions[index];
+	const struct gputop_timed_function *function = &calls->functions[index];
 	struct gputop_call_entry call = calls->totals[index];
 
 	if (!calls->is_named[index]) {
@@ -32,21 +30,14 @@ take(struct gputop_calls *calls, struct gputop_output *output, uint8_t index)
 void
 gputop_calls_publish(struct gputop_calls *calls, struct gputop_output *output, uint64_t frame)
 {
-	union gputop_record_buffer record;
+	struct gputop_list list;
 
-	for (uint32_t done = 0; done < calls->used_count;) {
-		uint32_t count = 0;
+	gputop_list_begin(&list, output, GPUTOP_RECORD_CALLS, frame);
+	for (uint32_t i = 0; i < calls->used_count; i++) {
+		struct gputop_call_entry call = take(calls, output, calls->used[i]);
 
-		while (done < calls->used_count && count < CALLS_PER_RECORD)
-			record.calls.calls[count++] = take(calls, output, calls->used[done++]);
-		record.calls.frame = frame;
-		record.header = (struct gputop_record){
-			GPUTOP_RECORD_CALLS,
-			(uint16_t)(sizeof(record.calls) + count * sizeof(struct gputop_call_entry)),
-			count,
-		};
-		if (frame)
-			gputop_output_write(output, &record.header);
+		gputop_list_add(&list, &call, sizeof(call));
 	}
+	gputop_list_end(&list);
 	calls->used_count = 0;
 }

@@ -1,28 +1,27 @@
-/* The timed GL calls of the frame in progress. */
+/* The timed calls of the frame in progress. */
 #pragma once
 
 #include "util/clock.h"
 #include "wrapper/core/output.h"
-#include "wrapper/gl/g_hooks.h"
 
-extern const struct gputop_timed_function {
+#define GPUTOP_MAX_TIMED_FUNCTIONS 256U
+
+struct gputop_timed_function {
 	const char *name;
 	enum gputop_call_class call_class;
-} gputop_timed_functions[GPUTOP_TIMED_COUNT];
-
-struct gputop_calls {
-	uint32_t used_count;
-	uint8_t used[GPUTOP_TIMED_COUNT];
-	bool is_named[GPUTOP_TIMED_COUNT];
-	struct gputop_call_entry totals[GPUTOP_TIMED_COUNT];
 };
 
-_Static_assert(GPUTOP_TIMED_COUNT <= UINT8_MAX, "an index must fit `used`");
+struct gputop_calls {
+	const struct gputop_timed_function *functions; /* a function is an index into this */
+	uint32_t used_count;
+	uint8_t used[GPUTOP_MAX_TIMED_FUNCTIONS];
+	bool is_named[GPUTOP_MAX_TIMED_FUNCTIONS];
+	struct gputop_call_entry totals[GPUTOP_MAX_TIMED_FUNCTIONS];
+};
 
 /* Adds `more`, which is at least one call, to a function's totals. */
 static inline void
-gputop_calls_add_total(struct gputop_calls *calls, enum gputop_timed function,
-		       struct gputop_call_entry more)
+gputop_calls_add_total(struct gputop_calls *calls, unsigned function, struct gputop_call_entry more)
 {
 	struct gputop_call_entry *total = &calls->totals[function];
 
@@ -42,8 +41,8 @@ gputop_calls_add_total(struct gputop_calls *calls, enum gputop_timed function,
 
 /* `bytes` is negative when it is not known. */
 static inline void
-gputop_calls_add(struct gputop_calls *calls, enum gputop_timed function, int64_t begin_ns,
-		 int64_t end_ns, int64_t bytes)
+gputop_calls_add(struct gputop_calls *calls, unsigned function, int64_t begin_ns, int64_t end_ns,
+		 int64_t bytes)
 {
 	gputop_calls_add_total(calls, function,
 			       (struct gputop_call_entry){ .count = 1,

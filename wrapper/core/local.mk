@@ -4,12 +4,17 @@ PROBE_CORE_FILES = \
 	wrapper/core/calls.h \
 	wrapper/core/cpu_clock.c \
 	wrapper/core/cpu_clock.h \
+	wrapper/core/frame_writer.c \
+	wrapper/core/frame_writer.h \
 	wrapper/core/gpu_clock.c \
 	wrapper/core/gpu_clock.h \
+	wrapper/core/list.h \
 	wrapper/core/output.c \
 	wrapper/core/output.h \
 	wrapper/core/passes.c \
 	wrapper/core/passes.h \
+	wrapper/core/program.c \
+	wrapper/core/program.h \
 	wrapper/core/server.c \
 	wrapper/core/server.h \
 	wrapper/core/settings.c \

@@ -1,10 +1,7 @@
 #include "wrapper/core/passes.h"
 
 #include "util/clock.h"
-
-#define PASSES_PER_RECORD                                                                          \
-	((GPUTOP_RECORD_BLOCK_BYTES - sizeof(struct gputop_passes_record)) /                       \
-	 sizeof(struct gputop_pass_entry))
+#include "wrapper/core/list.h"
 
 static void
 begin(struct gputop_passes *passes, uint32_t depth)
@@ -23,7 +20,7 @@ begin(struct gputop_passes *passes, uint32_t depth)
 	*open->record = (struct gputop_waiting_pass){
 		.name = open->name,
 		.depth = (uint16_t)depth,
-		.from = gputop_timer_mark(passes->timer),
+		.from = passes->clock.mark(passes->clock.timer),
 	};
 	open->record->cpu_begin_ns = gputop_now_ns();
 }
@@ -36,7 +33,7 @@ end(struct gputop_passes *passes, uint32_t depth)
 	if (!record)
 		return;
 	record->cpu_ns = gputop_now_ns() - record->cpu_begin_ns;
-	record->to = gputop_timer_mark(passes->timer);
+	record->to = passes->clock.mark(passes->clock.timer);
 	passes->open[depth].record = NULL;
 }
 
@@ -88,7 +85,7 @@ gputop_passes_end_frame(struct gputop_passes *passes)
 		end(passes, depth);
 	if (passes->left_some_out)
 		gputop_output_notice(
-			passes->timer->output, GPUTOP_TOPIC_PASSES,
+			passes->output, GPUTOP_TOPIC_PASSES,
 			"Some passes are left out: the limits are %u in a frame, nested %u "
 			"deep. Their time counts in the pass around them.",
 			GPUTOP_MAX_FRAME_PASSES, GPUTOP_MAX_PASS_DEPTH);
@@ -108,33 +105,29 @@ static void
 write_passes(struct gputop_passes *passes, uint32_t first, uint32_t count, uint64_t frame,
 	     bool has_gpu, int64_t end_ns)
 {
-	union gputop_record_buffer record;
-	uint32_t filled = 0;
+	struct gputop_list list;
 
+	gputop_list_begin(&list, passes->output, GPUTOP_RECORD_PASSES, frame);
 	for (uint32_t i = 0; frame && i < count; i++) {
 		const struct gputop_waiting_pass *pass =
 			&passes->waiting[(first + i) % GPUTOP_MAX_WAITING_PASSES];
 		struct gputop_gpu_time gpu = { GPUTOP_UNKNOWN, GPUTOP_UNKNOWN };
 
 		if (has_gpu)
-			gpu = gputop_timer_between(passes->timer, pass->from, pass->to, end_ns);
-		record.passes.passes[filled++] = (struct gputop_pass_entry){
-			pass->name,   pass->depth,  pass->cpu_begin_ns,
-			pass->cpu_ns, gpu.begin_ns, gpu.total_ns,
-		};
-		if (filled < PASSES_PER_RECORD && i + 1 < count)
-			continue;
+			gpu = passes->clock.between(passes->clock.timer, pass->from, pass->to,
+						    end_ns);
 
-		record.passes.frame = frame;
-		record.header = (struct gputop_record){
-			GPUTOP_RECORD_PASSES,
-			(uint16_t)(sizeof(record.passes) +
-				   filled * sizeof(struct gputop_pass_entry)),
-			filled,
+		struct gputop_pass_entry entry = {
+			.name = pass->name,
+			.depth = pass->depth,
+			.cpu_begin_ns = pass->cpu_begin_ns,
+			.cpu_ns = pass->cpu_ns,
+			.gpu_begin_ns = gpu.begin_ns,
+			.gpu_ns = gpu.total_ns,
 		};
-		gputop_output_write(passes->timer->output, &record.header);
-		filled = 0;
+		gputop_list_add(&list, &entry, sizeof(entry));
 	}
+	gputop_list_end(&list);
 }
 
 void

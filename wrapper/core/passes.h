@@ -1,17 +1,32 @@
 /* Nested stretches of a frame, kept until the GPU has their times. */
 #pragma once
 
-#include "query/gl/timer.h"
+#include "wrapper/core/output.h"
 
 #define GPUTOP_MAX_WAITING_PASSES 8192U
 #define GPUTOP_MAX_OPEN_PASSES 256U
+
+struct gputop_gpu_time {
+	int64_t begin_ns; /* either can be GPUTOP_UNKNOWN */
+	int64_t total_ns;
+};
+
+/* Where the GPU's times come from. */
+struct gputop_pass_clock {
+	void *timer;
+	/* Returns a place in the frame in progress. */
+	uint16_t (*mark)(void *timer);
+	/* The work between two places in the frame that was read last, which ended at `near_ns`. */
+	struct gputop_gpu_time (*between)(const void *timer, uint16_t from, uint16_t to,
+					  int64_t near_ns);
+};
 
 struct gputop_waiting_pass {
 	int64_t cpu_begin_ns;
 	int64_t cpu_ns;
 	uint16_t name;
 	uint16_t depth;
-	uint16_t from, to; /* places for gputop_timer_between() */
+	uint16_t from, to; /* the clock's places */
 };
 
 struct gputop_passes {
@@ -19,7 +34,8 @@ struct gputop_passes {
 	uint32_t frame_count; /* the last so many are in the frame in progress */
 	uint32_t head, tail;
 	bool left_some_out;
-	struct gputop_timer *timer;
+	struct gputop_pass_clock clock;
+	struct gputop_output *output;
 	struct gputop_open_pass {
 		uint16_t name;
 		struct gputop_waiting_pass *record; /* or NULL */

@@ -1,5 +1,6 @@
-/* What has to happen around the program's own GL calls, in the middle of a frame. */
-#include "wrapper/gl/probe.h"
+#include "wrapper/gl/around_calls.h"
+
+#include "wrapper/gl/g_hooks.h"
 
 static void
 prepare(struct gputop_probe *probe, bool is_dispatch)
@@ -32,24 +33,16 @@ gputop_probe_prepare_draw(struct gputop_probe *probe)
 		probe->draws--;
 	else if (!probe->is_ready)
 		prepare(probe, false);
-	if (probe->draws % GPUTOP_DRAWS_PER_CHECK == 0 && probe->record.frame == 0)
-		gputop_probe_check_in_if_due(probe);
+	if (probe->draws % GPUTOP_DRAWS_PER_CHECK == 0 && probe->writer.record.frame == 0)
+		gputop_boundary_check_in(probe);
 }
 
 void
 gputop_probe_dispatch(struct gputop_probe *probe)
 {
 	prepare(probe, true);
-	if (++probe->dispatches % GPUTOP_DRAWS_PER_CHECK == 0 && probe->record.frame == 0)
-		gputop_probe_check_in_if_due(probe);
-}
-
-void
-gputop_probe_split(struct gputop_probe *probe)
-{
-	probe->is_ready = false;
-	probe->boundary.has_flushed = true;
-	gputop_timer_split(&probe->timer);
+	if (++probe->dispatches % GPUTOP_DRAWS_PER_CHECK == 0 && probe->writer.record.frame == 0)
+		gputop_boundary_check_in(probe);
 }
 
 void
@@ -107,15 +100,15 @@ gputop_probe_stamp_after_vertices(struct gputop_probe *probe)
 void
 gputop_probe_give_name(struct gputop_probe *probe, GLuint name)
 {
-	uint16_t index = gputop_objects_find(&probe->objects, name);
+	uint16_t index = gputop_query_pool_find(&probe->pool, name);
 
 	/* An open list lets us generate and delete a query, but not end one. */
-	if (index == GPUTOP_NO_OBJECT ||
+	if (index == GPUTOP_NO_QUERY ||
 	    probe->gl.blocked & ~(GPUTOP_GL_IN_LIST | GPUTOP_GL_ONLY_COMPILING) ||
 	    (probe->gl.blocked && probe->counters.sampling != GPUTOP_NO_SAMPLE))
 		return;
 	gputop_counters_give_object(&probe->counters, index);
-	gputop_objects_move(&probe->objects, index);
+	gputop_query_pool_move(&probe->pool, index);
 }
 
 /* To the program our names are unused, and GL ignores those. */
@@ -126,7 +119,7 @@ gputop_handle_glDeleteQueries(gputop_glDeleteQueries_fn *real, GLsizei count, co
 	GLsizei first = 0;
 
 	for (GLsizei i = 0; probe && names && i < count; i++) {
-		if (gputop_objects_find(&probe->objects, names[i]) == GPUTOP_NO_OBJECT)
+		if (gputop_query_pool_find(&probe->pool, names[i]) == GPUTOP_NO_QUERY)
 			continue;
 		if (i > first)
 			real(i - first, names + first);

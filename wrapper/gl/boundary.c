@@ -1,4 +1,5 @@
 #include "wrapper/core/settings.h"
+#include "wrapper/gl/check_in.h"
 #include "wrapper/gl/frame.h"
 
 #include <string.h>
@@ -12,6 +13,9 @@
 #define WINDOW_HOLD_NS (3 * GPUTOP_NS_PER_S)
 /* A program that never flushes would otherwise get no results at all. */
 #define MAX_UNFLUSHED_FRAMES 16U
+/* Enough for most programs to load. */
+#define FRAMELESS_PATIENCE_NS (5 * GPUTOP_NS_PER_S)
+#define FRAMELESS_PATIENCE_DRAWS 1024U
 
 _Static_assert(2 * WAITS_NEEDED + FLUSHES_NEEDED <= GPUTOP_MAX_CANDIDATES, "room for a search");
 
@@ -32,8 +36,8 @@ parse(struct gputop_probe *probe, const char *option)
 {
 	if (strncmp(option, GROUP_PREFIX, strlen(GROUP_PREFIX)) == 0) {
 		probe->boundary.kind = GPUTOP_BOUNDARY_GROUP;
-		probe->boundary.group_name =
-			gputop_output_name(&probe->output, option + strlen(GROUP_PREFIX), SIZE_MAX);
+		probe->boundary.group_name = gputop_output_name(
+			&probe->writer.output, option + strlen(GROUP_PREFIX), SIZE_MAX);
 		return true;
 	}
 	for (size_t kind = 0; kind < GPUTOP_COUNT(kinds); kind++) {
@@ -51,17 +55,17 @@ gputop_boundary_start(struct gputop_probe *probe)
 	const char *option = gputop_settings()->frame;
 
 	if (parse(probe, option)) {
-		gputop_output_info(&probe->output, GPUTOP_INFO_BOUNDARY, option);
+		gputop_output_info(&probe->writer.output, GPUTOP_INFO_BOUNDARY, option);
 		return;
 	}
 	if (*option && strcmp(option, "auto") != 0)
 		gputop_output_notice(
-			&probe->output, GPUTOP_TOPIC_RUN,
+			&probe->writer.output, GPUTOP_TOPIC_RUN,
 			"GPUTOP_FRAME is \"%s\", and is taken as auto. It can be auto, swap, "
 			"finish, flush, readpixels or group:NAME.",
 			option);
 	probe->boundary.is_auto = probe->boundary.is_searching = true;
-	gputop_output_info(&probe->output, GPUTOP_INFO_BOUNDARY, "swap");
+	gputop_output_info(&probe->writer.output, GPUTOP_INFO_BOUNDARY, "swap");
 }
 
 static void
@@ -70,23 +74,23 @@ publish_held_frames(struct gputop_probe *probe)
 	enum gputop_boundary_kind kind = probe->boundary.kind;
 
 	probe->boundary.is_holding = false;
-	gputop_output_info(&probe->output, GPUTOP_INFO_BOUNDARY, kinds[kind].option);
+	gputop_output_info(&probe->writer.output, GPUTOP_INFO_BOUNDARY, kinds[kind].option);
 	gputop_output_notice(
-		&probe->output, GPUTOP_TOPIC_RUN,
+		&probe->writer.output, GPUTOP_TOPIC_RUN,
 		"The program does not swap, so its frames end at %s (--frame %s). Give "
 		"--frame to choose something else.",
 		kinds[kind].call, kinds[kind].option);
-	gputop_output_release(&probe->output, true);
+	gputop_output_release(&probe->writer.output, true);
 }
 
 /* The held frames were parts of the first real one, and their queries have ended. */
 static void
 merge_held_frames(struct gputop_probe *probe)
 {
-	gputop_output_release(&probe->output, false);
+	gputop_output_release(&probe->writer.output, false);
 	gputop_results_drop_all(&probe->results);
-	probe->record.frame = 0;
-	probe->cpu_clock = (struct gputop_cpu_clock){ 0 };
+	probe->writer.record.frame = 0;
+	probe->writer.cpu_clock = (struct gputop_cpu_clock){ 0 };
 	probe->draws += probe->boundary.held_draws;
 	probe->viewport_draws += probe->boundary.held_draws;
 	probe->dispatches += probe->boundary.held_dispatches;
@@ -103,7 +107,7 @@ settle_on_swap(struct gputop_probe *probe)
 	if (boundary->is_holding)
 		merge_held_frames(probe);
 	else if (boundary->kind != GPUTOP_BOUNDARY_SWAP)
-		gputop_output_info(&probe->output, GPUTOP_INFO_BOUNDARY, "swap");
+		gputop_output_info(&probe->writer.output, GPUTOP_INFO_BOUNDARY, "swap");
 	boundary->kind = GPUTOP_BOUNDARY_SWAP;
 	boundary->is_auto = boundary->is_searching = boundary->is_holding = false;
 }
@@ -134,8 +138,8 @@ adopt(struct gputop_probe *probe, enum gputop_boundary_kind kind)
 	boundary->hold_until_ns =
 		gputop_now_ns() + (probe->has_window ? WINDOW_HOLD_NS : OFFSCREEN_HOLD_NS);
 	hold_work(probe);
-	gputop_output_hold(&probe->output);
-	gputop_calls_publish(&probe->calls, &probe->output, 1);
+	gputop_output_hold(&probe->writer.output);
+	gputop_calls_publish(&probe->calls, &probe->writer.output, 1);
 
 	for (uint32_t i = 0; i < boundary->candidate_count; i++) {
 		struct gputop_candidate next = boundary->candidates[i];
@@ -217,13 +221,13 @@ gputop_boundary_after(struct gputop_probe *probe, enum gputop_boundary_kind kind
 		if (boundary->is_holding)
 			hold_work(probe);
 		finish_without_swap(probe, now_ns, true);
-		if (boundary->is_holding &&
-		    (now_ns >= boundary->hold_until_ns || gputop_output_is_full(&probe->output)))
+		if (boundary->is_holding && (now_ns >= boundary->hold_until_ns ||
+					     gputop_output_is_full(&probe->writer.output)))
 			publish_held_frames(probe);
-	} else if (probe->record.frame == 0) {
+	} else if (probe->writer.record.frame == 0) {
 		if (boundary->is_searching && is_candidate(probe, kind))
 			add_candidate(probe, kind);
-		gputop_probe_check_in_if_due(probe);
+		gputop_boundary_check_in(probe);
 	}
 	boundary->has_work_for &= (uint8_t) ~(1U << kind);
 }
@@ -252,7 +256,7 @@ gputop_boundary_after_swap(struct gputop_probe *probe, bool ends_frame, uint64_t
 		succeeded ? gputop_drawables_swapped(probe, drawable) : NULL;
 
 	if (!ends_frame)
-		gputop_probe_check_in_if_due(probe);
+		gputop_boundary_check_in(probe);
 	else if (succeeded)
 		gputop_frame_finish(probe, now_ns, swapped, true);
 	else
@@ -278,26 +282,40 @@ gputop_boundary_group_ended(struct gputop_probe *probe, uint32_t name)
 	finish_without_swap(probe, gputop_now_ns(), false);
 }
 
-void
-gputop_boundary_explain(struct gputop_probe *probe)
+/* Says so if there have been draws and no frame. */
+static void
+explain(struct gputop_probe *probe)
 {
 	const struct gputop_boundary *boundary = &probe->boundary;
 
-	if (probe->record.frame > 0 || (probe->draws == 0 && probe->dispatches == 0) ||
+	if (probe->writer.record.frame > 0 || (probe->draws == 0 && probe->dispatches == 0) ||
 	    atomic_load_explicit(&process_has_swapped, memory_order_relaxed))
 		return;
 	if (boundary->is_auto)
 		gputop_output_notice(
-			&probe->output, GPUTOP_TOPIC_RUN,
+			&probe->writer.output, GPUTOP_TOPIC_RUN,
 			"A context has drawn without a swap, or a recurring glFinish, "
 			"glReadPixels or glFlush, to end a frame. If it has a debug group "
 			"around each frame, give --frame group:NAME.");
 	else
 		gputop_output_notice(
-			&probe->output, GPUTOP_TOPIC_RUN,
+			&probe->writer.output, GPUTOP_TOPIC_RUN,
 			"A context has drawn without reaching the end of a frame (--frame "
 			"%s). Try --frame auto.",
 			gputop_settings()->frame);
+}
+
+void
+gputop_boundary_check_in(struct gputop_probe *probe)
+{
+	int64_t now_ns = gputop_now_ns();
+
+	if (now_ns < probe->writer.next_check_in_ns)
+		return;
+	gputop_probe_check_in(probe, now_ns);
+	if (now_ns - probe->writer.created_ns > FRAMELESS_PATIENCE_NS &&
+	    probe->draws >= FRAMELESS_PATIENCE_DRAWS)
+		explain(probe);
 }
 
 void
@@ -314,5 +332,5 @@ gputop_boundary_conclude(struct gputop_probe *probe)
 			adopt(probe, kind);
 	if (boundary->is_holding)
 		publish_held_frames(probe);
-	gputop_boundary_explain(probe);
+	explain(probe);
 }

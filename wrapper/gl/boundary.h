@@ -60,8 +60,8 @@ void gputop_boundary_after_swap(struct gputop_probe *probe, bool ends_frame, uin
 
 void gputop_boundary_group_ended(struct gputop_probe *probe, uint32_t name);
 
-/* Says so if there have been draws and no frame. */
-void gputop_boundary_explain(struct gputop_probe *probe);
+/* Checks in, if that is due, for a context that may be ending no frames. */
+void gputop_boundary_check_in(struct gputop_probe *probe);
 
 /* The context's life is over: decides on what is known, with no GL call. */
 void gputop_boundary_conclude(struct gputop_probe *probe);

@@ -1,42 +1,23 @@
 #include "wrapper/gl/contexts.h"
 
 #include "wrapper/core/settings.h"
-#include "wrapper/gl/frame.h"
+#include "wrapper/gl/lifetime.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* Each takes one of the program's file descriptors. */
 #define MAX_CONTEXTS 256U
 
 GPUTOP_THREAD_LOCAL struct gputop_probe *gputop_current;
 static GPUTOP_THREAD_LOCAL bool is_in_outer_call;
-static GPUTOP_THREAD_LOCAL uint32_t thread_id;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gputop_probe *contexts;
-static uint32_t live_count, created_count;
+static uint32_t live_count;
+static _Atomic uint32_t created_count;
 static pthread_key_t thread_end_key;
 static bool has_thread_end_key;
-
-static uint32_t
-this_thread(void)
-{
-	if (!thread_id)
-		thread_id = (uint32_t)syscall(SYS_gettid);
-	return thread_id;
-}
-
-static void
-set_thread(struct gputop_probe *probe)
-{
-	if (probe->record.header.value == this_thread())
-		return;
-	probe->record.header.value = this_thread();
-	probe->cpu_clock = (struct gputop_cpu_clock){ 0 };
-}
 
 /* find(), free_unused(), release() and add() need the lock. */
 static struct gputop_probe *
@@ -99,18 +80,15 @@ thread_ended(__attribute__((unused)) void *value)
 static void
 forked(void)
 {
-	thread_id = 0;
+	gputop_thread_id_forget();
 	for (struct gputop_probe *probe = contexts; probe; probe = probe->next) {
-		probe->output.inherited = true;
-		probe->output.held_bytes = 0;
-		probe->record.frame = 0;
-		probe->next_check_in_ns = 0;
+		gputop_frame_writer_after_fork(&probe->writer);
 		gputop_results_drop_all(&probe->results);
 		if (probe->messages)
 			gputop_messages_after_fork(probe->messages);
 	}
 	if (gputop_current)
-		set_thread(gputop_current);
+		gputop_frame_writer_set_thread(&gputop_current->writer);
 	drop_lock();
 }
 
@@ -134,7 +112,7 @@ process_ended(void)
 }
 
 static struct gputop_probe *
-add(const struct gputop_window_system *system, void *display, const void *handle)
+add(const struct gputop_window_system *system, void *display, const void *handle, const void *share)
 {
 	static bool has_explained;
 
@@ -147,13 +125,20 @@ add(const struct gputop_window_system *system, void *display, const void *handle
 		return NULL;
 	}
 
-	struct gputop_probe *probe = gputop_probe_new(system, display, handle, ++created_count);
+	struct gputop_probe *probe = gputop_probe_new(system, display, handle, ++created_count,
+						      share ? find(system, share) : NULL);
 	if (probe) {
 		probe->next = contexts;
 		contexts = probe;
 		live_count++;
 	}
 	return probe;
+}
+
+unsigned
+gputop_gl_context_count(void)
+{
+	return created_count;
 }
 
 static void
@@ -167,7 +152,7 @@ lock_for_adding(void)
 
 void
 gputop_contexts_created(const struct gputop_window_system *system, void *display,
-			const void *handle, bool forced_debug)
+			const void *handle, const void *share, bool forced_debug)
 {
 	int saved_errno = errno;
 
@@ -177,7 +162,7 @@ gputop_contexts_created(const struct gputop_window_system *system, void *display
 	/* A handle comes again when its context went unseen, as in XCloseDisplay(). */
 	gputop_contexts_destroyed(system, display, handle);
 	lock_for_adding();
-	struct gputop_probe *probe = add(system, display, handle);
+	struct gputop_probe *probe = add(system, display, handle, share);
 	if (probe)
 		probe->forced_debug = forced_debug;
 	drop_lock();
@@ -300,7 +285,7 @@ switch_to(struct gputop_probe *old, const struct gputop_binding *binding)
 	if (old)
 		release(old);
 	if (binding->handle && !(probe = find(binding->system, binding->handle)))
-		probe = add(binding->system, binding->display, binding->handle);
+		probe = add(binding->system, binding->display, binding->handle, NULL);
 	if (probe)
 		probe->bindings++;
 	drop_lock();
@@ -321,10 +306,10 @@ bound(const struct gputop_binding *binding)
 		thread_ended(NULL);
 		return;
 	}
-	set_thread(probe);
+	gputop_frame_writer_set_thread(&probe->writer);
 	gputop_drawables_bound(probe);
-	if (probe->record.frame == 0)
-		gputop_probe_check_in_if_due(probe);
+	if (probe->writer.record.frame == 0)
+		gputop_boundary_check_in(probe);
 }
 
 void
@@ -367,10 +352,10 @@ swapped_without_context(const struct gputop_window_system *system, uint64_t draw
 		    !probe->has_started)
 			continue;
 		probe->gl.blocked |= GPUTOP_GL_ABSENT;
-		set_thread(probe);
+		gputop_frame_writer_set_thread(&probe->writer);
 		bool ends_frame = gputop_boundary_before_swap(probe);
-		if (ends_frame && begin_ns > probe->record.swap_end_ns)
-			probe->record.swap_begin_ns = begin_ns;
+		if (ends_frame && begin_ns > probe->writer.record.swap_end_ns)
+			probe->writer.record.swap_begin_ns = begin_ns;
 		gputop_boundary_after_swap(probe, ends_frame, drawable, true);
 		probe->gl.blocked &= ~GPUTOP_GL_ABSENT;
 		break;

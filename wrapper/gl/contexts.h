@@ -3,9 +3,12 @@
 
 #include "wrapper/gl/probe.h"
 
+/* How many there have been. The Vulkan layer asks, so as not to count Zink's frames again. */
+__attribute__((visibility("default"))) unsigned gputop_gl_context_count(void);
+
 /* These follow a successful call. `handle` is the window system's name for the context. */
 void gputop_contexts_created(const struct gputop_window_system *system, void *display,
-			     const void *handle, bool forced_debug);
+			     const void *handle, const void *share, bool forced_debug);
 /* A NULL `handle` stands for all of the display's. A current one lives on until it is released. */
 void gputop_contexts_destroyed(const struct gputop_window_system *system, const void *display,
 			       const void *handle);

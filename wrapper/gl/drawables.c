@@ -55,7 +55,7 @@ describe_refresh_rate(struct gputop_probe *probe)
 		return;
 	probe->refresh_millihertz = millihertz;
 	snprintf(text, sizeof(text), "%" PRId64, millihertz);
-	gputop_output_info(&probe->output, GPUTOP_INFO_REFRESH_MILLIHERTZ, text);
+	gputop_output_info(&probe->writer.output, GPUTOP_INFO_REFRESH_MILLIHERTZ, text);
 }
 
 static __attribute__((cold, noinline)) void
@@ -102,14 +102,14 @@ switch_vsync(struct gputop_probe *probe, struct gputop_drawable *drawable, bool 
 		drawable->program_interval = drawable->interval;
 
 	if (drawable->program_interval == 0)
-		gputop_output_notice(&probe->output, GPUTOP_TOPIC_EXPERIMENTS,
+		gputop_output_notice(&probe->writer.output, GPUTOP_TOPIC_EXPERIMENTS,
 				     "This program already runs without vsync.");
 	else if (drawable->program_interval != GPUTOP_SWAP_INTERVAL_UNKNOWN &&
 		 probe->system->set_interval(probe, interval))
 		drawable->interval = interval;
 	else
 		gputop_output_notice(
-			&probe->output, GPUTOP_TOPIC_EXPERIMENTS,
+			&probe->writer.output, GPUTOP_TOPIC_EXPERIMENTS,
 			"This driver does not let gputop turn vsync off. Try vblank_mode=0 "
 			"(Mesa) or __GL_SYNC_TO_VBLANK=0 (NVIDIA).");
 }

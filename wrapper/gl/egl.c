@@ -50,7 +50,8 @@ device_node(EGLDisplay display)
 static void
 identify(struct gputop_probe *probe)
 {
-	gputop_output_info(&probe->output, GPUTOP_INFO_DEVICE_NODE, device_node(probe->display));
+	gputop_output_info(&probe->writer.output, GPUTOP_INFO_DEVICE_NODE,
+			   device_node(probe->display));
 	clear_error();
 }
 
@@ -170,7 +171,7 @@ gputop_handle_eglCreateContext(gputop_eglCreateContext_fn *real, EGLDisplay disp
 	bool forced = context != EGL_NO_CONTEXT;
 	if (!forced)
 		context = real(display, config, share, attributes);
-	gputop_contexts_created(&egl, display, context, forced);
+	gputop_contexts_created(&egl, display, context, share, forced);
 	return context;
 }
 

@@ -1,6 +1,7 @@
 #include "wrapper/gl/frame.h"
 
 #include "wrapper/core/settings.h"
+#include "wrapper/gl/check_in.h"
 
 static uint16_t
 extent(GLsizei pixels)
@@ -27,7 +28,7 @@ apply_controls(struct gputop_probe *probe, int32_t counter_set, int32_t experime
 static inline void
 begin_frame(struct gputop_probe *probe, int64_t now_ns)
 {
-	struct gputop_channel_header *header = probe->output.channel.header;
+	struct gputop_channel_header *header = probe->writer.output.channel.header;
 	int32_t counter_set = atomic_load_explicit(&header->counter_set, memory_order_relaxed);
 	int32_t experiments = atomic_load_explicit(&header->experiments, memory_order_relaxed);
 
@@ -40,7 +41,7 @@ begin_frame(struct gputop_probe *probe, int64_t now_ns)
 	if (gputop_results_count(&probe->results) >= GPUTOP_MAX_WAITING_FRAMES) {
 		probe->timer.frame.spoiled = true;
 		gputop_output_notice(
-			&probe->output, GPUTOP_TOPIC_GPU_TIME,
+			&probe->writer.output, GPUTOP_TOPIC_GPU_TIME,
 			"The GPU fell more than %u frames behind, so some frames have no "
 			"GPU time. gputop never waits for it.",
 			GPUTOP_MAX_WAITING_FRAMES);
@@ -61,7 +62,7 @@ gputop_frame_start(struct gputop_probe *probe)
 void
 gputop_frame_close(struct gputop_probe *probe)
 {
-	struct gputop_frame_record *record = &probe->record;
+	struct gputop_frame_record *record = &probe->writer.record;
 	struct gputop_waiting_frame *closed = &probe->closed;
 
 	probe->is_ready = false;
@@ -76,11 +77,7 @@ gputop_frame_close(struct gputop_probe *probe)
 		closed->sample = gputop_counters_end_frame(&probe->counters);
 
 	record->experiments = probe->experiments;
-	record->swap_begin_ns = gputop_now_ns();
-	record->cpu_before_swap_ns = GPUTOP_UNKNOWN;
-	if (gputop_cpu_clock_wants_before(&probe->cpu_clock, record->swap_begin_ns,
-					  record->swap_begin_ns - record->swap_end_ns))
-		record->cpu_before_swap_ns = gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	gputop_frame_writer_begin_swap(&probe->writer);
 }
 
 /* Returns whether results will follow. */
@@ -91,7 +88,7 @@ queue_results(struct gputop_probe *probe, uint64_t number, int64_t end_ns)
 	struct gputop_results *results = &probe->results;
 
 	if (probe->calls.used_count > 0)
-		gputop_calls_publish(&probe->calls, &probe->output, number);
+		gputop_calls_publish(&probe->calls, &probe->writer.output, number);
 	if (closed->stamps.stamp_count == 0 && closed->sample.slot == GPUTOP_NO_SAMPLE &&
 	    (!probe->timer.works || closed->stamps.spoiled || probe->gl.blocked ||
 	     gputop_results_count(results) >= GPUTOP_MAX_WAITING_FRAMES)) {
@@ -107,7 +104,7 @@ queue_results(struct gputop_probe *probe, uint64_t number, int64_t end_ns)
 static void
 describe_drawable(struct gputop_probe *probe, const struct gputop_drawable *drawable)
 {
-	struct gputop_frame_record *record = &probe->record;
+	struct gputop_frame_record *record = &probe->writer.record;
 	struct gputop_size size = drawable ? drawable->size : probe->viewport;
 	int interval = drawable ? drawable->interval : 0;
 
@@ -121,27 +118,23 @@ void
 gputop_frame_finish(struct gputop_probe *probe, int64_t end_ns,
 		    const struct gputop_drawable *drawable, bool may_flush)
 {
-	struct gputop_frame_record *record = &probe->record;
+	struct gputop_frame_record *record = &probe->writer.record;
 
-	record->cpu_after_swap_ns = GPUTOP_UNKNOWN;
-	if (gputop_cpu_clock_wants_after(&probe->cpu_clock))
-		record->cpu_after_swap_ns = gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	record->frame++;
-	record->swap_end_ns = end_ns;
+	gputop_frame_writer_end_swap(&probe->writer, end_ns);
 	record->draws = probe->draws;
 	record->dispatches = probe->dispatches;
 	record->flags = queue_results(probe, record->frame, end_ns) ? GPUTOP_FRAME_AWAITS_GPU : 0;
 	describe_drawable(probe, drawable);
-	gputop_output_write_sized(&probe->output, &record->header, sizeof(*record));
+	gputop_frame_writer_publish(&probe->writer);
 
 	if (probe->messages)
-		gputop_messages_publish(probe->messages, &probe->output, record->frame);
+		gputop_messages_publish(probe->messages, &probe->writer.output, record->frame);
 	if (may_flush) {
 		gputop_results_collect(probe, end_ns);
 		if (end_ns >= probe->timer.next_calibration_ns)
 			gputop_timer_calibrate(&probe->timer, end_ns);
 	}
-	if (end_ns >= probe->next_check_in_ns)
+	if (end_ns >= probe->writer.next_check_in_ns)
 		gputop_probe_check_in(probe, end_ns);
 	begin_frame(probe, end_ns);
 }
@@ -159,7 +152,7 @@ void
 gputop_frame_publish_bare(struct gputop_probe *probe, int64_t begin_ns, int64_t end_ns,
 			  uint32_t draws, uint32_t dispatches)
 {
-	struct gputop_frame_record *record = &probe->record;
+	struct gputop_frame_record *record = &probe->writer.record;
 
 	record->frame++;
 	record->swap_begin_ns = begin_ns;
@@ -170,5 +163,5 @@ gputop_frame_publish_bare(struct gputop_probe *probe, int64_t begin_ns, int64_t 
 	record->flags = 0;
 	record->experiments = probe->experiments;
 	describe_drawable(probe, NULL);
-	gputop_output_write(&probe->output, &record->header);
+	gputop_output_write(&probe->writer.output, &record->header);
 }

@@ -45,7 +45,7 @@ identify(struct gputop_probe *probe)
 	    !query(GLX_RENDERER_DEVICE_ID_MESA, &device) || vendor > 0xffff || device > 0xffff)
 		return;
 	snprintf(text, sizeof(text), "%04X:%04X", vendor, device);
-	gputop_output_info(&probe->output, GPUTOP_INFO_PCI_ID, text);
+	gputop_output_info(&probe->writer.output, GPUTOP_INFO_PCI_ID, text);
 }
 
 static int
@@ -130,9 +130,9 @@ gputop_handle_glXGetProcAddress(gputop_glXGetProcAddress_fn *real, const GLubyte
 }
 
 static GLXContext
-created(Display *display, GLXContext context, bool forced_debug)
+created(Display *display, GLXContext share, GLXContext context, bool forced_debug)
 {
-	gputop_contexts_created(&glx, display, context, forced_debug);
+	gputop_contexts_created(&glx, display, context, share, forced_debug);
 	return context;
 }
 
@@ -140,14 +140,14 @@ GLXContext
 gputop_handle_glXCreateContext(gputop_glXCreateContext_fn *real, Display *display,
 			       XVisualInfo *visual, GLXContext share, Bool direct)
 {
-	return created(display, real(display, visual, share, direct), false);
+	return created(display, share, real(display, visual, share, direct), false);
 }
 
 GLXContext
 gputop_handle_glXCreateNewContext(gputop_glXCreateNewContext_fn *real, Display *display,
 				  GLXFBConfig config, int type, GLXContext share, Bool direct)
 {
-	return created(display, real(display, config, type, share, direct), false);
+	return created(display, share, real(display, config, type, share, direct), false);
 }
 
 GLXContext
@@ -155,7 +155,7 @@ gputop_handle_glXCreateContextWithConfigSGIX(gputop_glXCreateContextWithConfigSG
 					     Display *display, GLXFBConfigSGIX config, int type,
 					     GLXContext share, Bool direct)
 {
-	return created(display, real(display, config, type, share, direct), false);
+	return created(display, share, real(display, config, type, share, direct), false);
 }
 
 /* Returns false if the program's own list has to do. */
@@ -189,8 +189,8 @@ gputop_handle_glXCreateContextAttribsARB(gputop_glXCreateContextAttribsARB_fn *r
 	int changed[MAX_ATTRIBUTES];
 	bool forced = gputop_settings()->debug_context && add_debug_flag(attributes, changed);
 
-	return created(display, real(display, config, share, direct, forced ? changed : attributes),
-		       forced);
+	return created(display, share,
+		       real(display, config, share, direct, forced ? changed : attributes), forced);
 }
 
 void

@@ -13,9 +13,9 @@ gputop_groups_push(struct gputop_probe *probe, GLsizei length, const GLchar *nam
 		name = "(unnamed)";
 		length = -1;
 	}
-	gputop_passes_push(
-		&probe->passes,
-		gputop_output_name(&probe->output, name, length < 0 ? SIZE_MAX : (size_t)length));
+	gputop_passes_push(&probe->passes,
+			   gputop_output_name(&probe->writer.output, name,
+					      length < 0 ? SIZE_MAX : (size_t)length));
 	probe->is_ready = false;
 }
 

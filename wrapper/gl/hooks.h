@@ -1,9 +1,9 @@
 /* Everything that the generated hooks, and the clauses in hooks.txt, can use. */
 #pragma once
 
+#include "wrapper/gl/around_calls.h"
 #include "wrapper/gl/boundary.h"
 #include "wrapper/gl/bytes.h"
 #include "wrapper/gl/groups.h"
-#include "wrapper/gl/probe.h"
 #include "wrapper/gl/state.h"
 #include "wrapper/gl/table.h"

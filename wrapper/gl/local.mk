@@ -1,10 +1,13 @@
 # wrapper/loader/local.mk compiles and links these, once for each word size.
 PROBE_GL_FILES = \
 	wrapper/gl/around_calls.c \
+	wrapper/gl/around_calls.h \
 	wrapper/gl/boundary.c \
 	wrapper/gl/boundary.h \
 	wrapper/gl/bytes.c \
 	wrapper/gl/bytes.h \
+	wrapper/gl/check_in.c \
+	wrapper/gl/check_in.h \
 	wrapper/gl/contexts.c \
 	wrapper/gl/contexts.h \
 	wrapper/gl/drawables.c \
@@ -16,11 +19,12 @@ PROBE_GL_FILES = \
 	wrapper/gl/groups.h \
 	wrapper/gl/hooks.h \
 	wrapper/gl/khronos.h \
+	wrapper/gl/lifetime.c \
+	wrapper/gl/lifetime.h \
 	wrapper/gl/message_filter.c \
 	wrapper/gl/message_filter.h \
 	wrapper/gl/messages.c \
 	wrapper/gl/messages.h \
-	wrapper/gl/probe.c \
 	wrapper/gl/probe.h \
 	wrapper/gl/results.c \
 	wrapper/gl/results.h \
@@ -36,9 +40,11 @@ PROBE_GL_FILES = \
 PROBE_C_FILES = $(PROBE_CORE_FILES) $(QUERY_GL_FILES) $(PROBE_GL_FILES)
 PROBE_GENERATED = wrapper/gl/g_hooks.c wrapper/gl/g_hooks.h
 
-REGISTRY = wrapper/gl/generate/registry.py wrapper/gl/hooks.txt
+# The first list gives each function its role. Later ones add clauses.
+HOOK_LISTS = wrapper/gl/hooks.txt
+REGISTRY = wrapper/gl/generate/registry.py $(HOOK_LISTS)
 REGISTRY_ARGUMENTS = --khronos '$(KHRONOS_DIR)' --egl-headers '$(EGL_HEADERS_DIR)' \
-	--hooks '$(srcdir)/wrapper/gl/hooks.txt'
+	$(patsubst %,--hooks '$(srcdir)/%',$(HOOK_LISTS))
 
 if HAVE_GLX
 PROBE_C_FILES += wrapper/gl/glx.c

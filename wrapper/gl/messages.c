@@ -1,3 +1,4 @@
+#include "wrapper/gl/g_hooks.h"
 #include "wrapper/gl/message_filter.h"
 #include "wrapper/gl/probe.h"
 

@@ -20,7 +20,7 @@ publish(struct gputop_probe *probe, const struct gputop_waiting_frame *frame)
 		time.total_ns,
 	};
 	if (frame->number)
-		gputop_output_write_sized(&probe->output, &record.header, sizeof(record));
+		gputop_output_write_sized(&probe->writer.output, &record.header, sizeof(record));
 }
 
 static void

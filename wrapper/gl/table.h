@@ -1,10 +1,14 @@
 /* The hooked names, and the real function behind each. */
 #pragma once
 
+#include "wrapper/core/calls.h"
 #include "wrapper/gl/g_hooks.h"
 #include "wrapper/loader/real.h"
 
 #include <stdatomic.h>
+
+extern const struct gputop_timed_function gputop_timed_functions[GPUTOP_TIMED_COUNT];
+_Static_assert(GPUTOP_TIMED_COUNT <= GPUTOP_MAX_TIMED_FUNCTIONS, "room for their totals");
 
 typedef void gputop_function(void);
 

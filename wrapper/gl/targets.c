@@ -14,7 +14,7 @@ name_of(struct gputop_probe *probe, const struct gputop_render_target *target)
 	if (!kept->is_used || memcmp(&kept->target, target, sizeof(*target)) != 0) {
 		gputop_target_describe(&probe->gl, target, name, sizeof(name));
 		*kept = (struct gputop_target_name){
-			*target, gputop_output_name(&probe->output, name, sizeof(name)),
+			*target, gputop_output_name(&probe->writer.output, name, sizeof(name)),
 			!probe->gl.blocked
 		};
 	}

@@ -30,9 +30,15 @@ def timed_entries(hooks: list[Hook]) -> list[tuple[Hook, Entry]]:
     return [(hook, entry) for hook in hooks for entry in hook.entries if entry.role in TIMED_ROLES]
 
 
+def added(hook: Hook, clause: str) -> Iterator[str]:
+    for clauses in (entry.clauses for entry in hook.additions if clause in entry.clauses):
+        yield f"if ({clauses.get('if', 'true')}) {{ {clauses[clause]}; }}"
+
+
 def entry_body(hook: Hook, entry: Entry, call: str, has_result: bool) -> Iterator[str]:
     clauses = entry.clauses
     kind = f"GPUTOP_BOUNDARY_{clauses['ends'].upper()}" if "ends" in clauses else None
+    yield from added(hook, "before")
     if "before" in clauses:
         yield f"{clauses['before']};"
     if entry.role in WORKING_ROLES:
@@ -57,6 +63,7 @@ def entry_body(hook: Hook, entry: Entry, call: str, has_result: bool) -> Iterato
         yield f"gputop_boundary_after(probe, {kind}, is_boundary);"
     if "after" in clauses:
         yield f"{clauses['after']};"
+    yield from added(hook, "after")
     yield "return result;" if has_result else "return;"
 
 
@@ -65,17 +72,16 @@ def hook_body(hook: Hook, variant: Function, index: int) -> Iterator[str]:
     give = "return " if has_result else ""
     arguments = hook.function.parameters
     call = f"real({', '.join(arguments)})"
-    handled = hook.entries[0].role == "handled"
-    kind = (f"gputop_{hook.function.name}_fn" if handled
+    kind = (f"gputop_{hook.function.name}_fn" if hook.is_handled
             else f"__typeof__(gputop_hook_{variant.name})")
 
     yield f"{kind} *real = ({kind} *)gputop_real({index});"
     yield f"if (!real) return{' 0' if has_result else ''};"
-    if handled:
+    if hook.is_handled:
         yield f"{give}gputop_handle_{hook.function.name}({', '.join(('real', *arguments))});"
         return
     yield "struct gputop_probe *probe = gputop_current;"
-    for entry in hook.entries:
+    for entry in hook.entries + ([Entry("watched", {})] if hook.additions else []):
         yield f"if (probe && ({entry.clauses.get('if', 'true')})) {{"
         yield from (f"\t{line}" for line in entry_body(hook, entry, call, has_result))
         yield "}"
@@ -114,7 +120,7 @@ def header(hooks: list[Hook]) -> Iterator[str]:
     yield from (f"\t{timed_id(hook, entry)}," for hook, entry in timed_entries(hooks))
     yield "\tGPUTOP_TIMED_COUNT,\n};\n"
 
-    for function in (hook.function for hook in hooks if hook.entries[0].role == "handled"):
+    for function in (hook.function for hook in hooks if hook.is_handled):
         kind = f"gputop_{function.name}_fn"
         types = ", ".join((f"{kind} *", *function.types))
         yield f"typedef {function.result} {kind}({', '.join(function.types) or 'void'});"

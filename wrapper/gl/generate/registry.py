@@ -1,4 +1,4 @@
-"""Reads the hook list, and the signatures and aliases that Khronos publishes.
+"""Reads the hook lists, and the signatures and aliases that Khronos publishes.
 
 Run as a program, it prints every hooked name, one a line.
 """
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-CLAUSES = ("also", "if", "before", "after", "bytes", "ends")
+CLAUSES = ("also", "if", "before", "after", "bytes", "ends", "object")
 SUFFIXES = ("ANGLE", "ARB", "EXT", "KHR", "NV", "OES")
 
 
@@ -33,11 +33,19 @@ class Entry:
 
 @dataclass
 class Hook:
-    """A listed function. `variants` holds it and its aliases, which share its entries."""
+    """A listed function. `variants` holds it and its aliases, which share its entries.
+
+    `additions` are its entries in the later lists. All that apply run, whichever entry does.
+    """
 
     function: Function
     entries: list[Entry] = field(default_factory=list)
+    additions: list[Entry] = field(default_factory=list)
     variants: list[Function] = field(default_factory=list)
+
+    @property
+    def is_handled(self) -> bool:
+        return any(entry.role == "handled" for entry in self.entries)
 
 
 def split_declaration(text: str) -> tuple[str, str]:
@@ -101,17 +109,22 @@ def suffixed(function: Function, functions: dict[str, Function]) -> Iterator[str
             yield other.name
 
 
-def read_hooks(path: Path, functions: dict[str, Function]) -> list[Hook]:
+def read_hooks(paths: list[Path], functions: dict[str, Function]) -> list[Hook]:
     """Returns the listed functions in order, each with its aliases."""
     hooks: dict[str, Hook] = {}
-    for name, entry in read_list(path):
-        if name not in functions:
-            raise SystemExit(f"{path}: {name} is not in Khronos's registry")
-        hooks.setdefault(name, Hook(functions[name])).entries.append(entry)
+    for path in paths:
+        for name, entry in read_list(path):
+            if name not in functions:
+                raise SystemExit(f"{path}: {name} is not in Khronos's registry")
+            hook = hooks.setdefault(name, Hook(functions[name]))
+            if path != paths[0] and (entry.role != "watched" or hook.is_handled):
+                raise SystemExit(f"{path}: {name} must be watched here, and not handled elsewhere")
+            (hook.entries if path == paths[0] else hook.additions).append(entry)
 
     for name, hook in hooks.items():
         names = {name, *(set(suffixed(hook.function, functions)) - hooks.keys())}
-        names.update(*(entry.clauses.get("also", "").split() for entry in hook.entries))
+        names.update(*(entry.clauses.get("also", "").split()
+                       for entry in hook.entries + hook.additions))
         names.update(other.name for other in functions.values()
                      if other.alias_of == name and other.name not in hooks)
         hook.variants = [functions[variant] for variant in sorted(names)]
@@ -123,7 +136,7 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--khronos", type=Path, required=True)
     parser.add_argument("--egl-headers", type=Path, required=True)
-    parser.add_argument("--hooks", type=Path, required=True)
+    parser.add_argument("--hooks", type=Path, action="append", required=True)
     parser.add_argument("--without", action="append", default=[], metavar="PREFIX")
     return parser
 
