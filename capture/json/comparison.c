@@ -28,6 +28,7 @@ json_difference(const struct gputop_difference *difference, const char *title)
 	json_object_set_new(json, "outcome",
 			    json_string(gputop_outcome_names[difference->outcome]));
 	json_object_set_new(json, "gated", json_boolean(difference->gated));
+	json_object_set_new(json, "minor", json_boolean(difference->minor));
 	return json;
 }
 

@@ -9,7 +9,7 @@
 
 static double threshold_pct = GPUTOP_DEFAULT_THRESHOLD_PCT;
 static struct gputop_words gates;
-static bool markdown;
+static bool markdown, fail_inconclusive;
 static size_t vs_position = SIZE_MAX;
 
 static int
@@ -46,7 +46,9 @@ print_comparison(struct gputop_side base, struct gputop_side new, FILE *out,
 	struct gputop_comparison *comparison = gputop_compare(
 		base, new,
 		&(struct gputop_compare_options){ threshold_pct, gates.items, gates.count });
-	int status = comparison->outcome == GPUTOP_OUTCOME_WORSE ? GPUTOP_EXIT_FAILED : 0;
+	bool failed = comparison->outcome == GPUTOP_OUTCOME_WORSE ||
+		      (fail_inconclusive && comparison->outcome == GPUTOP_OUTCOME_INCONCLUSIVE);
+	int status = failed ? GPUTOP_EXIT_FAILED : 0;
 
 	if (gputop_common.json)
 		gputop_json_print(gputop_json_comparison(comparison), out);
@@ -112,6 +114,8 @@ static const struct gputop_option_group options = {
 		  "judge this statistic; repeatable (default frame_ms.mean, frame_ms.p99 and "
 		  "gpu_ms.mean)",
 		  gputop_option_list, &gates },
+		{ "fail-inconclusive", 0, NULL, "fail also if the noise could hide a change",
+		  gputop_option_switch, &fail_inconclusive },
 		{ "markdown", 0, NULL, "print Markdown, for a pull request", gputop_option_switch,
 		  &markdown },
 		{ NULL },

@@ -35,6 +35,7 @@ struct suggestion {
 	char *key;
 	size_t common;
 	bool found;
+	bool unreliable; /* it was found, but cannot be judged */
 };
 
 static void
@@ -65,6 +66,10 @@ check_part(struct gputop_budgets *budgets, struct gputop_measures measures,
 
 		if (!measure) {
 			suggest(&suggestions[i], &measures, budget->key);
+			continue;
+		}
+		if (measure->flags & GPUTOP_MEASURE_UNRELIABLE) {
+			suggestions[i].unreliable = true;
 			continue;
 		}
 
@@ -111,6 +116,11 @@ gputop_budgets_check(struct gputop_budgets *budgets, const struct gputop_summary
 		   suggestions);
 
 	for (size_t i = 0; i < budgets->count; i++) {
+		if (result == 0 && !suggestions[i].found && suggestions[i].unreliable)
+			result = gputop_fail(
+				error, -ENODATA,
+				"cannot judge the budget for %s: " GPUTOP_UNRELIABLE_REASON,
+				budgets->items[i].key);
 		if (result == 0 && !suggestions[i].found)
 			result = nothing_to_judge(budgets->items[i].key, suggestions[i].key, name,
 						  busiest, error);

@@ -1,13 +1,14 @@
 #include "model/compare/compare.h"
 
 #include "model/compare/headline.h"
+#include "model/compare/order.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 const char *const gputop_outcome_names[GPUTOP_OUTCOME_COUNT] = {
-	"unknown", "same", "better", "worse", "changed",
+	"unknown", "same", "inconclusive", "better", "worse", "changed",
 };
 
 static const char *const default_gates[] = { "frame_ms.mean", "frame_ms.p99", "gpu_ms.mean" };
@@ -103,7 +104,7 @@ is_gate(const struct gputop_compare_options *options, const struct gputop_measur
 	}
 	for (size_t i = 0; !options->gate_count && i < GPUTOP_COUNT(default_gates); i++) {
 		if (strcmp(default_gates[i], measure->key) == 0)
-			return !(measure->flags & GPUTOP_MEASURE_UNRELIABLE);
+			return true;
 	}
 	return false;
 }
@@ -112,7 +113,10 @@ static void
 add_group(struct gputop_compared *part, const struct gputop_pairing *pairing,
 	  enum gputop_group group, const struct gputop_compare_options *options)
 {
+	const struct gputop_measure *frame_ms =
+		gputop_measures_find(pairing->base.parts[0], default_gates[0]);
 	struct gputop_index added = { 0 };
+	size_t first = part->difference_count;
 
 	for (size_t i = 0; i < pairing->base.count + pairing->new.count; i++) {
 		const struct gputop_measures *measures = gputop_pairing_part(pairing, i);
@@ -133,9 +137,12 @@ add_group(struct gputop_compared *part, const struct gputop_pairing *pairing,
 				GPUTOP_APPEND(part->differences, part->difference_count);
 			*difference = gputop_difference_of(pairing, measure, options->threshold_pct,
 							   gated);
-			difference->gated = gated;
+			difference->gated = gated && !difference->unreliable;
 		}
 	}
+	if (added.count)
+		gputop_order_group(part->differences + first, added.count,
+				   frame_ms ? frame_ms->value : NAN, options->threshold_pct);
 	gputop_index_free(&added);
 }
 
@@ -145,12 +152,26 @@ is_frame_time(const struct gputop_difference *difference)
 	return strncmp(difference->measure->key, "frame_ms.", strlen("frame_ms.")) == 0;
 }
 
-/* A regression comes first, then an improvement; then what the user sees; then the larger. */
-static bool
-outranks(const struct gputop_difference *a, const struct gputop_difference *b)
+/* An improvement in one statistic must not hide what looks like a regression in another. */
+static int
+urgency(const struct gputop_difference *difference, double threshold_pct)
 {
-	if (a->outcome != b->outcome)
-		return a->outcome > b->outcome;
+	bool higher_is_better =
+		difference->measure && difference->measure->flags & GPUTOP_MEASURE_HIGHER_IS_BETTER;
+	double loss = (difference->new - difference->base) * (higher_is_better ? -1 : 1);
+
+	if (difference->outcome == GPUTOP_OUTCOME_INCONCLUSIVE &&
+	    loss > fabs(difference->base) * threshold_pct / 100)
+		return 2 * GPUTOP_OUTCOME_BETTER + 1;
+	return 2 * (int)difference->outcome;
+}
+
+/* The more urgent outcome comes first; then what the user sees; then the larger change. */
+static bool
+outranks(const struct gputop_difference *a, const struct gputop_difference *b, double threshold_pct)
+{
+	if (urgency(a, threshold_pct) != urgency(b, threshold_pct))
+		return urgency(a, threshold_pct) > urgency(b, threshold_pct);
 	if (is_frame_time(a) != is_frame_time(b))
 		return is_frame_time(a);
 	return fabs(a->change_pct) > fabs(b->change_pct);
@@ -171,7 +192,7 @@ add_part(struct gputop_comparison *comparison, int which,
 		add_group(part, &pairing, group, options);
 	for (size_t i = 0; i < part->difference_count; i++) {
 		if (part->differences[i].gated && part->differences[i].outcome &&
-		    outranks(&part->differences[i], leader)) {
+		    outranks(&part->differences[i], leader, options->threshold_pct)) {
 			*leader = part->differences[i];
 			leads = true;
 		}
@@ -227,7 +248,7 @@ static char *
 check_gate(const struct gputop_comparison *comparison, const char *key)
 {
 	const struct gputop_run *empty = find_run_without_frames(comparison);
-	bool measured = false;
+	bool measured = false, unreliable = false;
 
 	for (size_t i = 0; i < comparison->part_count; i++) {
 		const struct gputop_compared *part = &comparison->parts[i];
@@ -237,11 +258,14 @@ check_gate(const struct gputop_comparison *comparison, const char *key)
 
 			if (strcmp(difference->measure->key, key) != 0)
 				continue;
-			if (difference->outcome != GPUTOP_OUTCOME_UNKNOWN)
+			if (difference->gated && difference->outcome != GPUTOP_OUTCOME_UNKNOWN)
 				return NULL;
+			unreliable |= difference->unreliable;
 			measured |= !isnan(difference->new - difference->base);
 		}
 	}
+	if (unreliable)
+		return gputop_format("in %s, " GPUTOP_UNRELIABLE_REASON, key);
 	if (measured)
 		return gputop_format("the runs are too short to tell the noise in %s", key);
 	if (empty)

@@ -9,14 +9,16 @@
 
 enum gputop_outcome {
 	GPUTOP_OUTCOME_UNKNOWN, /* a side lacks the value, or has too little to tell its noise */
-	GPUTOP_OUTCOME_SAME,    /* within the noise or the threshold */
+	GPUTOP_OUTCOME_SAME,    /* within the threshold */
+	GPUTOP_OUTCOME_INCONCLUSIVE, /* the interval holds both no change and one past the threshold
+				      */
 	GPUTOP_OUTCOME_BETTER,
 	GPUTOP_OUTCOME_WORSE,
 	GPUTOP_OUTCOME_CHANGED, /* for a measure with no better direction */
 	GPUTOP_OUTCOME_COUNT,
 };
 
-/* "unknown", "same", "better", "worse", "changed". */
+/* "unknown", "same", "inconclusive", "better", "worse", "changed". */
 extern const char *const gputop_outcome_names[GPUTOP_OUTCOME_COUNT];
 
 /* Any number here can be NAN. */
@@ -26,13 +28,15 @@ struct gputop_difference {
 	double low, high;                     /* the 95% interval of new - base */
 	double change_pct, low_pct, high_pct; /* the same, against base */
 	enum gputop_outcome outcome;
-	bool gated; /* it decides the comparison's outcome */
+	bool gated;      /* it decides the comparison's outcome */
+	bool unreliable; /* in any of the runs */
+	bool minor;      /* too small a change for a table to show */
 };
 
 /* One stream as matched across the runs, or the rest of the runs. */
 struct gputop_compared {
 	const char *title;                     /* NULL for the rest */
-	struct gputop_difference *differences; /* by group */
+	struct gputop_difference *differences; /* by group, the largest change first */
 	size_t difference_count;
 };
 

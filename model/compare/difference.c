@@ -112,6 +112,19 @@ margin(struct estimate a, struct estimate b)
 	return gputop_t_quantile(degrees_of_freedom) * sqrt(variance);
 }
 
+static bool
+is_unreliable(const struct gputop_pairing *pairing, const struct gputop_measure *like)
+{
+	for (size_t i = 0; i < pairing->base.count + pairing->new.count; i++) {
+		const struct gputop_measure *measure =
+			gputop_measures_find(gputop_pairing_part(pairing, i), like->key);
+
+		if (measure && measure->flags & GPUTOP_MEASURE_UNRELIABLE)
+			return true;
+	}
+	return false;
+}
+
 static enum gputop_outcome
 judge(const struct gputop_difference *difference, double threshold_pct, bool judged)
 {
@@ -122,9 +135,13 @@ judge(const struct gputop_difference *difference, double threshold_pct, bool jud
 
 	if (isnan(difference->low))
 		return GPUTOP_OUTCOME_UNKNOWN;
-	if ((difference->low <= 0 && difference->high >= 0) || fabs(change) <= smallest)
+	if (difference->low <= 0 && difference->high >= 0)
+		return fmax(-difference->low, difference->high) > smallest
+			       ? GPUTOP_OUTCOME_INCONCLUSIVE
+			       : GPUTOP_OUTCOME_SAME;
+	if (fabs(change) <= smallest)
 		return GPUTOP_OUTCOME_SAME;
-	if (flags & (GPUTOP_MEASURE_NEUTRAL | GPUTOP_MEASURE_UNRELIABLE) && !judged)
+	if (difference->unreliable || (flags & GPUTOP_MEASURE_NEUTRAL && !judged))
 		return GPUTOP_OUTCOME_CHANGED;
 	return (change > 0) == !!(flags & GPUTOP_MEASURE_HIGHER_IS_BETTER) ? GPUTOP_OUTCOME_BETTER
 									   : GPUTOP_OUTCOME_WORSE;
@@ -159,6 +176,7 @@ gputop_difference_of(const struct gputop_pairing *pairing, const struct gputop_m
 		.change_pct = change *to_pct,
 		.low_pct = low *to_pct,
 		.high_pct = high *to_pct,
+		.unreliable = is_unreliable(pairing, measure),
 	};
 	difference.outcome = judge(&difference, threshold_pct, judged);
 	return difference;

@@ -3,6 +3,8 @@ libviewer_a_SOURCES += \
 	model/compare/budget.h \
 	model/compare/compare.c \
 	model/compare/compare.h \
+	model/compare/culprit.c \
+	model/compare/culprit.h \
 	model/compare/difference.c \
 	model/compare/difference.h \
 	model/compare/headline.c \
@@ -12,5 +14,7 @@ libviewer_a_SOURCES += \
 	model/compare/measure_stream.c \
 	model/compare/naming.c \
 	model/compare/naming.h \
+	model/compare/order.c \
+	model/compare/order.h \
 	model/compare/run.c \
 	model/compare/source.h

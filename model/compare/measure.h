@@ -3,6 +3,10 @@
 
 #include "model/summary.h"
 
+/* Why a measure that is GPUTOP_MEASURE_UNRELIABLE cannot be judged. */
+#define GPUTOP_UNRELIABLE_REASON                                                                   \
+	"this renderer's GPU times are not reliable; judge frame_ms instead"
+
 /* A single run is cut into this many blocks to estimate its noise. */
 #define GPUTOP_BLOCKS 10U
 /* A run with more streams than this is represented by its busiest. */
@@ -31,7 +35,8 @@ enum gputop_measure_flag {
 	GPUTOP_MEASURE_NEUTRAL = 1 << 2,        /* neither direction is better */
 	GPUTOP_MEASURE_TOTAL = 1 << 3,          /* grows with the length of the run */
 	GPUTOP_MEASURE_ABSENT_IS_ZERO = 1 << 4, /* in a run that measured its group */
-	GPUTOP_MEASURE_UNRELIABLE = 1 << 5,     /* a software renderer's GPU time */
+	GPUTOP_MEASURE_UNRELIABLE = 1 << 5,     /* a software renderer's GPU time: never judged */
+	GPUTOP_MEASURE_SECONDARY = 1 << 6,      /* listed in JSON, but in no table */
 };
 
 struct gputop_measure {
@@ -85,6 +90,9 @@ void gputop_measures_free(struct gputop_measures *measures);
 /* The value of `like`'s key here, or NAN. */
 double gputop_measures_value(const struct gputop_measures *measures,
 			     const struct gputop_measure *like);
+
+/* 1 for a time in ms, 1000 for one in s, and NAN for anything else. */
+double gputop_measure_ms_per_unit(const struct gputop_measure *measure);
 
 /* Returns NULL if the run did not measure it. */
 const struct gputop_measure *gputop_measures_find(const struct gputop_measures *measures,

@@ -39,15 +39,23 @@ measure_frames(struct gputop_measures *measures, const struct gputop_stream_summ
 			   summary->duration_s);
 }
 
-/* A pass need not run in every frame, so its mean alone does not say what it costs. */
+/* A pass need not run in every frame, so tables give its time per frame and not its mean. */
 static void
 add_pass_time(const struct gputop_subject *subject, struct gputop_part part,
-	      const struct gputop_stat *stat, uint64_t frames)
+	      const struct gputop_stat *stat, double per_frame_ms)
 {
-	gputop_measure_add_stat(subject, part, stat, false);
-	part.flags &= ~LISTED;
-	gputop_measure_add_detail(subject, part, "per_frame", "per frame",
-				  stat->mean * (double)stat->count / (double)frames);
+	char *json_key = gputop_format("%s_per_frame", part.key);
+	char *label = gputop_format("%s when it runs", part.label);
+
+	gputop_measure_add_detail(subject, part, "per_frame", "", per_frame_ms);
+	gputop_measure_add(subject,
+			   (struct gputop_part){ json_key, part.label, "ms", part.flags & ~LISTED },
+			   per_frame_ms);
+	gputop_measure_add_stat(
+		subject, (struct gputop_part){ part.key, label, "ms", part.flags | SECONDARY },
+		stat, false);
+	free(json_key);
+	free(label);
 }
 
 static void
@@ -61,11 +69,12 @@ measure_passes(struct gputop_measures *measures, const struct gputop_stream_summ
 		const struct gputop_subject subject = { measures, GPUTOP_GROUP_PASSES, "passes",
 							path, ABSENT_IS_ZERO };
 
-		add_pass_time(&subject,
-			      (struct gputop_part){ "gpu_ms", "GPU", "ms", LISTED | gpu_flags },
-			      &pass->gpu_ms, summary->metrics[GPUTOP_METRIC_GPU].count);
+		add_pass_time(
+			&subject, (struct gputop_part){ "gpu_ms", "GPU", "ms", LISTED | gpu_flags },
+			&pass->gpu_ms, pass->gpu_share * summary->metrics[GPUTOP_METRIC_GPU].mean);
 		add_pass_time(&subject, (struct gputop_part){ "cpu_ms", "CPU", "ms", LISTED },
-			      &pass->cpu_ms, summary->frames - summary->lost);
+			      &pass->cpu_ms,
+			      pass->cpu_share * summary->metrics[GPUTOP_METRIC_FRAME].mean);
 		free(path);
 	}
 }

@@ -10,8 +10,8 @@ const char *const gputop_group_names[GPUTOP_GROUP_COUNT] = {
 };
 
 const char *const gputop_group_labels[GPUTOP_GROUP_COUNT] = {
-	"Frames",  "Passes", "Counters", "Hitches", "GL calls",
-	"Devices", "CPU",    "Hotspots", "Tasks",
+	"Frames", "Passes, per frame", "Counters", "Hitches", "GL calls", "Devices",
+	"CPU",    "Hotspots",          "Tasks",
 };
 
 /* Joins those of three texts that are there. */

@@ -24,6 +24,12 @@ gputop_measures_value(const struct gputop_measures *measures, const struct gputo
 											      : NAN;
 }
 
+double
+gputop_measure_ms_per_unit(const struct gputop_measure *measure)
+{
+	return strcmp(measure->unit, "ms") == 0 ? 1 : strcmp(measure->unit, "s") == 0 ? 1000 : NAN;
+}
+
 void
 gputop_measures_free(struct gputop_measures *measures)
 {

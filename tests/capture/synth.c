@@ -13,22 +13,24 @@ static const char usage[] =
 	"  -n FRAMES   200\n"
 	"  -d, -c      add the scene's details, and its CPU data\n"
 	"  -s US       make the shadows pass slower\n"
+	"  -g COUNT    add that many passes, each of 0.2 ms, which the frame waits for\n"
 	"  -r SEED     add noise\n"
 	"  -w MS       a warm-up\n"
 	"  -m          write what is in memory at the end, instead of as it goes\n"
 	"  -p FPS      add frames at this rate, ten commits a second, not at the writer's";
 
 #define FRAMES_PER_COMMIT 1000
+#define BLUR_NS (200 * GPUTOP_NS_PER_US)
 #define MAX_BACKLOG_BYTES (4 << 20)
 
 static struct scene scene;
-static int64_t frame_count = 200, warmup_ns, rate;
+static int64_t frame_count = 200, warmup_ns, rate, blur_count;
 static bool from_memory;
 
 static const char *
 parse_options(int argc, char **argv)
 {
-	for (int option; (option = getopt(argc, argv, "n:dcs:r:w:mp:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "n:dcg:s:r:w:mp:")) != -1;) {
 		int64_t value = optarg ? strtoll(optarg, NULL, 10) : 0;
 
 		switch (option) {
@@ -40,6 +42,9 @@ parse_options(int argc, char **argv)
 			break;
 		case 'c':
 			scene.cpu = true;
+			break;
+		case 'g':
+			blur_count = value;
 			break;
 		case 's':
 			scene.shadows_ns = value * GPUTOP_NS_PER_US;
@@ -79,13 +84,49 @@ pace(struct gputop_writer *writer, int64_t begin_ns)
 		usleep(1000);
 }
 
+/* Returns the first one's index. */
+static uint32_t
+name_blurs(struct gputop_context *context)
+{
+	uint32_t first = context->pass_count;
+
+	for (int i = 1; i <= blur_count; i++) {
+		char *name = gputop_format("blur %d", i);
+
+		gputop_context_add_pass(context, GPUTOP_NONE,
+					gputop_context_add_name(context, name));
+		free(name);
+	}
+	return first;
+}
+
+static void
+add_blurs(struct gputop_frame *frame, uint32_t first)
+{
+	for (uint32_t i = 0; i < blur_count; i++) {
+		/* With noise, no two frames are alike, as in a real run. */
+		int64_t gpu_ns = BLUR_NS + (scene.noise ? (frame->end_ns + i) * 7 % 9973 : 0);
+
+		*gputop_frame_add_pass(frame) = (struct gputop_frame_pass){
+			.pass = first + i,
+			.cpu_begin_ns = frame->end_ns - (blur_count - i) * BLUR_NS / 10,
+			.cpu_ns = gpu_ns / 20,
+			.gpu_begin_ns = frame->gpu_begin_ns + frame->gpu_ns,
+			.gpu_ns = gpu_ns,
+		};
+		frame->gpu_ns += gpu_ns;
+	}
+}
+
 static void
 play(struct gputop_session *session, struct gputop_writer *writer)
 {
 	int64_t per_commit = rate ? rate / 10 : FRAMES_PER_COMMIT, begin_ns = gputop_now_ns();
+	uint32_t first_blur = name_blurs(scene.stream->context);
 
+	scene.extra_cpu_ns = blur_count * BLUR_NS;
 	while (scene.frames < frame_count) {
-		scene_add_frame(&scene);
+		add_blurs(scene_add_frame(&scene), first_blur);
 		if (scene.frames % per_commit)
 			continue;
 		gputop_session_commit(session);

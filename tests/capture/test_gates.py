@@ -133,7 +133,11 @@ def test_a_change_within_the_noise_passes():
         synthesize(name, "-s", microseconds)
     result, rows = compare("a", "b", "--vs", "c", "d", status=0)
     assert rows["frame_ms.mean"]["change_pct"] > 10
-    assert "more or longer runs" in result["headline"]
+    assert result["outcome"] == rows["frame_ms.mean"]["outcome"] == "inconclusive"
+    assert "more or longer runs" in result["headline"] and not result["regression"]
+    text = gputop("compare", "--fail-inconclusive", "a", "b", "--vs", "c", "d", status=1).stdout
+    assert text.startswith("Inconclusive: ") and re.search(r"Frame mean .* inconclusive\n", text)
+    assert compare("--fail-inconclusive", "a", "a", status=0)[0]["outcome"] == "same"
     compare(*runs("base", 3), "--vs", *runs("new", 3), status=0)
 
 
@@ -141,7 +145,52 @@ def test_one_hitch_in_a_short_run_is_not_a_regression():
     synthesize("base", "-n", 60)
     synthesize("new", "-n", 60, "-d")
     result, rows = compare("base", "new", "--stat", "frame_ms.p99", status=0)
-    assert rows["frame_ms.p99"]["change_pct"] > 100 and result["outcome"] == "same"
+    assert rows["frame_ms.p99"]["change_pct"] > 100 and result["outcome"] == "inconclusive"
+
+
+def edit(name, script):
+    with closing(sqlite3.connect(name)) as db:
+        db.executescript(script)
+
+
+def test_a_better_mean_does_not_hide_a_p99_that_may_be_worse():
+    synthesize("base", "-s", 10_000)
+    synthesize("new")
+    edit("new", "UPDATE frames SET frame_ns = 100000000 WHERE frame BETWEEN 101 AND 105")
+    result, rows = compare("base", "new", status=0)
+    assert (rows["frame_ms.mean"]["outcome"], result["outcome"]) == ("better", "inconclusive")
+
+
+def test_new_passes_are_blamed_together_and_listed_first():
+    synthesize("base", "-d")
+    synthesize("new", "-d", "-g", 5)
+    result, rows = compare("base", "new", status=1)
+    assert result["headline"].endswith("in passes blur 1, blur 2, blur 3, blur 4 and blur 5")
+    assert rows["passes.blur 1.gpu_ms.per_frame"]["change"] == approx(0.2)
+    table = gputop("compare", "base", "new", status=1).stdout.split("Passes")[1].split("\n\n")[0]
+    assert [line[2:12] for line in table.splitlines()[1:6]] == [
+        f"blur {i} GPU" for i in range(1, 6)]
+    assert "shadows" not in table and "smaller changes" in table
+
+
+def test_a_pass_is_compared_by_what_it_adds_to_a_frame():
+    synthesize("base", "-d")
+    synthesize("new", "-d")
+    edit("base", "DELETE FROM frame_passes WHERE pass = 0 AND frame % 10")
+    _, rows = compare("base", "new", status=0)
+    row = rows["passes.shadows.gpu_ms.per_frame"]
+    assert (row["base"], row["new"], row["outcome"]) == (approx(0.2), approx(2), "worse")
+
+
+def test_a_software_renderers_gpu_time_is_never_judged():
+    synthesize("base", "-d")
+    synthesize("run", "-d")
+    edit("run", "UPDATE context_info SET value = 'llvmpipe' WHERE key = 'renderer';"
+                "UPDATE frames SET gpu_ns = 2 * gpu_ns")
+    for key in ("gpu_ms.mean", "passes.shadows.gpu_ms.max"):
+        assert "not reliable" in budgets(f"{key}=100", status=2).stderr
+        assert "not reliable" in gputop("compare", "--stat", key, "base", "run", status=2).stderr
+    assert compare("base", "run", status=0)[1]["gpu_ms.mean"]["outcome"] == "changed"
 
 
 def test_the_range_applies_to_each_run():
@@ -153,9 +202,8 @@ def test_the_range_applies_to_each_run():
 def test_different_settings_get_a_warning():
     synthesize("base")
     synthesize("new")
-    with closing(sqlite3.connect("new")) as db:
-        db.executescript("UPDATE frames SET width = 640, swap_interval = 1;"
-                         "UPDATE context_info SET value = 'Other' WHERE key = 'renderer'")
+    edit("new", "UPDATE frames SET width = 640, swap_interval = 1;"
+                "UPDATE context_info SET value = 'Other' WHERE key = 'renderer'")
     assert compare("base", "new", status=0)[0]["warnings"] == [
         "the renderer differs: Test GPU, model 1 in base, but Other in new",
         "the resolution differs: 1280x720 in base, but 640x720 in new",

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define MAX_GROUP_ROWS 16 /* besides the gated ones */
+#define MIN_FOLDED_ROWS 4 /* fewer minor rows than this take no more room than saying so */
 #define LABEL_COLUMNS 28
 
 enum {
@@ -26,6 +27,7 @@ struct style {
 	void (*print_line)(const char *lead, const char *text, FILE *out);
 	void (*print_title)(const char *const *cells, FILE *out);
 	void (*print_row)(const char *const *cells, bool gated, FILE *out);
+	void (*print_note)(const char *text, FILE *out); /* at the end of a table */
 	const char *legend;
 };
 
@@ -97,6 +99,12 @@ text_row(const char *const *cells, bool gated, FILE *out)
 	text_cells(gated ? "* " : "  ", cells, out);
 }
 
+static void
+text_note(const char *text, FILE *out)
+{
+	text_line("  ", text, out);
+}
+
 /* Markdown lets any punctuation be escaped, and GitHub takes an entity for no mention. */
 static void
 print_escaped(const char *text, FILE *out)
@@ -143,6 +151,12 @@ markdown_row(const char *const *cells, bool gated, FILE *out)
 }
 
 static void
+markdown_note(const char *text, FILE *out)
+{
+	markdown_row((const char *[]){ text, "", "", "", "", "" }, false, out);
+}
+
+static void
 markdown_title(const char *const *cells, FILE *out)
 {
 	fputc('\n', out);
@@ -173,7 +187,9 @@ print_difference(const struct style *style, const struct gputop_difference *diff
 				 ? gputop_strdup("")
 				 : gputop_format("%s to %s", format_pct(difference->low_pct).text,
 						 format_pct(difference->high_pct).text);
-	const char *outcome = difference->outcome > GPUTOP_OUTCOME_SAME
+	const char *outcome = difference->outcome > GPUTOP_OUTCOME_INCONCLUSIVE ||
+					      (difference->gated &&
+					       difference->outcome == GPUTOP_OUTCOME_INCONCLUSIVE)
 				      ? gputop_outcome_names[difference->outcome]
 				      : "";
 
@@ -183,69 +199,50 @@ print_difference(const struct style *style, const struct gputop_difference *diff
 	free(interval);
 }
 
-/* Times compare by their size, and other things by their share. */
-static double
-weight(const struct gputop_difference *difference)
-{
-	enum gputop_group group = difference->measure->group;
-	double size = fabs(group == GPUTOP_GROUP_COUNTERS || group == GPUTOP_GROUP_DEVICES
-				   ? difference->change_pct
-				   : difference->new - difference->base);
-
-	return isnan(size) ? 0 : size;
-}
-
 static bool
-is_blank(const struct gputop_difference *difference)
+has_no_row(const struct gputop_difference *difference)
 {
-	return !difference->gated && difference->base == 0 && difference->new == 0;
-}
-
-/* Is it among the group's largest changes? */
-static bool
-is_shown(const struct gputop_difference *difference, const struct gputop_difference *first,
-	 const struct gputop_difference *end)
-{
-	size_t larger = 0;
-
-	if (difference->gated || difference->measure->group == GPUTOP_GROUP_FRAMES)
-		return true;
-	for (const struct gputop_difference *other = first; other < end && larger < MAX_GROUP_ROWS;
-	     other++)
-		larger += !is_blank(other) &&
-			  (weight(other) > weight(difference) ||
-			   (weight(other) == weight(difference) && other < difference));
-	return larger < MAX_GROUP_ROWS;
+	return !difference->gated && (difference->measure->flags & GPUTOP_MEASURE_SECONDARY ||
+				      (difference->base == 0 && difference->new == 0));
 }
 
 static void
 print_group(const struct style *style, const char *context, const struct gputop_difference *first,
 	    const struct gputop_difference *end, FILE *out)
 {
-	char *title = gputop_format("%s%s%s", gputop_group_labels[first->measure->group],
-				    context ? ": " : "", context ? context : "");
-	size_t shown = 0, hidden = 0;
+	enum gputop_group group = first->measure->group;
+	size_t rows = 0, minor = 0, shown = 0;
 
 	for (const struct gputop_difference *difference = first; difference < end; difference++) {
-		if (is_blank(difference))
-			continue;
-		if (!is_shown(difference, first, end)) {
-			hidden++;
-			continue;
-		}
-		if (!shown++)
-			style->print_title((const char *[]){ title, "Base", "New", "Change",
-							     "95% interval", "" },
-					   out);
-		print_difference(style, difference, out);
+		rows += !has_no_row(difference);
+		minor += !has_no_row(difference) && difference->minor;
 	}
-	if (hidden) {
-		char *more = gputop_format("and %zu smaller changes, which --json lists", hidden);
+	if (!rows)
+		return;
 
-		style->print_row((const char *[]){ more, "", "", "", "", "" }, false, out);
+	char *title = gputop_format("%s%s%s", gputop_group_labels[group], context ? ": " : "",
+				    context ? context : "");
+	style->print_title((const char *[]){ title, "Base", "New", "Change", "95% interval", "" },
+			   out);
+	free(title);
+	for (const struct gputop_difference *difference = first; difference < end; difference++) {
+		bool folded =
+			shown >= MAX_GROUP_ROWS || (difference->minor && minor >= MIN_FOLDED_ROWS);
+
+		if (has_no_row(difference) ||
+		    (folded && !difference->gated && group != GPUTOP_GROUP_FRAMES))
+			continue;
+		print_difference(style, difference, out);
+		shown++;
+	}
+	if (shown < rows) {
+		char *more = gputop_format(shown ? "and %zu smaller changes, which --json lists"
+						 : "%zu rows barely changed; --json lists them",
+					   rows - shown);
+
+		style->print_note(more, out);
 		free(more);
 	}
-	free(title);
 }
 
 static void
@@ -303,7 +300,8 @@ void
 gputop_comparison_print(const struct gputop_comparison *comparison, FILE *out)
 {
 	static const struct style text = {
-		text_headline, text_line, text_title, text_row, "A row with * is a regression",
+		text_headline, text_line, text_title,
+		text_row,      text_note, "A row with * is a regression",
 	};
 
 	print(&text, comparison, out);
@@ -313,11 +311,8 @@ void
 gputop_comparison_print_markdown(const struct gputop_comparison *comparison, FILE *out)
 {
 	static const struct style markdown = {
-		markdown_headline,
-		markdown_line,
-		markdown_title,
-		markdown_row,
-		"A row in bold is a regression",
+		markdown_headline, markdown_line, markdown_title,
+		markdown_row,      markdown_note, "A row in bold is a regression",
 	};
 
 	print(&markdown, comparison, out);
