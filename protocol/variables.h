@@ -15,3 +15,5 @@
 #define GPUTOP_ENV_NO_AUDIT "GPUTOP_NO_AUDIT"
 /* The port of the server that the probe starts for GPUTOP_MODE=remote. */
 #define GPUTOP_ENV_PORT "GPUTOP_PORT"
+/* The text of --detail: "light", "auto" or "full". */
+#define GPUTOP_ENV_DETAIL "GPUTOP_DETAIL"
