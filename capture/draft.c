@@ -19,6 +19,23 @@ fail(const struct gputop_draft *draft, int code, const char *reason, struct gput
 			   reason ? reason : strerror(code));
 }
 
+/* As in `record -o ./game`, where the file's name was forgotten. */
+static bool
+is_program(const char *path)
+{
+	static const char *const magics[] = { "\177ELF", "#!", "MZ" };
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char start[4] = "";
+	bool found = false;
+
+	if (fd < 0)
+		return false;
+	for (size_t i = 0; i < GPUTOP_COUNT(magics) && pread(fd, start, sizeof(start), 0) > 0; i++)
+		found |= strncmp(start, magics[i], strlen(magics[i])) == 0;
+	close(fd);
+	return found;
+}
+
 /* A draft is locked for as long as it is written, so that a second writer does not replace it. */
 static int
 check_existing(struct gputop_draft *draft, struct gputop_error *error)
@@ -30,6 +47,9 @@ check_existing(struct gputop_draft *draft, struct gputop_error *error)
 	if (!S_ISREG(status.st_mode))
 		return fail(draft, EISDIR,
 			    S_ISDIR(status.st_mode) ? NULL : "it is not a regular file", error);
+	if (is_program(draft->path))
+		return fail(draft, EEXIST,
+			    "it is a program; -o takes the name of the file to write", error);
 
 	int fd = open(draft->path, O_WRONLY | O_CLOEXEC);
 	if (fd < 0)
@@ -87,6 +107,33 @@ gputop_draft_check_room(const struct gputop_draft *draft, int bytes, struct gput
 		return fail(draft, errno, NULL, error);
 	if (code == ENOSPC || code == EDQUOT)
 		return fail(draft, code, "the disk is full", error);
+	return 0;
+}
+
+int
+gputop_draft_check_present(const struct gputop_draft *draft, struct gputop_error *error)
+{
+	struct stat status;
+
+	if (fstat(draft->fd, &status) == 0 && status.st_nlink == 0)
+		return fail(draft, ENOENT, "it was deleted or replaced during the run", error);
+	return 0;
+}
+
+int
+gputop_draft_open_successor(const struct gputop_draft *draft, struct gputop_draft *successor,
+			    struct gputop_error *error)
+{
+	struct stat status;
+
+	*successor =
+		(struct gputop_draft){ .name = draft->name, .path = gputop_strdup(draft->path) };
+
+	int code = create_temporary(successor);
+	if (code)
+		return fail(draft, code, NULL, error);
+	if (fstat(draft->fd, &status) == 0)
+		fchmod(successor->fd, status.st_mode & ACCESSPERMS);
 	return 0;
 }
 

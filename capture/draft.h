@@ -13,12 +13,20 @@ struct gputop_draft {
 	bool replaces; /* there is a file at the path */
 };
 
-/* Creates an empty file beside `path`. Close the draft even if this fails. */
+/* Creates an empty file beside `path`, unless a program is there. Close the draft even if this
+ * fails. */
 int gputop_draft_open(struct gputop_draft *draft, const char *path, struct gputop_error *error);
 
 /* Fails unless the disk has room for this much. */
 int gputop_draft_check_room(const struct gputop_draft *draft, int bytes,
 			    struct gputop_error *error);
+
+/* Fails with -ENOENT once the file has lost its last name. */
+int gputop_draft_check_present(const struct gputop_draft *draft, struct gputop_error *error);
+
+/* Creates an empty file to replace one that was placed. Close it even if this fails. */
+int gputop_draft_open_successor(const struct gputop_draft *draft, struct gputop_draft *successor,
+				struct gputop_error *error);
 
 int gputop_draft_place(struct gputop_draft *draft, struct gputop_error *error);
 

@@ -34,7 +34,10 @@ libviewer_a_SOURCES += \
 	capture/store/database.h \
 	capture/store/header.c \
 	capture/store/header.h \
+	capture/store/integer.h \
 	capture/store/loader.c \
+	capture/store/pack.c \
+	capture/store/pack.h \
 	capture/store/reader.c \
 	capture/store/reader.h \
 	capture/store/schema.c \

@@ -102,6 +102,12 @@ struct gputop_stored_table {
 	 * listed. Then the rows of all timed tables load merged by time, with commits in between.
 	 */
 	bool timed;
+	/*
+	 * Stores many rows in one, for a timed table with dozens for each frame: see store/pack.h.
+	 * Its columns are all integers, and its key ends with a uint32_t "position" that counts the
+	 * rows of a frame from 0, in the order in which they are added.
+	 */
+	bool packed;
 	int64_t max_rows; /* a file with more is refused; 0: a million if not timed, else any */
 	/*
 	 * Each value is within its column's bounds, and text is valid UTF-8; text and numbers last

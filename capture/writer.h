@@ -22,7 +22,8 @@ bool gputop_writer_replaces(const struct gputop_writer *writer);
  */
 void gputop_writer_start(struct gputop_writer *writer);
 
-/* Fails once writing has stopped, as on a full disk. What was written before that is kept. */
+/* Fails once writing has stopped, as on a full disk. What was written before that is kept, unless
+ * the failure is -ENOENT: the file was deleted. */
 int gputop_writer_check(struct gputop_writer *writer, struct gputop_error *error);
 
 /* The size of the rows that wait for the disk; 0 once writing has stopped. */
@@ -31,6 +32,15 @@ size_t gputop_writer_backlog_bytes(struct gputop_writer *writer);
 /* Finishes the file, or removes it if the writer never started, and frees the writer. */
 int gputop_writer_close(struct gputop_writer *writer, struct gputop_error *error);
 
-/* Writes what the session holds in memory as a closed capture, and waits until that is done. */
+/*
+ * Copies what the session holds in memory, and writes it as a closed capture on a thread. The
+ * session is free to change, or go, at once.
+ */
+struct gputop_saving *gputop_saving_begin(const struct gputop_session *session, const char *path);
+bool gputop_saving_is_done(const struct gputop_saving *saving);
+/* Waits until it is done, and frees it. */
+int gputop_saving_end(struct gputop_saving *saving, struct gputop_error *error);
+
+/* Both of those at once. */
 int gputop_write_capture(const struct gputop_session *session, const char *path,
 			 struct gputop_error *error);

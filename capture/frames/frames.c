@@ -73,11 +73,14 @@ find_frame(struct gputop_loading *loading, const struct frame_key *key,
 {
 	struct gputop_stream *stream = gputop_frames_find_stream(loading->state, key->stream);
 
-	if (!stream)
+	if (!stream || !stream->frames.count)
 		return NULL;
 
-	size_t index = gputop_series_search(&stream->frames, offsetof(struct gputop_frame, number),
-					    key->number);
+	/* It is the latest, unless several frames ended at the same time. */
+	size_t index = stream->frames.count - 1;
+	if (gputop_stream_frame(stream, index)->number != key->number)
+		index = gputop_series_search(&stream->frames, offsetof(struct gputop_frame, number),
+					     key->number);
 	if (index < stream->frames.fresh || index == stream->frames.count)
 		return NULL;
 
@@ -123,6 +126,7 @@ const struct gputop_stored_table gputop_frame_call_table = {
 	GPUTOP_TABLE("frame_calls", struct call_row, call_columns),
 	.key_columns = KEY_COLUMN_COUNT + 1,
 	.timed = true,
+	.packed = true,
 	.load = load_call,
 };
 
@@ -161,6 +165,7 @@ const struct gputop_stored_table gputop_frame_pass_table = {
 	GPUTOP_TABLE("frame_passes", struct pass_row, pass_columns),
 	.key_columns = KEY_COLUMN_COUNT + 1,
 	.timed = true,
+	.packed = true,
 	.load = load_pass,
 };
 

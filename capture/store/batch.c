@@ -34,7 +34,8 @@ gputop_batch_add(struct gputop_batch *batch, const struct gputop_stored_table *t
 	entry->table = table;
 	memcpy(entry->row, row, table->row_size);
 	batch->size += size;
-	batch->value_bytes += gputop_row_copy_values(table, entry->row);
+	if (!table->packed)
+		batch->value_bytes += gputop_row_copy_values(table, entry->row);
 }
 
 void *
@@ -58,8 +59,10 @@ gputop_batch_free(struct gputop_batch *batch)
 		const struct gputop_stored_table *table;
 		void *row;
 
-		for (size_t offset = 0; (row = gputop_batch_next_row(batch, &offset, &table));)
-			gputop_row_free_values(table, row);
+		for (size_t offset = 0; (row = gputop_batch_next_row(batch, &offset, &table));) {
+			if (!table->packed)
+				gputop_row_free_values(table, row);
+		}
 		free(batch->entries);
 		free(batch);
 		batch = next;

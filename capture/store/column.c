@@ -1,6 +1,7 @@
 #include "capture/store/column.h"
 
 #include "capture/digits.h"
+#include "capture/store/integer.h"
 #include "model/text.h"
 #include "util/memory.h"
 
@@ -8,26 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const struct {
-	int64_t min, max;
-	int64_t unknown; /* what NULL stands for in an optional column */
-} integers[] = {
-	[GPUTOP_COLUMN_I64] = { INT64_MIN, INT64_MAX, GPUTOP_UNKNOWN },
-	[GPUTOP_COLUMN_U64] = { INT64_MIN, INT64_MAX, 0 },
-	[GPUTOP_COLUMN_I32] = { INT32_MIN, INT32_MAX, 0 },
-	[GPUTOP_COLUMN_U32] = { 0, UINT32_MAX, GPUTOP_NONE },
-	[GPUTOP_COLUMN_U16] = { 0, UINT16_MAX, 0 },
-	[GPUTOP_COLUMN_I8] = { INT8_MIN, INT8_MAX, 0 },
-	[GPUTOP_COLUMN_U8] = { 0, UINT8_MAX, 0 },
-	[GPUTOP_COLUMN_BOOL] = { 0, 1, 0 },
-};
-
-static bool
-is_integer(const struct gputop_stored_column *column)
-{
-	return column->type < GPUTOP_COUNT(integers);
-}
 
 static bool
 is_real(const struct gputop_stored_column *column)
@@ -38,7 +19,7 @@ is_real(const struct gputop_stored_column *column)
 const char *
 gputop_column_sql_type(const struct gputop_stored_column *column)
 {
-	return is_integer(column) ? "INTEGER" : is_real(column) ? "REAL" : "TEXT";
+	return gputop_column_is_integer(column) ? "INTEGER" : is_real(column) ? "REAL" : "TEXT";
 }
 
 bool
@@ -52,48 +33,9 @@ gputop_column_sql_absent(const struct gputop_stored_column *column)
 {
 	if (column->type == GPUTOP_COLUMN_NUMBERS)
 		return "'[]'";
-	return gputop_column_allows_null(column) ? "NULL" : is_integer(column) ? "0" : "''";
-}
-
-static bool
-in_bounds(const struct gputop_stored_column *column, int64_t value)
-{
-	if (value < integers[column->type].min || value > integers[column->type].max)
-		return false;
-	return (!column->min && !column->max) || (value >= column->min && value <= column->max);
-}
-
-static int64_t
-get_integer(enum gputop_column_type type, const void *field)
-{
-	switch (type) {
-	case GPUTOP_COLUMN_I32:
-		return *(const int32_t *)field;
-	case GPUTOP_COLUMN_U32:
-		return *(const uint32_t *)field;
-	case GPUTOP_COLUMN_U16:
-		return *(const uint16_t *)field;
-	case GPUTOP_COLUMN_I8:
-		return *(const int8_t *)field;
-	case GPUTOP_COLUMN_U8:
-	case GPUTOP_COLUMN_BOOL:
-		return *(const uint8_t *)field;
-	default:
-		return *(const int64_t *)field;
-	}
-}
-
-static void
-set_integer(enum gputop_column_type type, void *field, int64_t value)
-{
-	if (type == GPUTOP_COLUMN_I64 || type == GPUTOP_COLUMN_U64)
-		*(int64_t *)field = value;
-	else if (type == GPUTOP_COLUMN_I32 || type == GPUTOP_COLUMN_U32)
-		*(uint32_t *)field = (uint32_t)value;
-	else if (type == GPUTOP_COLUMN_U16)
-		*(uint16_t *)field = (uint16_t)value;
-	else
-		*(uint8_t *)field = (uint8_t)value;
+	return gputop_column_allows_null(column)  ? "NULL"
+	       : gputop_column_is_integer(column) ? "0"
+						  : "''";
 }
 
 /* Returns a JSON array, to be freed. */
@@ -149,11 +91,10 @@ gputop_column_bind(const struct gputop_stored_column *column, const void *row,
 {
 	const void *field = (const char *)row + column->offset;
 
-	if (is_integer(column)) {
-		int64_t value = get_integer(column->type, field);
+	if (gputop_column_is_integer(column)) {
+		int64_t value;
 
-		if (in_bounds(column, value) &&
-		    !(column->optional && value == integers[column->type].unknown))
+		if (gputop_column_get_integer(column, row, &value))
 			return sqlite3_bind_int64(statement, parameter, value) == SQLITE_OK;
 	} else if (is_real(column)) {
 		double value = column->type == GPUTOP_COLUMN_FLOAT ? *(const float *)field
@@ -188,19 +129,12 @@ unpack_real(const struct gputop_stored_column *column, sqlite3_value *value, int
 }
 
 static bool
-unpack_integer(const struct gputop_stored_column *column, sqlite3_value *value, int type,
-	       void *field)
+unpack_integer(const struct gputop_stored_column *column, sqlite3_value *value, int type, void *row)
 {
-	if (type != SQLITE_INTEGER) {
-		set_integer(column->type, field, integers[column->type].unknown);
-		return type == SQLITE_NULL && column->optional;
-	}
-
-	int64_t integer = sqlite3_value_int64(value);
-	if (!in_bounds(column, integer))
-		return false;
-	set_integer(column->type, field, integer);
-	return true;
+	if (type == SQLITE_INTEGER)
+		return gputop_column_set_integer(column, row, sqlite3_value_int64(value));
+	gputop_column_set_absent(column, row);
+	return type == SQLITE_NULL && column->optional;
 }
 
 static bool
@@ -216,18 +150,19 @@ unpack_text(const struct gputop_stored_column *column, sqlite3_value *value, int
 }
 
 const struct gputop_stored_column *
-gputop_row_unpack(const struct gputop_stored_table *table, sqlite3_value **values, void *row)
+gputop_row_unpack(const struct gputop_stored_table *table, sqlite3_value **values, size_t count,
+		  void *row)
 {
-	const struct gputop_stored_column *end = table->columns + table->column_count;
+	const struct gputop_stored_column *end = table->columns + count;
 
 	for (const struct gputop_stored_column *column = table->columns; column < end;
 	     column++, values++) {
 		void *field = (char *)row + column->offset;
 		int type = sqlite3_value_type(*values);
 
-		if (!(is_integer(column) ? unpack_integer(column, *values, type, field)
-		      : is_real(column)  ? unpack_real(column, *values, type, field)
-					 : unpack_text(column, *values, type, field)))
+		if (!(gputop_column_is_integer(column) ? unpack_integer(column, *values, type, row)
+		      : is_real(column)                ? unpack_real(column, *values, type, field)
+						       : unpack_text(column, *values, type, field)))
 			return column;
 	}
 	return NULL;

@@ -16,11 +16,13 @@ bool gputop_column_bind(const struct gputop_stored_column *column, const void *r
 			sqlite3_stmt *statement, int parameter);
 
 /*
- * Fills a row from a value for each column. Returns the first column whose value has the wrong
- * type or is out of bounds, or NULL. The row owns its text and numbers, and frees its old ones.
+ * Fills a row from the values of its first `count` columns. Returns the first whose value has the
+ * wrong type or is out of bounds, or NULL. The row owns its text and numbers, and frees its old
+ * ones.
  */
 const struct gputop_stored_column *gputop_row_unpack(const struct gputop_stored_table *table,
-						     sqlite3_value **values, void *row);
+						     sqlite3_value **values, size_t count,
+						     void *row);
 
 /* Replaces a row's text and numbers by copies that it owns, and returns their size. */
 size_t gputop_row_copy_values(const struct gputop_stored_table *table, void *row);

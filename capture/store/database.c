@@ -3,6 +3,7 @@
 #include "capture/section.h"
 #include "capture/store/column.h"
 #include "capture/store/header.h"
+#include "capture/store/pack.h"
 #include "capture/store/schema.h"
 #include "util/memory.h"
 
@@ -13,10 +14,12 @@
 
 #define CHECKPOINT_INTERVAL_NS (500 * GPUTOP_NS_PER_MS)
 #define READER_PATIENCE_MS 10000
+#define CLOSING_PATIENCE_MS 500
 
 struct gputop_insert {
 	const struct gputop_stored_table *table;
 	sqlite3_stmt *statement;
+	char *items; /* room for a pack, if the table has them */
 	bool warned;
 };
 
@@ -100,10 +103,11 @@ gputop_database_open(struct gputop_database *database, const char *path, struct 
 	if (!connect_to(database, path))
 		return fail(database, error);
 	sqlite3_busy_timeout(database->db, READER_PATIENCE_MS);
-	if (!run(database,
-		 sqlite3_mprintf("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 0;"
-				 "PRAGMA max_page_count = %lld",
-				 (long long)(GPUTOP_MAX_FILE_BYTES / GPUTOP_PAGE_BYTES))))
+	/* Being killed must not leave the switch's own journal, which readers cannot roll back. */
+	if (!run(database, sqlite3_mprintf("PRAGMA journal_mode = OFF; PRAGMA journal_mode = WAL;"
+					   "PRAGMA wal_autocheckpoint = 0;"
+					   "PRAGMA max_page_count = %lld",
+					   (long long)(GPUTOP_MAX_FILE_BYTES / GPUTOP_PAGE_BYTES))))
 		return fail(database, error);
 	return 0;
 }
@@ -123,26 +127,60 @@ find_insert(struct gputop_database *database, const struct gputop_stored_table *
 	sqlite3_free(sql);
 	if (!insert.statement)
 		return NULL;
+	if (table->packed)
+		insert.items = gputop_alloc(GPUTOP_PACK_ITEMS + 1, gputop_pack_item_bytes(table));
 	*GPUTOP_APPEND(database->inserts, database->insert_count) = insert;
 	return &database->inserts[database->insert_count - 1];
 }
 
-static bool
-insert_row(struct gputop_insert *insert, const void *row)
+static void
+warn_of_value(struct gputop_insert *insert, const struct gputop_stored_column *column)
 {
-	const struct gputop_stored_table *table = insert->table;
+	if (!insert->warned)
+		gputop_log("the capture leaves out a row of %s, whose %s is out of range",
+			   insert->table->name, column->name);
+	insert->warned = true;
+}
 
-	for (size_t i = 0; i < table->column_count; i++) {
-		if (gputop_column_bind(&table->columns[i], row, insert->statement, (int)i + 1))
-			continue;
-		if (!insert->warned)
-			gputop_log("the capture leaves out a row of %s, whose %s is out of range",
-				   table->name, table->columns[i].name);
-		insert->warned = true;
-		return true;
+static bool
+bind_columns(struct gputop_insert *insert, const void *row, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct gputop_stored_column *column = &insert->table->columns[i];
+
+		if (!gputop_column_bind(column, row, insert->statement, (int)i + 1)) {
+			warn_of_value(insert, column);
+			return false;
+		}
 	}
-	sqlite3_step(insert->statement);
-	return sqlite3_reset(insert->statement) == SQLITE_OK;
+	return true;
+}
+
+/* Takes the rest of the pack that `row` begins from the batch, at `*offset`. */
+static bool
+bind_pack(struct gputop_insert *insert, const void *row, const struct gputop_batch *batch,
+	  size_t *offset)
+{
+	const struct gputop_stored_table *table = insert->table, *next_table = table;
+	char *end = insert->items;
+
+	if (!bind_columns(insert, row, table->key_columns))
+		return false;
+	for (size_t count = 0, after = *offset;
+	     row && next_table == table && count < GPUTOP_PACK_ITEMS &&
+	     *gputop_pack_position(table, row) % GPUTOP_PACK_ITEMS == count;
+	     count++, row = gputop_batch_next_row(batch, &after, &next_table)) {
+		*end++ = count ? ',' : '[';
+
+		const struct gputop_stored_column *bad = gputop_pack_put(table, row, &end);
+		if (bad)
+			warn_of_value(insert, bad);
+		*offset = after;
+	}
+	*end++ = ']';
+	return *insert->items == '[' &&
+	       sqlite3_bind_text(insert->statement, (int)table->key_columns + 1, insert->items,
+				 (int)(end - insert->items), SQLITE_STATIC) == SQLITE_OK;
 }
 
 static bool
@@ -155,7 +193,13 @@ insert_batch(struct gputop_database *database, const struct gputop_batch *batch)
 	for (size_t offset = 0; (row = gputop_batch_next_row(batch, &offset, &table));) {
 		if (!insert || insert->table != table)
 			insert = find_insert(database, table);
-		if (!insert || !insert_row(insert, row))
+		if (!insert)
+			return false;
+		if (!(table->packed ? bind_pack(insert, row, batch, &offset)
+				    : bind_columns(insert, row, table->column_count)))
+			continue;
+		sqlite3_step(insert->statement);
+		if (sqlite3_reset(insert->statement) != SQLITE_OK)
 			return false;
 	}
 	return true;
@@ -191,9 +235,23 @@ leave_log(const struct gputop_database *database)
 	for (int waited_ms = 0;; waited_ms += sqlite3_sleep(20)) {
 		if (run(database, sqlite3_mprintf("PRAGMA journal_mode = MEMORY")))
 			return true;
-		if (sqlite3_errcode(database->db) != SQLITE_BUSY || waited_ms >= READER_PATIENCE_MS)
+		if (sqlite3_errcode(database->db) != SQLITE_BUSY ||
+		    waited_ms >= CLOSING_PATIENCE_MS)
 			return false;
 	}
+}
+
+int
+gputop_database_move(struct gputop_database *database, const char *path, struct gputop_error *error)
+{
+	char *uri = gputop_sql_uri(path, "mode=rw");
+	bool copied = run(database, sqlite3_mprintf("VACUUM INTO %Q", uri));
+
+	sqlite3_free(uri);
+	if (!copied)
+		return fail(database, error);
+	gputop_database_close(database);
+	return connect_to(database, path) ? 0 : fail(database, error);
 }
 
 int
@@ -202,8 +260,11 @@ gputop_database_seal(struct gputop_database *database, int fd, struct gputop_err
 	struct gputop_header header;
 	uint32_t checksum = 0;
 
-	if (!leave_log(database))
-		return fail(database, error);
+	if (!leave_log(database)) {
+		int result = fail(database, error);
+
+		return sqlite3_errcode(database->db) == SQLITE_BUSY ? -EBUSY : result;
+	}
 
 	int result = gputop_header_read(fd, &header);
 	if (result == 0)
@@ -222,8 +283,10 @@ gputop_database_seal(struct gputop_database *database, int fd, struct gputop_err
 void
 gputop_database_close(struct gputop_database *database)
 {
-	for (size_t i = 0; i < database->insert_count; i++)
+	for (size_t i = 0; i < database->insert_count; i++) {
 		sqlite3_finalize(database->inserts[i].statement);
+		free(database->inserts[i].items);
+	}
 	free(database->inserts);
 	sqlite3_close(database->db);
 	*database = (struct gputop_database){ .name = database->name };

@@ -25,7 +25,14 @@ int gputop_database_open(struct gputop_database *database, const char *path,
 int gputop_database_write(struct gputop_database *database, const struct gputop_batch *batches,
 			  struct gputop_error *error);
 
-/* Makes the capture one file, with its checksum. `fd` is that file, open for reading. */
+/* Goes on in a copy, in the empty file at `path`. */
+int gputop_database_move(struct gputop_database *database, const char *path,
+			 struct gputop_error *error);
+
+/*
+ * Makes the capture one file, with its checksum. `fd` is that file, open for reading. Returns
+ * -EBUSY while another program has it open.
+ */
 int gputop_database_seal(struct gputop_database *database, int fd, struct gputop_error *error);
 
 void gputop_database_close(struct gputop_database *database);

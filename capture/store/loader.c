@@ -100,7 +100,7 @@ load_timed(struct loader *loader, struct gputop_error *error)
 	int result = 0;
 
 	session->end_ns = session->start_ns;
-	for (size_t rows = 0; result == 0; rows++) {
+	for (int64_t rows = 0; result == 0;) {
 		if (!cursor || !cursor->row || row_time(cursor) >= until_ns)
 			cursor = earliest(loader, &until_ns);
 		if (!cursor)
@@ -118,7 +118,9 @@ load_timed(struct loader *loader, struct gputop_error *error)
 		last_ns = row_time(cursor);
 		if (last_ns > session->end_ns && last_ns <= GPUTOP_MAX_TIME_NS)
 			session->end_ns = last_ns;
+		rows -= cursor->row_number;
 		result = gputop_cursor_load(cursor, error);
+		rows += cursor->row_number;
 	}
 	if (end_ns > session->end_ns)
 		session->end_ns = end_ns;

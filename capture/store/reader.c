@@ -2,6 +2,7 @@
 
 #include "capture/store/column.h"
 #include "capture/store/header.h"
+#include "capture/store/pack.h"
 #include "capture/store/schema.h"
 #include "util/memory.h"
 
@@ -74,8 +75,9 @@ unpack_row(sqlite3_context *call, int count, sqlite3_value **values)
 {
 	struct gputop_cursor *cursor = ((struct gputop_reader *)sqlite3_user_data(call))->stepping;
 
-	if ((size_t)count == cursor->table->column_count)
-		cursor->bad_column = gputop_row_unpack(cursor->table, values, cursor->row);
+	if ((size_t)count <= cursor->table->column_count)
+		cursor->bad_column =
+			gputop_row_unpack(cursor->table, values, (size_t)count, cursor->row);
 }
 
 /* The settings are those of https://www.sqlite.org/security.html. */
@@ -227,24 +229,28 @@ drop_row(struct gputop_cursor *cursor)
 }
 
 static int
+bad_value(const struct gputop_cursor *cursor, struct gputop_error *error)
+{
+	const struct gputop_stored_column *bad = cursor->bad_column;
+	char *fault = bad->min || bad->max
+			      ? gputop_format("is not a whole number from %" PRId64 " to %" PRId64,
+					      bad->min, bad->max)
+			      : gputop_strdup("has an impossible value");
+	int result = bad_row(cursor, bad->name, fault, error);
+
+	free(fault);
+	return result;
+}
+
+static int
 step(struct gputop_cursor *cursor, struct gputop_error *error)
 {
-	const struct gputop_stored_column *bad;
-
 	cursor->reader->stepping = cursor;
 	cursor->row_number++;
 
 	int result = sqlite3_step(cursor->statement);
-	if ((bad = cursor->bad_column)) {
-		char *fault = bad->min || bad->max
-				      ? gputop_format("is not a whole number from %" PRId64
-						      " to %" PRId64,
-						      bad->min, bad->max)
-				      : gputop_strdup("has an impossible value");
-		result = bad_row(cursor, bad->name, fault, error);
-		free(fault);
-		return result;
-	}
+	if (cursor->bad_column)
+		return bad_value(cursor, error);
 	if (result == SQLITE_DONE)
 		drop_row(cursor);
 	else if (result != SQLITE_ROW)
@@ -276,20 +282,32 @@ is_stored_in_order(const struct gputop_cursor *cursor)
 	return sqlite3_stmt_status(cursor->statement, SQLITE_STMTSTATUS_SORT, false) == 0;
 }
 
+/* Version 1 stored every table plainly. */
+static bool
+has_packs(const struct gputop_reader *reader, const struct gputop_stored_table *table)
+{
+	char *name = gputop_format("%s" GPUTOP_PACK_SUFFIX, table->name);
+	bool found = !gputop_sql_predates(reader->db, 2, name, NULL);
+
+	free(name);
+	return found;
+}
+
 int
 gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
 		   const struct gputop_stored_table *table, struct gputop_loading loading,
 		   struct gputop_error *error)
 {
 	*cursor = (struct gputop_cursor){ reader, table, loading };
-	if (gputop_sql_predates(reader->db, table->since, table->name, NULL))
+	cursor->packed = table->packed && has_packs(reader, table);
+	if (!cursor->packed && gputop_sql_predates(reader->db, table->since, table->name, NULL))
 		return 0;
 
 	int result = check_row_count(reader, table, error);
 	if (result < 0)
 		return result;
 
-	char *sql = gputop_sql_select(reader->db, table, UNPACK_FUNCTION);
+	char *sql = gputop_sql_select(reader->db, table, cursor->packed, UNPACK_FUNCTION);
 	sqlite3_prepare_v2(reader->db, sql, -1, &cursor->statement, NULL);
 	sqlite3_free(sql);
 	if (!cursor->statement)
@@ -302,12 +320,43 @@ gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
 	return result;
 }
 
+static int
+load_row(struct gputop_cursor *cursor, struct gputop_error *error)
+{
+	if (cursor->table->load(&cursor->loading, cursor->row))
+		return 0;
+	return bad_row(cursor, "the values", "do not fit the other rows", error);
+}
+
+static int
+load_pack(struct gputop_cursor *cursor, struct gputop_error *error)
+{
+	const char *next = (const char *)sqlite3_column_text(cursor->statement, 1);
+	int result = 0;
+
+	for (unsigned i = 0; result == 0 && next && i < GPUTOP_PACK_ITEMS; i++) {
+		if (*next++ != (i ? ',' : '['))
+			break;
+		if (*next == 'n' && strncmp(next, "null", 4) == 0)
+			next += 4;
+		else if ((cursor->bad_column = gputop_pack_get(cursor->table, &next, cursor->row)))
+			return bad_value(cursor, error);
+		else
+			result = load_row(cursor, error);
+		if (next[0] == ']' && !next[1])
+			return result;
+		++*gputop_pack_position(cursor->table, cursor->row);
+		cursor->row_number++;
+	}
+	return result < 0 ? result : bad_row(cursor, "the pack", "is malformed", error);
+}
+
 int
 gputop_cursor_load(struct gputop_cursor *cursor, struct gputop_error *error)
 {
-	if (!cursor->table->load(&cursor->loading, cursor->row))
-		return bad_row(cursor, "the values", "do not fit the other rows", error);
-	return step(cursor, error);
+	int result = (cursor->packed ? load_pack : load_row)(cursor, error);
+
+	return result < 0 ? result : step(cursor, error);
 }
 
 void

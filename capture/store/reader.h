@@ -25,6 +25,7 @@ struct gputop_cursor {
 	const struct gputop_stored_table *table;
 	struct gputop_loading loading;
 	sqlite3_stmt *statement;
+	bool packed;        /* in this file: `row` then has only the key of the next pack */
 	void *row;          /* the next to load; NULL after the last */
 	int64_t row_number; /* from 1 */
 	const struct gputop_stored_column *bad_column;
@@ -44,7 +45,7 @@ int gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reade
 		       const struct gputop_stored_table *table, struct gputop_loading loading,
 		       struct gputop_error *error);
 
-/* Hands the row to its table's load(), and reads the next. */
+/* Hands the row, or each in its pack, to its table's load(), and reads the next. */
 int gputop_cursor_load(struct gputop_cursor *cursor, struct gputop_error *error);
 
 void gputop_cursor_close(struct gputop_cursor *cursor);

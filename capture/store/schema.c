@@ -1,6 +1,7 @@
 #include "capture/store/schema.h"
 
 #include "capture/store/column.h"
+#include "capture/store/pack.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -24,6 +25,9 @@ append_identifier(sqlite3_str *sql, const char *name)
 char *
 gputop_sql_create(const struct gputop_stored_table *table)
 {
+	if (table->packed)
+		return gputop_pack_sql_create(table);
+
 	sqlite3_str *sql = sqlite3_str_new(NULL);
 
 	sqlite3_str_appendf(sql, "CREATE TABLE %s (", table->name);
@@ -48,8 +52,9 @@ gputop_sql_insert(const struct gputop_stored_table *table)
 {
 	sqlite3_str *sql = sqlite3_str_new(NULL);
 
-	sqlite3_str_appendf(sql, "INSERT OR REPLACE INTO %s VALUES (?", table->name);
-	for (size_t i = 1; i < table->column_count; i++)
+	sqlite3_str_appendf(sql, "INSERT OR REPLACE INTO %s%s VALUES (?", table->name,
+			    table->packed ? GPUTOP_PACK_SUFFIX : "");
+	for (size_t i = 1; i < (table->packed ? table->key_columns + 1 : table->column_count); i++)
 		sqlite3_str_appendall(sql, ", ?");
 	sqlite3_str_appendall(sql, ")");
 	return sqlite3_str_finish(sql);
@@ -63,12 +68,13 @@ gputop_sql_predates(sqlite3 *db, int since, const char *table, const char *colum
 }
 
 char *
-gputop_sql_select(sqlite3 *db, const struct gputop_stored_table *table, const char *function)
+gputop_sql_select(sqlite3 *db, const struct gputop_stored_table *table, bool packed,
+		  const char *function)
 {
 	sqlite3_str *sql = sqlite3_str_new(NULL);
 
 	sqlite3_str_appendf(sql, "SELECT %s(", function);
-	for (size_t i = 0; i < table->column_count; i++) {
+	for (size_t i = 0; i < (packed ? table->key_columns : table->column_count); i++) {
 		const struct gputop_stored_column *column = &table->columns[i];
 
 		sqlite3_str_appendall(sql, i ? ", " : "");
@@ -77,7 +83,8 @@ gputop_sql_select(sqlite3 *db, const struct gputop_stored_table *table, const ch
 		else
 			sqlite3_str_appendf(sql, "[%s]", column->name);
 	}
-	sqlite3_str_appendf(sql, ") FROM %s ORDER BY %s", table->name,
+	sqlite3_str_appendf(sql, ")%s FROM %s%s ORDER BY %s", packed ? ", [items]" : "",
+			    table->name, packed ? GPUTOP_PACK_SUFFIX : "",
 			    table->key_columns ? "" : "rowid");
 	append_names(sql, table, table->key_columns);
 	return sqlite3_str_finish(sql);

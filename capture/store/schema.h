@@ -14,9 +14,12 @@
 /* Each returns text for sqlite3_free(). */
 char *gputop_sql_create(const struct gputop_stored_table *table);
 char *gputop_sql_insert(const struct gputop_stored_table *table);
-/* Gives one value for each row: `function` of its columns, with unknown for those that `db` lacks.
+/*
+ * Gives `function` of each row's columns, with unknown for those that `db` lacks; or, if the table
+ * is `packed` there, of each pack's key, and then its items.
  */
-char *gputop_sql_select(sqlite3 *db, const struct gputop_stored_table *table, const char *function);
+char *gputop_sql_select(sqlite3 *db, const struct gputop_stored_table *table, bool packed,
+			const char *function);
 
 /* Is a table, or one of its columns, both newer than the first version and absent from `db`? */
 bool gputop_sql_predates(sqlite3 *db, int since, const char *table, const char *column);

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -27,6 +28,7 @@ struct gputop_writer {
 	bool has_rows;
 	bool started;
 	pthread_t thread;
+	atomic_bool finished;
 	struct gputop_database database; /* the thread's, once it runs */
 
 	pthread_mutex_t lock; /* guards the rest */
@@ -143,26 +145,54 @@ dequeue(struct gputop_writer *writer)
 	return batch;
 }
 
-/* The file gets its tables before its name, so that whatever has the name can be read. */
-static int
-create_database(struct gputop_draft *draft, struct gputop_database *database,
-		struct gputop_error *error)
+static void
+remove_logs(const struct gputop_draft *draft)
 {
 	static const char *const suffixes[] = { "-wal", "-shm", "-journal" };
-	int result = gputop_database_create(database, draft->temporary, error);
 
-	if (result < 0)
-		return result;
-	/* SQLite would take what a killed recorder left behind for part of the new file. */
 	for (size_t i = 0; i < GPUTOP_COUNT(suffixes); i++) {
 		char *path = gputop_format("%s%s", draft->path, suffixes[i]);
 
 		unlink(path);
 		free(path);
 	}
+}
 
+/* The file gets its tables before its name, so that whatever has the name can be read. */
+static int
+create_database(struct gputop_draft *draft, struct gputop_database *database,
+		struct gputop_error *error)
+{
+	int result = gputop_database_create(database, draft->temporary, error);
+
+	if (result < 0)
+		return result;
+	/* SQLite would take what a killed recorder left behind for part of the new file. */
+	remove_logs(draft);
 	result = gputop_draft_place(draft, error);
 	return result < 0 ? result : gputop_database_open(database, draft->path, error);
+}
+
+/* A file cannot be closed under a reader, even an idle one. It keeps that file, and a copy is
+ * closed. */
+static int
+seal_copy(const struct gputop_draft *draft, struct gputop_database *database,
+	  struct gputop_error *error)
+{
+	struct gputop_draft copy;
+	int result = gputop_draft_open_successor(draft, &copy, error);
+
+	if (result == 0)
+		result = gputop_database_move(database, copy.temporary, error);
+	if (result == 0)
+		result = gputop_database_seal(database, copy.fd, error);
+	gputop_database_close(database);
+	if (result == 0)
+		result = gputop_draft_place(&copy, error);
+	if (result == 0)
+		remove_logs(draft);
+	gputop_draft_close(&copy);
+	return result;
 }
 
 static void *
@@ -175,19 +205,25 @@ write_batches(void *data)
 	for (struct gputop_batch *batch; result == 0 && (batch = dequeue(writer));) {
 		result = gputop_database_write(&writer->database, batch, &error);
 		gputop_batch_free(batch);
+		if (result == 0)
+			result = gputop_draft_check_present(&writer->draft, &error);
 	}
 	if (result == 0)
 		result = gputop_database_seal(&writer->database, writer->draft.fd, &error);
+	if (result == -EBUSY)
+		result = seal_copy(&writer->draft, &writer->database, &error);
 	if (result < 0)
 		set_failure(writer, result, &error);
 	gputop_database_close(&writer->database);
+	atomic_store(&writer->finished, true);
 	return NULL;
 }
 
 static void
 writer_free(struct gputop_writer *writer)
 {
-	gputop_session_remove_consumer(writer->session, writer);
+	if (writer->session)
+		gputop_session_remove_consumer(writer->session, writer);
 	gputop_batch_free(writer->queue);
 	gputop_states_free(writer->states);
 	gputop_draft_close(&writer->draft);
@@ -195,14 +231,12 @@ writer_free(struct gputop_writer *writer)
 	free(writer);
 }
 
-int
-gputop_writer_open(struct gputop_session *session, const char *path, struct gputop_writer **opened,
-		   struct gputop_error *error)
+static struct gputop_writer *
+writer_new(const char *path)
 {
 	struct gputop_writer *writer = gputop_alloc(1, sizeof(*writer));
 
 	*writer = (struct gputop_writer){
-		.session = session,
 		.name = gputop_strdup(path),
 		.states = gputop_states_new(),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -210,7 +244,14 @@ gputop_writer_open(struct gputop_session *session, const char *path, struct gput
 		.queue_end = &writer->queue,
 	};
 	writer->database.name = writer->name;
+	return writer;
+}
 
+int
+gputop_writer_open(struct gputop_session *session, const char *path, struct gputop_writer **opened,
+		   struct gputop_error *error)
+{
+	struct gputop_writer *writer = writer_new(path);
 	int result = gputop_draft_open(&writer->draft, writer->name, error);
 	if (result == 0)
 		result = gputop_draft_check_room(&writer->draft, MIN_ROOM_BYTES, error);
@@ -218,6 +259,7 @@ gputop_writer_open(struct gputop_session *session, const char *path, struct gput
 		writer_free(writer);
 		return result;
 	}
+	writer->session = session;
 	gputop_session_add_consumer(session, (struct gputop_consumer){ consume, writer });
 	*opened = writer;
 	return 0;
@@ -279,25 +321,47 @@ gputop_writer_close(struct gputop_writer *writer, struct gputop_error *error)
 	return result;
 }
 
+/* A writer that has one batch, and no session. */
+struct gputop_saving {
+	struct gputop_writer *writer;
+};
+
+struct gputop_saving *
+gputop_saving_begin(const struct gputop_session *session, const char *path)
+{
+	struct gputop_saving *saving = gputop_alloc(1, sizeof(*saving));
+	struct gputop_writer *writer = saving->writer = writer_new(path);
+	struct gputop_error error;
+	int result = gputop_draft_open(&writer->draft, writer->name, &error);
+
+	if (result < 0) {
+		set_failure(writer, result, &error);
+		return saving;
+	}
+	enqueue(writer, collect_rows(session, writer->states, true));
+	writer->closing = true;
+	gputop_writer_start(writer);
+	return saving;
+}
+
+bool
+gputop_saving_is_done(const struct gputop_saving *saving)
+{
+	return !saving->writer->started || atomic_load(&saving->writer->finished);
+}
+
+int
+gputop_saving_end(struct gputop_saving *saving, struct gputop_error *error)
+{
+	struct gputop_writer *writer = saving->writer;
+
+	free(saving);
+	return gputop_writer_close(writer, error);
+}
+
 int
 gputop_write_capture(const struct gputop_session *session, const char *path,
 		     struct gputop_error *error)
 {
-	struct gputop_database database = { .name = path };
-	struct gputop_draft draft;
-	void **states = gputop_states_new();
-	struct gputop_batch *batch = collect_rows(session, states, true);
-	int result = gputop_draft_open(&draft, path, error);
-
-	if (result == 0)
-		result = create_database(&draft, &database, error);
-	if (result == 0)
-		result = gputop_database_write(&database, batch, error);
-	if (result == 0)
-		result = gputop_database_seal(&database, draft.fd, error);
-	gputop_database_close(&database);
-	gputop_draft_close(&draft);
-	gputop_batch_free(batch);
-	gputop_states_free(states);
-	return result;
+	return gputop_saving_end(gputop_saving_begin(session, path), error);
 }

@@ -2,6 +2,8 @@
 #include "capture/writer.h"
 #include "launcher/files/files.h"
 
+#include <errno.h>
+
 /*
  * A program that cannot find a library or a display is gone within this time. An existing file
  * stays until then, unless a frame comes first.
@@ -89,8 +91,9 @@ close_recorder(void *state, struct gputop_live *live, struct gputop_error *error
 
 	int result = gputop_writer_close(recorder->writer, &failure);
 	if (result < 0)
-		return gputop_fail(error, result, "%s. What was written until then is kept",
-				   failure.message);
+		return gputop_fail(error, result, "%s%s", failure.message,
+				   result == -ENOENT ? ""
+						     : ". What was written until then is kept");
 	return 0;
 }
 

@@ -60,6 +60,16 @@ def test_a_capture_reports_what_the_live_session_did(flags):
     assert_close(report("run"), live, 1e-9)
 
 
+def test_packed_rows_read_as_rows_in_sql():
+    live = synthesize("run", "-d", "-g", 42, "-r", 1, "-n", 20)
+    assert_close(report("run"), live, 1e-9)
+    assert query("run", "SELECT count(*), max(position) FROM frame_passes") == [(20 * 45, 44)]
+    assert query("run", "SELECT count(*) FROM frame_passes_packed") == [(20 * 3,)]
+    synthesize("run", "-d", "-n", 2)
+    assert query("run", "SELECT * FROM frame_passes WHERE frame = 2")[1][:8] == (
+        1000_020_000_000, 1, 2, 1, 1, 1000_011_000_000, 2_000_000, 1000_013_000_000)
+
+
 def test_frames_that_had_left_memory_are_not_lost_frames():
     synthesize("run", "-m", "-n", 90_000)
     context, = report("run")["contexts"]
@@ -147,7 +157,7 @@ def test_the_manuals_queries_run_and_it_names_every_table():
     assert queries
     for sql in queries:
         assert run("sqlite3", "-readonly", "run.gputop", sql).stdout, sql
-    for name, in query("run.gputop", "SELECT name FROM sqlite_master"):
+    for name, in query("run.gputop", "SELECT name FROM sqlite_master WHERE type != 'trigger'"):
         assert f"`{name}`" in manual
 
 

@@ -204,6 +204,37 @@ def test_a_capture_that_is_being_written_is_not_replaced():
     assert not [notice for notice in report("run")["notices"] if notice["topic"] == "run"]
 
 
+@pytest.mark.parametrize("command", [["record", "-o", "./game"], ["report", "-o", "game", "run"]])
+def test_a_program_is_not_overwritten(command):
+    synthesize("run")
+    for content in (Path(CLIENT).read_bytes(), b"#!/bin/sh\n"):
+        Path("game").write_bytes(content)
+        assert "it is a program" in gputop(*command, status=2).stderr
+        assert Path("game").read_bytes() == content and sorted(os.listdir()) == ["game", "run"]
+
+
+def test_a_capture_that_is_deleted_mid_run_is_an_error():
+    script = "until [ -e run ]; do sleep 0.05; done; rm run"
+    errors = gputop("record", "-o", "run", "--", "sh", "-c", script, status=2).stderr
+    assert "cannot write run: it was deleted" in errors and "is kept" not in errors
+
+
+@pytest.mark.parametrize("begin", ["", "BEGIN"])
+def test_a_reader_that_stays_does_not_keep_a_capture_from_closing(begin):
+    with background(GPUTOP, "record", "-o", "run", "--", *FOREVER,
+                    stdout=subprocess.DEVNULL) as recorder:
+        wait_for(lambda: recorded_frames() > 0, "frames in the capture")
+        with closing(sqlite3.connect("file:run?mode=ro", uri=True)) as db:
+            db.execute(begin)
+            seen, = db.execute("SELECT count(*) FROM frames").fetchone()
+            wait_for(lambda: recorded_frames() > seen, "more frames")
+            recorder.terminate()
+            assert recorder.wait() != 2
+    result = report("run")
+    assert not [notice for notice in result["notices"] if notice["topic"] == "run"]
+    assert result["contexts"][0]["frames"] > seen and not list(Path().glob("run-*"))
+
+
 def test_files_that_are_no_capture():
     Path("empty").touch()
     Path("noise").write_bytes(random.Random(1).randbytes(100_000))
@@ -265,6 +296,10 @@ def test_an_edited_capture_is_read_from_its_rows_and_labelled():
     ("UPDATE frames SET frame = 1 WHERE frame = 7", "do not fit"),
     ("UPDATE frame_passes SET pass = 3", "frame_passes"),
     ("UPDATE frame_calls SET name = 1000", "frame_calls"),
+    ("UPDATE frame_passes SET gpu_ns = -1 WHERE frame = 2", "row 4 of frame_passes, gpu_ns"),
+    ("UPDATE frame_passes_packed SET items = '[[0,1,1,1]]'", "gpu_ns"),
+    ("UPDATE frame_passes_packed SET items = items || ']'", "malformed"),
+    ("UPDATE frame_passes_packed SET items = ''", "malformed"),
     ("UPDATE frame_counters SET numbers = '[1,2,3,4]'", "frame_counters"),
     ("UPDATE frame_counters SET numbers = '[1,,3]'", "numbers"),
     ("UPDATE passes SET parent = pass", "passes"),

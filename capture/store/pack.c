@@ -1,0 +1,165 @@
+#include "capture/store/pack.h"
+
+#include "capture/digits.h"
+#include "capture/store/integer.h"
+
+#include <string.h>
+
+#define MAX_DIGITS 19 /* of an int64_t */
+
+static bool
+is_time(const struct gputop_stored_column *column)
+{
+	return column->min == -GPUTOP_MAX_TIME_NS;
+}
+
+static void
+append_keys(sqlite3_str *sql, const struct gputop_stored_table *table, size_t count,
+	    const char *format)
+{
+	for (size_t i = 0; i < count; i++)
+		sqlite3_str_appendf(sql, format, table->columns[i].name, table->columns[i].name);
+}
+
+static void
+append_view(sqlite3_str *sql, const struct gputop_stored_table *table)
+{
+	size_t keys = table->key_columns;
+
+	sqlite3_str_appendf(sql, "CREATE VIEW %s AS SELECT", table->name);
+	append_keys(sql, table, keys - 1, "\n  pack.%s AS %s,");
+	sqlite3_str_appendall(sql, "\n  pack.position + item.key AS position");
+	for (size_t i = keys; i < table->column_count; i++) {
+		const struct gputop_stored_column *column = &table->columns[i];
+
+		sqlite3_str_appendall(sql, ",\n  ");
+		if (is_time(column))
+			sqlite3_str_appendf(sql, "pack.%s + ", table->columns[0].name);
+		sqlite3_str_appendf(sql, "json_extract(item.value, '$[%d]') AS %s", (int)(i - keys),
+				    column->name);
+	}
+	sqlite3_str_appendf(sql,
+			    "\nFROM %s" GPUTOP_PACK_SUFFIX " AS pack, json_each(pack.items) AS item"
+			    " WHERE item.type = 'array';\n",
+			    table->name);
+}
+
+/* So that a script that trims or corrects a capture can treat the view as a table. */
+static void
+append_trigger(sqlite3_str *sql, const struct gputop_stored_table *table, bool deletes)
+{
+	const char *event = deletes ? "delete" : "update";
+
+	sqlite3_str_appendf(sql,
+			    "CREATE TRIGGER %s_%s INSTEAD OF %s ON %s BEGIN\n"
+			    "  UPDATE %s" GPUTOP_PACK_SUFFIX " SET items = json_replace(items, "
+			    "'$[' || (OLD.position - position) || ']', %s",
+			    table->name, event, event, table->name, table->name,
+			    deletes ? "NULL" : "json_array(");
+	for (size_t i = table->key_columns; !deletes && i < table->column_count; i++) {
+		sqlite3_str_appendf(sql, "NEW.%s", table->columns[i].name);
+		if (is_time(&table->columns[i]))
+			sqlite3_str_appendf(sql, " - OLD.%s", table->columns[0].name);
+		sqlite3_str_appendall(sql, i + 1 < table->column_count ? ", " : ")");
+	}
+	sqlite3_str_appendall(sql, ")\n  WHERE ");
+	append_keys(sql, table, table->key_columns - 1, "%s = OLD.%s AND ");
+	sqlite3_str_appendf(sql, "position = OLD.position / %u * %u;\nEND;\n", GPUTOP_PACK_ITEMS,
+			    GPUTOP_PACK_ITEMS);
+}
+
+char *
+gputop_pack_sql_create(const struct gputop_stored_table *table)
+{
+	sqlite3_str *sql = sqlite3_str_new(NULL);
+
+	sqlite3_str_appendf(sql, "CREATE TABLE %s" GPUTOP_PACK_SUFFIX " (", table->name);
+	append_keys(sql, table, table->key_columns, "\n  %s INTEGER NOT NULL,");
+	sqlite3_str_appendall(sql, "\n  items TEXT NOT NULL,\n  PRIMARY KEY (");
+	append_keys(sql, table, table->key_columns - 1, "%s, ");
+	sqlite3_str_appendall(sql, "position)\n) WITHOUT ROWID;\n");
+	append_view(sql, table);
+	append_trigger(sql, table, false);
+	append_trigger(sql, table, true);
+	return sqlite3_str_finish(sql);
+}
+
+static int64_t
+row_time(const struct gputop_stored_table *table, const void *row)
+{
+	return *(const int64_t *)((const char *)row + table->columns[0].offset);
+}
+
+size_t
+gputop_pack_item_bytes(const struct gputop_stored_table *table)
+{
+	return (table->column_count - table->key_columns + 1) * GPUTOP_DIGITS_SIZE;
+}
+
+const struct gputop_stored_column *
+gputop_pack_put(const struct gputop_stored_table *table, const void *row, char **to)
+{
+	char *end = *to;
+
+	for (size_t i = table->key_columns; i < table->column_count; i++) {
+		const struct gputop_stored_column *column = &table->columns[i];
+		int64_t value;
+
+		*end++ = i == table->key_columns ? '[' : ',';
+		if (gputop_column_get_integer(column, row, &value)) {
+			end = gputop_put_fixed(
+				end, is_time(column) ? value - row_time(table, row) : value, 0);
+		} else if (column->optional) {
+			end = stpcpy(end, "null");
+		} else {
+			*to = stpcpy(*to, "null");
+			return column;
+		}
+	}
+	*to = stpcpy(end, "]");
+	return NULL;
+}
+
+/* An hour of a game has 40 million of these, and strtoll() would be half of reading it. */
+static inline const char *
+parse_integer(const char *text, uint64_t *value)
+{
+	bool negative = *text == '-';
+	const char *first = text + negative, *next = first;
+	uint64_t size = 0;
+
+	for (unsigned digit; (digit = (unsigned)(*next - '0')) <= 9; next++)
+		size = size * 10 + digit;
+	*value = negative ? -size : size;
+	return next == first || next - first > MAX_DIGITS ? NULL : next;
+}
+
+const struct gputop_stored_column *
+gputop_pack_get(const struct gputop_stored_table *table, const char **text, void *row)
+{
+	const struct gputop_stored_column *column = table->columns + table->key_columns;
+	const struct gputop_stored_column *end = table->columns + table->column_count;
+	uint64_t time_ns = (uint64_t)row_time(table, row), value;
+	const char *next = *text, *after;
+
+	for (char separator = '['; column < end; column++, separator = ',') {
+		if (*next == ']' && column->since > 1) {
+			gputop_column_set_absent(column, row);
+		} else if (*next++ != separator) {
+			return column;
+		} else if ((after = parse_integer(next, &value))) {
+			next = after;
+			if (!gputop_column_set_integer(
+				    column, row,
+				    (int64_t)(is_time(column) ? value + time_ns : value)))
+				return column;
+		} else if (column->optional && strncmp(next, "null", 4) == 0) {
+			next += 4;
+			gputop_column_set_absent(column, row);
+		} else {
+			return column;
+		}
+	}
+	*text = next + 1;
+	return *next == ']' ? NULL : end - 1;
+}
