@@ -201,7 +201,7 @@ gputop_distribution_percentile(struct gputop_distribution *distribution, double 
 struct gputop_stat
 gputop_distribution_stat(struct gputop_distribution *distribution)
 {
-	struct gputop_stat stat = { distribution->count, NAN, NAN, NAN, NAN, NAN, NAN };
+	struct gputop_stat stat = { distribution->count, NAN, NAN, NAN, NAN, NAN, NAN, NAN };
 	size_t settled = 0;
 
 	if (!stat.count)
@@ -213,6 +213,7 @@ gputop_distribution_stat(struct gputop_distribution *distribution)
 	stat.p50 = percentile_above(distribution, 0.5, &settled);
 	stat.p95 = percentile_above(distribution, 0.95, &settled);
 	stat.p99 = percentile_above(distribution, 0.99, &settled);
+	stat.p99_9 = percentile_above(distribution, 0.999, &settled);
 	return stat;
 }
 

@@ -7,7 +7,7 @@
 /* With a count of 0 the rest is NAN, and JSON has null for the whole. */
 struct gputop_stat {
 	uint64_t count;
-	double mean, min, p50, p95, p99, max;
+	double mean, min, p50, p95, p99, max, p99_9;
 };
 
 /*

@@ -5,6 +5,7 @@ libviewer_a_SOURCES += \
 	model/distribution.h \
 	model/format.c \
 	model/format.h \
+	model/lifetime.c \
 	model/properties.c \
 	model/properties.h \
 	model/range.h \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/distribution.h"
+#include "model/frames/experiment.h"
 #include "model/frames/hitch.h"
 #include "model/frames/verdict.h"
 #include "model/session.h"

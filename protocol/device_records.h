@@ -29,6 +29,7 @@
 /* A source that has been silent this long is reported as hung, and no longer waited for. */
 #define GPUTOP_DEVICE_HUNG_MS 5000U
 
+/* Captures store these: add values only at the end. */
 enum gputop_device_state {
 	GPUTOP_DEVICE_ACTIVE,
 	GPUTOP_DEVICE_ASLEEP,
@@ -39,6 +40,7 @@ enum gputop_device_state {
 /*
  * A reading is named by its kind and a label. The one with no label is the device's main reading
  * of that kind: the graphics clock, the edge or package sensor, the whole card's power.
+ * Captures store these: add values only at the end.
  */
 enum gputop_reading_kind {
 	GPUTOP_READING_BUSY,         /* %; the label is an engine class */

@@ -34,7 +34,7 @@ gputop_json_hitch(const struct gputop_context *context, const struct gputop_hitc
 	json_object_set_new(json, "time_s", gputop_json_time(context->session, hitch->end_ns));
 	json_object_set_new(json, "frame_ms", json_ms(hitch->frame_ns));
 	json_object_set_new(json, "typical_ms", json_ms(hitch->typical_ns));
-	json_object_set_new(json, "cause", json_string(gputop_cause_names[hitch->cause]));
+	json_object_set_new(json, "cause", json_string(gputop_causes[hitch->cause].key));
 	json_object_set_new(json, "cause_ms", json_ms(hitch->cause_ns));
 	json_object_set_new(json, "call", gputop_json_text(call));
 	json_object_set_new(json, "pass", json_pass_path(context, hitch->pass));
@@ -176,7 +176,7 @@ add_hitches(json_t *json, const struct gputop_stream_summary *summary)
 		json_array_append_new(
 			hitches, gputop_json_hitch(summary->stream->context, &summary->hitches[i]));
 	for (int i = 0; i < GPUTOP_CAUSE_COUNT; i++) {
-		json_object_set_new(causes, gputop_cause_names[i],
+		json_object_set_new(causes, gputop_causes[i].key,
 				    json_integer(summary->hitches_by_cause[i]));
 		count += summary->hitches_by_cause[i];
 	}
@@ -193,15 +193,16 @@ json_experiments(const struct gputop_stream_summary *summary)
 	for (int i = 0; i < GPUTOP_EXPERIMENT_COMBINATIONS; i++) {
 		const struct gputop_experiment_summary *experiment = &summary->experiments[i];
 
-		if (experiment->frames)
-			json_array_append_new(
-				experiments,
-				json_pack("{sb sb sI so so}", "scissor",
-					  i & GPUTOP_EXPERIMENT_SCISSOR, "no_vsync",
-					  i & GPUTOP_EXPERIMENT_NO_VSYNC, "frames",
-					  (json_int_t)experiment->frames, "mean_frame_ms",
-					  gputop_json_number(experiment->frame_ms), "mean_gpu_ms",
-					  gputop_json_number(experiment->gpu_ms)));
+		if (!experiment->frames)
+			continue;
+
+		json_t *json = json_pack("{sI so so}", "frames", (json_int_t)experiment->frames,
+					 "mean_frame_ms", gputop_json_number(experiment->frame_ms),
+					 "mean_gpu_ms", gputop_json_number(experiment->gpu_ms));
+		for (int j = 0; j < GPUTOP_EXPERIMENT_COUNT; j++)
+			json_object_set_new(json, gputop_experiments[j].key,
+					    json_boolean(i & gputop_experiments[j].bit));
+		json_array_append_new(experiments, json);
 	}
 	return experiments;
 }
@@ -259,7 +260,7 @@ gputop_json_stream(const struct gputop_stream_summary *summary)
 				    gputop_json_stat(&summary->metrics[i]));
 	json_object_set_new(json, "gpu_ms_reliable",
 			    json_boolean(summary->metrics[GPUTOP_METRIC_GPU].count &&
-					 !gputop_context_is_software(context)));
+					 gputop_context_trusts_gpu_time(context)));
 	add_verdict(json, &summary->judgement);
 	add_counters(json, summary);
 	json_object_set_new(json, "passes", json_passes(summary));

@@ -36,9 +36,10 @@ gputop_json_stat(const struct gputop_stat *stat)
 {
 	if (!stat->count)
 		return json_null();
-	return json_pack("{so so so so so so}", "mean", gputop_json_number(stat->mean), "min",
+	return json_pack("{so so so so so so so}", "mean", gputop_json_number(stat->mean), "min",
 			 gputop_json_number(stat->min), "p50", gputop_json_number(stat->p50), "p95",
-			 gputop_json_number(stat->p95), "p99", gputop_json_number(stat->p99), "max",
+			 gputop_json_number(stat->p95), "p99", gputop_json_number(stat->p99),
+			 "p99_9", gputop_json_number(stat->p99_9), "max",
 			 gputop_json_number(stat->max));
 }
 

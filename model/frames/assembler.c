@@ -133,8 +133,7 @@ add_to_stream(struct gputop_assembler *assembler, struct open_frame *open,
 	mark->totals.end_ns = totals->end_ns;
 	mark->totals.swap_ns = totals->swap_ns;
 
-	frame->draws = record->draws;
-	frame->dispatches = record->dispatches;
+	gputop_frame_take_figures(frame, record);
 	frame->tid = record->header.value;
 	frame->width = record->width;
 	frame->height = record->height;

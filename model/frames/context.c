@@ -1,11 +1,11 @@
 #include "model/frames/context.h"
 
-#include "model/frames/analysis.h"
 #include "model/session.h"
 #include "model/text.h"
 #include "protocol/channel.h"
 #include "util/memory.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +21,9 @@ const char *const gputop_info_keys[GPUTOP_INFO_COUNT] = {
 	[GPUTOP_INFO_REFRESH_MILLIHERTZ] = "refresh_millihertz",
 	[GPUTOP_INFO_BOUNDARY] = "boundary",
 	[GPUTOP_INFO_AUTO_COUNTER_SET] = "auto_counter_set",
+	[GPUTOP_INFO_DETAIL] = "detail",
+	[GPUTOP_INFO_PRESENT_MODE] = "present_mode",
+	[GPUTOP_INFO_GPU_TIME_DOUBT] = "gpu_time_doubt",
 };
 
 static struct gputop_stream *
@@ -44,7 +47,8 @@ gputop_context_new(struct gputop_session *session)
 	context->session = session;
 	context->id = ++session->last_context_id;
 	context->changed = true;
-	context->controls = (struct gputop_controls){ GPUTOP_CONTROL_UNSET, GPUTOP_CONTROL_UNSET };
+	context->controls =
+		(struct gputop_controls){ GPUTOP_CONTROL_UNSET, GPUTOP_CONTROL_UNSET, 0 };
 	add_stream(context);
 	return context;
 }
@@ -53,7 +57,6 @@ void
 gputop_context_free(struct gputop_context *context)
 {
 	for (size_t i = 0; i < context->stream_count; i++) {
-		gputop_analysis_free(context->streams[i]->analysis);
 		gputop_series_free(&context->streams[i]->frames, gputop_frame_release);
 		free(context->streams[i]);
 	}
@@ -66,6 +69,10 @@ gputop_context_free(struct gputop_context *context)
 	}
 	for (uint32_t i = 0; i < context->message_count; i++)
 		free(context->messages[i].text);
+	for (uint32_t i = 0; i < context->shader_count; i++)
+		free(context->shaders[i].name);
+	free(context->shaders);
+	gputop_index_free(&context->shader_index);
 	free(context->streams);
 	free(context->counters);
 	free(context->sets);
@@ -105,6 +112,14 @@ gputop_context_is_software(const struct gputop_context *context)
 			return true;
 	}
 	return false;
+}
+
+const char *
+gputop_context_gpu_time_doubt(const struct gputop_context *context)
+{
+	return gputop_context_is_software(context)
+		       ? "a software renderer's timers cover only part of its work"
+		       : gputop_context_info(context, GPUTOP_INFO_GPU_TIME_DOUBT, NULL);
 }
 
 uint32_t
@@ -158,6 +173,29 @@ gputop_context_pass_path(const struct gputop_context *context, uint32_t pass)
 		free(inner);
 	}
 	return path;
+}
+
+uint32_t
+gputop_context_add_shader(struct gputop_context *context, uint64_t hash, const char *label)
+{
+	uint32_t index = gputop_index_find(&context->shader_index, &hash, sizeof(hash));
+
+	if (index == GPUTOP_NONE) {
+		if (context->shader_count == GPUTOP_MAX_SHADERS)
+			return GPUTOP_NONE;
+		index = gputop_index_add(&context->shader_index, &hash, sizeof(hash));
+		*GPUTOP_APPEND(context->shaders, context->shader_count) = (struct gputop_shader){
+			.hash = hash,
+			.name = gputop_format("%08" PRIx64, hash >> 32),
+			.build_ns = GPUTOP_UNKNOWN,
+		};
+	}
+	if (label && *label) {
+		free(context->shaders[index].name);
+		context->shaders[index].name = gputop_text_clean(label, GPUTOP_MAX_NAME_BYTES);
+	}
+	context->changed = context->shaders[index].changed = true;
+	return index;
 }
 
 uint32_t
@@ -254,12 +292,9 @@ gputop_stream_add_frame(struct gputop_stream *stream, int64_t number, int64_t en
 	}
 
 	struct gputop_frame *frame = gputop_series_append(&stream->frames);
+	gputop_frame_clear(frame);
 	frame->number = number;
 	frame->end_ns = end_ns;
-	frame->frame_ns = frame->cpu_ns = frame->wait_ns = frame->swap_ns = GPUTOP_UNKNOWN;
-	frame->gpu_begin_ns = frame->gpu_ns = frame->draws = frame->dispatches = GPUTOP_UNKNOWN;
-	frame->process_cores = frame->busiest_thread_cores = NAN;
-	frame->swap_interval = GPUTOP_SWAP_INTERVAL_UNKNOWN;
 	return frame;
 }
 

@@ -1,4 +1,4 @@
-/* A GL context, and its frames: one stream for each drawable that it swaps. */
+/* A GL context or a Vulkan device, and its frames: one stream for each drawable that it swaps. */
 #pragma once
 
 #include "model/counter.h"
@@ -12,6 +12,7 @@
 #define GPUTOP_MAX_STREAMS 256U   /* in one context */
 #define GPUTOP_MAX_PASSES 4096U   /* distinct paths in one context */
 #define GPUTOP_MAX_MESSAGES 1024U /* distinct texts in one context */
+#define GPUTOP_MAX_CONTEXT_NAMES 32768U
 
 /* Property keys, by enum gputop_info: "command", "api", "renderer", ... */
 extern const char *const gputop_info_keys[GPUTOP_INFO_COUNT];
@@ -29,6 +30,14 @@ struct gputop_pass {
 	uint32_t depth;
 };
 
+/* A GL program or a pipeline. Those with the same source are one. */
+struct gputop_shader {
+	uint64_t hash;
+	char *name; /* its label, or else the start of its hash */
+	int64_t build_ns;
+	bool changed; /* since the last commit */
+};
+
 /* A driver message, with its repeats folded into it. */
 struct gputop_message {
 	char *text;
@@ -43,6 +52,7 @@ struct gputop_message {
 struct gputop_controls {
 	int32_t counter_set;
 	int32_t experiments;
+	int32_t draw_requests; /* raising it has every draw of one frame timed */
 };
 
 /* A stream is what a report lists under "contexts". */
@@ -83,8 +93,11 @@ struct gputop_context {
 	uint32_t pass_count;
 	struct gputop_message *messages;
 	uint32_t message_count;
+	struct gputop_shader *shaders;
+	uint32_t shader_count;
 
-	struct gputop_index names; /* of passes and GL functions */
+	struct gputop_index names; /* of passes, functions and objects */
+	struct gputop_index shader_index;
 	struct gputop_index counter_index;
 	struct gputop_index pass_index;
 	struct gputop_index message_index;
@@ -103,8 +116,26 @@ void gputop_context_set_info(struct gputop_context *context, enum gputop_info ke
 const char *gputop_context_info(const struct gputop_context *context, enum gputop_info key,
 				const char *fallback);
 
-/* A software renderer's GPU times are reported, but they are not frame times. */
+/* Does it draw on the CPU? To know whether GPU times mean anything, ask the next two instead. */
 bool gputop_context_is_software(const struct gputop_context *context);
+
+/* Returns why its GPU times are not frame times, as a clause, or NULL if they are. */
+const char *gputop_context_gpu_time_doubt(const struct gputop_context *context);
+
+/* If not, its GPU times are reported with a warning, and nothing is concluded from them. */
+static inline bool
+gputop_context_trusts_gpu_time(const struct gputop_context *context)
+{
+	return !gputop_context_gpu_time_doubt(context);
+}
+
+/* May a view or a check rest on this figure of the context's? */
+static inline bool
+gputop_context_trusts(const struct gputop_context *context, enum gputop_metric metric)
+{
+	return gputop_metrics[metric].kind != GPUTOP_FIGURE_GPU_TIME ||
+	       gputop_context_trusts_gpu_time(context);
+}
 
 /* Numbers a name, from 0 in order of arrival, and finds it again. */
 uint32_t gputop_context_add_name(struct gputop_context *context, const char *name);
@@ -115,6 +146,11 @@ uint32_t gputop_context_add_pass(struct gputop_context *context, uint32_t parent
 
 /* Returns "outer/inner", to be freed. */
 char *gputop_context_pass_path(const struct gputop_context *context, uint32_t pass);
+
+/* Finds or adds a shader, and renames it if there is a label. Returns GPUTOP_NONE past the limit.
+ */
+uint32_t gputop_context_add_shader(struct gputop_context *context, uint64_t hash,
+				   const char *label);
 
 /* Returns the new set's index. */
 uint32_t gputop_context_add_set(struct gputop_context *context, const char *name,

@@ -11,10 +11,6 @@
 /* A driver queues a few frames, so slow GPU work can hold up the program that much later. */
 #define MAX_GPU_LAG_FRAMES 4
 
-const char *const gputop_cause_names[GPUTOP_CAUSE_COUNT] = {
-	"shader", "upload", "readback", "sync", "cpu", "wait", "gpu", "present", "unknown",
-};
-
 /* A frame, and the indexes of the frames around it. */
 struct scene {
 	const struct gputop_stream *stream;
@@ -33,7 +29,7 @@ known(int64_t value)
 static double
 metric_ns(const struct gputop_frame *frame, uint32_t metric)
 {
-	return known(*(const int64_t *)((const char *)frame + gputop_metrics[metric].offset));
+	return known(*gputop_frame_figure(frame, metric));
 }
 
 static double
@@ -156,7 +152,7 @@ blame_thread(const struct scene *scene, double excess_ns, struct gputop_hitch *h
 	double own_ns = ran_ns + blocked_ns;
 
 	/* A timed call's time is in the running or blocked time too; the rest is the program's. */
-	for (uint32_t i = 0; frame->detail && i < GPUTOP_CALL_CLASS_COUNT; i++) {
+	for (uint32_t i = 0; frame->detail && i <= GPUTOP_CALL_SYNC; i++) {
 		grown_ns[i] = growth(scene, class_ns, i);
 		own_ns -= grown_ns[i];
 	}
@@ -192,7 +188,7 @@ find_slow_gpu_work(const struct scene *scene, const struct gputop_hitch *hitch, 
 	double needed_until_ns = (double)hitch->end_ns - (double)hitch->frame_ns + excess_ns / 2;
 
 	if (hitch->cause == GPUTOP_CAUSE_SHADER || hitch->cause == GPUTOP_CAUSE_UPLOAD ||
-	    gputop_context_is_software(scene->stream->context))
+	    !gputop_context_trusts_gpu_time(scene->stream->context))
 		return false;
 	/* A wait that other frames do without is the thing to fix, whatever it waited for. */
 	if (hitch->call != GPUTOP_NONE && growth(scene, call_count, hitch->call) > 0)
@@ -285,12 +281,6 @@ gputop_hitch_find(const struct gputop_stream *stream, size_t index, struct gputo
 char *
 gputop_hitch_describe(const struct gputop_context *context, const struct gputop_hitch *hitch)
 {
-	static const char *const phrases[GPUTOP_CAUSE_COUNT] = {
-		[GPUTOP_CAUSE_CPU] = "of it running on the CPU",
-		[GPUTOP_CAUSE_WAIT] = "of it blocked or preempted",
-		[GPUTOP_CAUSE_GPU] = "of GPU work behind it",
-		[GPUTOP_CAUSE_PRESENT] = "of it in the swap",
-	};
 	struct gputop_label total = gputop_format_ns(hitch->frame_ns);
 
 	if (hitch->cause == GPUTOP_CAUSE_UNKNOWN)
@@ -298,40 +288,13 @@ gputop_hitch_describe(const struct gputop_context *context, const struct gputop_
 				     hitch->frame, total.text,
 				     gputop_format_ns(hitch->typical_ns).text);
 
-	bool in_call = !phrases[hitch->cause];
+	bool in_call = hitch->call != GPUTOP_NONE;
 	bool in_pass = hitch->pass < context->pass_count;
 	return gputop_format(
 		"frame %" PRId64 ": %s, %s %s%s%s%s", hitch->frame, total.text,
 		gputop_format_ns(hitch->cause_ns).text,
-		in_call ? "of it in " : phrases[hitch->cause],
+		in_call ? "of it in " : gputop_causes[hitch->cause].phrase,
 		in_call ? gputop_context_name(context, hitch->call) : "",
 		in_pass ? ", in pass " : "",
 		in_pass ? gputop_context_name(context, context->passes[hitch->pass].name) : "");
-}
-
-const char *
-gputop_cause_advice(enum gputop_cause cause)
-{
-	static const char *const advice[GPUTOP_CAUSE_COUNT] = {
-		[GPUTOP_CAUSE_SHADER] = "Build shaders while loading, or cache program binaries.",
-		[GPUTOP_CAUSE_UPLOAD] =
-			"Spread uploads over frames, into storage that is not in use.",
-		[GPUTOP_CAUSE_READBACK] =
-			"Read into a pixel buffer, and map it a few frames later.",
-		[GPUTOP_CAUSE_SYNC] =
-			"Poll a fence in a later frame instead of waiting for the GPU.",
-		[GPUTOP_CAUSE_CPU] =
-			"Start with the stack that was hot in that frame, which --cpu finds.",
-		[GPUTOP_CAUSE_WAIT] =
-			"Look for file reads, locks or sleeps on the rendering thread, "
-			"or a busy machine.",
-		[GPUTOP_CAUSE_GPU] =
-			"See which pass grew, and spread its work over several frames.",
-		[GPUTOP_CAUSE_PRESENT] =
-			"Suspect the compositor, a resize, or work that the driver "
-			"left for the swap.",
-		[GPUTOP_CAUSE_UNKNOWN] = "Nothing that was measured grew enough to explain it.",
-	};
-
-	return advice[cause];
 }

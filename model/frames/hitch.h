@@ -1,26 +1,11 @@
 /* Frames that took far longer than their neighbours, and why. */
 #pragma once
 
+#include "model/frames/cause.h"
 #include "model/frames/context.h"
 
 /* How many frames on each side count as neighbours. */
 #define GPUTOP_HITCH_NEIGHBOURS 9U
-
-/* The first four match enum gputop_call_class. */
-enum gputop_cause {
-	GPUTOP_CAUSE_SHADER,
-	GPUTOP_CAUSE_UPLOAD,
-	GPUTOP_CAUSE_READBACK,
-	GPUTOP_CAUSE_SYNC,
-	GPUTOP_CAUSE_CPU,
-	GPUTOP_CAUSE_WAIT,
-	GPUTOP_CAUSE_GPU,
-	GPUTOP_CAUSE_PRESENT,
-	GPUTOP_CAUSE_UNKNOWN,
-	GPUTOP_CAUSE_COUNT,
-};
-
-extern const char *const gputop_cause_names[GPUTOP_CAUSE_COUNT];
 
 struct gputop_hitch {
 	int64_t frame;
@@ -44,6 +29,3 @@ bool gputop_hitch_find(const struct gputop_stream *stream, size_t index,
 
 /* Returns "frame 812: 41.0 ms, 33.0 ms of it in glLinkProgram", to be freed. */
 char *gputop_hitch_describe(const struct gputop_context *context, const struct gputop_hitch *hitch);
-
-/* One line on what to do about hitches with this cause. */
-const char *gputop_cause_advice(enum gputop_cause cause);

@@ -5,10 +5,15 @@ libviewer_a_SOURCES += \
 	model/frames/assembler.h \
 	model/frames/breakdown.c \
 	model/frames/breakdown.h \
+	model/frames/cause.c \
+	model/frames/cause.h \
 	model/frames/context.c \
 	model/frames/context.h \
 	model/frames/decoder.c \
 	model/frames/decoder.h \
+	model/frames/experiment.c \
+	model/frames/experiment.h \
+	model/frames/figures.h \
 	model/frames/frame.c \
 	model/frames/frame.h \
 	model/frames/hitch.c \

@@ -73,8 +73,9 @@ name_pass(struct gputop_context *context, uint32_t parent, const char *name)
 static void
 add_pass(struct gputop_frame *frame, uint32_t pass, double cpu_ms, double gpu_ms)
 {
-	*gputop_frame_add_pass(frame) =
-		(struct gputop_frame_pass){ pass, 0, MS(cpu_ms), 0, MS(gpu_ms) };
+	*gputop_frame_add_pass(frame) = (struct gputop_frame_pass){ .pass = pass,
+								    .cpu_ns = MS(cpu_ms),
+								    .gpu_ns = MS(gpu_ms) };
 }
 
 TEST(passes_form_a_tree_with_shares)
