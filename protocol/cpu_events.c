@@ -1,5 +1,7 @@
 #include "protocol/cpu_events.h"
 
+#include "util/memory.h"
+
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,37 +15,16 @@ size_of(const struct gputop_cpu_event *event)
 void
 gputop_cpu_events_add(struct gputop_cpu_events *events, struct gputop_cpu_event event)
 {
-	if (events->count == events->capacity) {
-		size_t capacity = events->capacity * 2 + 64;
-		void *items = reallocarray(events->items, capacity, sizeof(event));
-
-		if (!items) {
-			free(event.payload);
-			events->lost++;
-			return;
-		}
-		events->items = items;
-		events->capacity = capacity;
-	}
-	events->items[events->count++] = event;
+	*GPUTOP_APPEND(events->items, events->count) = event;
 	events->bytes += size_of(&event);
-}
-
-static void
-add_with(struct gputop_cpu_events *events, struct gputop_cpu_event event, void *payload)
-{
-	event.payload = payload;
-	if (payload)
-		gputop_cpu_events_add(events, event);
-	else
-		events->lost++;
 }
 
 void
 gputop_cpu_events_add_text(struct gputop_cpu_events *events, struct gputop_cpu_event event,
 			   const char *text, size_t max_bytes)
 {
-	add_with(events, event, strndup(text, max_bytes));
+	event.payload = gputop_format("%.*s", (int)max_bytes, text);
+	gputop_cpu_events_add(events, event);
 }
 
 void
@@ -52,14 +33,25 @@ gputop_cpu_events_add_mapping(struct gputop_cpu_events *events, struct gputop_cp
 			      size_t max_bytes)
 {
 	size_t length = strnlen(path, max_bytes);
-	struct gputop_cpu_mapping *copy = calloc(1, sizeof(*copy) + length + 1);
+	struct gputop_cpu_mapping *copy = gputop_alloc(1, sizeof(*copy) + length + 1);
 
-	if (copy) {
-		*copy = *mapping;
-		memcpy(copy->path, path, length);
-	}
+	*copy = *mapping;
+	memcpy(copy->path, path, length);
 	event.type = GPUTOP_CPU_EVENT_MAP;
-	add_with(events, event, copy);
+	event.payload = copy;
+	gputop_cpu_events_add(events, event);
+}
+
+struct gputop_cpu_snapshot *
+gputop_cpu_snapshot_new(const uint64_t *registers, const void *stack, size_t stack_bytes)
+{
+	struct gputop_cpu_snapshot *snapshot =
+		gputop_realloc(NULL, 1, sizeof(*snapshot) + stack_bytes);
+
+	memcpy(snapshot->registers, registers, sizeof(snapshot->registers));
+	memcpy(snapshot->stack, stack, stack_bytes);
+	snapshot->stack_bytes = stack_bytes;
+	return snapshot;
 }
 
 void
@@ -67,18 +59,8 @@ gputop_cpu_events_add_sample(struct gputop_cpu_events *events, struct gputop_cpu
 			     const uint64_t *registers, const void *stack, size_t stack_bytes)
 {
 	event.type = GPUTOP_CPU_EVENT_SAMPLE;
-	if (!registers) {
-		gputop_cpu_events_add(events, event);
-		return;
-	}
-
-	struct gputop_cpu_snapshot *snapshot = malloc(sizeof(*snapshot) + stack_bytes);
-	if (snapshot) {
-		memcpy(snapshot->registers, registers, sizeof(snapshot->registers));
-		memcpy(snapshot->stack, stack, stack_bytes);
-		snapshot->stack_bytes = stack_bytes;
-	}
-	add_with(events, event, snapshot);
+	event.payload = registers ? gputop_cpu_snapshot_new(registers, stack, stack_bytes) : NULL;
+	gputop_cpu_events_add(events, event);
 }
 
 void

@@ -96,10 +96,12 @@ struct gputop_cpu_trace {
 struct gputop_cpu_events {
 	struct gputop_cpu_event *items;
 	size_t count;
-	size_t capacity;
 	size_t bytes; /* in memory, with the payloads */
 	int64_t lost; /* by the source, or for lack of memory */
 };
+
+struct gputop_cpu_snapshot *gputop_cpu_snapshot_new(const uint64_t *registers, const void *stack,
+						    size_t stack_bytes);
 
 /* Takes over the payload. */
 void gputop_cpu_events_add(struct gputop_cpu_events *events, struct gputop_cpu_event event);

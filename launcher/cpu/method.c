@@ -93,7 +93,7 @@ preload_timer(struct gputop_environment *environment)
 	char *interval =
 		gputop_format("%" PRId64, gputop_cpu_settings.interval_ns / GPUTOP_NS_PER_US);
 
-	/* LD_PRELOAD splits at spaces too. */
+	/* LD_PRELOAD splits at spaces too, and has no escape: see ld.so(8). */
 	if (strchr(folder, ' '))
 		gputop_environment_prepend(environment, "LD_LIBRARY_PATH", folder);
 	gputop_environment_prepend(environment, "LD_PRELOAD",

@@ -1,5 +1,7 @@
 #include "query/cpu/jit_map.h"
 
+#include "util/memory.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,10 +21,12 @@ add_line(struct gputop_jit_map *map, const char *line)
 		return;
 	name_at += strspn(name_at, " ");
 
-	char *name = strndup(name_at, strcspn(name_at, "\r\n"));
-	struct gputop_symbol symbol = { begin, begin + size, name, (uint32_t)map->symbols.count };
-	if (!name || !*name || !gputop_symbols_add(&map->symbols, symbol))
-		free(name);
+	int length = (int)strcspn(name_at, "\r\n");
+	if (length)
+		gputop_symbols_add(&map->symbols,
+				   (struct gputop_symbol){ begin, begin + size,
+							   gputop_format("%.*s", length, name_at),
+							   (uint32_t)map->symbols.count });
 }
 
 void

@@ -258,7 +258,10 @@ gputop_modules_unnamed_site(struct gputop_modules *modules, const char *path)
 				(struct gputop_cpu_site){ *path == '[' ? path : name, path });
 }
 
-/* clang writes no .debug_aranges, which is all that dwarf_addrdie() looks at. */
+/*
+ * clang writes no .debug_aranges, which DWARF 5 (section 6.1.2) leaves optional, and which is all
+ * that dwarf_addrdie() looks at (sourceware bug 22288).
+ */
 static bool
 find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit)
 {

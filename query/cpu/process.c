@@ -1,6 +1,7 @@
 #include "query/cpu/process.h"
 
 #include "util/clock.h"
+#include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,20 +48,15 @@ static void
 insert(struct gputop_process *process, size_t index, struct gputop_region region)
 {
 	size_t size = sizeof(*region.mapping) + strlen(region.mapping->path) + 1;
-	struct gputop_region *regions =
-		reallocarray(process->regions, process->region_count + 1, sizeof(*regions));
 
-	if (!regions)
+	if (process->region_count == GPUTOP_MAX_REGIONS)
 		return;
-	process->regions = regions;
+	region.mapping = memcpy(gputop_alloc(1, size), region.mapping, size);
 
-	void *copy = process->region_count < GPUTOP_MAX_REGIONS ? malloc(size) : NULL;
-	if (!copy)
-		return;
-	region.mapping = memcpy(copy, region.mapping, size);
-	memmove(regions + index + 1, regions + index,
-		(process->region_count++ - index) * sizeof(*regions));
-	regions[index] = region;
+	struct gputop_region *last = GPUTOP_APPEND(process->regions, process->region_count);
+	struct gputop_region *slot = &process->regions[index];
+	memmove(slot + 1, slot, (size_t)(last - slot) * sizeof(*slot));
+	*slot = region;
 }
 
 static void

@@ -1,5 +1,7 @@
 #include "query/cpu/symbols.h"
 
+#include "util/memory.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <search.h>
@@ -55,21 +57,11 @@ gputop_sites_free(struct gputop_sites *sites)
 	sites->tree = NULL;
 }
 
-bool
+void
 gputop_symbols_add(struct gputop_symbols *symbols, struct gputop_symbol symbol)
 {
-	if (symbols->count == symbols->capacity) {
-		size_t capacity = symbols->capacity * 2 + 64;
-		void *items = reallocarray(symbols->items, capacity, sizeof(symbol));
-
-		if (!items)
-			return false;
-		symbols->items = items;
-		symbols->capacity = capacity;
-	}
-	symbols->items[symbols->count++] = symbol;
+	*GPUTOP_APPEND(symbols->items, symbols->count) = symbol;
 	symbols->sorted = false;
-	return true;
 }
 
 static int

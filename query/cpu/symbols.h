@@ -8,7 +8,7 @@ struct gputop_sites {
 	void *tree;
 };
 
-/* Finds the site that equals `site`, or adds a copy. Returns NULL if memory has run out. */
+/* Finds the site that equals `site`, or adds a copy. */
 struct gputop_cpu_site *gputop_sites_add(struct gputop_sites *sites, struct gputop_cpu_site site);
 void gputop_sites_free(struct gputop_sites *sites);
 
@@ -22,17 +22,16 @@ struct gputop_symbol {
 /* A zeroed struct is empty. It does not own the names. */
 struct gputop_symbols {
 	struct gputop_symbol *items;
-	size_t count, capacity;
+	size_t count;
 	bool sorted;
 };
 
-/* Returns false if memory has run out. */
-bool gputop_symbols_add(struct gputop_symbols *symbols, struct gputop_symbol symbol);
+void gputop_symbols_add(struct gputop_symbols *symbols, struct gputop_symbol symbol);
 
 /* Returns the symbol that holds `address`, or NULL. It is good until the next is added. */
 struct gputop_symbol *gputop_symbols_find(struct gputop_symbols *symbols, uint64_t address);
 
-/* The symbol's site in `module`, with its name demangled; NULL if memory has run out. */
+/* The symbol's site in `module`, with its name demangled. */
 struct gputop_cpu_site *gputop_symbol_site(struct gputop_symbol *symbol, const char *module,
 					   struct gputop_sites *sites);
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #define ANY_THREAD 1
-#define RED_ZONE_BYTES 128U
+#define RED_ZONE_BYTES 128U /* System V ABI for x86-64, section 3.2.2 */
 
 struct gputop_unwinder {
 	struct gputop_modules *modules;

@@ -37,7 +37,10 @@ dispatch(int number, siginfo_t *info, void *context)
 #ifdef __x86_64__
 #define HAS_RESTORER 0x04000000UL
 
-/* Unwinders know a signal frame by these two instructions, in code with no unwind table. */
+/*
+ * Unwinders know a signal frame by these two instructions, in code with no unwind table: see
+ * x86_64_fallback_frame_state() in libgcc.
+ */
 void gputop_signal_return(void) __attribute__((visibility("hidden")));
 __asm__(".pushsection .text\n"
 	"	nop\n"

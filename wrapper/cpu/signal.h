@@ -1,5 +1,5 @@
 /*
- * The timers' signal is the one that glibc keeps for cancelling threads. The C library lets no
+ * The timers' signal is the one that glibc keeps for cancelling threads: see nptl(7). It lets no
  * program catch, block or wait for it, so every signal that a program can use stays its own, and
  * threads that block "all" signals are still sampled.
  */

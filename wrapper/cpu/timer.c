@@ -12,7 +12,7 @@
 #include <threads.h>
 #include <unistd.h>
 
-/* Linux maps nothing this close under the main thread's stack. */
+/* Linux maps nothing this close under the main thread's stack: MIN_GAP in arch/x86/mm/mmap.c. */
 #define MAIN_STACK_GAP_BYTES (128U << 20)
 /* Room for the frames of the C library, which are all that lies above a thread's routine. */
 #define FIRST_FRAMES_BYTES 1024U
@@ -228,7 +228,10 @@ thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
 	return result;
 }
 
-/* The first call installs the C library's handler, which ignores the timers, in place of ours. */
+/*
+ * The first call installs the C library's handler, which ignores the timers, in place of ours: see
+ * nptl/pthread_cancel.c, from glibc 2.34.
+ */
 GPUTOP_CPU_EXPORT int
 pthread_cancel(pthread_t th)
 {
