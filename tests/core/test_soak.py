@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from harness import sim
 from harness.needs import need_if_possible, needs_a_free_core
 from harness.paths import BUILD, GPUTOP
 from harness.run import background
@@ -30,13 +31,23 @@ def usage_of(pid):
     return resident_kb, descriptors_of(pid), mappings
 
 
+@pytest.fixture
+def on_iris():
+    """
+    The words that put a program alone on the simulated GPU. llvmpipe would not do: in Mesa 25 a
+    context takes 30 MB, and resident memory creeps up as the heap is reused, with no probe too.
+    """
+    with sim.intel_gpu():
+        yield ["env", f"LD_PRELOAD={os.environ.pop('LD_PRELOAD')}"]
+
+
 @needs_a_free_core
 @pytest.mark.parametrize("total", [4000, pytest.param(100_000, marks=pytest.mark.compat)])
-def test_memory_and_descriptors_stay_flat(total):
+def test_memory_and_descriptors_stay_flat(total, on_iris):
     need_if_possible(not os.environ.get("GPUTOP_TEST_SANITIZED"), "a build without sanitizers")
     program, viewer = defaultdict(list), {}
-    with background(GPUTOP, "record", "-o", "run.gputop", BUILD / "tests/core/churn", 8, 8, total,
-                    stdout=subprocess.PIPE) as recorder:
+    with background(GPUTOP, "record", "-o", "run.gputop", *on_iris, BUILD / "tests/core/churn",
+                    8, 8, total, stdout=subprocess.PIPE) as recorder:
         for line in recorder.stdout:
             tenth, resident_kb, descriptors = map(int, line.split())
             program[tenth].append((resident_kb, descriptors))
