@@ -24,12 +24,21 @@ PRELOAD = LIBDIR / "libgputop.so"
 PRELOADED = [*UNWRAPPED, f"LD_PRELOAD={PRELOAD}"]
 
 
+_compiled = {}
+
+
 def compile_c(source, flags="", output=None, compiler="gcc"):
-    """Compiles a file of this folder, by default into the current one."""
+    """Compiles a file of this folder, by default into the current one. Many tests want the same."""
     need_program(compiler.split()[0])
     output = Path(output or Path(source).stem).absolute()
     output.parent.mkdir(parents=True, exist_ok=True)
-    run(*compiler.split(), "-D_GNU_SOURCE", HERE / source, *flags.split(), "-o", output)
+    command = (*compiler.split(), "-D_GNU_SOURCE", HERE / source, *flags.split())
+    if command in _compiled:
+        output.write_bytes(_compiled[command])
+        output.chmod(0o755)
+    else:
+        run(*command, "-o", output)
+        _compiled[command] = output.read_bytes()
     return output
 
 
