@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness.needs import need_program, need_root
+from harness.needs import need_mounts, need_program
 from harness.paths import BUILD
 from harness.run import run
 
@@ -37,17 +37,19 @@ class Machine:
                    "sh", "-ec", f"cd; {script}", status=status, timeout=HOUR_S)
 
 
-@pytest.fixture(scope="session")
-def machine():
-    """A fresh system of this machine's release, which the tests then use in turn."""
-    need_root()
+@pytest.fixture(scope="session", params=["bookworm", "trixie"], ids=["debian12", "debian13"])
+def machine(request):
+    """A fresh system, which the tests then use in turn."""
+    need_mounts()
     need_program("debootstrap")
-    release = re.search(r"VERSION_CODENAME=(\w+)", Path("/etc/os-release").read_text())[1]
     with tempfile.TemporaryDirectory(prefix="gputop-root-", dir="/var/tmp") as name:
         root = Path(name)
         root.chmod(0o755)
+        # The system is thrown away, so dpkg need not wait for the disk.
+        (root / "etc/dpkg/dpkg.cfg.d").mkdir(parents=True)
+        (root / "etc/dpkg/dpkg.cfg.d/no-sync").write_text("force-unsafe-io\n")
         run("unshare", "--mount", "debootstrap", "--variant=minbase",
-            "--include=ca-certificates,git,sudo", release, root, timeout=HOUR_S)
+            "--include=ca-certificates,git,sudo", request.param, root, timeout=HOUR_S)
         # It reaches the package servers as this machine does.
         shutil.copy("/etc/hosts", root / "etc")
         shutil.copytree("/usr/local/share/ca-certificates",

@@ -52,4 +52,5 @@ def test_the_package_installs_runs_and_goes(machine, clone, tarball):
 
 
 def test_the_tests_pass(machine, clone):
-    assert " passed" in machine.shell("gputop/scripts/test", user="user").stdout
+    """As a background job, which ignores SIGINT."""
+    assert " passed" in machine.shell("gputop/scripts/test & wait $!", user="user").stdout
