@@ -1,34 +1,41 @@
 /* gputop's own CSV, which it both exports and imports. */
 #pragma once
 
-#include "model/frames/frame.h"
+#include "capture/table.h"
 
-#include <stdbool.h>
-
-enum gputop_csv_column {
+enum gputop_csv_kind {
+	/* Each of these is one column. */
 	GPUTOP_CSV_PID,
 	GPUTOP_CSV_CONTEXT,
 	GPUTOP_CSV_DRAWABLE,
 	GPUTOP_CSV_FRAME,
-	GPUTOP_CSV_TIME,
-	GPUTOP_CSV_METRICS, /* one for each enum gputop_metric */
-	GPUTOP_CSV_CALLS = GPUTOP_CSV_METRICS + GPUTOP_METRIC_COUNT, /* and each class of call */
-	GPUTOP_CSV_GPU_BEGIN = GPUTOP_CSV_CALLS + GPUTOP_CALL_CLASS_COUNT,
-	GPUTOP_CSV_WIDTH,
-	GPUTOP_CSV_HEIGHT,
-	GPUTOP_CSV_SWAP_INTERVAL,
-	GPUTOP_CSV_EXPERIMENTS,
-	GPUTOP_CSV_TID,
-	GPUTOP_CSV_PROCESS_CORES,
-	GPUTOP_CSV_THREAD_CORES,
-	GPUTOP_CSV_COMMAND,
-	GPUTOP_CSV_API,
-	GPUTOP_CSV_RENDERER,
-	GPUTOP_CSV_COLUMN_COUNT, /* counters follow */
+	GPUTOP_CSV_END,
+	GPUTOP_CSV_GPU_BEGIN,
+	/* `which` tells the columns of these apart. */
+	GPUTOP_CSV_FIGURE, /* enum gputop_metric */
+	GPUTOP_CSV_CALLS,  /* enum gputop_call_class */
+	GPUTOP_CSV_INFO,   /* enum gputop_info */
+	/* Any other member of a frame. For an integer, `which` is the value that means unknown. */
+	GPUTOP_CSV_MEMBER,
 };
 
-extern const char *const gputop_csv_names[GPUTOP_CSV_COLUMN_COUNT];
+struct gputop_csv_column {
+	char name[40];
+	enum gputop_csv_kind kind;
+	int which;
+	struct gputop_stored_column member;
+};
 
+/* In the file's order, where a release adds its own after the earlier ones. Counters follow. */
+struct gputop_csv_columns {
+	struct gputop_csv_column *items; /* to be freed */
+	size_t count;
+};
+
+struct gputop_csv_columns gputop_csv_list_columns(void);
+
+#define GPUTOP_CSV_FRAME_NAME "frame"
+#define GPUTOP_CSV_END_NAME "time_s"
 /* A counter whose name is that of another column gets this in front. */
 #define GPUTOP_CSV_COUNTER_PREFIX "counters."
 

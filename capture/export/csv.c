@@ -3,6 +3,7 @@
 
 #include "capture/digits.h"
 #include "capture/export.h"
+#include "capture/store/integer.h"
 #include "model/text.h"
 #include "util/memory.h"
 
@@ -10,12 +11,13 @@
 #include <string.h>
 
 struct csv {
+	struct gputop_csv_columns fixed;
 	struct gputop_index counters; /* their names, in the order of their columns */
 	double *values;               /* one for each */
-	char *line;
 	/* What the last row's context needs. */
 	const struct gputop_context *context;
-	char *texts;
+	char *texts[GPUTOP_INFO_COUNT]; /* as cells */
+	char *line;
 	uint32_t *columns; /* by counter */
 };
 
@@ -26,7 +28,7 @@ print_text(const char *text, FILE *out)
 	char *printable = gputop_text_printable(text);
 	bool quoted = strpbrk(printable, "\",;") || *printable == ' ';
 
-	fprintf(out, ",%s%s", quoted ? "\"" : "", gputop_csv_needs_guard(printable) ? "'" : "");
+	fprintf(out, "%s%s", quoted ? "\"" : "", gputop_csv_needs_guard(printable) ? "'" : "");
 	for (const char *next = printable; *next; next++) {
 		/* A spreadsheet that splits at semicolons ignores quotes that start mid-field. */
 		bool after_separator = next > printable && next[-1] == ';' && *next != '\'';
@@ -42,14 +44,15 @@ print_text(const char *text, FILE *out)
 }
 
 static void
-print_counter_name(const char *name, FILE *out)
+print_counter_name(const struct csv *csv, const char *name, FILE *out)
 {
 	bool taken = false;
 
-	for (size_t i = 0; i < GPUTOP_CSV_COLUMN_COUNT; i++)
-		taken |= gputop_csv_same_name(name, gputop_csv_names[i]);
+	for (size_t i = 0; i < csv->fixed.count; i++)
+		taken |= gputop_csv_same_name(name, csv->fixed.items[i].name);
 
 	char *text = gputop_format("%s%s", taken ? GPUTOP_CSV_COUNTER_PREFIX : "", name);
+	fputc(',', out);
 	print_text(text, out);
 	free(text);
 }
@@ -68,28 +71,33 @@ begin(struct gputop_export *export)
 					 strlen(context->counters[j].name));
 	}
 	csv->values = gputop_alloc(csv->counters.count, sizeof(*csv->values));
-	csv->line = gputop_alloc(GPUTOP_CSV_COLUMN_COUNT + csv->counters.count, GPUTOP_DIGITS_SIZE);
+	csv->fixed = gputop_csv_list_columns();
 
-	for (size_t i = 0; i < GPUTOP_CSV_COLUMN_COUNT; i++)
-		fprintf(export->out, "%s%s", i ? "," : "", gputop_csv_names[i]);
+	for (size_t i = 0; i < csv->fixed.count; i++)
+		fprintf(export->out, "%s%s", i ? "," : "", csv->fixed.items[i].name);
 	for (uint32_t i = 0; i < csv->counters.count; i++)
-		print_counter_name(gputop_index_key(&csv->counters, i), export->out);
+		print_counter_name(csv, gputop_index_key(&csv->counters, i), export->out);
 	fputc('\n', export->out);
 }
 
 static void
 prepare_context(struct csv *csv, const struct gputop_context *context)
 {
-	size_t size;
+	size_t line_size = (csv->fixed.count + csv->counters.count) * GPUTOP_DIGITS_SIZE, size;
 
-	free(csv->texts);
+	for (size_t i = 0; i < csv->fixed.count; i++) {
+		int key = csv->fixed.items[i].which;
 
-	FILE *texts = open_memstream(&csv->texts, &size);
-	print_text(gputop_context_info(context, GPUTOP_INFO_COMMAND, ""), texts);
-	print_text(gputop_context_info(context, GPUTOP_INFO_API, ""), texts);
-	print_text(gputop_context_info(context, GPUTOP_INFO_RENDERER, ""), texts);
-	fclose(texts);
+		if (csv->fixed.items[i].kind != GPUTOP_CSV_INFO)
+			continue;
+		free(csv->texts[key]);
 
+		FILE *text = open_memstream(&csv->texts[key], &size);
+		print_text(gputop_context_info(context, key, ""), text);
+		fclose(text);
+		line_size += size;
+	}
+	csv->line = gputop_realloc(csv->line, line_size, 1);
 	csv->context = context;
 	csv->columns = gputop_realloc(csv->columns, context->counter_count, sizeof(*csv->columns));
 	for (uint32_t i = 0; i < context->counter_count; i++)
@@ -100,49 +108,67 @@ prepare_context(struct csv *csv, const struct gputop_context *context)
 static char *
 put_fixed(char *to, int64_t value, unsigned decimals)
 {
-	*to++ = ',';
 	return value == GPUTOP_UNKNOWN ? to : gputop_put_fixed(to, value, decimals);
-}
-
-static char *
-put_unless(char *to, int64_t value, int64_t unknown)
-{
-	return put_fixed(to, value == unknown ? GPUTOP_UNKNOWN : value, 0);
 }
 
 static char *
 put_double(char *to, double value)
 {
-	*to++ = ',';
 	return isfinite(value) ? gputop_put_double(to, value) : to;
 }
 
 static char *
-put_frame(char *to, const struct gputop_frame *frame, int64_t start_ns)
+put_time(char *to, const struct csv *csv, int64_t time_ns)
 {
-	to = put_fixed(to, frame->number, 0);
-	to = put_fixed(to, frame->end_ns - start_ns, 9);
-	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
-		to = put_fixed(to,
-			       *(const int64_t *)((const char *)frame + gputop_metrics[i].offset),
-			       *gputop_metrics[i].unit ? 6 : 0);
-	/* A source that counts no draws saw no calls either, so their time is unknown. */
-	for (int i = 0; i < GPUTOP_CALL_CLASS_COUNT; i++)
-		to = put_fixed(to,
-			       frame->draws == GPUTOP_UNKNOWN ? GPUTOP_UNKNOWN
-							      : gputop_frame_call_ns(frame, i),
-			       6);
-	to = put_fixed(to,
-		       frame->gpu_begin_ns == GPUTOP_UNKNOWN ? GPUTOP_UNKNOWN
-							     : frame->gpu_begin_ns - start_ns,
-		       9);
-	to = put_unless(to, frame->width, 0);
-	to = put_unless(to, frame->height, 0);
-	to = put_unless(to, frame->swap_interval, GPUTOP_SWAP_INTERVAL_UNKNOWN);
-	to = put_fixed(to, frame->experiments, 0);
-	to = put_unless(to, frame->tid, 0);
-	to = put_double(to, round(frame->process_cores * 1e4) / 1e4);
-	return put_double(to, round(frame->busiest_thread_cores * 1e4) / 1e4);
+	return time_ns == GPUTOP_UNKNOWN
+		       ? to
+		       : gputop_put_fixed(to, time_ns - csv->context->session->start_ns, 9);
+}
+
+static char *
+put_member(char *to, const struct gputop_csv_column *column, const struct gputop_frame *frame)
+{
+	int64_t value;
+
+	if (column->member.type == GPUTOP_COLUMN_FLOAT) {
+		float real = *(const float *)((const char *)frame + column->member.offset);
+
+		return put_double(to, round(real * 1e4) / 1e4);
+	}
+	gputop_column_get_integer(&column->member, frame, &value);
+	return value == column->which ? to : gputop_put_fixed(to, value, 0);
+}
+
+static char *
+put_cell(char *to, const struct csv *csv, const struct gputop_csv_column *column,
+	 const struct gputop_stream *stream, const struct gputop_frame *frame)
+{
+	switch (column->kind) {
+	case GPUTOP_CSV_PID:
+		return csv->context->pid ? put_fixed(to, csv->context->pid, 0) : to;
+	case GPUTOP_CSV_CONTEXT:
+		return put_fixed(to, csv->context->number, 0);
+	case GPUTOP_CSV_DRAWABLE:
+		return put_fixed(to, (int64_t)stream->drawable, 0);
+	case GPUTOP_CSV_FRAME:
+		return put_fixed(to, frame->number, 0);
+	case GPUTOP_CSV_END:
+		return put_time(to, csv, frame->end_ns);
+	case GPUTOP_CSV_GPU_BEGIN:
+		return put_time(to, csv, frame->gpu_begin_ns);
+	case GPUTOP_CSV_FIGURE:
+		return put_fixed(to, *gputop_frame_figure(frame, column->which),
+				 gputop_metrics[column->which].kind == GPUTOP_FIGURE_COUNT ? 0 : 6);
+	case GPUTOP_CSV_CALLS:
+		/* A source that counts no draws saw no calls either, so their time is unknown. */
+		return frame->draws == GPUTOP_UNKNOWN
+			       ? to
+			       : put_fixed(to, gputop_frame_call_ns(frame, column->which), 6);
+	case GPUTOP_CSV_INFO:
+		return stpcpy(to, csv->texts[column->which]);
+	default:
+		return put_member(to, column, frame);
+	}
 }
 
 static char *
@@ -156,8 +182,10 @@ put_counters(char *to, struct csv *csv, const struct gputop_frame_detail *detail
 		if (column != GPUTOP_NONE)
 			csv->values[column] = detail->counters[i];
 	}
-	for (uint32_t i = 0; i < csv->counters.count; i++)
+	for (uint32_t i = 0; i < csv->counters.count; i++) {
 		to = put_double(to, csv->values[i]);
+		*to++ = ',';
+	}
 	return to;
 }
 
@@ -167,20 +195,17 @@ write_frame(struct gputop_export *export, const struct gputop_stream *stream, si
 	const struct gputop_frame *frame = gputop_stream_frame(stream, index);
 	const struct gputop_context *context = stream->context;
 	struct csv *csv = export->state;
-	char *end = csv->line;
 
 	if (csv->context != context)
 		prepare_context(csv, context);
-	if (context->pid)
-		end = gputop_put_fixed(end, context->pid, 0);
-	end = put_fixed(end, context->number, 0);
-	end = put_fixed(end, (int64_t)stream->drawable, 0);
-	end = put_frame(end, frame, export->session->start_ns);
-	fwrite(csv->line, 1, (size_t)(end - csv->line), export->out);
-	fputs(csv->texts, export->out);
 
-	end = put_counters(csv->line, csv, frame->detail);
-	*end++ = '\n';
+	char *end = csv->line;
+	for (size_t i = 0; i < csv->fixed.count; i++) {
+		end = put_cell(end, csv, &csv->fixed.items[i], stream, frame);
+		*end++ = ',';
+	}
+	end = put_counters(end, csv, frame->detail);
+	end[-1] = '\n';
 	fwrite(csv->line, 1, (size_t)(end - csv->line), export->out);
 }
 
@@ -192,8 +217,10 @@ release(void *state)
 	gputop_index_free(&csv->counters);
 	free(csv->values);
 	free(csv->line);
-	free(csv->texts);
+	for (int i = 0; i < GPUTOP_INFO_COUNT; i++)
+		free(csv->texts[i]);
 	free(csv->columns);
+	free(csv->fixed.items);
 }
 
 const struct gputop_exporter gputop_csv_exporter = {

@@ -1,4 +1,4 @@
-/* The tables that describe a context. Each row is written again whenever the context changes. */
+/* The tables that describe a context. Most rows are written again whenever it changes. */
 #include "capture/frames/tables.h"
 #include "util/memory.h"
 
@@ -296,6 +296,42 @@ const struct gputop_stored_table gputop_message_table = {
 	.load = load_message,
 };
 
+struct shader_row {
+	uint32_t context;
+	uint32_t index;
+	struct gputop_shader shader;
+};
+
+static bool
+load_shader(struct gputop_loading *loading, const void *data)
+{
+	const struct shader_row *row = data;
+	struct gputop_context *context = gputop_frames_find_context(loading->state, row->context);
+
+	if (!context ||
+	    gputop_context_add_shader(context, row->shader.hash, row->shader.name) != row->index)
+		return false;
+	context->shaders[row->index].build_ns = row->shader.build_ns;
+	return true;
+}
+
+static const struct gputop_stored_column shader_columns[] = {
+	GPUTOP_COLUMN("context", struct shader_row, context),
+	GPUTOP_COLUMN("shader", struct shader_row, index, GPUTOP_AS_BELOW(GPUTOP_MAX_SHADERS)),
+	GPUTOP_COLUMN("hash", struct shader_row, shader.hash),
+	GPUTOP_COLUMN("name", struct shader_row, shader.name),
+	GPUTOP_COLUMN("build_ns", struct shader_row, shader.build_ns, GPUTOP_AS_DURATION,
+		      .optional = true),
+};
+
+const struct gputop_stored_table gputop_shader_table = {
+	GPUTOP_TABLE("shaders", struct shader_row, shader_columns),
+	.since = 2,
+	.key_columns = 2,
+	.max_rows = MAX_ROWS,
+	.load = load_shader,
+};
+
 void
 gputop_write_stream(const struct gputop_writing *writing, const struct gputop_stream *stream)
 {
@@ -324,6 +360,29 @@ write_sets(struct gputop_batch *batch, const struct gputop_context *context)
 	}
 }
 
+/* There can be tens of thousands of these, so each is written once. */
+static void
+write_names(const struct gputop_writing *writing, const struct gputop_context *context)
+{
+	struct gputop_frames_state *state = writing->state;
+	uint32_t id = context->id;
+
+	while (state->written_count <= id)
+		(void)GPUTOP_APPEND(state->written, state->written_count);
+	for (uint32_t i = state->written[id].names; i < context->names.count; i++)
+		gputop_batch_add(writing->batch, &gputop_name_table,
+				 &(struct name_row){ id, i, gputop_context_name(context, i) });
+	for (uint32_t i = state->written[id].passes; i < context->pass_count; i++)
+		gputop_batch_add(writing->batch, &gputop_pass_table,
+				 &(struct pass_row){ id, i, context->passes[i] });
+	state->written[id] = (struct gputop_written){ context->names.count, context->pass_count };
+	for (uint32_t i = 0; i < context->shader_count; i++) {
+		if (context->shaders[i].changed || writing->everything)
+			gputop_batch_add(writing->batch, &gputop_shader_table,
+					 &(struct shader_row){ id, i, context->shaders[i] });
+	}
+}
+
 void
 gputop_write_context(const struct gputop_writing *writing, const struct gputop_context *context)
 {
@@ -338,12 +397,7 @@ gputop_write_context(const struct gputop_writing *writing, const struct gputop_c
 				 &(struct info_row){ id, context->info.items[i] });
 	for (size_t i = 0; i < context->stream_count; i++)
 		gputop_write_stream(writing, context->streams[i]);
-	for (uint32_t i = 0; i < context->names.count; i++)
-		gputop_batch_add(batch, &gputop_name_table,
-				 &(struct name_row){ id, i, gputop_context_name(context, i) });
-	for (uint32_t i = 0; i < context->pass_count; i++)
-		gputop_batch_add(batch, &gputop_pass_table,
-				 &(struct pass_row){ id, i, context->passes[i] });
+	write_names(writing, context);
 	write_sets(batch, context);
 	for (uint32_t i = 0; i < context->message_count; i++)
 		gputop_batch_add(batch, &gputop_message_table,

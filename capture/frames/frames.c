@@ -16,6 +16,14 @@ struct frame_key {
 		GPUTOP_COLUMN("frame", row_type, key.number, .min = 1, GPUTOP_AS_AMOUNT)
 #define KEY_COLUMN_COUNT 3
 
+/* A frame's details are lists, and a row has an item and its place in one. */
+#define LIST_KEY_COLUMNS(row_type)                                                                 \
+	KEY_COLUMNS(row_type),                                                                     \
+		GPUTOP_COLUMN("position", row_type, position, GPUTOP_AS_BELOW(1 << 20))
+#define LIST_TABLE(table_name, row_type, column_array)                                             \
+	GPUTOP_TABLE(table_name, row_type, column_array), .key_columns = KEY_COLUMN_COUNT + 1,     \
+							  .timed = true, .packed = true
+
 struct frame_row {
 	struct frame_key key;
 	struct gputop_frame frame;
@@ -40,23 +48,32 @@ load_frame(struct gputop_loading *loading, const void *data)
 #define FRAME_COLUMN(member, ...)                                                                  \
 	GPUTOP_COLUMN(#member, struct frame_row, frame.member, __VA_ARGS__)
 
+/* For scripts that select *, version 1's columns keep their places, and later figures follow them.
+ */
+#define FIRST_OTHERS_PLACE (KEY_COLUMN_COUNT + GPUTOP_METRIC_DISPATCHES + 2)
+#define FIRST_OTHERS_COUNT 7
+#define FIGURE_PLACE(metric, version)                                                              \
+	(KEY_COLUMN_COUNT + (metric) + ((metric) >= GPUTOP_METRIC_GPU) +                           \
+	 ((version) > 1 ? FIRST_OTHERS_COUNT : 0))
+#define FIGURE_COLUMN(id, member, key, label, kind, counted, version)                              \
+	[FIGURE_PLACE(GPUTOP_METRIC_##id, version)] = FRAME_COLUMN(                                \
+		member, .optional = true, .since = (version),                                      \
+		.max = GPUTOP_FIGURE_##kind == GPUTOP_FIGURE_COUNT ? UINT32_MAX                    \
+								   : GPUTOP_MAX_DURATION_NS),
+
 static const struct gputop_stored_column frame_columns[] = {
 	KEY_COLUMNS(struct frame_row),
-	FRAME_COLUMN(frame_ns, GPUTOP_AS_DURATION, .optional = true),
-	FRAME_COLUMN(cpu_ns, GPUTOP_AS_DURATION, .optional = true),
-	FRAME_COLUMN(wait_ns, GPUTOP_AS_DURATION, .optional = true),
-	FRAME_COLUMN(swap_ns, GPUTOP_AS_DURATION, .optional = true),
-	FRAME_COLUMN(gpu_begin_ns, GPUTOP_AS_TIME, .optional = true),
-	FRAME_COLUMN(gpu_ns, GPUTOP_AS_DURATION, .optional = true),
-	FRAME_COLUMN(draws, .max = UINT32_MAX, .optional = true),
-	FRAME_COLUMN(dispatches, .max = UINT32_MAX, .optional = true),
-	FRAME_COLUMN(process_cores),
+	[KEY_COLUMN_COUNT + GPUTOP_METRIC_GPU] =
+		FRAME_COLUMN(gpu_begin_ns, GPUTOP_AS_TIME, .optional = true),
+	[FIRST_OTHERS_PLACE] = FRAME_COLUMN(process_cores),
 	FRAME_COLUMN(busiest_thread_cores),
 	FRAME_COLUMN(tid),
 	FRAME_COLUMN(width),
 	FRAME_COLUMN(height),
 	FRAME_COLUMN(experiments, GPUTOP_AS_BELOW(GPUTOP_EXPERIMENT_COMBINATIONS)),
 	FRAME_COLUMN(swap_interval),
+	GPUTOP_FIGURES(FIGURE_COLUMN) /* and then the later members that are no figures */
+	FRAME_COLUMN(ready_share, .since = 2),
 };
 
 const struct gputop_stored_table gputop_frame_table = {
@@ -102,7 +119,8 @@ load_call(struct gputop_loading *loading, const void *data)
 	const struct gputop_context *context;
 	struct gputop_frame *frame = find_frame(loading, &row->key, &context);
 
-	if (!frame || row->call.name >= context->names.count)
+	if (!frame || row->call.name >= context->names.count ||
+	    row->call.object > context->names.count)
 		return false;
 	*gputop_frame_add_call(frame) = row->call;
 	return true;
@@ -111,8 +129,7 @@ load_call(struct gputop_loading *loading, const void *data)
 #define CALL_COLUMN(member, ...) GPUTOP_COLUMN(#member, struct call_row, call.member, __VA_ARGS__)
 
 static const struct gputop_stored_column call_columns[] = {
-	KEY_COLUMNS(struct call_row),
-	GPUTOP_COLUMN("position", struct call_row, position, GPUTOP_AS_BELOW(GPUTOP_MAX_NAMES)),
+	LIST_KEY_COLUMNS(struct call_row),
 	CALL_COLUMN(name),
 	CALL_COLUMN(call_class, GPUTOP_AS_BELOW(GPUTOP_CALL_CLASS_COUNT)),
 	CALL_COLUMN(count, .max = UINT32_MAX, .optional = true),
@@ -120,13 +137,13 @@ static const struct gputop_stored_column call_columns[] = {
 	CALL_COLUMN(bytes, GPUTOP_AS_DURATION, .optional = true),
 	CALL_COLUMN(longest_begin_ns, GPUTOP_AS_TIME, .optional = true),
 	CALL_COLUMN(longest_ns, GPUTOP_AS_DURATION, .optional = true),
+	CALL_COLUMN(object, .since = 2),
+	CALL_COLUMN(tid, .since = 2),
+	GPUTOP_COLUMN("context_number", struct call_row, call.context, .since = 2),
 };
 
 const struct gputop_stored_table gputop_frame_call_table = {
-	GPUTOP_TABLE("frame_calls", struct call_row, call_columns),
-	.key_columns = KEY_COLUMN_COUNT + 1,
-	.timed = true,
-	.packed = true,
+	LIST_TABLE("frame_calls", struct call_row, call_columns),
 	.load = load_call,
 };
 
@@ -152,21 +169,138 @@ load_pass(struct gputop_loading *loading, const void *data)
 #define PASS_COLUMN(member, ...) GPUTOP_COLUMN(#member, struct pass_row, pass.member, __VA_ARGS__)
 
 static const struct gputop_stored_column pass_columns[] = {
-	KEY_COLUMNS(struct pass_row),
-	GPUTOP_COLUMN("position", struct pass_row, position, GPUTOP_AS_BELOW(GPUTOP_MAX_PASSES)),
+	LIST_KEY_COLUMNS(struct pass_row),
 	PASS_COLUMN(pass),
 	PASS_COLUMN(cpu_begin_ns, GPUTOP_AS_TIME, .optional = true),
 	PASS_COLUMN(cpu_ns, GPUTOP_AS_DURATION, .optional = true),
 	PASS_COLUMN(gpu_begin_ns, GPUTOP_AS_TIME, .optional = true),
 	PASS_COLUMN(gpu_ns, GPUTOP_AS_DURATION, .optional = true),
+	PASS_COLUMN(frame_weight, .since = 2),
+	PASS_COLUMN(run_weight, .since = 2),
+	PASS_COLUMN(queue, .since = 2),
 };
 
 const struct gputop_stored_table gputop_frame_pass_table = {
-	GPUTOP_TABLE("frame_passes", struct pass_row, pass_columns),
-	.key_columns = KEY_COLUMN_COUNT + 1,
-	.timed = true,
-	.packed = true,
+	LIST_TABLE("frame_passes", struct pass_row, pass_columns),
 	.load = load_pass,
+};
+
+static bool
+is_none_or_below(uint32_t index, uint32_t count)
+{
+	return index == GPUTOP_NONE || index < count;
+}
+
+struct shader_row {
+	struct frame_key key;
+	uint32_t position;
+	struct gputop_frame_shader shader;
+	uint32_t frames;
+	bool sampled;
+};
+
+static bool
+load_shader(struct gputop_loading *loading, const void *data)
+{
+	const struct shader_row *row = data;
+	const struct gputop_context *context;
+	struct gputop_frame *frame = find_frame(loading, &row->key, &context);
+
+	if (!frame || row->shader.shader >= context->shader_count ||
+	    !is_none_or_below(row->shader.pass, context->names.count))
+		return false;
+	*gputop_frame_add_shader(frame) = row->shader;
+	frame->detail->shader_frames = row->frames;
+	frame->detail->shaders_are_sampled = row->sampled;
+	return true;
+}
+
+static const struct gputop_stored_column shader_columns[] = {
+	LIST_KEY_COLUMNS(struct shader_row),
+	GPUTOP_COLUMN("shader", struct shader_row, shader.shader),
+	GPUTOP_COLUMN("pass_name", struct shader_row, shader.pass, .optional = true),
+	GPUTOP_COLUMN("draws", struct shader_row, shader.draws, GPUTOP_AS_DURATION,
+		      .optional = true),
+	GPUTOP_COLUMN("gpu_ns", struct shader_row, shader.gpu_ns, GPUTOP_AS_DURATION,
+		      .optional = true),
+	GPUTOP_COLUMN("frames", struct shader_row, frames),
+	GPUTOP_COLUMN("sampled", struct shader_row, sampled),
+};
+
+const struct gputop_stored_table gputop_frame_shader_table = {
+	LIST_TABLE("frame_shaders", struct shader_row, shader_columns),
+	.since = 2,
+	.load = load_shader,
+};
+
+struct draw_row {
+	struct frame_key key;
+	uint32_t position;
+	struct gputop_frame_draw draw;
+};
+
+static bool
+load_draw(struct gputop_loading *loading, const void *data)
+{
+	const struct draw_row *row = data;
+	const struct gputop_context *context;
+	struct gputop_frame *frame = find_frame(loading, &row->key, &context);
+
+	if (!frame || row->draw.call >= context->names.count ||
+	    !is_none_or_below(row->draw.target, context->names.count) ||
+	    !is_none_or_below(row->draw.shader, context->shader_count))
+		return false;
+	*gputop_frame_add_draw(frame) = row->draw;
+	return true;
+}
+
+static const struct gputop_stored_column draw_columns[] = {
+	LIST_KEY_COLUMNS(struct draw_row),
+	GPUTOP_COLUMN("name", struct draw_row, draw.call),
+	GPUTOP_COLUMN("target_name", struct draw_row, draw.target, .optional = true),
+	GPUTOP_COLUMN("shader", struct draw_row, draw.shader, .optional = true),
+	GPUTOP_COLUMN("vertices", struct draw_row, draw.vertices, GPUTOP_AS_AMOUNT,
+		      .optional = true),
+	GPUTOP_COLUMN("gpu_ns", struct draw_row, draw.gpu_ns, GPUTOP_AS_DURATION, .optional = true),
+};
+
+const struct gputop_stored_table gputop_frame_draw_table = {
+	LIST_TABLE("frame_draws", struct draw_row, draw_columns),
+	.since = 2,
+	.load = load_draw,
+};
+
+struct span_row {
+	struct frame_key key;
+	uint32_t position;
+	struct gputop_frame_span span;
+};
+
+static bool
+load_span(struct gputop_loading *loading, const void *data)
+{
+	const struct span_row *row = data;
+	const struct gputop_context *context;
+	struct gputop_frame *frame = find_frame(loading, &row->key, &context);
+
+	if (!frame || row->span.name >= context->names.count)
+		return false;
+	*gputop_frame_add_span(frame) = row->span;
+	return true;
+}
+
+static const struct gputop_stored_column span_columns[] = {
+	LIST_KEY_COLUMNS(struct span_row),
+	GPUTOP_COLUMN("name", struct span_row, span.name),
+	GPUTOP_COLUMN("queue", struct span_row, span.queue),
+	GPUTOP_COLUMN("begin_ns", struct span_row, span.begin_ns, GPUTOP_AS_TIME, .optional = true),
+	GPUTOP_COLUMN("gpu_ns", struct span_row, span.gpu_ns, GPUTOP_AS_DURATION, .optional = true),
+};
+
+const struct gputop_stored_table gputop_frame_span_table = {
+	LIST_TABLE("frame_spans", struct span_row, span_columns),
+	.since = 2,
+	.load = load_span,
 };
 
 struct counters_row {
@@ -218,6 +352,17 @@ gputop_write_frame(struct gputop_batch *batch, const struct gputop_stream *strea
 	for (uint32_t i = 0; i < detail->pass_count; i++)
 		gputop_batch_add(batch, &gputop_frame_pass_table,
 				 &(struct pass_row){ key, i, detail->passes[i] });
+	for (uint32_t i = 0; i < detail->shader_count; i++)
+		gputop_batch_add(batch, &gputop_frame_shader_table,
+				 &(struct shader_row){ key, i, detail->shaders[i],
+						       detail->shader_frames,
+						       detail->shaders_are_sampled });
+	for (uint32_t i = 0; i < detail->draw_count; i++)
+		gputop_batch_add(batch, &gputop_frame_draw_table,
+				 &(struct draw_row){ key, i, detail->draws[i] });
+	for (uint32_t i = 0; i < detail->span_count; i++)
+		gputop_batch_add(batch, &gputop_frame_span_table,
+				 &(struct span_row){ key, i, detail->spans[i] });
 	if (detail->counter_count)
 		gputop_batch_add(
 			batch, &gputop_frame_counter_table,

@@ -80,7 +80,7 @@ write_frames(struct gputop_writing *writing, const struct gputop_stream *stream,
 }
 
 static void
-write_gl(struct gputop_writing *writing)
+write_contexts(struct gputop_writing *writing)
 {
 	const struct gputop_session *session = writing->session;
 	struct gputop_frames_state *state = writing->state;
@@ -102,7 +102,8 @@ write_gl(struct gputop_writing *writing)
 		}
 	}
 	free(state->early);
-	*state = next;
+	state->early = next.early;
+	state->early_count = next.early_count;
 }
 
 static void
@@ -129,6 +130,7 @@ release(void *data)
 	gputop_index_free(&state->contexts.ids);
 	gputop_index_free(&state->streams.ids);
 	free(state->early);
+	free(state->written);
 }
 
 static void
@@ -152,16 +154,20 @@ static const struct gputop_stored_table *const tables[] = {
 	&gputop_counter_set_table,
 	&gputop_counter_table,
 	&gputop_message_table,
+	&gputop_shader_table,
 	&gputop_frame_table,
 	&gputop_frame_call_table,
 	&gputop_frame_pass_table,
+	&gputop_frame_shader_table,
+	&gputop_frame_draw_table,
+	&gputop_frame_span_table,
 	&gputop_frame_counter_table,
 	NULL,
 };
 
 const struct gputop_section gputop_frames_section = {
 	.tables = tables,
-	.write = write_gl,
+	.write = write_contexts,
 	.state_size = sizeof(struct gputop_frames_state),
 	.loaded = end_contexts,
 	.release = release,

@@ -3,20 +3,33 @@
 
 #include "capture/import/importer.h"
 #include "capture/import/number.h"
+#include "capture/store/integer.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_SECONDS 1e9
+#define MAX_CORES 1e6
 #define MAX_EXACT 9e15 /* the whole numbers that a double holds */
 
 struct context_key {
 	int64_t pid, number;
 };
 
+/* What a row says. The frame's number and time are unknown where the file has no column for them.
+ */
+struct values {
+	struct context_key key;
+	uint64_t drawable;
+	const char *info[GPUTOP_INFO_COUNT];
+	struct gputop_frame frame;
+	int64_t calls_ns[GPUTOP_CALL_CLASS_COUNT];
+};
+
 struct csv {
-	int columns[GPUTOP_CSV_COLUMN_COUNT];
+	struct gputop_csv_columns fixed;
+	int *columns; /* of each of those in the file, or -1 */
 	int *counter_columns;
 	size_t counter_count;
 	double *values;
@@ -27,8 +40,8 @@ static const struct gputop_row *
 find_header(const struct gputop_row *rows, size_t index)
 {
 	const struct gputop_row *row = &rows[index];
-	bool has_place = gputop_row_find(row, gputop_csv_names[GPUTOP_CSV_FRAME]) >= 0 ||
-			 gputop_row_find(row, gputop_csv_names[GPUTOP_CSV_TIME]) >= 0;
+	bool has_place = gputop_row_find(row, GPUTOP_CSV_FRAME_NAME) >= 0 ||
+			 gputop_row_find(row, GPUTOP_CSV_END_NAME) >= 0;
 
 	return has_place && gputop_row_find(row, gputop_metrics[GPUTOP_METRIC_FRAME].key) >= 0
 		       ? row
@@ -42,7 +55,7 @@ is_counter(const struct gputop_import *import, int column)
 	const struct csv *csv = import->state;
 	int64_t balance = 0;
 
-	for (size_t i = 0; i < GPUTOP_CSV_COLUMN_COUNT; i++) {
+	for (size_t i = 0; i < csv->fixed.count; i++) {
 		if (csv->columns[i] == column)
 			return false;
 	}
@@ -59,8 +72,11 @@ open_log(struct gputop_import *import)
 {
 	struct csv *csv = import->state;
 
-	for (size_t i = 0; i < GPUTOP_CSV_COLUMN_COUNT; i++)
-		csv->columns[i] = gputop_import_column(import, &gputop_csv_names[i], 1);
+	csv->fixed = gputop_csv_list_columns();
+	csv->columns = gputop_alloc(csv->fixed.count, sizeof(*csv->columns));
+	for (size_t i = 0; i < csv->fixed.count; i++)
+		csv->columns[i] = gputop_import_column(
+			import, &(const char *){ csv->fixed.items[i].name }, 1);
 	for (int i = 0; i < (int)import->header->count; i++) {
 		if (is_counter(import, i))
 			*GPUTOP_APPEND(csv->counter_columns, csv->counter_count) = i;
@@ -75,18 +91,16 @@ unguarded(const char *text)
 }
 
 static void
-describe_context(struct gputop_import *import, const struct gputop_row *row,
+describe_context(struct gputop_import *import, const struct values *values,
 		 struct gputop_context *context)
 {
 	const struct csv *csv = import->state;
-	const char *api = gputop_row_cell(row, csv->columns[GPUTOP_CSV_API]);
-	const char *renderer = gputop_row_cell(row, csv->columns[GPUTOP_CSV_RENDERER]);
 	size_t prefix_size = strlen(GPUTOP_CSV_COUNTER_PREFIX);
 
-	if (*api)
-		gputop_context_set_info(context, GPUTOP_INFO_API, unguarded(api));
-	if (*renderer)
-		gputop_context_set_info(context, GPUTOP_INFO_RENDERER, unguarded(renderer));
+	for (int i = 0; i < GPUTOP_INFO_COUNT; i++) {
+		if (values->info[i] && *values->info[i])
+			gputop_context_set_info(context, i, values->info[i]);
+	}
 	for (size_t i = 0; i < csv->counter_count; i++) {
 		const char *name = unguarded(import->header->cells[csv->counter_columns[i]]);
 
@@ -96,53 +110,25 @@ describe_context(struct gputop_import *import, const struct gputop_row *row,
 	}
 }
 
-/* Returns `fallback` for an empty cell. */
-static int64_t
-read_whole(struct gputop_import *import, const struct gputop_row *row, int field, double min,
-	   double max, int64_t fallback)
-{
-	const struct csv *csv = import->state;
-	double value = gputop_import_number(import, row, csv->columns[field], min, max);
-
-	return isnan(value) ? fallback : llround(value);
-}
-
-/* A drawable is exact as gputop wrote it, whatever a double makes of it. */
-static uint64_t
-read_drawable(struct gputop_import *import, const struct gputop_row *row)
-{
-	const struct csv *csv = import->state;
-	char *end;
-	int64_t exact = strtoll(gputop_row_cell(row, csv->columns[GPUTOP_CSV_DRAWABLE]), &end, 10);
-
-	return *end ? read_whole(import, row, GPUTOP_CSV_DRAWABLE, -9e18, 9e18, 0) : exact;
-}
-
-/* Returns NULL if the row is damaged. */
+/* Returns NULL past a limit. */
 static struct gputop_stream *
-find_stream(struct gputop_import *import, const struct gputop_row *row)
+find_stream(struct gputop_import *import, const struct values *values)
 {
 	const struct gputop_session *session = import->session;
 	struct csv *csv = import->state;
-	struct context_key key = { read_whole(import, row, GPUTOP_CSV_PID, 0, INT32_MAX, 0),
-				   read_whole(import, row, GPUTOP_CSV_CONTEXT, 0, UINT32_MAX, 1) };
-	uint64_t drawable = read_drawable(import, row);
+	uint32_t index = gputop_index_add(&csv->contexts, &values->key, sizeof(values->key));
 
-	if (import->damaged)
-		return NULL;
-
-	uint32_t index = gputop_index_add(&csv->contexts, &key, sizeof(key));
 	if (index == session->context_count) {
 		struct gputop_context *context = gputop_import_add_context(
-			import, (int32_t)key.pid, (uint32_t)key.number,
-			unguarded(gputop_row_cell(row, csv->columns[GPUTOP_CSV_COMMAND])));
+			import, (int32_t)values->key.pid, (uint32_t)values->key.number, "");
 
 		if (!context)
 			return NULL;
-		describe_context(import, row, context);
+		describe_context(import, values, context);
 	}
 
-	struct gputop_stream *stream = gputop_context_stream(session->contexts[index], drawable);
+	struct gputop_stream *stream =
+		gputop_context_stream(session->contexts[index], values->drawable);
 	if (!stream)
 		gputop_import_refuse(import,
 				     " has a context with more than the limit of %u drawables",
@@ -150,52 +136,93 @@ find_stream(struct gputop_import *import, const struct gputop_row *row)
 	return stream;
 }
 
-static int64_t
-read_ns(struct gputop_import *import, const struct gputop_row *row, int field)
-{
-	const struct csv *csv = import->state;
+struct cell {
+	struct gputop_import *import;
+	const struct gputop_row *row;
+	int column;
+};
 
-	return gputop_import_whole(
-		gputop_import_number(import, row, csv->columns[field], 0, GPUTOP_MAX_LOG_MS), 1e6);
+/* Returns `fallback` for an empty cell. */
+static int64_t
+read_whole(struct cell cell, double min, double max, double scale, int64_t fallback)
+{
+	double value = gputop_import_number(cell.import, cell.row, cell.column, min, max);
+
+	return isnan(value) ? fallback : llround(value * scale);
 }
 
-/* Leaves the number and the time unknown where the file has no column for them. */
-static struct gputop_frame
-read_frame(struct gputop_import *import, const struct gputop_row *row)
+static int64_t
+read_needed(struct cell cell, double min, double max, double scale)
 {
-	const int *columns = ((const struct csv *)import->state)->columns;
-	struct gputop_frame frame = { .number = GPUTOP_UNKNOWN, .end_ns = GPUTOP_UNKNOWN };
+	return gputop_import_whole(
+		gputop_import_needed(cell.import, cell.row, cell.column, min, max), scale);
+}
 
-	if (columns[GPUTOP_CSV_FRAME] >= 0)
-		frame.number = gputop_import_whole(
-			gputop_import_needed(import, row, columns[GPUTOP_CSV_FRAME], 1, MAX_EXACT),
-			1);
-	if (columns[GPUTOP_CSV_TIME] >= 0)
-		frame.end_ns = gputop_import_whole(gputop_import_needed(import, row,
-									columns[GPUTOP_CSV_TIME],
-									-MAX_SECONDS, MAX_SECONDS),
-						   1e9);
-	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
-		*(int64_t *)((char *)&frame + gputop_metrics[i].offset) =
-			*gputop_metrics[i].unit ? read_ns(import, row, GPUTOP_CSV_METRICS + i)
-						: read_whole(import, row, GPUTOP_CSV_METRICS + i, 0,
-							     UINT32_MAX, GPUTOP_UNKNOWN);
-	frame.gpu_begin_ns =
-		gputop_import_whole(gputop_import_number(import, row, columns[GPUTOP_CSV_GPU_BEGIN],
-							 -MAX_SECONDS, MAX_SECONDS),
-				    1e9);
-	frame.width = (uint16_t)read_whole(import, row, GPUTOP_CSV_WIDTH, 0, UINT16_MAX, 0);
-	frame.height = (uint16_t)read_whole(import, row, GPUTOP_CSV_HEIGHT, 0, UINT16_MAX, 0);
-	frame.swap_interval = (int8_t)read_whole(import, row, GPUTOP_CSV_SWAP_INTERVAL, -INT8_MAX,
-						 INT8_MAX, GPUTOP_SWAP_INTERVAL_UNKNOWN);
-	frame.experiments = (uint8_t)read_whole(import, row, GPUTOP_CSV_EXPERIMENTS, 0,
-						GPUTOP_EXPERIMENT_COMBINATIONS - 1, 0);
-	frame.tid = (uint32_t)read_whole(import, row, GPUTOP_CSV_TID, 0, UINT32_MAX, 0);
-	frame.process_cores =
-		(float)gputop_import_number(import, row, columns[GPUTOP_CSV_PROCESS_CORES], 0, 1e6);
-	frame.busiest_thread_cores =
-		(float)gputop_import_number(import, row, columns[GPUTOP_CSV_THREAD_CORES], 0, 1e6);
-	return frame;
+/* A drawable is exact as gputop wrote it, whatever a double makes of it. */
+static uint64_t
+read_drawable(struct cell cell)
+{
+	char *end;
+	int64_t exact = strtoll(gputop_row_cell(cell.row, cell.column), &end, 10);
+
+	return *end ? read_whole(cell, -9e18, 9e18, 1, 0) : exact;
+}
+
+static void
+read_member(struct cell cell, const struct gputop_stored_column *member, struct gputop_frame *frame)
+{
+	bool is_float = member->type == GPUTOP_COLUMN_FLOAT;
+	double value = gputop_import_number(cell.import, cell.row, cell.column, (double)member->min,
+					    is_float ? MAX_CORES : (double)member->max);
+
+	if (is_float)
+		*(float *)((char *)frame + member->offset) = (float)value;
+	else if (!isnan(value))
+		gputop_column_set_integer(member, frame, llround(value));
+}
+
+static void
+read_cell(struct cell cell, const struct gputop_csv_column *column, struct values *values)
+{
+	struct gputop_frame *frame = &values->frame;
+
+	switch (column->kind) {
+	case GPUTOP_CSV_PID:
+		values->key.pid = read_whole(cell, 0, INT32_MAX, 1, 0);
+		break;
+	case GPUTOP_CSV_CONTEXT:
+		values->key.number = read_whole(cell, 0, UINT32_MAX, 1, 1);
+		break;
+	case GPUTOP_CSV_DRAWABLE:
+		values->drawable = read_drawable(cell);
+		break;
+	case GPUTOP_CSV_FRAME:
+		frame->number = read_needed(cell, 1, MAX_EXACT, 1);
+		break;
+	case GPUTOP_CSV_END:
+		frame->end_ns = read_needed(cell, -MAX_SECONDS, MAX_SECONDS, 1e9);
+		break;
+	case GPUTOP_CSV_GPU_BEGIN:
+		frame->gpu_begin_ns =
+			read_whole(cell, -MAX_SECONDS, MAX_SECONDS, 1e9, GPUTOP_UNKNOWN);
+		break;
+	case GPUTOP_CSV_FIGURE:
+		*gputop_frame_figure(frame, column->which) =
+			read_whole(cell, 0,
+				   gputop_metrics[column->which].kind == GPUTOP_FIGURE_COUNT
+					   ? UINT32_MAX
+					   : GPUTOP_MAX_LOG_MS,
+				   gputop_metrics[column->which].per_unit, GPUTOP_UNKNOWN);
+		break;
+	case GPUTOP_CSV_CALLS:
+		values->calls_ns[column->which] = read_whole(cell, 0, GPUTOP_MAX_LOG_MS, 1e6, 0);
+		break;
+	case GPUTOP_CSV_INFO:
+		values->info[column->which] = unguarded(gputop_row_cell(cell.row, cell.column));
+		break;
+	default:
+		read_member(cell, &column->member, frame);
+	}
 }
 
 /* The file has each class's time, but not the functions in it. */
@@ -240,26 +267,30 @@ static void
 add_row(struct gputop_import *import, const struct gputop_row *row)
 {
 	const struct csv *csv = import->state;
-	struct gputop_frame values = read_frame(import, row);
-	int64_t calls_ns[GPUTOP_CALL_CLASS_COUNT];
+	struct values values = { .key.number = 1 };
 
-	for (int i = 0; i < GPUTOP_CALL_CLASS_COUNT; i++)
-		calls_ns[i] = read_ns(import, row, GPUTOP_CSV_CALLS + i);
+	gputop_frame_clear(&values.frame);
+	values.frame.number = values.frame.end_ns = GPUTOP_UNKNOWN;
+	for (size_t i = 0; i < csv->fixed.count; i++) {
+		if (csv->columns[i] >= 0)
+			read_cell((struct cell){ import, row, csv->columns[i] },
+				  &csv->fixed.items[i], &values);
+	}
 	for (size_t i = 0; i < csv->counter_count; i++)
 		csv->values[i] = gputop_import_number(import, row, csv->counter_columns[i],
 						      -INFINITY, INFINITY);
 
-	struct gputop_stream *stream = find_stream(import, row);
+	struct gputop_stream *stream = import->damaged ? NULL : find_stream(import, &values);
 	if (!stream)
 		return;
-	place_frame(&values, stream);
+	place_frame(&values.frame, stream);
 
 	struct gputop_frame *frame =
-		gputop_import_add_frame(import, stream, values.number, values.end_ns);
+		gputop_import_add_frame(import, stream, values.frame.number, values.frame.end_ns);
 	if (!frame)
 		return;
-	*frame = values;
-	add_calls(frame, stream->context, calls_ns);
+	*frame = values.frame;
+	add_calls(frame, stream->context, values.calls_ns);
 	gputop_import_set_counters(frame, csv->values, csv->counter_count);
 }
 
@@ -268,6 +299,8 @@ release(void *state)
 {
 	struct csv *csv = state;
 
+	free(csv->fixed.items);
+	free(csv->columns);
 	free(csv->counter_columns);
 	free(csv->values);
 	gputop_index_free(&csv->contexts);

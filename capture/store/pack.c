@@ -13,6 +13,13 @@ is_time(const struct gputop_stored_column *column)
 	return column->min == -GPUTOP_MAX_TIME_NS;
 }
 
+/* At the end of an item, if it is 0: it then reads as from a file that is older than it. */
+static bool
+may_be_left_out(const struct gputop_stored_column *column)
+{
+	return column->since > 1 && !column->optional;
+}
+
 static void
 append_keys(sqlite3_str *sql, const struct gputop_stored_table *table, size_t count,
 	    const char *format)
@@ -35,8 +42,11 @@ append_view(sqlite3_str *sql, const struct gputop_stored_table *table)
 		sqlite3_str_appendall(sql, ",\n  ");
 		if (is_time(column))
 			sqlite3_str_appendf(sql, "pack.%s + ", table->columns[0].name);
-		sqlite3_str_appendf(sql, "json_extract(item.value, '$[%d]') AS %s", (int)(i - keys),
-				    column->name);
+		sqlite3_str_appendf(sql,
+				    may_be_left_out(column)
+					    ? "ifnull(json_extract(item.value, '$[%d]'), 0) AS %s"
+					    : "json_extract(item.value, '$[%d]') AS %s",
+				    (int)(i - keys), column->name);
 	}
 	sqlite3_str_appendf(sql,
 			    "\nFROM %s" GPUTOP_PACK_SUFFIX " AS pack, json_each(pack.items) AS item"
@@ -99,7 +109,7 @@ gputop_pack_item_bytes(const struct gputop_stored_table *table)
 const struct gputop_stored_column *
 gputop_pack_put(const struct gputop_stored_table *table, const void *row, char **to)
 {
-	char *end = *to;
+	char *end = *to, *needed_end = end;
 
 	for (size_t i = table->key_columns; i < table->column_count; i++) {
 		const struct gputop_stored_column *column = &table->columns[i];
@@ -115,8 +125,10 @@ gputop_pack_put(const struct gputop_stored_table *table, const void *row, char *
 			*to = stpcpy(*to, "null");
 			return column;
 		}
+		if (value || !may_be_left_out(column))
+			needed_end = end;
 	}
-	*to = stpcpy(end, "]");
+	*to = stpcpy(needed_end, "]");
 	return NULL;
 }
 

@@ -35,7 +35,7 @@ enum gputop_measure_flag {
 	GPUTOP_MEASURE_NEUTRAL = 1 << 2,        /* neither direction is better */
 	GPUTOP_MEASURE_TOTAL = 1 << 3,          /* grows with the length of the run */
 	GPUTOP_MEASURE_ABSENT_IS_ZERO = 1 << 4, /* in a run that measured its group */
-	GPUTOP_MEASURE_UNRELIABLE = 1 << 5,     /* a software renderer's GPU time: never judged */
+	GPUTOP_MEASURE_UNRELIABLE = 1 << 5,     /* GPU time that is in doubt: never judged */
 	GPUTOP_MEASURE_SECONDARY = 1 << 6,      /* listed in JSON, but in no table */
 };
 

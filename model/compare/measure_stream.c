@@ -20,10 +20,9 @@ measure_frames(struct gputop_measures *measures, const struct gputop_stream_summ
 		summary->low_1pct_fps);
 	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++) {
 		const struct gputop_metric_info *metric = &gputop_metrics[i];
-		bool is_cost = i == GPUTOP_METRIC_FRAME || i == GPUTOP_METRIC_CPU ||
-			       i == GPUTOP_METRIC_GPU;
-		unsigned flags =
-			LISTED | (is_cost ? 0 : NEUTRAL) | (i == GPUTOP_METRIC_GPU ? gpu_flags : 0);
+		bool is_gpu = metric->kind == GPUTOP_FIGURE_GPU_TIME;
+		bool is_cost = is_gpu || i == GPUTOP_METRIC_FRAME || i == GPUTOP_METRIC_CPU;
+		unsigned flags = LISTED | (is_cost ? 0 : NEUTRAL) | (is_gpu ? gpu_flags : 0);
 
 		gputop_measure_add_stat(
 			&subject,
@@ -116,7 +115,7 @@ measure_hitches(struct gputop_measures *measures, const struct gputop_stream_sum
 			   (double)count);
 	subject.prefix = "hitches_by_cause";
 	for (int i = 0; i < GPUTOP_CAUSE_COUNT; i++) {
-		subject.name = gputop_cause_names[i];
+		subject.name = gputop_causes[i].key;
 		add_hitches(&subject, "", "", summary->hitches_by_cause[i]);
 	}
 }
@@ -157,6 +156,27 @@ measure_calls(struct gputop_measures *measures, const struct gputop_stream_summa
 	}
 }
 
+/* Returns "none" or those that ran, to be freed. */
+static char *
+list_experiments(const struct gputop_stream_summary *summary)
+{
+	unsigned bits = 0;
+	char *text = NULL;
+
+	for (unsigned i = 0; i < GPUTOP_EXPERIMENT_COMBINATIONS; i++)
+		bits |= summary->experiments[i].frames ? i : 0;
+	for (int i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++) {
+		char *start = text;
+
+		if (!(bits & gputop_experiments[i].bit))
+			continue;
+		text = gputop_format("%s%s%s", start ? start : "", start ? ", " : "",
+				     gputop_experiments[i].label);
+		free(start);
+	}
+	return text ? text : gputop_strdup("none");
+}
+
 static void
 describe_stream(struct gputop_measures *measures, const struct gputop_stream_summary *summary)
 {
@@ -183,21 +203,16 @@ describe_stream(struct gputop_measures *measures, const struct gputop_stream_sum
 		gputop_measures_set(measures, "swap interval",
 				    gputop_format("%d", summary->swap_interval));
 
-	unsigned experiments = 0;
-	for (unsigned i = 0; i < GPUTOP_EXPERIMENT_COMBINATIONS; i++)
-		experiments |= summary->experiments[i].frames ? i : 0;
-	gputop_properties_set(&measures->settings, "experiment",
-			      (const char *[]){ "none", "scissor", "no vsync",
-						"scissor, no vsync" }[experiments]);
+	gputop_measures_set(measures, "experiment", list_experiments(summary));
 }
 
 struct gputop_measures
 gputop_measure_stream(const struct gputop_stream_summary *summary)
 {
 	struct gputop_measures measures = { .frames = summary->frames - summary->lost };
-	unsigned gpu_flags = gputop_context_is_software(summary->stream->context)
-				     ? GPUTOP_MEASURE_UNRELIABLE
-				     : 0;
+	unsigned gpu_flags = gputop_context_trusts_gpu_time(summary->stream->context)
+				     ? 0
+				     : GPUTOP_MEASURE_UNRELIABLE;
 
 	describe_stream(&measures, summary);
 	measure_frames(&measures, summary, gpu_flags);

@@ -80,7 +80,8 @@ gputop_measure_add_stat(const struct gputop_subject *subject, struct gputop_part
 	} fields[] = {
 		{ "mean", stat->mean, true },   { "min", stat->min, false },
 		{ "p50", stat->p50, list_all }, { "p95", stat->p95, list_all },
-		{ "p99", stat->p99, list_all }, { "max", stat->max, list_all },
+		{ "p99", stat->p99, list_all }, { "p99_9", stat->p99_9, false },
+		{ "max", stat->max, list_all },
 	};
 
 	for (size_t i = 0; stat->count && i < GPUTOP_COUNT(fields); i++) {

@@ -158,7 +158,7 @@ def test_the_manuals_queries_run_and_it_names_every_table():
     for sql in queries:
         assert run("sqlite3", "-readonly", "run.gputop", sql).stdout, sql
     for name, in query("run.gputop", "SELECT name FROM sqlite_master WHERE type != 'trigger'"):
-        assert f"`{name}`" in manual
+        assert f"`{name.removesuffix('_packed')}`" in manual
 
 
 def test_a_capture_of_version_1_opens_whole():
@@ -169,3 +169,12 @@ def test_a_capture_of_version_1_opens_whole():
         assert query("run", f"SELECT count(*) FROM {name}") != [(0,)], name
     assert_close(report("run"), json.loads(Path(stored / "expected.json").read_text()), 1e-9)
     assert len(frames("run")) == 120
+
+
+def test_version_1s_columns_keep_their_places():
+    run("sh", "-c", 'gzip -d <"$0" >old', SOURCE / "tests/capture/version1/scene.gputop.gz")
+    synthesize("new")
+    for name, in query("old", "SELECT name FROM sqlite_master WHERE name NOT LIKE 'summar%'"):
+        old, new = (query(file, f"SELECT name FROM pragma_table_info('{name}')")
+                    for file in ("old", "new"))
+        assert new[:len(old)] == old, name

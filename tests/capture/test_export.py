@@ -47,15 +47,20 @@ def spreadsheet(path):
 def test_csv(scene):
     rows = frames("run")
     assert len(rows) == 100 and rows[0]["frame_ms"] == rows[0]["counters.frame"] == ""
-    assert rows[49] == {
+    released = {
         "pid": "4242", "context": "1", "drawable": "2097154", "frame": "50", "time_s": "0.53",
         "frame_ms": "40", "cpu_ms": "36", "wait_ms": "3", "swap_ms": "1", "gpu_ms": "5",
         "draws": "100", "dispatches": "0", "shader_ms": "30", "upload_ms": "0.2",
         "readback_ms": "0", "sync_ms": "0", "gpu_begin_s": "0.491", "width": "1280",
         "height": "720", "swap_interval": "0", "experiments": "0", "tid": "4242",
         "process_cores": "0.625", "busiest_thread_cores": "0.625", "command": "scene", "api": "egl",
-        "renderer": "Test GPU, model 1", "vertices_submitted": "300",
-        "'" + PRINTABLE.replace(";@", ";'@"): "12.5", "counters.frame": "0.33333333333333331"}
+        "renderer": "Test GPU, model 1"}
+    counters = {"vertices_submitted": "300", "'" + PRINTABLE.replace(";@", ";'@"): "12.5",
+                "counters.frame": "0.33333333333333331"}
+    # Scripts that go by position rely on new columns coming between these two.
+    cells = list(rows[49].items())
+    assert cells[:len(released)] == list(released.items()) and cells[-3:] == list(counters.items())
+    assert (rows[49]["spin_ms"], rows[49]["driver_ms"]) == ("", "0")
 
 
 def test_a_programs_name_is_no_formula_in_a_spreadsheet():

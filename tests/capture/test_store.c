@@ -161,6 +161,59 @@ TEST(random_streams_come_back)
 	clean_up(&recording);
 }
 
+TEST(a_frame_comes_back_with_every_figure_and_detail)
+{
+	struct recording recording;
+
+	begin(&recording);
+
+	struct gputop_context *context = recording.scene.stream->context;
+	struct gputop_frame *frame = gputop_stream_add_frame(recording.scene.stream, 1, 5000);
+	uint32_t name = gputop_context_add_name(context, "name");
+	uint32_t shader = gputop_context_add_shader(context, UINT64_MAX, "water");
+
+	context->shaders[shader].build_ns = 77;
+	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
+		*gputop_frame_figure(frame, i) = 100 + i;
+	*gputop_frame_add_call(frame) =
+		(struct gputop_frame_call){ .object = name + 1, .context = 3 };
+	*gputop_frame_add_pass(frame) = (struct gputop_frame_pass){
+		.pass = gputop_context_add_pass(context, GPUTOP_NONE, name),
+		.run_weight = 8,
+		.gpu_begin_ns = GPUTOP_UNKNOWN,
+	};
+	*gputop_frame_add_shader(frame) =
+		(struct gputop_frame_shader){ shader, GPUTOP_NONE, 4, 50 };
+	frame->detail->shader_frames = 16;
+	for (int64_t i = 0; i < 41; i++)
+		*gputop_frame_add_draw(frame) =
+			(struct gputop_frame_draw){ name, name, shader, i, i };
+	*gputop_frame_add_span(frame) = (struct gputop_frame_span){ name, 1, 4000, 60 };
+	gputop_session_commit(recording.session);
+	close_writer(&recording);
+
+	struct gputop_session *session = load(recording.path);
+	context = session->contexts[0];
+	frame = gputop_stream_frame(context->streams[0], 0);
+	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
+		assert_int_equal(*gputop_frame_figure(frame, i), 100 + i);
+	assert_string_equal(context->shaders[0].name, "water");
+	assert_true(context->shaders[0].hash == UINT64_MAX && context->shaders[0].build_ns == 77);
+
+	const struct gputop_frame_detail *detail = frame->detail;
+	assert_true(detail->calls->object == 1 && !detail->calls->tid &&
+		    detail->calls->context == 3);
+	assert_true(detail->passes->run_weight == 8 && !detail->passes->queue);
+	assert_true(detail->passes->gpu_begin_ns == GPUTOP_UNKNOWN &&
+		    !detail->passes->cpu_begin_ns);
+	assert_true(detail->shaders->pass == GPUTOP_NONE && detail->shaders->gpu_ns == 50);
+	assert_true(detail->shader_frames == 16 && !detail->shaders_are_sampled);
+	assert_true(detail->draw_count == 41 && detail->draws[40].vertices == 40);
+	assert_true(detail->spans->begin_ns == 4000 && detail->spans->queue == 1);
+	gputop_session_free(session);
+	clean_up(&recording);
+}
+
 TEST(a_capture_that_reached_a_limit_says_so)
 {
 	struct recording recording;
@@ -279,6 +332,7 @@ main(void)
 		cmocka_unit_test(a_frame_that_waits_long_is_written_early),
 		cmocka_unit_test(and_replaced_when_it_settles),
 		cmocka_unit_test(random_streams_come_back),
+		cmocka_unit_test(a_frame_comes_back_with_every_figure_and_detail),
 		cmocka_unit_test(a_capture_that_reached_a_limit_says_so),
 		cmocka_unit_test(what_a_file_predates_reads_as_unknown),
 		cmocka_unit_test(numbers_are_written_exactly),
