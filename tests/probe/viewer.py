@@ -16,6 +16,7 @@ INFO, NAME, NOTICE, COUNTER_SET, COUNTER, CALLS, FRAME, PASSES, COUNTERS, GPU = 
 INFO_KEYS = ("command", "api", "renderer", "vendor", "version", "pci_id", "device_node",
              "device_uuid", "refresh", "boundary", "auto_set")
 HEADER_BYTES = 4096
+FRAMES_CHANNEL = 1
 UNKNOWN = -2**63
 SCISSOR, NO_VSYNC = 1, 2
 
@@ -36,7 +37,7 @@ class Channel:
     def __init__(self, descriptor):
         self.memory = mmap.mmap(descriptor, 0)
         os.close(descriptor)
-        self.catalog_bytes, self.ring_bytes = struct.unpack_from("<II", self.memory, 20)
+        self.kind, self.catalog_bytes, self.ring_bytes = struct.unpack_from("<III", self.memory, 16)
 
     def catalog(self, wanted):
         (used,) = struct.unpack_from("<I", self.memory, 72)
@@ -83,6 +84,11 @@ class Channel:
         wait_for(lambda: len(self.frames()) >= target, f"{count} more frames")
 
 
+def accept(listener):
+    with listener.accept()[0] as connection:
+        return Channel(socket.recv_fds(connection, 1, 1)[1][0])
+
+
 @contextmanager
 def watched(*program, variables=None, **options):
     """Starts a program with the probe, and yields its process and its first channel."""
@@ -93,8 +99,8 @@ def watched(*program, variables=None, **options):
         listener.listen()
         listener.settimeout(TIMEOUT_S)
         with background(*program, env=environment, **options) as process:
-            with listener.accept()[0] as connection:
-                channel = Channel(socket.recv_fds(connection, 1, 1)[1][0])
+            while (channel := accept(listener)).kind != FRAMES_CHANNEL:
+                pass
             path.unlink()
             wait_for(lambda: "boundary" in channel.info(), "the context to be current")
             yield process, channel

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const gputop_detail_names[] = { "auto", "light", "full" };
+
 static struct gputop_settings settings;
 
 static const char *
@@ -24,6 +26,17 @@ is_on(const char *name)
 	return *variable(name) && strcmp(variable(name), "0") != 0;
 }
 
+static enum gputop_detail
+read_detail(const char *word)
+{
+	for (enum gputop_detail detail = 0; detail <= GPUTOP_DETAIL_FULL; detail++)
+		if (strcmp(word, gputop_detail_names[detail]) == 0)
+			return detail;
+	if (*word)
+		gputop_log(GPUTOP_ENV_DETAIL " can be light, auto or full; it is taken as auto");
+	return GPUTOP_DETAIL_AUTO;
+}
+
 static void
 read_settings(void)
 {
@@ -37,6 +50,7 @@ read_settings(void)
 	settings.enabled = true;
 	settings.remote = strcmp(variable(GPUTOP_ENV_MODE), "remote") == 0;
 	settings.debug_context = is_on(GPUTOP_ENV_DEBUG_CONTEXT);
+	settings.detail = read_detail(variable(GPUTOP_ENV_DETAIL));
 	settings.experiments = is_on(GPUTOP_ENV_SCISSOR_TEST) ? GPUTOP_EXPERIMENT_SCISSOR : 0;
 	snprintf(settings.counters, sizeof(settings.counters), "%s", variable(GPUTOP_ENV_COUNTERS));
 	snprintf(settings.frame, sizeof(settings.frame), "%s", variable(GPUTOP_ENV_FRAME));

@@ -5,5 +5,6 @@
 #include "wrapper/gl/boundary.h"
 #include "wrapper/gl/bytes.h"
 #include "wrapper/gl/groups.h"
+#include "wrapper/gl/objects/hooks.h"
 #include "wrapper/gl/state.h"
 #include "wrapper/gl/table.h"

@@ -26,6 +26,8 @@ gputop_probe_new(const struct gputop_window_system *system, void *display, const
 	probe->share_group = share ? share->share_group : number;
 	probe->calls.functions = gputop_timed_functions;
 	gputop_drawables_check_in(&probe->drawables);
+	gputop_gl_objects_open(&probe->tracked, share ? &share->tracked : NULL, &probe->gl,
+			       &probe->writer.record.frame);
 	return probe;
 }
 
@@ -89,6 +91,7 @@ gputop_probe_conclude(struct gputop_probe *probe)
 		return;
 	gputop_boundary_conclude(probe);
 	gputop_results_give_up(probe);
+	gputop_gl_objects_check_in(&probe->tracked);
 	if (probe->messages)
 		gputop_messages_publish(probe->messages, &probe->writer.output,
 					probe->writer.record.frame + 1);
@@ -99,6 +102,7 @@ gputop_probe_free(struct gputop_probe *probe)
 {
 	gputop_probe_conclude(probe);
 	gputop_output_close(&probe->writer.output);
+	gputop_gl_objects_close(&probe->tracked);
 	gputop_counters_free(&probe->counters);
 	if (probe->messages)
 		gputop_messages_free(probe->messages);

@@ -46,6 +46,8 @@ REGISTRY = wrapper/gl/generate/registry.py $(HOOK_LISTS)
 REGISTRY_ARGUMENTS = --khronos '$(KHRONOS_DIR)' --egl-headers '$(EGL_HEADERS_DIR)' \
 	$(patsubst %,--hooks '$(srcdir)/%',$(HOOK_LISTS))
 
+include wrapper/gl/objects/local.mk
+
 if HAVE_GLX
 PROBE_C_FILES += wrapper/gl/glx.c
 else

@@ -8,6 +8,7 @@
 #include "wrapper/gl/boundary.h"
 #include "wrapper/gl/drawables.h"
 #include "wrapper/gl/messages.h"
+#include "wrapper/gl/objects/objects.h"
 #include "wrapper/gl/results.h"
 #include "wrapper/gl/scissor.h"
 
@@ -50,6 +51,7 @@ struct gputop_probe {
 	struct gputop_calls calls;
 	struct gputop_targets targets;
 	struct gputop_frame_writer writer;
+	struct gputop_gl_objects tracked;
 	struct gputop_query_pool pool;
 	struct gputop_timer timer;
 	struct gputop_passes passes;

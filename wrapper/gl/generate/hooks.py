@@ -81,7 +81,8 @@ def hook_body(hook: Hook, variant: Function, index: int) -> Iterator[str]:
         yield f"{give}gputop_handle_{hook.function.name}({', '.join(('real', *arguments))});"
         return
     yield "struct gputop_probe *probe = gputop_current;"
-    for entry in hook.entries + ([Entry("watched", {})] if hook.additions else []):
+    needs_fallback = hook.additions and all("if" in entry.clauses for entry in hook.entries)
+    for entry in hook.entries + ([Entry("watched", {})] if needs_fallback else []):
         yield f"if (probe && ({entry.clauses.get('if', 'true')})) {{"
         yield from (f"\t{line}" for line in entry_body(hook, entry, call, has_result))
         yield "}"
