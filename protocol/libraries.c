@@ -4,7 +4,6 @@
 #include "protocol/variables.h"
 
 #include <fcntl.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -28,30 +27,35 @@ const struct gputop_library gputop_libraries[GPUTOP_LIBRARY_COUNT] = {
 extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
 enum gputop_library_file
-gputop_library_examine(const char *path)
+gputop_library_read(const char *path, union gputop_library_start *start)
 {
 	static const char mark[] = GPUTOP_STAND_IN_MARK;
-	union {
-		ElfW(Ehdr) header;
-		char bytes[2048];
-	} start;
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
+	memset(start, 0, sizeof(*start));
 	if (fd < 0)
 		return GPUTOP_LIBRARY_UNREADABLE;
-	ssize_t size = read(fd, &start, sizeof(start));
+	ssize_t size = read(fd, start, sizeof(*start));
 	close(fd);
 
-	if (size < (ssize_t)sizeof(start.header) || strncmp(start.bytes, ELFMAG, SELFMAG) != 0)
+	if (size < (ssize_t)sizeof(start->header) || strncmp(start->bytes, ELFMAG, SELFMAG) != 0)
 		return GPUTOP_LIBRARY_NOT_ELF;
-	if (start.header.e_ident[EI_CLASS] != own_header.e_ident[EI_CLASS] ||
-	    start.header.e_machine != own_header.e_machine)
+	if (start->header.e_ident[EI_CLASS] != own_header.e_ident[EI_CLASS] ||
+	    start->header.e_machine != own_header.e_machine)
 		return GPUTOP_LIBRARY_FOREIGN;
 	for (size_t at = 0; at + sizeof(mark) <= (size_t)size; at += 4) {
-		if (strncmp(start.bytes + at, mark, sizeof(mark)) == 0)
+		if (strncmp(start->bytes + at, mark, sizeof(mark)) == 0)
 			return GPUTOP_LIBRARY_STAND_IN;
 	}
 	return GPUTOP_LIBRARY_REAL;
+}
+
+enum gputop_library_file
+gputop_library_examine(const char *path)
+{
+	union gputop_library_start start;
+
+	return gputop_library_read(path, &start);
 }
 
 const struct gputop_library *

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <link.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -31,7 +32,13 @@ enum gputop_library_file {
 	GPUTOP_LIBRARY_REAL,
 };
 
-/* Looks at a file without loading it. */
+union gputop_library_start {
+	ElfW(Ehdr) header;
+	char bytes[2048];
+};
+
+/* These look at a file without loading it. The first also gives its start, padded with zeros. */
+enum gputop_library_file gputop_library_read(const char *path, union gputop_library_start *start);
 enum gputop_library_file gputop_library_examine(const char *path);
 
 /*

@@ -96,7 +96,10 @@ choose_libraries(struct gputop_environment *environment, char *overrides[GPUTOP_
 	return 0;
 }
 
-/* Before glibc 2.35, any audit module slows every lazily bound call in the program. */
+/*
+ * Before glibc 2.35, any audit module slows every lazily bound call in the program:
+ * https://sourceware.org/bugzilla/show_bug.cgi?id=15533
+ */
 static bool
 use_audit(void)
 {
@@ -120,7 +123,10 @@ add_audit(struct gputop_environment *environment, const char *folder)
 	prepend_installed(environment, "LD_AUDIT", folder,
 			  environment->prefers_plain_values ? AUDIT_MODULE
 							    : AUDIT_MODULE_BY_WORD_SIZE);
-	/* With any audit module, the clean-up that valgrind asks of glibc frees invalid blocks. */
+	/*
+	 * With any audit module, the clean-up that valgrind asks of glibc frees invalid blocks. The
+	 * remedy is from https://valgrind.org/docs/manual/faq.html#faq.exit_errors
+	 */
 	if (!getenv("VALGRIND_OPTS"))
 		gputop_environment_set(environment, "VALGRIND_OPTS", "--run-libc-freeres=no");
 }

@@ -52,6 +52,16 @@ def test_another_hook_is_not_called_where_it_could_not_find_gl():
     assert "other hook" not in result.stdout
 
 
+@pytest.mark.parametrize("before, preload", [([], ""), (UNWRAPPED, f"{PRELOAD}:")])
+def test_an_overlay_that_hooks_dlsym_in_a_program_that_opens_gl(before, preload):
+    other = compile_c("other_hook.c", f"{LIBRARY} -Wl,-Bsymbolic -DBY_HANDLE -DHOOK_DLSYM",
+                      "other.so")
+    result = Run(*before, "env", f"LD_PRELOAD={preload}{other}",
+                 compile_c("swapper.c", "-DUSE_EGL -DUSE_DLOPEN"), "libEGL.so.1", "libGLESv2.so.2")
+    check(result, 2 * FRAMES)
+    assert result.stdout.count("other hook") == 2 * FRAMES
+
+
 @pytest.mark.parametrize("lookup", ["", "-DBY_HANDLE"])
 def test_another_hook_over_the_wrappers(lookup):
     other = compile_c("other_hook.c", f"{LIBRARY} {lookup}", "other.so")

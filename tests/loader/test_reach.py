@@ -1,6 +1,8 @@
 """Every way of linking to GL gives the same count as a vendor library underneath."""
 
+import re
 import shutil
+import re
 from pathlib import Path
 
 import pytest
@@ -115,6 +117,37 @@ def test_a_restart_for_static_tls_keeps_the_command_and_spares_children():
     result = Run("env", "LD_PRELOAD=libjemalloc.so.2", "GLIBC_TUNABLES=glibc.malloc.perturb=1",
                  "./script", "a b", "")
     assert result.stdout == "./script|a b||GLIBC_TUNABLES=glibc.malloc.perturb=1\n"
+
+
+def tls_program(model, user="library"):
+    """Prints whether it was restarted. Its library has 8 kB of thread-local storage."""
+    storage = f'__thread char cache[8192] __attribute__((tls_model("{model}")));'
+    run("cc", "-xc", "-", "-shared", "-fPIC", "-o", "libtls.so",
+        input=storage + "char *get(void) { return cache; }")
+    run("cc", "-xc", "-", "-o", "program", "-L.", "-ltls", "-Wl,-rpath,$ORIGIN", input=f"""
+        #include <stdio.h>
+        #include <stdlib.h>
+        extern __thread char cache[];
+        char *get(void);
+        int main(int argc, char **argv) {{
+            printf("%s|%d", argv[argc - 1], getenv("GPUTOP_RESTARTED") != 0);
+            return *{"get()" if user == "library" else "(get(), cache)"};
+        }}""")
+    return "./program"
+
+
+@pytest.mark.parametrize("model, user, restarts", [
+    ("global-dynamic", "library", 0), ("initial-exec", "library", 1),
+    ("global-dynamic", "program", 1),
+])
+def test_only_static_tls_restarts_a_program(model, user, restarts):
+    assert Run(tls_program(model, user), "a b").stdout == f"a b|{restarts}"
+
+
+def test_static_tls_in_a_program_that_is_started_through_the_dynamic_linker():
+    program = tls_program("initial-exec")
+    linker = re.search(r"interpreter: (.*)]", run("readelf", "-l", program).stdout)[1]
+    assert Run(linker, "--library-path", ".", program, "a b").stdout == "a b|1"
 
 
 def test_valgrind():

@@ -186,14 +186,14 @@ la_activity(uintptr_t *cookie, unsigned int flag)
 /*
  * A library that is swapped in mid-search is listed under the path that was found. A debugger
  * would take its symbols from that file, and put breakpoints in the wrong places.
+ * (In glibc's elf/dl-load.c, open_path() keeps its own name for the file that open_verify() gave.)
  */
 GPUTOP_EXPORT unsigned int
 la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 {
 	(void)cookie;
-	/* The program itself has no name here, and the kernel's vDSO has no file. */
-	if (!has_started && lmid == LM_ID_BASE && basename(map->l_name) != map->l_name)
-		gputop_static_tls_make_room(map->l_name);
+	if (!has_started && lmid == LM_ID_BASE)
+		gputop_static_tls_make_room(map);
 	for (struct swap *swap = swaps; swap < swaps + GPUTOP_LIBRARY_COUNT; swap++) {
 		if (swap->map || !swap->found[0] ||
 		    (strcmp(map->l_name, swap->found) != 0 &&

@@ -52,6 +52,12 @@ read(int fd, void *buf, size_t nbytes)
 	return gputop_system_call(SYS_read, fd, (long)buf, (long)nbytes, 0);
 }
 
+ssize_t
+write(int fd, const void *buf, size_t n)
+{
+	return gputop_system_call(SYS_write, fd, (long)buf, (long)n, 0);
+}
+
 int
 close(int fd)
 {

@@ -3,25 +3,6 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 
-size_t
-gputop_object_value(const struct gputop_loaded_object *object, int tag)
-{
-	for (const ElfW(Dyn) *entry = object->dynamic; entry->d_tag != DT_NULL; entry++) {
-		if (entry->d_tag == tag)
-			return entry->d_un.d_val;
-	}
-	return 0;
-}
-
-void *
-gputop_object_table(const struct gputop_loaded_object *object, int tag)
-{
-	size_t value = gputop_object_value(object, tag);
-
-	/* The dynamic linker has turned some of these offsets into addresses. */
-	return value && value < (size_t)object->base ? object->base + value : (void *)value;
-}
-
 /*
  * dlvsym is not hooked, but it needs a version, and that of dlsym differs between processors and
  * releases. It is the version of the other dl functions, which this library was linked against.

@@ -1,4 +1,4 @@
-/* Reads a loaded library's own ELF tables. */
+/* Reads a loaded library's ELF tables. */
 #pragma once
 
 #include <link.h>
@@ -21,10 +21,25 @@ extern char gputop_own_base[] __asm__("__ehdr_start") GPUTOP_HIDDEN;
 	}
 
 /* The value of a dynamic tag, or 0. */
-size_t gputop_object_value(const struct gputop_loaded_object *object, int tag);
+static inline size_t
+gputop_object_value(const struct gputop_loaded_object *object, int tag)
+{
+	for (const ElfW(Dyn) *entry = object->dynamic; entry->d_tag != DT_NULL; entry++) {
+		if (entry->d_tag == tag)
+			return entry->d_un.d_val;
+	}
+	return 0;
+}
 
 /* The table that a dynamic tag points to, or NULL. */
-void *gputop_object_table(const struct gputop_loaded_object *object, int tag);
+static inline void *
+gputop_object_table(const struct gputop_loaded_object *object, int tag)
+{
+	size_t value = gputop_object_value(object, tag);
+
+	/* The dynamic linker has turned some of these offsets into addresses. */
+	return value && value < (size_t)object->base ? object->base + value : (void *)value;
+}
 
 typedef void *gputop_dlsym_function(void *handle, const char *name);
 

@@ -20,7 +20,10 @@ static const struct gputop_stubs stubs = GPUTOP_OWN_STUBS;
 /* Handles of the GL libraries that the program has loaded. They are never closed. */
 static void *_Atomic handles[GPUTOP_LIBRARY_COUNT];
 
-/* AddressSanitizer refuses to start behind a preloaded library, in case that replaces malloc. */
+/*
+ * AddressSanitizer refuses to start behind a preloaded library, in case that replaces malloc: see
+ * AsanCheckDynamicRTPrereqs() in compiler-rt/lib/asan/asan_linux.cpp.
+ */
 GPUTOP_EXPORT const char *sanitizer_options(void) __asm__("__asan_default_options");
 
 __attribute__((no_sanitize("address"))) const char *
@@ -92,11 +95,32 @@ is_global(const char *name)
 	return gputop_lookup(RTLD_NEXT, witness) != NULL;
 }
 
-/* The next hook in line could not find a library that was opened with RTLD_LOCAL. */
+static gputop_dlsym_function *
+next_dlsym(void)
+{
+	static gputop_dlsym_function *_Atomic next;
+
+	if (!next)
+		next = gputop_lookup(RTLD_NEXT, "dlsym");
+	return next;
+}
+
+/* What the program's own dlsym() would give without us: perhaps a later tool's hook. */
+static void *
+search_local_libraries(const char *name)
+{
+	for (int i = 0; i < GPUTOP_LIBRARY_COUNT; i++) {
+		if (handles[i] && gputop_lookup(handles[i], name))
+			return next_dlsym()(handles[i], name);
+	}
+	return NULL;
+}
+
+/* By RTLD_NEXT, the next hook in line could not find a library that was opened with RTLD_LOCAL. */
 static void *
 search(void *place, const char *name)
 {
-	void *found = is_global(name) ? NULL : search_libraries(name, NULL);
+	void *found = is_global(name) ? NULL : search_local_libraries(name);
 
 	(void)place;
 	if (!found)
@@ -151,7 +175,8 @@ is_later_hook(const struct link_map *caller, const char *name)
 {
 	for (const struct link_map *map = object_at(gputop_stubs); map; map = map->l_next) {
 		if (map == caller)
-			return object_at(search_from(caller, name)) == caller;
+			return object_at(search_from(caller, name)) == caller ||
+			       object_at(next_dlsym()) == caller;
 	}
 	return false;
 }
@@ -170,16 +195,6 @@ give_nothing(void *handle, const char *name)
 {
 	(void)handle;
 	return gputop_libc_dlsym()(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), name);
-}
-
-static gputop_dlsym_function *
-next_dlsym(void)
-{
-	static gputop_dlsym_function *_Atomic next;
-
-	if (!next)
-		next = gputop_lookup(RTLD_NEXT, "dlsym");
-	return next;
 }
 
 static gputop_dlsym_function *
