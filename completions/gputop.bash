@@ -18,6 +18,7 @@ _gputop() {
 
     case $3 in
     --counters) _gputop_offer -W 'auto pipeline list' && return ;;
+    --detail) _gputop_offer -W 'light auto full' && return ;;
     --frame) _gputop_offer -W 'auto swap finish flush readpixels group:' && return ;;
     --format) _gputop_offer -W 'csv trace folded pprof mangohud' && return ;;
     esac

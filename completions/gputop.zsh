@@ -5,6 +5,7 @@ local program=$words[1] command line values
 local -a commands specs match mbegin mend
 local -A choices=(
     --counters '(auto pipeline list)'
+    --detail '(light auto full)'
     --frame '(auto swap finish flush readpixels group\:)'
     --format '(csv trace folded pprof mangohud)'
 )

@@ -13,6 +13,7 @@
 #define GPUTOP_ENV_DEBUG_CONTEXT "GPUTOP_FORCE_DEBUG_CONTEXT"
 #define GPUTOP_ENV_SCISSOR_TEST "GPUTOP_GL_SCISSOR_TEST"
 #define GPUTOP_ENV_NO_AUDIT "GPUTOP_NO_AUDIT"
+#define GPUTOP_ENV_SHADER_SOURCE "GPUTOP_SHADER_SOURCE"
 /* The port of the server that the probe starts for GPUTOP_MODE=remote. */
 #define GPUTOP_ENV_PORT "GPUTOP_PORT"
 /* The text of --detail: "light", "auto" or "full". */

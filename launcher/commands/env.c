@@ -8,6 +8,18 @@
 
 #include <errno.h>
 
+static bool exports;
+
+static const struct gputop_option_group export_option = {
+	.options =
+		(const struct gputop_option[]){
+			{ "export", 0, NULL,
+			  "print commands for the shell, as in: eval \"$(gputop env --export)\"",
+			  gputop_option_switch, &exports },
+			{ 0 },
+		},
+};
+
 static int
 run(const struct gputop_words *operands, struct gputop_error *error)
 {
@@ -23,7 +35,11 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		return gputop_fail(error, -EINVAL,
 				   "env takes no program; use it as in: env $(gputop env) %s",
 				   operands->items[0]);
-	return gputop_outcome_environment(services, true, error);
+	return gputop_outcome_environment(
+		services,
+		(struct gputop_environment){ .prefers_plain_values = !exports,
+					     .is_for_export = exports },
+		error);
 }
 
 const struct gputop_command gputop_env_command = {
@@ -35,6 +51,7 @@ const struct gputop_command gputop_env_command = {
 			&gputop_probe_options,
 			&gputop_cpu_options,
 			&gputop_interception_options,
+			&export_option,
 			NULL,
 		},
 	.run = run,

@@ -11,11 +11,48 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The probe's options. Each is a variable in the program, whose value for a switch is "1". */
+enum {
+	DETAIL,
+	COUNTERS,
+	FRAME,
+	SHADER_SOURCE,
+	DEBUG_CONTEXT,
+	SCISSOR_TEST,
+	SETTING_COUNT
+};
+
+static const char *const variables[SETTING_COUNT] = {
+	[DETAIL] = GPUTOP_ENV_DETAIL,
+	[COUNTERS] = GPUTOP_ENV_COUNTERS,
+	[FRAME] = GPUTOP_ENV_FRAME,
+	[SHADER_SOURCE] = GPUTOP_ENV_SHADER_SOURCE,
+	[DEBUG_CONTEXT] = GPUTOP_ENV_DEBUG_CONTEXT,
+	[SCISSOR_TEST] = GPUTOP_ENV_SCISSOR_TEST,
+};
+
 static struct {
-	const char *counters, *frame;
-	bool debug_context, scissor_test, dry_run;
-	int64_t frames, duration_ns;
+	const char *settings[SETTING_COUNT];
+	bool dry_run;
+	int64_t frames, duration_ns, wait_ns;
 } options;
+
+static int
+parse_switch(const char *text, void *target, struct gputop_error *error)
+{
+	(void)text, (void)error;
+	*(const char **)target = "1";
+	return 0;
+}
+
+static int
+parse_detail(const char *text, void *target, struct gputop_error *error)
+{
+	*(const char **)target = text;
+	if (!strcmp(text, "light") || !strcmp(text, "auto") || !strcmp(text, "full"))
+		return 0;
+	return gputop_fail(error, -EINVAL, "expected light, auto or full, not '%s'", text);
+}
 
 static int
 parse_boundary(const char *text, void *target, struct gputop_error *error)
@@ -48,19 +85,29 @@ parse_duration(const char *text, void *target, struct gputop_error *error)
 const struct gputop_option_group gputop_probe_options = {
 	"What to measure",
 	(const struct gputop_option[]){
-		{ "counters", 0, "SET",
-		  "collect a per-frame counter set: auto, pipeline, or a unique part of a set's "
-		  "name; list shows them",
-		  gputop_option_text, &options.counters },
-		{ "frame", 0, "CALL",
-		  "what ends a frame: auto (default), swap, finish, flush, readpixels or "
-		  "group:NAME",
-		  parse_boundary, &options.frame },
-		{ "debug-context", 0, NULL, "collect the driver's performance warnings",
-		  gputop_option_switch, &options.debug_context },
-		{ "enable-gl-scissor-test", 0, NULL,
-		  "an experiment: draw only 1x1 pixels, to see what the pixels cost",
-		  gputop_option_switch, &options.scissor_test },
+		[DETAIL] = { "detail", 0, "LEVEL",
+			     "light: frames and GPU time; auto (default): all that fits in 1% of a "
+			     "frame; full: everything, in every frame",
+			     parse_detail, &options.settings[DETAIL] },
+		[COUNTERS] = { "counters", 0, "SET",
+			       "collect a per-frame counter set: auto, pipeline, or a unique part "
+			       "of a set's "
+			       "name; list shows them",
+			       gputop_option_text, &options.settings[COUNTERS] },
+		[FRAME] = { "frame", 0, "CALL",
+			    "what ends a frame: auto (default), swap, finish, flush, readpixels or "
+			    "group:NAME",
+			    parse_boundary, &options.settings[FRAME] },
+		[SHADER_SOURCE] = { "shader-source", 0, NULL,
+				    "keep the shaders' source in the capture", parse_switch,
+				    &options.settings[SHADER_SOURCE] },
+		[DEBUG_CONTEXT] = { "debug-context", 0, NULL,
+				    "collect the driver's performance warnings", parse_switch,
+				    &options.settings[DEBUG_CONTEXT] },
+		[SCISSOR_TEST] = { "enable-gl-scissor-test", 0, NULL,
+				   "an experiment: draw only 1x1 pixels, to see what the pixels "
+				   "cost",
+				   parse_switch, &options.settings[SCISSOR_TEST] },
 		{ 0 },
 	},
 };
@@ -71,6 +118,10 @@ const struct gputop_option_group gputop_limit_options = {
 		{ "frames", 0, "N", "stop after N frames", gputop_option_count, &options.frames },
 		{ "duration", 0, "S", "stop after S seconds", parse_duration,
 		  &options.duration_ns },
+		{ "wait", 0, "S",
+		  "after the program and its last frame, wait S seconds for any process that it "
+		  "left",
+		  gputop_option_seconds, &options.wait_ns },
 		{ 0 },
 	},
 };
@@ -100,7 +151,7 @@ gputop_run_options_duration_ns(void)
 bool
 gputop_run_options_lists_counters(void)
 {
-	return options.counters && !strcmp(options.counters, "list");
+	return options.settings[COUNTERS] && !strcmp(options.settings[COUNTERS], "list");
 }
 
 static int
@@ -109,14 +160,10 @@ add_probe_variables(struct gputop_environment *environment, struct gputop_error 
 	(void)error;
 	gputop_environment_set(environment, GPUTOP_ENV_MODE,
 			       gputop_remote_requested() ? "remote" : "ncurses");
-	if (options.counters && !gputop_run_options_lists_counters())
-		gputop_environment_set(environment, GPUTOP_ENV_COUNTERS, options.counters);
-	if (options.frame)
-		gputop_environment_set(environment, GPUTOP_ENV_FRAME, options.frame);
-	if (options.debug_context)
-		gputop_environment_set(environment, GPUTOP_ENV_DEBUG_CONTEXT, "1");
-	if (options.scissor_test)
-		gputop_environment_set(environment, GPUTOP_ENV_SCISSOR_TEST, "1");
+	for (size_t i = 0; i < SETTING_COUNT; i++) {
+		if (options.settings[i] && !(i == COUNTERS && gputop_run_options_lists_counters()))
+			gputop_environment_set(environment, variables[i], options.settings[i]);
+	}
 	return 0;
 }
 
@@ -124,30 +171,19 @@ add_probe_variables(struct gputop_environment *environment, struct gputop_error 
 static void
 describe_options(struct gputop_session *session)
 {
-	const struct {
-		const char *option, *value, *variable;
-		bool is_switch;
-	} settings[] = {
-		{ "counters", options.counters, GPUTOP_ENV_COUNTERS, false },
-		{ "frame", options.frame, GPUTOP_ENV_FRAME, false },
-		{ "debug-context", options.debug_context ? "1" : NULL, GPUTOP_ENV_DEBUG_CONTEXT,
-		  true },
-		{ "enable-gl-scissor-test", options.scissor_test ? "1" : NULL,
-		  GPUTOP_ENV_SCISSOR_TEST, true },
-	};
 	char *text = gputop_strdup(gputop_cpu_requested() ? "--cpu" : "");
 
-	for (size_t i = 0; i < GPUTOP_COUNT(settings); i++) {
+	for (size_t i = 0; i < SETTING_COUNT; i++) {
+		const struct gputop_option *option = &gputop_probe_options.options[i];
 		const char *value =
-			settings[i].value ? settings[i].value : getenv(settings[i].variable);
+			options.settings[i] ? options.settings[i] : getenv(variables[i]);
 
 		if (!value || !*value || !strcmp(value, "0"))
 			continue;
 
 		char *word = gputop_text_shell_word(value), *before = text;
-		text = gputop_format("%s%s--%s%s%s", before, *before ? " " : "", settings[i].option,
-				     settings[i].is_switch ? "" : " ",
-				     settings[i].is_switch ? "" : word);
+		text = gputop_format("%s%s--%s%s%s", before, *before ? " " : "", option->name,
+				     option->argument ? " " : "", option->argument ? word : "");
 		free(before);
 		free(word);
 	}
@@ -165,17 +201,18 @@ apply_to_run(__attribute__((unused)) void *state, struct gputop_live *live,
 		return gputop_fail(
 			error, -EINVAL,
 			"--warmup would leave out the whole run: --duration includes it");
-	if (!live->program &&
-	    (options.counters || options.frame || options.debug_context || options.scissor_test))
-		return gputop_fail(
-			error, -EINVAL,
-			"--counters, --frame, --debug-context and --enable-gl-scissor-test "
-			"need a program to run; for one that you start yourself, give them "
-			"to `gputop env`");
+	for (size_t i = 0; i < SETTING_COUNT && !live->program; i++) {
+		if (options.settings[i])
+			return gputop_fail(error, -EINVAL,
+					   "--%s needs a program to run; for one that you start "
+					   "yourself, give it to `gputop env`",
+					   gputop_probe_options.options[i].name);
+	}
 	if (!live->frame_limit)
 		live->frame_limit = options.frames;
 	if (!live->duration_ns)
 		live->duration_ns = options.duration_ns;
+	live->wait_ns = options.wait_ns;
 	if (live->program)
 		describe_options(live->session);
 

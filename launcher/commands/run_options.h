@@ -3,9 +3,9 @@
 
 #include "launcher/live/live.h"
 
-/* --counters, --frame, --debug-context, --enable-gl-scissor-test. */
+/* Those that the program gets as variables: --detail, --counters and the like. */
 extern const struct gputop_option_group gputop_probe_options;
-/* --frames, --duration. */
+/* --frames, --duration, --wait. */
 extern const struct gputop_option_group gputop_limit_options;
 extern const struct gputop_option_group gputop_dry_run_option;
 

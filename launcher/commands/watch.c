@@ -48,7 +48,8 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 	if (gputop_run_options_lists_counters())
 		return gputop_driver_query_list_counters(operands->items, error);
 	if (gputop_run_options_is_dry_run())
-		return gputop_outcome_environment(services, false, error);
+		return gputop_outcome_environment(services, (struct gputop_environment){ 0 },
+						  error);
 	if (gputop_device_prints(has_program,
 				 has_terminal || gputop_remote_requested() || gputop_common.output))
 		return gputop_device_print(has_program, error);

@@ -1,8 +1,10 @@
 #include "launcher/doctor/diagnosis.h"
 
+#include "launcher/command.h"
+#include "model/text.h"
+#include "protocol/libraries.h"
 #include "util/memory.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 static bool
@@ -47,24 +49,79 @@ gputop_diagnose(const struct gputop_executable *executable)
 	return NULL;
 }
 
-char *
-gputop_diagnose_silence(const char *name, bool program_failed)
+static const char *
+describe_sighting(enum gputop_sighting_kind kind)
 {
-	struct gputop_executable executable = gputop_executable_examine(name);
-	char *reason = gputop_diagnose(&executable);
+	switch (kind) {
+	case GPUTOP_SIGHTING_SANDBOXED:
+		return "loaded OpenGL or Vulkan in a sandbox that hides gputop's socket. Share the "
+		       "socket's folder and gputop's libraries with it: see gputop(1).";
+	case GPUTOP_SIGHTING_NO_VARIABLES:
+		return "loaded OpenGL or Vulkan, but something had cleared gputop's variables. Put "
+		       "gputop after that point.";
+	case GPUTOP_SIGHTING_OTHER_WORD_SIZE:
+		return "is a 32-bit program, and got no 32-bit probe. Configure gputop with "
+		       "--enable-probe32.";
+	case GPUTOP_SIGHTING_UNPROBED:
+		return "loaded OpenGL or Vulkan, but not the probe. `gputop doctor` checks this "
+		       "machine.";
+	case GPUTOP_SIGHTING_PROBED:
+		return "loaded the probe, but made no context.";
+	case GPUTOP_SIGHTING_CLOSED:
+		return "ran as another user or with privileges, for which the loader ignores "
+		       "gputop's variables.";
+	default:
+		return NULL;
+	}
+}
 
+/* The program's file explains a run only if that run was seen to be nothing but this file. */
+static char *
+diagnose_only_process(const struct gputop_live *live)
+{
+	struct gputop_executable executable = gputop_executable_examine(live->program[0]);
+	char *reason = NULL;
+
+	if (!live->saw_offspring && (executable.is_static || executable.is_privileged))
+		reason = gputop_diagnose(&executable);
 	free(executable.path);
-	if (reason)
+	return reason;
+}
+
+static char *
+diagnose_failure(const struct gputop_live *live)
+{
+	/* The dynamic linker gives this status when it cannot load a library. */
+	if (live->program_status == GPUTOP_EXIT_NOT_FOUND && !gputop_audit_is_off())
+		return gputop_strdup("If a library failed to load that loads without gputop, try "
+				     "--no-audit.");
+	return gputop_format("Check that it runs without gputop.%s",
+			     getenv("DISPLAY") || getenv("WAYLAND_DISPLAY")
+				     ? ""
+				     : " No display is set; xvfb-run gives one.");
+}
+
+char *
+gputop_diagnose_silence(const struct gputop_live *live)
+{
+	const struct gputop_sighting *sighting = &live->sighting;
+	const char *seen = describe_sighting(sighting->kind);
+	char *reason = NULL;
+
+	if (live->program_failed && sighting->kind <= GPUTOP_SIGHTING_PROBED)
+		return diagnose_failure(live);
+	if (sighting->kind < GPUTOP_SIGHTING_PROBED && (reason = diagnose_only_process(live)))
 		return reason;
-	if (program_failed && executable.names_gl && !getenv("DISPLAY") &&
-	    !getenv("WAYLAND_DISPLAY"))
-		return gputop_strdup("No display is set; on a machine without one, use xvfb-run.");
-	if (program_failed)
-		return gputop_strdup("Check that it runs without gputop.");
-	if (executable.is_elf && !executable.names_gl)
-		return gputop_strdup("It does not seem to use OpenGL; --cpu profiles any program.");
-	return gputop_format(
-		"It may not have used OpenGL, or handed its work to a process that was "
-		"running already. `%s doctor` checks this machine.",
-		program_invocation_short_name);
+	if (!seen)
+		return gputop_strdup(
+			sighting->kind == GPUTOP_SIGHTING_NONE
+				? "It ended before gputop could look into it."
+				: "None of its processes was seen to load OpenGL or Vulkan. If it "
+				  "handed over to a process that was running already, end that "
+				  "first. --cpu profiles any program.");
+
+	char *name = gputop_text_printable(sighting->process.name);
+	reason = gputop_format("Its process %s (%d) %s", name, sighting->process.pid, seen);
+	free(name);
+	return reason;
 }

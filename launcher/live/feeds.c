@@ -85,6 +85,7 @@ drain_all(struct feeds *feeds, bool is_last)
 	pid_t alive = 0;
 	double fill = 0;
 
+	feeds->live->drained_ns = gputop_now_ns();
 	if (check_liveness)
 		feeds->checked_ns = gputop_now_ns();
 	for (size_t i = 0; i < feeds->count; i++) {

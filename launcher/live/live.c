@@ -1,10 +1,10 @@
 #include "launcher/live/live.h"
 
 #include "launcher/command.h"
+#include "launcher/live/offspring.h"
 #include "launcher/live/platform.h"
 #include "launcher/live/signals.h"
 #include "launcher/program/child.h"
-#include "launcher/program/process.h"
 #include "launcher/program/user.h"
 #include "protocol/variables.h"
 #include "util/memory.h"
@@ -17,8 +17,6 @@
 #define STOPPING_TICK_MS 10
 /* How long a program that we stop gets to end by itself. */
 #define GRACE_NS (2 * GPUTOP_NS_PER_S)
-/* How long what a script left behind gets to make its first context. */
-#define LATE_START_NS (10 * GPUTOP_NS_PER_S)
 
 struct gputop_live_state {
 	const struct gputop_service *const *services;
@@ -29,9 +27,9 @@ struct gputop_live_state {
 	uv_async_t wake;
 	bool program_runs;
 	int status;
-	int64_t exited_ns;
-	int64_t stopped_ns; /* 0 until the run is told to stop */
-	struct gputop_family stopping;
+	bool child_has_exited; /* perhaps, since the tree was last scanned */
+	int64_t stopped_ns;    /* 0 until the run is told to stop */
+	struct gputop_offspring offspring;
 };
 
 const struct gputop_service gputop_no_service;
@@ -83,7 +81,6 @@ reap_program(struct gputop_live *live)
 		return;
 	gputop_signals_forward_to(0);
 	state->program_runs = false;
-	state->exited_ns = gputop_now_ns();
 	if (state->stopped_ns)
 		return;
 
@@ -93,28 +90,8 @@ reap_program(struct gputop_live *live)
 	state->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 	live->program_ended_itself = true;
 	live->program_failed = state->status != 0;
-}
-
-static bool
-is_offspring(const struct gputop_live *live, const struct gputop_context *context)
-{
-	return live->private_socket && !context->ended && context->pid > 0;
-}
-
-/* A start-up script can exit and leave the real program rendering, or about to. */
-static bool
-has_offspring_to_watch(const struct gputop_live *live)
-{
-	const struct gputop_session *session = live->session;
-
-	for (size_t i = 0; i < session->context_count; i++) {
-		if (is_offspring(live, session->contexts[i]) &&
-		    gputop_process_is_alive(session->contexts[i]->pid))
-			return true;
-	}
-	return !session->context_count && live->private_socket &&
-	       gputop_now_ns() - live->state->exited_ns < LATE_START_NS &&
-	       gputop_process_any_has_setting(GPUTOP_ENV_SOCKET, live->private_socket);
+	live->program_status = state->status;
+	live->crashes += gputop_child_has_crashed(status);
 }
 
 static bool
@@ -123,11 +100,13 @@ is_over(struct gputop_live *live)
 	struct gputop_live_state *state = live->state;
 
 	if (!state->stopped_ns)
-		return live->program && !state->program_runs && !has_offspring_to_watch(live);
+		return live->program && !state->program_runs &&
+		       !gputop_offspring_may_draw(&state->offspring, live);
 
 	/* A process that the kernel cannot kill must not hold the capture hostage. */
 	int64_t waited_ns = gputop_now_ns() - state->stopped_ns;
-	size_t alive = gputop_family_signal(&state->stopping, waited_ns > GRACE_NS ? SIGKILL : 0);
+	size_t alive =
+		gputop_tree_signal(&state->offspring.tree, waited_ns > GRACE_NS ? SIGKILL : 0);
 	return (!alive && !state->program_runs) || waited_ns > 2 * GRACE_NS;
 }
 
@@ -146,7 +125,10 @@ check_ending(struct gputop_live *live)
 static void
 on_wake(uv_async_t *wake)
 {
-	check_ending(wake->data);
+	struct gputop_live *live = wake->data;
+
+	live->state->child_has_exited = true;
+	check_ending(live);
 }
 
 static void
@@ -160,8 +142,11 @@ static void
 on_tick(uv_timer_t *ticker)
 {
 	struct gputop_live *live = ticker->data;
-	const struct gputop_live_state *state = live->state;
+	struct gputop_live_state *state = live->state;
 
+	if (live->program &&
+	    gputop_offspring_watch(&state->offspring, live, state->child_has_exited))
+		state->child_has_exited = false;
 	commit(live);
 	for (size_t i = 0; i < state->count; i++) {
 		if (state->services[i]->tick)
@@ -174,23 +159,16 @@ void
 gputop_live_stop(struct gputop_live *live, const char *why)
 {
 	struct gputop_live_state *state = live->state;
-	const struct gputop_session *session = live->session;
 
 	reap_program(live);
 	if (state->stopped_ns)
 		return;
 	state->stopped_ns = gputop_now_ns();
-	if (!gputop_properties_get(&session->run, GPUTOP_RUN_ENDING, NULL))
+	if (!gputop_properties_get(&live->session->run, GPUTOP_RUN_ENDING, NULL))
 		gputop_session_set(live->session, GPUTOP_RUN_ENDING, why);
 
-	if (state->program_runs)
-		gputop_family_add(&state->stopping, live->pid);
-	for (size_t i = 0; i < session->context_count; i++) {
-		if (is_offspring(live, session->contexts[i]))
-			gputop_family_add(&state->stopping, session->contexts[i]->pid);
-	}
-	gputop_family_signal(&state->stopping, SIGTERM);
-	gputop_family_signal(&state->stopping, SIGCONT);
+	if (live->program)
+		gputop_offspring_stop(&state->offspring, live, state->program_runs);
 	uv_timer_start(&state->ticker, on_tick, 0, STOPPING_TICK_MS);
 }
 
@@ -223,6 +201,7 @@ launch(struct gputop_live *live, struct gputop_error *error)
 	if (live->socket)
 		gputop_environment_set(&environment, GPUTOP_ENV_SOCKET, live->socket);
 	gputop_user_environment(&environment);
+	gputop_tree_open(&state->offspring.tree);
 	if (result >= 0)
 		result = gputop_child_fork(&child, live->program, &environment,
 					   live->program_streams, error);
@@ -230,7 +209,7 @@ launch(struct gputop_live *live, struct gputop_error *error)
 	if (result < 0)
 		return result;
 
-	live->pid = child.pid;
+	live->pid = state->offspring.tree.root = child.pid;
 	for (size_t i = 0; i < state->count && result >= 0; i++) {
 		if (state->services[i]->forked)
 			result = state->services[i]->forked(state->states[i], live, error);
@@ -270,6 +249,8 @@ run_loop(struct gputop_live *live, struct gputop_error *error)
 	uv_run(&live->loop, UV_RUN_DEFAULT);
 	uv_timer_stop(&state->ticker);
 	gputop_signals_detach();
+	if (live->program)
+		gputop_offspring_leave(&state->offspring, live);
 	for (size_t i = 0; i < state->count; i++) {
 		if (state->services[i]->finish)
 			state->services[i]->finish(state->states[i], live);
@@ -339,7 +320,7 @@ gputop_live_run(struct gputop_live *live, const struct gputop_service *const *se
 
 	uv_loop_close(&live->loop);
 	gputop_signals_release();
-	gputop_family_free(&state.stopping);
+	gputop_tree_close(&state.offspring.tree);
 	while (state.count)
 		free(state.states[--state.count]);
 	free(state.states);

@@ -6,6 +6,7 @@
 
 #include "launcher/options.h"
 #include "launcher/program/environment.h"
+#include "launcher/program/sighting.h"
 #include "model/session.h"
 #include "protocol/channel.h"
 
@@ -63,11 +64,18 @@ struct gputop_live {
 	const char *private_socket; /* set if only the program and its offspring can connect */
 	bool passed_frame_limit;
 	bool program_ended_itself;
-	bool program_failed; /* by itself, with a signal or a status other than 0 */
+	bool program_failed;             /* by itself, with a signal or a status other than 0 */
+	int program_status;              /* as a shell gives it, if it ended by itself */
+	size_t crashes;                  /* of the program, and of the orphans that it left */
+	bool saw_offspring;              /* before any context appeared */
+	struct gputop_sighting sighting; /* the most telling one, from that time too */
+	bool has_screen;                 /* a service has the terminal, so nothing may be printed */
+	int64_t drained_ns;              /* what programs wrote before this has been read */
 
 	/* The command sets these; 0 is no limit. */
 	int64_t frame_limit;
 	int64_t duration_ns;
+	int64_t wait_ns;     /* for any process that outlives the program */
 	int64_t deadline_ns; /* from the duration, once the run has begun */
 	bool keeps_backlog;  /* take frames from before the run began, too */
 	struct gputop_live_state *state;

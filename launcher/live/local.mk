@@ -8,6 +8,8 @@ gputop_SOURCES += \
 	launcher/live/listener.h \
 	launcher/live/live.c \
 	launcher/live/live.h \
+	launcher/live/offspring.c \
+	launcher/live/offspring.h \
 	launcher/live/outcome.c \
 	launcher/live/outcome.h \
 	launcher/live/platform.c \

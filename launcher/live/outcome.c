@@ -5,11 +5,26 @@
 #include "model/cpu/cpu.h"
 #include "model/format.h"
 #include "model/summary.h"
+#include "model/text.h"
 #include "tui/report/report.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+static void
+log_notices(const struct gputop_session *session)
+{
+	/* Every machine lacks some device reading, and the report lists those. */
+	for (size_t i = 0; i < session->notice_count; i++) {
+		char *text = gputop_text_printable(session->notices[i].text);
+
+		if (session->notices[i].topic != GPUTOP_TOPIC_DEVICES)
+			gputop_log("%s", text);
+		free(text);
+	}
+}
 
 /* Returns true, having said why, if a program ran and there is nothing to show for it. */
 static bool
@@ -20,11 +35,14 @@ explain_empty_run(const struct gputop_live *live)
 	if (!live->program || session->context_count || gputop_cpu_has_data(session->cpu))
 		return false;
 
-	char *reason = gputop_diagnose_silence(live->program[0], live->program_failed);
-	gputop_log("no GL context appeared in %s, which %s%s. %s", live->program[0],
-		   live->program_ended_itself ? "" : "was ",
-		   gputop_properties_get(&session->run, GPUTOP_RUN_ENDING, "stopped"), reason);
+	const char *ending = gputop_properties_get(&session->run, GPUTOP_RUN_ENDING, "stopped");
+	char *reason = gputop_diagnose_silence(live);
+	char *name = gputop_text_printable(live->program[0]);
+	gputop_log("no GL context or Vulkan device appeared in %s, which %s%s. %s", name,
+		   strncmp(ending, "exited", strlen("exited")) ? "was " : "", ending, reason);
 	free(reason);
+	free(name);
+	log_notices(session);
 	return true;
 }
 
@@ -61,21 +79,16 @@ gputop_outcome_recorded(const struct gputop_live *live, const char *path)
 	if (!live->begun || explain_empty_run(live))
 		return;
 	warn_of_long_warmup(session);
-	/* Every machine lacks some device reading, and the report lists those. */
-	for (size_t i = 0; i < session->notice_count; i++) {
-		if (session->notices[i].topic != GPUTOP_TOPIC_DEVICES)
-			gputop_log("%s", session->notices[i].text);
-	}
+	log_notices(session);
 	if (isatty(STDERR_FILENO) && access(path, F_OK) == 0)
 		gputop_log("recorded to %s; read it with `%s report` or `%s view`", path,
 			   program_invocation_short_name, program_invocation_short_name);
 }
 
 int
-gputop_outcome_environment(const struct gputop_service *const *services, bool prefers_plain_values,
-			   struct gputop_error *error)
+gputop_outcome_environment(const struct gputop_service *const *services,
+			   struct gputop_environment environment, struct gputop_error *error)
 {
-	struct gputop_environment environment = { .prefers_plain_values = prefers_plain_values };
 	int result = gputop_live_environment(services, &environment, error);
 
 	if (result >= 0)

@@ -11,4 +11,4 @@ void gputop_outcome_recorded(const struct gputop_live *live, const char *path);
 
 /* Does what --dry-run and `gputop env` do: prints the variables that `services` would set. */
 int gputop_outcome_environment(const struct gputop_service *const *services,
-			       bool prefers_plain_values, struct gputop_error *error);
+			       struct gputop_environment environment, struct gputop_error *error);

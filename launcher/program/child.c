@@ -116,3 +116,13 @@ gputop_child_describe_ending(int wait_status)
 	return name ? gputop_format("killed by SIG%s (signal %d)", name, number)
 		    : gputop_format("killed by signal %d", number);
 }
+
+bool
+gputop_child_has_crashed(int wait_status)
+{
+	int number =
+		WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status) - 128;
+
+	return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+	       number == SIGABRT || number == SIGTRAP || number == SIGSYS;
+}

@@ -24,3 +24,7 @@ void gputop_child_abandon(struct gputop_child *child);
 
 /* Returns "exited with status 3" or "killed by SIGSEGV" for a wait status, to be freed. */
 char *gputop_child_describe_ending(int wait_status);
+
+/* Is a wait status that of a fault or an abort, as the process had it or as its shell reports it?
+ */
+bool gputop_child_has_crashed(int wait_status);

@@ -75,7 +75,8 @@ gputop_environment_print(const struct gputop_environment *environment, FILE *out
 		int length = (int)strcspn(setting, "=") + 1;
 		char *value = gputop_text_shell_word(setting + length);
 
-		fprintf(out, "%.*s%s\n", length, setting, value);
+		fprintf(out, "%s%.*s%s\n", environment->is_for_export ? "export " : "", length,
+			setting, value);
 		free(value);
 	}
 }

@@ -10,6 +10,7 @@ struct gputop_environment {
 	size_t count;
 	/* For `env $(gputop env) PROGRAM`, which keeps quotes: avoid values that need them. */
 	bool prefers_plain_values;
+	bool is_for_export; /* it prints as commands, for `eval` */
 };
 
 void gputop_environment_set(struct gputop_environment *environment, const char *name,

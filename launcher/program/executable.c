@@ -114,7 +114,9 @@ examine_image(struct gputop_executable *executable, struct image image)
 	if (!executable->is_elf)
 		return;
 	executable->is_32_bit = image.bytes[EI_CLASS] == ELFCLASS32;
-	executable->is_static = !has_interpreter(image, executable->is_32_bit);
+	/* The dynamic linker has no interpreter either, and bundles start programs through it. */
+	executable->is_static = !has_interpreter(image, executable->is_32_bit) &&
+				!holds_any(image, (const char *const[]){ "--library-path", NULL });
 	executable->names_gl = holds_any(image, gl_names);
 	executable->names_vulkan = holds_any(image, vulkan_names);
 }

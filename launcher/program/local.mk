@@ -11,5 +11,9 @@ gputop_SOURCES += \
 	launcher/program/interception.h \
 	launcher/program/process.c \
 	launcher/program/process.h \
+	launcher/program/sighting.c \
+	launcher/program/sighting.h \
+	launcher/program/tree.c \
+	launcher/program/tree.h \
 	launcher/program/user.c \
 	launcher/program/user.h

@@ -1,14 +1,16 @@
 #include "launcher/program/process.h"
 
+#include "util/clock.h"
 #include "util/memory.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #define MAX_ENVIRONMENT_BYTES (128 << 10)
@@ -31,32 +33,50 @@ gputop_process_read(pid_t pid, const char *name, char *text, size_t size)
 	return length;
 }
 
-/* Reads the numbered field of /proc/PID/stat, from the third on. */
-static bool
-read_stat_field(pid_t pid, int number, char field[32])
+bool
+gputop_process_status(pid_t pid, struct gputop_process_status *status)
 {
+	/* The fields of /proc/PID/stat that are read, as proc(5) numbers them. */
+	enum {
+		STATE = 3,
+		PARENT,
+		USER_TICKS = 14,
+		SYSTEM_TICKS,
+		THREADS = 20,
+		START = 22
+	};
+	long long fields[START + 1];
 	char text[1024];
 
 	if (gputop_process_read(pid, "stat", text, sizeof(text)) <= 0)
 		return false;
 
-	/* The second is the command, which can hold anything. */
-	const char *next = strrchr(text, ')');
-	for (int i = 2; next && i < number; i++)
-		next = strchr(next + 1, ' ');
-	return next && sscanf(next, "%31s", field) == 1;
+	/* The second field is the name, which can hold anything. */
+	char *name = strchr(text, '('), *next = strrchr(text, ')');
+	if (!name || !next || strlen(next) < strlen(") S "))
+		return false;
+	*status = (struct gputop_process_status){ .pid = pid, .state = next[2] };
+	snprintf(status->name, sizeof(status->name), "%.*s", (int)(next - name - 1), name + 1);
+	next += strlen(") S");
+	for (int i = PARENT; i <= START; i++)
+		fields[i] = strtoll(next, &next, 10);
+
+	status->parent = (pid_t)fields[PARENT];
+	status->cpu_ns = (fields[USER_TICKS] + fields[SYSTEM_TICKS]) *
+			 (GPUTOP_NS_PER_S / sysconf(_SC_CLK_TCK));
+	status->start_ticks = (uint64_t)fields[START];
+	/* A process whose first thread has exited shows as a zombie while the others run. */
+	status->is_alive = !strchr("ZX", status->state) || fields[THREADS] > 1;
+	return true;
 }
 
 bool
 gputop_process_is_alive(pid_t pid)
 {
-	char state[32], threads[32];
+	struct gputop_process_status status;
 
-	if (!read_stat_field(pid, 3, state))
-		return kill(pid, 0) == 0 || errno == EPERM;
-	/* A process whose first thread has exited shows as a zombie while the others run. */
-	return !strchr("ZX", *state) ||
-	       (read_stat_field(pid, 20, threads) && strtol(threads, NULL, 10) > 1);
+	return gputop_process_status(pid, &status) ? status.is_alive
+						   : kill(pid, 0) == 0 || errno == EPERM;
 }
 
 bool
@@ -73,89 +93,45 @@ gputop_process_has_setting(pid_t pid, const char *name, const char *start)
 	return found;
 }
 
-/* Returns 0 after the last. */
-static pid_t
-next_process(DIR *processes)
-{
-	for (const struct dirent *entry; processes && (entry = readdir(processes));) {
-		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (pid > 0)
-			return pid;
-	}
-	return 0;
-}
-
 bool
-gputop_process_any_has_setting(const char *name, const char *start)
+gputop_process_maps_any(pid_t pid, const char *const *texts)
 {
-	DIR *processes = opendir("/proc");
-	pid_t pid;
+	char *path = gputop_format("/proc/%d/maps", pid), *line = NULL;
+	FILE *maps = fopen(path, "re");
+	bool found = false;
+	size_t size = 0;
 
-	while ((pid = next_process(processes)) && !gputop_process_has_setting(pid, name, start))
-		continue;
-	if (processes)
-		closedir(processes);
-	return pid;
-}
-
-static bool
-has_member(const struct gputop_family *family, pid_t pid)
-{
-	for (size_t i = 0; i < family->count; i++) {
-		if (family->members[i] == pid)
-			return true;
+	while (maps && !found && getline(&line, &size, maps) > 0) {
+		for (const char *const *text = texts; *text; text++)
+			found |= strstr(line, *text) != NULL;
 	}
-	return false;
+	if (maps)
+		fclose(maps);
+	free(line);
+	free(path);
+	return found;
 }
 
-static bool
-add_children(struct gputop_family *family)
+int64_t
+gputop_process_sleep_ns(pid_t pid)
 {
-	DIR *processes = opendir("/proc");
-	size_t count = family->count;
+	/* The call's number, then its clock, flags and time: see clock_nanosleep(2). */
+	unsigned long words[4];
+	struct timespec asked;
+	char text[256], *next = text;
 
-	if (!processes)
-		return false;
-	for (pid_t pid; (pid = next_process(processes));) {
-		char parent[32];
+	if (gputop_process_read(pid, "syscall", text, sizeof(text)) <= 0)
+		return GPUTOP_UNKNOWN;
+	for (size_t i = 0; i < GPUTOP_COUNT(words); i++)
+		words[i] = strtoul(next, &next, 0);
 
-		if (!has_member(family, pid) && read_stat_field(pid, 4, parent) &&
-		    has_member(family, (pid_t)strtol(parent, NULL, 10)))
-			*GPUTOP_APPEND(family->members, family->count) = pid;
-	}
-	closedir(processes);
-	return family->count > count;
-}
+	struct iovec here = { &asked, sizeof(asked) }, there = { (void *)words[3], sizeof(asked) };
+	if (words[0] != SYS_clock_nanosleep ||
+	    process_vm_readv(pid, &here, 1, &there, 1, 0) != sizeof(asked) || asked.tv_sec < 0 ||
+	    asked.tv_sec > UINT32_MAX || asked.tv_nsec < 0 || asked.tv_nsec >= GPUTOP_NS_PER_S)
+		return GPUTOP_UNKNOWN;
 
-void
-gputop_family_add(struct gputop_family *family, pid_t pid)
-{
-	if (pid <= 0 || has_member(family, pid))
-		return;
-	*GPUTOP_APPEND(family->members, family->count) = pid;
-	/* Children mostly have higher numbers, so one pass finds them all. */
-	for (int pass = 0; pass < 8 && add_children(family); pass++)
-		continue;
-}
-
-size_t
-gputop_family_signal(struct gputop_family *family, int signal_number)
-{
-	size_t alive = 0;
-
-	for (size_t i = 0; i < family->count; i++) {
-		pid_t pid = family->members[i];
-
-		if (gputop_process_is_alive(pid) && kill(pid, signal_number) == 0)
-			family->members[alive++] = pid;
-	}
-	return family->count = alive;
-}
-
-void
-gputop_family_free(struct gputop_family *family)
-{
-	free(family->members);
-	*family = (struct gputop_family){ 0 };
+	int64_t from_ns = words[2] & TIMER_ABSTIME ? gputop_clock_ns((clockid_t)words[1]) : 0;
+	return from_ns == GPUTOP_UNKNOWN ? GPUTOP_UNKNOWN
+					 : asked.tv_sec * GPUTOP_NS_PER_S + asked.tv_nsec - from_ns;
 }

@@ -3,28 +3,31 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 /* Reads the start of /proc/PID/NAME as text. Returns its length, or a negative errno. */
 ssize_t gputop_process_read(pid_t pid, const char *name, char *text, size_t size);
 
-/* False once it has exited, even if nobody has reaped it. */
-bool gputop_process_is_alive(pid_t pid);
-
-/* Was it started with a variable whose value begins with `start`? And was any process? */
-bool gputop_process_has_setting(pid_t pid, const char *name, const char *start);
-bool gputop_process_any_has_setting(const char *name, const char *start);
-
-/* A process and its descendants. A zeroed struct is empty. */
-struct gputop_family {
-	pid_t *members;
-	size_t count;
+struct gputop_process_status {
+	pid_t pid, parent;
+	char name[16];
+	char state;    /* as ps shows it */
+	bool is_alive; /* false once it has exited, even if nobody has reaped it */
+	int64_t cpu_ns;
+	uint64_t start_ticks; /* tells it from a later process of the same number */
 };
 
-/* Adds `pid`, and whatever descends from any member by now. */
-void gputop_family_add(struct gputop_family *family, pid_t pid);
+/* Returns false if there is no such process. */
+bool gputop_process_status(pid_t pid, struct gputop_process_status *status);
 
-/* Drops the members that have exited and signals the rest; 0 sends nothing. Returns how many. */
-size_t gputop_family_signal(struct gputop_family *family, int signal_number);
+bool gputop_process_is_alive(pid_t pid);
 
-void gputop_family_free(struct gputop_family *family);
+/* Was it started with a variable whose value begins with `start`? */
+bool gputop_process_has_setting(pid_t pid, const char *name, const char *start);
+
+/* Has it mapped a file whose path holds one of these texts? The list ends with NULL. */
+bool gputop_process_maps_any(pid_t pid, const char *const *texts);
+
+/* How long a sleep its first thread is in, or GPUTOP_UNKNOWN if that is in none. */
+int64_t gputop_process_sleep_ns(pid_t pid);

@@ -26,6 +26,7 @@ open_service(void *state, struct gputop_live *live, struct gputop_error *error)
 {
 	struct terminal *terminal = state;
 
+	live->has_screen = true;
 	terminal->display = (struct gputop_display){ .quit = quit, .data = live };
 	return live->program ? gputop_program_terminal_open(&terminal->program, live, error) : 0;
 }

@@ -1,11 +1,13 @@
 import os
 import platform
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 from harness import sim, user
-from harness.needs import need_if_possible, need_root
+from harness.client import CLIENT
+from harness.needs import need_bwrap, need_if_possible, need_root
 from harness.paths import BUILD, GPUTOP
 from harness.run import gputop, run
 
@@ -55,15 +57,41 @@ def make_script(text):
 @pytest.mark.parametrize("make, diagnosis", [
     (make_static, "statically linked"),
     (make_setuid, "setuid"),
-    (make_vulkan, "uses Vulkan"),
-    (lambda: make_script("exec flatpak run org.example.Game"), "sandbox (Flatpak)"),
-    (lambda: make_script("exec env -i game"), "clears the loader's variables"),
 ])
 def test_doctor_and_an_empty_run_give_the_same_diagnosis(make, diagnosis):
     make()
     assert diagnosis in words(gputop("doctor", "./program", status=1).stdout)
     message = gputop("record", "-o", "run.gputop", "./program").stderr
     assert diagnosis in message and "no GL context" in message and message.count("\n") == 1
+
+
+@pytest.mark.parametrize("make, diagnosis", [
+    (make_vulkan, "uses Vulkan"),
+    (lambda: make_script("exec flatpak run org.example.Game"), "sandbox (Flatpak)"),
+    (lambda: make_script("exec env -i game"), "clears the loader's variables"),
+])
+def test_what_a_file_suggests_is_for_doctor_and_not_for_a_run(make, diagnosis):
+    make()
+    assert diagnosis in words(gputop("doctor", "./program", status=1).stdout)
+    assert diagnosis not in gputop("record", "-o", "run.gputop", "./program").stderr
+
+
+def test_an_empty_run_names_the_process_that_lost_the_variables():
+    message = gputop("record", "-o", "run.gputop", "sh", "-c", "env -u GPUTOP_MODE \"$@\"; true",
+                     "sh", CLIENT, "--frames", 30, "--sleep-ms", 50).stderr
+    assert re.search(r"Its process client \(\d+\) .* had cleared gputop's variables", message)
+
+
+def test_an_empty_run_names_the_process_in_a_sandbox():
+    need_bwrap()
+    message = gputop("record", "-o", "run.gputop", "sh", "-c", 'exec "$@"', "sh", "bwrap",
+                     "--dev-bind", "/", "/", "--tmpfs", os.environ["XDG_RUNTIME_DIR"],
+                     CLIENT, "--frames", 30, "--sleep-ms", 50).stderr
+    assert re.search(r"Its process client \(\d+\) .* in a sandbox", message)
+
+
+def test_an_empty_run_says_that_nothing_loaded_gl():
+    assert "None of its processes" in gputop("record", "-o", "run.gputop", "sleep", 1).stderr
 
 
 def test_a_32_bit_program_is_spotted():
