@@ -36,6 +36,8 @@ libviewer_a_SOURCES += \
 	capture/store/header.h \
 	capture/store/integer.h \
 	capture/store/loader.c \
+	capture/store/merge.c \
+	capture/store/merge.h \
 	capture/store/pack.c \
 	capture/store/pack.h \
 	capture/store/reader.c \

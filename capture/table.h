@@ -49,7 +49,7 @@ struct gputop_stored_column {
 	 * string. A float or double always allows it, for NAN.
 	 */
 	bool optional;
-	int64_t min, max; /* of an integer; both 0: whatever its type holds */
+	int64_t min, max; /* of an integer, within what its type holds; both 0: all of that */
 	/*
 	 * The format version that added it; 0: it came with its table. In an older file it reads as
 	 * NULL where that is allowed, and otherwise as 0, "" or no numbers.

@@ -3,6 +3,7 @@
  * in which they load, and a frame's details follow it before the next commit.
  */
 #include "capture/frames/tables.h"
+#include "util/memory.h"
 
 struct frame_key {
 	int64_t end_ns;
@@ -153,6 +154,33 @@ struct pass_row {
 	struct gputop_frame_pass pass;
 };
 
+/* Growing by doubling is a fifth of loading a game, whose frames have as many passes as the last.
+ */
+static struct gputop_frame_pass *
+add_pass(struct gputop_frames_state *state, struct gputop_frame *frame)
+{
+	struct gputop_frame_detail *detail = frame->detail;
+
+	if (!detail || !detail->pass_count) {
+		gputop_frame_add_pass(frame);
+		detail = frame->detail;
+		detail->pass_count = 0;
+		state->pass_room = 0;
+	} else if (state->pass_owner != detail) {
+		state->pass_room = 0;
+	}
+	if (detail->pass_count >= state->pass_room) {
+		state->pass_room = detail->pass_count
+					   ? 2 * detail->pass_count
+					   : state->last_pass_count + !state->last_pass_count;
+		detail->passes =
+			gputop_realloc(detail->passes, state->pass_room, sizeof(*detail->passes));
+	}
+	state->pass_owner = detail;
+	state->last_pass_count = ++detail->pass_count;
+	return &detail->passes[detail->pass_count - 1];
+}
+
 static bool
 load_pass(struct gputop_loading *loading, const void *data)
 {
@@ -162,7 +190,7 @@ load_pass(struct gputop_loading *loading, const void *data)
 
 	if (!frame || row->pass.pass >= context->pass_count)
 		return false;
-	*gputop_frame_add_pass(frame) = row->pass;
+	*add_pass(loading->state, frame) = row->pass;
 	return true;
 }
 

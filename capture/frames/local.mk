@@ -3,4 +3,6 @@ libviewer_a_SOURCES += \
 	capture/frames/frames.c \
 	capture/frames/section.c \
 	capture/frames/section.h \
-	capture/frames/tables.h
+	capture/frames/tables.h \
+	capture/frames/thin.c \
+	capture/frames/thin.h

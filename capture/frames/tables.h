@@ -40,6 +40,8 @@ struct gputop_frames_state {
 	struct gputop_id_map streams;
 	uint32_t last_stream_id;
 	struct gputop_stream *last_stream;
+	const struct gputop_frame_detail *pass_owner; /* which got the last pass */
+	uint32_t last_pass_count, pass_room;
 };
 
 /* Returns false if the id is taken. */

@@ -19,9 +19,9 @@ entry_size(const struct gputop_stored_table *table)
 	return sizeof(struct entry) + words * sizeof(int64_t);
 }
 
-void
-gputop_batch_add(struct gputop_batch *batch, const struct gputop_stored_table *table,
-		 const void *row)
+void *
+gputop_batch_adopt(struct gputop_batch *batch, const struct gputop_stored_table *table,
+		   const void *row)
 {
 	size_t size = entry_size(table);
 
@@ -34,8 +34,17 @@ gputop_batch_add(struct gputop_batch *batch, const struct gputop_stored_table *t
 	entry->table = table;
 	memcpy(entry->row, row, table->row_size);
 	batch->size += size;
+	return entry->row;
+}
+
+void
+gputop_batch_add(struct gputop_batch *batch, const struct gputop_stored_table *table,
+		 const void *row)
+{
+	void *copy = gputop_batch_adopt(batch, table, row);
+
 	if (!table->packed)
-		batch->value_bytes += gputop_row_copy_values(table, entry->row);
+		batch->value_bytes += gputop_row_copy_values(table, copy);
 }
 
 void *
@@ -52,19 +61,24 @@ gputop_batch_next_row(const struct gputop_batch *batch, size_t *offset,
 }
 
 void
+gputop_batch_release(struct gputop_batch *batch)
+{
+	const struct gputop_stored_table *table;
+	void *row;
+
+	for (size_t offset = 0; (row = gputop_batch_next_row(batch, &offset, &table));) {
+		if (!table->packed)
+			gputop_row_free_values(table, row);
+	}
+	free(batch->entries);
+}
+
+void
 gputop_batch_free(struct gputop_batch *batch)
 {
-	while (batch) {
-		struct gputop_batch *next = batch->next;
-		const struct gputop_stored_table *table;
-		void *row;
-
-		for (size_t offset = 0; (row = gputop_batch_next_row(batch, &offset, &table));) {
-			if (!table->packed)
-				gputop_row_free_values(table, row);
-		}
-		free(batch->entries);
+	for (struct gputop_batch *next; batch; batch = next) {
+		next = batch->next;
+		gputop_batch_release(batch);
 		free(batch);
-		batch = next;
 	}
 }

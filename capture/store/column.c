@@ -145,7 +145,7 @@ unpack_text(const struct gputop_stored_column *column, sqlite3_value *value, int
 	if (column->type == GPUTOP_COLUMN_NUMBERS)
 		return text && parse_numbers(text, field);
 	free(*(char **)field);
-	*(char **)field = text ? gputop_text_clean(text, GPUTOP_MAX_TEXT_BYTES) : NULL;
+	*(char **)field = text ? gputop_strdup(text) : NULL;
 	return text || (type == SQLITE_NULL && column->optional);
 }
 
@@ -166,6 +166,31 @@ gputop_row_unpack(const struct gputop_stored_table *table, sqlite3_value **value
 			return column;
 	}
 	return NULL;
+}
+
+bool
+gputop_table_has_values(const struct gputop_stored_table *table)
+{
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (table->columns[i].type >= GPUTOP_COLUMN_TEXT)
+			return true;
+	}
+	return false;
+}
+
+void
+gputop_row_clean_text(const struct gputop_stored_table *table, void *row)
+{
+	for (size_t i = 0; i < table->column_count; i++) {
+		char **field = (char **)((char *)row + table->columns[i].offset);
+
+		if (table->columns[i].type == GPUTOP_COLUMN_TEXT && *field) {
+			char *raw = *field;
+
+			*field = gputop_text_clean(raw, GPUTOP_MAX_TEXT_BYTES);
+			free(raw);
+		}
+	}
 }
 
 size_t

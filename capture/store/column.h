@@ -24,6 +24,12 @@ const struct gputop_stored_column *gputop_row_unpack(const struct gputop_stored_
 						     sqlite3_value **values, size_t count,
 						     void *row);
 
+/* Do its rows have text or numbers? */
+bool gputop_table_has_values(const struct gputop_stored_table *table);
+
+/* Makes the text of an unpacked row valid UTF-8. */
+void gputop_row_clean_text(const struct gputop_stored_table *table, void *row);
+
 /* Replaces a row's text and numbers by copies that it owns, and returns their size. */
 size_t gputop_row_copy_values(const struct gputop_stored_table *table, void *row);
 void gputop_row_free_values(const struct gputop_stored_table *table, void *row);

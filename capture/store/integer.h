@@ -26,10 +26,10 @@ gputop_column_is_integer(const struct gputop_stored_column *column)
 static inline bool
 gputop_column_holds(const struct gputop_stored_column *column, int64_t value)
 {
-	if (value < gputop_integer_types[column->type].min ||
-	    value > gputop_integer_types[column->type].max)
-		return false;
-	return (!column->min && !column->max) || (value >= column->min && value <= column->max);
+	if (column->min || column->max)
+		return value >= column->min && value <= column->max;
+	return value >= gputop_integer_types[column->type].min &&
+	       value <= gputop_integer_types[column->type].max;
 }
 
 /* Returns false if the value is unknown or out of bounds. */

@@ -1,15 +1,11 @@
 /* Loads a capture's tables into a session. */
 #include "capture/section.h"
 #include "capture/source.h"
-#include "capture/store/reader.h"
+#include "capture/store/merge.h"
 #include "capture/store/states.h"
 #include "util/memory.h"
 
-#include <errno.h>
 #include <stdlib.h>
-
-/* Rows with one time cannot be split between commits, so this bounds what a commit holds. */
-#define MAX_ROWS_AT_ONCE 500000
 
 struct loader {
 	struct gputop_source *source;
@@ -60,68 +56,30 @@ open_timed(struct loader *loader, struct gputop_error *error)
 	return result;
 }
 
-static int64_t
-row_time(const struct gputop_cursor *cursor)
-{
-	return *(const int64_t *)((const char *)cursor->row + cursor->table->columns[0].offset);
-}
-
-/*
- * Returns the cursor with the earliest row, the first listed among equals, or NULL. It stays the
- * earliest for rows before `*until_ns`.
- */
-static struct gputop_cursor *
-earliest(const struct loader *loader, int64_t *until_ns)
-{
-	struct gputop_cursor *best = NULL;
-
-	*until_ns = INT64_MAX;
-	for (size_t i = 0; i < loader->cursor_count; i++) {
-		struct gputop_cursor *cursor = &loader->cursors[i];
-
-		if (!cursor->row)
-			continue;
-		if (!best || row_time(cursor) < row_time(best)) {
-			*until_ns = best ? row_time(best) : INT64_MAX;
-			best = cursor;
-		} else if (row_time(cursor) < *until_ns) {
-			*until_ns = row_time(cursor);
-		}
-	}
-	return best;
-}
-
 static int
 load_timed(struct loader *loader, struct gputop_error *error)
 {
 	struct gputop_session *session = loader->source->session;
-	int64_t end_ns = session->end_ns, last_ns = INT64_MIN, until_ns = INT64_MIN;
-	struct gputop_cursor *cursor = NULL;
-	int result = 0;
+	struct gputop_merge *merge = gputop_merge_new(loader->cursors, loader->cursor_count);
+	int64_t end_ns = session->end_ns;
+	int result;
 
-	session->end_ns = session->start_ns;
-	for (int64_t rows = 0; result == 0;) {
-		if (!cursor || !cursor->row || row_time(cursor) >= until_ns)
-			cursor = earliest(loader, &until_ns);
-		if (!cursor)
+	for (session->end_ns = session->start_ns;;) {
+		struct gputop_merged *merged = gputop_merge_next(merge);
+
+		if ((result = merged->failure)) {
+			*error = merged->error;
 			break;
-		if (rows >= GPUTOP_ROWS_PER_COMMIT && row_time(cursor) != last_ns) {
-			gputop_source_commit(loader->source,
-					     (double)(session->end_ns - session->start_ns) /
-						     (double)(end_ns - session->start_ns));
-			rows = 0;
 		}
-		if (rows > MAX_ROWS_AT_ONCE)
-			return gputop_fail(error, -EBADMSG,
-					   "%s is damaged: over %d rows have the same time",
-					   loader->source->path, MAX_ROWS_AT_ONCE);
-		last_ns = row_time(cursor);
-		if (last_ns > session->end_ns && last_ns <= GPUTOP_MAX_TIME_NS)
-			session->end_ns = last_ns;
-		rows -= cursor->row_number;
-		result = gputop_cursor_load(cursor, error);
-		rows += cursor->row_number;
+		if (merged->last_ns > session->end_ns && merged->last_ns <= GPUTOP_MAX_TIME_NS)
+			session->end_ns = merged->last_ns;
+		result = gputop_reader_load_rows(loader->cursors, &merged->rows, error);
+		if (result < 0 || merged->is_last)
+			break;
+		gputop_source_commit(loader->source, (double)(session->end_ns - session->start_ns) /
+							     (double)(end_ns - session->start_ns));
 	}
+	gputop_merge_free(merge);
 	if (end_ns > session->end_ns)
 		session->end_ns = end_ns;
 	return result;

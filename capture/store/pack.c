@@ -3,6 +3,7 @@
 #include "capture/digits.h"
 #include "capture/store/integer.h"
 
+#include <endian.h>
 #include <string.h>
 
 #define MAX_DIGITS 19 /* of an int64_t */
@@ -132,46 +133,74 @@ gputop_pack_put(const struct gputop_stored_table *table, const void *row, char *
 	return NULL;
 }
 
+/* Reads up to eight digits without a branch for each, and returns how many there are. */
+static inline unsigned
+parse_word(const char *text, uint64_t *value)
+{
+	const uint64_t each_byte = UINT64_C(0x0101010101010101);
+	uint64_t word;
+
+	memcpy(&word, text, sizeof(word));
+	word = le64toh(word) ^ each_byte * '0';
+
+	uint64_t others = ((word + each_byte * (0x80 - 10)) | word) & each_byte * 0x80;
+	unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+	if (!count)
+		return 0;
+	/* Neighbouring digits combine into pairs, then fours, then all eight. */
+	word <<= 8 * (8 - count);
+	word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+	word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+	*value = (word * 10000 + (word >> 32)) & UINT32_MAX;
+	return count;
+}
+
 /* An hour of a game has 40 million of these, and strtoll() would be half of reading it. */
 static inline const char *
-parse_integer(const char *text, uint64_t *value)
+parse_integer(const char *text, const char *end, uint64_t *value)
 {
 	bool negative = *text == '-';
 	const char *first = text + negative, *next = first;
 	uint64_t size = 0;
 
+	if (end - next >= (ptrdiff_t)sizeof(uint64_t))
+		next += parse_word(next, &size);
 	for (unsigned digit; (digit = (unsigned)(*next - '0')) <= 9; next++)
 		size = size * 10 + digit;
 	*value = negative ? -size : size;
 	return next == first || next - first > MAX_DIGITS ? NULL : next;
 }
 
+void
+gputop_pack_clear(const struct gputop_stored_table *table, void *row)
+{
+	for (size_t i = table->key_columns; i < table->column_count; i++)
+		gputop_column_set_absent(&table->columns[i], row);
+}
+
 const struct gputop_stored_column *
-gputop_pack_get(const struct gputop_stored_table *table, const char **text, void *row)
+gputop_pack_get(const struct gputop_stored_table *table, const char **text, const char *text_end,
+		void *row)
 {
 	const struct gputop_stored_column *column = table->columns + table->key_columns;
 	const struct gputop_stored_column *end = table->columns + table->column_count;
 	uint64_t time_ns = (uint64_t)row_time(table, row), value;
 	const char *next = *text, *after;
 
-	for (char separator = '['; column < end; column++, separator = ',') {
-		if (*next == ']' && column->since > 1) {
-			gputop_column_set_absent(column, row);
-		} else if (*next++ != separator) {
-			return column;
-		} else if ((after = parse_integer(next, &value))) {
-			next = after;
-			if (!gputop_column_set_integer(
-				    column, row,
-				    (int64_t)(is_time(column) ? value + time_ns : value)))
+	for (char separator = '['; column < end && *next == separator; column++, separator = ',') {
+		if ((after = parse_integer(++next, text_end, &value))) {
+			value += is_time(column) ? time_ns : 0;
+			if (!gputop_column_set_integer(column, row, (int64_t)value))
 				return column;
+			next = after;
 		} else if (column->optional && strncmp(next, "null", 4) == 0) {
 			next += 4;
-			gputop_column_set_absent(column, row);
 		} else {
 			return column;
 		}
 	}
+	if (column < end && column->since <= 1)
+		return column;
 	*text = next + 1;
 	return *next == ']' ? NULL : end - 1;
 }

@@ -30,9 +30,13 @@ size_t gputop_pack_item_bytes(const struct gputop_stored_table *table);
 const struct gputop_stored_column *gputop_pack_put(const struct gputop_stored_table *table,
 						   const void *row, char **to);
 
+/* Gives all but a row's key the values that stand for a null or absent one. */
+void gputop_pack_clear(const struct gputop_stored_table *table, void *row);
+
 /*
- * Reads the item at `*text` into a row that has its key, and moves on. Returns the first column
- * whose value is malformed or out of bounds, or NULL.
+ * Reads the item at `*text` into a cleared row that has its key, and moves on. Returns the first
+ * column whose value is malformed or out of bounds, or NULL.
  */
 const struct gputop_stored_column *gputop_pack_get(const struct gputop_stored_table *table,
-						   const char **text, void *row);
+						   const char **text, const char *text_end,
+						   void *row);

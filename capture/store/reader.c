@@ -211,12 +211,11 @@ gputop_reader_close(struct gputop_reader *reader)
 }
 
 static int
-bad_row(const struct gputop_cursor *cursor, const char *subject, const char *fault,
+bad_row(const struct gputop_cursor *cursor, int64_t number, const char *subject, const char *fault,
 	struct gputop_error *error)
 {
 	return gputop_fail(error, -EBADMSG, "%s is damaged: in row %" PRId64 " of %s, %s %s",
-			   cursor->reader->path, cursor->row_number, cursor->table->name, subject,
-			   fault);
+			   cursor->reader->path, number, cursor->table->name, subject, fault);
 }
 
 static void
@@ -236,7 +235,7 @@ bad_value(const struct gputop_cursor *cursor, struct gputop_error *error)
 			      ? gputop_format("is not a whole number from %" PRId64 " to %" PRId64,
 					      bad->min, bad->max)
 			      : gputop_strdup("has an impossible value");
-	int result = bad_row(cursor, bad->name, fault, error);
+	int result = bad_row(cursor, cursor->row_number, bad->name, fault, error);
 
 	free(fault);
 	return result;
@@ -299,6 +298,7 @@ gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
 		   struct gputop_error *error)
 {
 	*cursor = (struct gputop_cursor){ reader, table, loading };
+	cursor->has_values = gputop_table_has_values(table);
 	cursor->packed = table->packed && has_packs(reader, table);
 	if (!cursor->packed && gputop_sql_predates(reader->db, table->since, table->name, NULL))
 		return 0;
@@ -313,6 +313,8 @@ gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
 	if (!cursor->statement)
 		return fail(reader, error);
 	cursor->row = gputop_alloc(1, table->row_size);
+	if (cursor->packed)
+		gputop_pack_clear(table, cursor->row);
 	result = step(cursor, error);
 	if (result == 0 && !is_stored_in_order(cursor))
 		return gputop_fail(error, -EBADMSG, "%s is damaged: %s has lost its primary key",
@@ -321,42 +323,80 @@ gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
 }
 
 static int
-load_row(struct gputop_cursor *cursor, struct gputop_error *error)
+take_pack(struct gputop_cursor *cursor, struct gputop_batch *batch, struct gputop_error *error)
 {
-	if (cursor->table->load(&cursor->loading, cursor->row))
-		return 0;
-	return bad_row(cursor, "the values", "do not fit the other rows", error);
-}
-
-static int
-load_pack(struct gputop_cursor *cursor, struct gputop_error *error)
-{
+	const struct gputop_stored_table *table = cursor->table;
 	const char *next = (const char *)sqlite3_column_text(cursor->statement, 1);
-	int result = 0;
+	const char *end = next ? next + sqlite3_column_bytes(cursor->statement, 1) : NULL;
 
-	for (unsigned i = 0; result == 0 && next && i < GPUTOP_PACK_ITEMS; i++) {
-		if (*next++ != (i ? ',' : '['))
-			break;
-		if (*next == 'n' && strncmp(next, "null", 4) == 0)
+	for (unsigned i = 0; next && i < GPUTOP_PACK_ITEMS && *next++ == (i ? ',' : '['); i++) {
+		if (*next == 'n' && strncmp(next, "null", 4) == 0) {
 			next += 4;
-		else if ((cursor->bad_column = gputop_pack_get(cursor->table, &next, cursor->row)))
-			return bad_value(cursor, error);
-		else
-			result = load_row(cursor, error);
-		if (next[0] == ']' && !next[1])
-			return result;
-		++*gputop_pack_position(cursor->table, cursor->row);
+		} else {
+			void *row = gputop_batch_adopt(batch, table, cursor->row);
+
+			*gputop_pack_position(table, row) += i;
+			if ((cursor->bad_column = gputop_pack_get(table, &next, end, row)))
+				return bad_value(cursor, error);
+		}
+		if (*next == ']' && next + 1 == end)
+			return 0;
 		cursor->row_number++;
 	}
-	return result < 0 ? result : bad_row(cursor, "the pack", "is malformed", error);
+	return bad_row(cursor, cursor->row_number, "the pack", "is malformed", error);
 }
 
 int
-gputop_cursor_load(struct gputop_cursor *cursor, struct gputop_error *error)
+gputop_cursor_take(struct gputop_cursor *cursor, struct gputop_batch *batch,
+		   struct gputop_error *error)
 {
-	int result = (cursor->packed ? load_pack : load_row)(cursor, error);
+	if (cursor->packed) {
+		int result = take_pack(cursor, batch, error);
 
-	return result < 0 ? result : step(cursor, error);
+		if (result < 0)
+			return result;
+	} else {
+		gputop_batch_adopt(batch, cursor->table, cursor->row);
+		if (cursor->has_values)
+			memset(cursor->row, 0, cursor->table->row_size);
+	}
+	return step(cursor, error);
+}
+
+int
+gputop_reader_load_rows(struct gputop_cursor *cursors, struct gputop_batch *batch,
+			struct gputop_error *error)
+{
+	const struct gputop_stored_table *table;
+	size_t offset = 0;
+	int result = 0;
+
+	/* A run of one table's rows at a time, to stay off what the other thread is writing. */
+	for (void *row = gputop_batch_next_row(batch, &offset, &table); row;) {
+		struct gputop_cursor *cursor = cursors;
+
+		while (cursor->table != table)
+			cursor++;
+
+		const struct gputop_stored_table *own = table;
+		struct gputop_loading loading = cursor->loading;
+		bool has_values = cursor->has_values;
+		int64_t number = cursor->loaded;
+
+		for (; row && table == own; row = gputop_batch_next_row(batch, &offset, &table)) {
+			number++;
+			if (has_values)
+				gputop_row_clean_text(table, row);
+			if (result == 0 && !table->load(&loading, row))
+				result = bad_row(cursor, number, "the values",
+						 "do not fit the other rows", error);
+			if (has_values)
+				gputop_row_free_values(table, row);
+		}
+		cursor->loaded = number;
+	}
+	batch->size = 0;
+	return result;
 }
 
 void
@@ -370,11 +410,16 @@ int
 gputop_reader_load(struct gputop_reader *reader, const struct gputop_stored_table *table,
 		   struct gputop_loading loading, struct gputop_error *error)
 {
+	struct gputop_batch batch = { 0 };
 	struct gputop_cursor cursor;
 	int result = gputop_cursor_open(&cursor, reader, table, loading, error);
 
-	while (result == 0 && cursor.row)
-		result = gputop_cursor_load(&cursor, error);
+	while (result == 0 && cursor.row) {
+		result = gputop_cursor_take(&cursor, &batch, error);
+		if (result == 0)
+			result = gputop_reader_load_rows(&cursor, &batch, error);
+	}
+	gputop_batch_release(&batch);
 	gputop_cursor_close(&cursor);
 	return result;
 }

@@ -1,7 +1,7 @@
 /* A capture that is being read. Nothing in it is trusted. */
 #pragma once
 
-#include "capture/table.h"
+#include "capture/store/batch.h"
 
 #include <sqlite3.h>
 
@@ -24,9 +24,11 @@ struct gputop_cursor {
 	struct gputop_reader *reader;
 	const struct gputop_stored_table *table;
 	struct gputop_loading loading;
+	bool has_values; /* text or numbers */
+	int64_t loaded;  /* how many of its rows have been */
 	sqlite3_stmt *statement;
 	bool packed;        /* in this file: `row` then has only the key of the next pack */
-	void *row;          /* the next to load; NULL after the last */
+	void *row;          /* the next to take; NULL after the last */
 	int64_t row_number; /* from 1 */
 	const struct gputop_stored_column *bad_column;
 };
@@ -45,7 +47,15 @@ int gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reade
 		       const struct gputop_stored_table *table, struct gputop_loading loading,
 		       struct gputop_error *error);
 
-/* Hands the row, or each in its pack, to its table's load(), and reads the next. */
-int gputop_cursor_load(struct gputop_cursor *cursor, struct gputop_error *error);
+/* Moves the row, or each in its pack, to a batch, and reads the next. */
+int gputop_cursor_take(struct gputop_cursor *cursor, struct gputop_batch *batch,
+		       struct gputop_error *error);
+
+/*
+ * Hands each row that was taken from one of `cursors` to its table's load(), and empties the batch.
+ * Another thread may be taking rows meanwhile.
+ */
+int gputop_reader_load_rows(struct gputop_cursor *cursors, struct gputop_batch *batch,
+			    struct gputop_error *error);
 
 void gputop_cursor_close(struct gputop_cursor *cursor);

@@ -1,6 +1,7 @@
 /* gputop report */
 #include "tui/report/report.h"
 
+#include "capture/frames/thin.h"
 #include "capture/json.h"
 #include "launcher/cpu/cpu.h"
 #include "launcher/files/input.h"
@@ -12,6 +13,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+/* Of a capture, about this much has its passes kept in memory for a page. */
+#define PAGE_SAMPLE_BYTES (32 << 20)
 
 static bool html;
 static struct gputop_budgets budgets;
@@ -109,6 +114,33 @@ report_summary(struct gputop_summary *summary, const char *path, FILE *out,
 	return result < 0 ? result : budget_status();
 }
 
+/* A page zooms in only so far, so there a sample of a long run's passes tells as much as all. */
+static int
+load_for_page(struct gputop_session *session, const char *path,
+	      const struct gputop_load_options *options, struct gputop_error *error)
+{
+	struct gputop_thinning thinning = { 0 };
+	struct stat status;
+
+	if (stat(path, &status) == 0 && status.st_size <= GPUTOP_MAX_FILE_BYTES)
+		thinning.every = (uint16_t)(status.st_size / PAGE_SAMPLE_BYTES);
+	if (thinning.every > 1)
+		gputop_session_add_consumer(
+			session, (struct gputop_consumer){ gputop_thin_passes, &thinning });
+
+	int result = gputop_load(session, path, options, error);
+	gputop_session_remove_consumer(session, &thinning);
+	free(thinning.done);
+	if (thinning.dropped)
+		gputop_session_notice(
+			session, GPUTOP_TOPIC_PASSES,
+			"This run is long, so when the page is zoomed in, its passes come "
+			"from one frame in %u and from the slow frames. gputop view has "
+			"them all.",
+			thinning.every);
+	return result;
+}
+
 static int
 report_file(const char *path, FILE *out, struct gputop_error *error)
 {
@@ -119,7 +151,7 @@ report_file(const char *path, FILE *out, struct gputop_error *error)
 	int result = gputop_file_options(&options, error);
 
 	if (result == 0)
-		result = html ? gputop_load(session, path, &options, error)
+		result = html ? load_for_page(session, path, &options, error)
 			      : gputop_load_summary(session, path, &options, &summary, error);
 	if (result == 0)
 		result = gputop_check_process(session, path, error);

@@ -1,5 +1,9 @@
 #include "capture/digits.h"
+#include "capture/frames/thin.h"
 #include "capture/load.h"
+#include "capture/section.h"
+#include "capture/store/integer.h"
+#include "capture/store/pack.h"
 #include "capture/store/reader.h"
 #include "capture/writer.h"
 #include "tests/capture/scene.h"
@@ -302,6 +306,89 @@ TEST(what_a_file_predates_reads_as_unknown)
 	clean_up(&recording);
 }
 
+TEST(each_column_is_bounded_within_its_type)
+{
+	for (size_t i = 0; gputop_sections[i]; i++) {
+		for (const struct gputop_stored_table *const *table = gputop_sections[i]->tables;
+		     table && *table; table++) {
+			for (size_t j = 0; j < (*table)->column_count; j++) {
+				const struct gputop_stored_column *column = &(*table)->columns[j];
+
+				if (!gputop_column_is_integer(column))
+					assert_false((*table)->packed);
+				else if (column->min < gputop_integer_types[column->type].min ||
+					 column->max > gputop_integer_types[column->type].max)
+					fail_msg("%s.%s", (*table)->name, column->name);
+			}
+		}
+	}
+}
+
+TEST(packed_numbers_of_every_length_come_back)
+{
+	struct row {
+		int64_t time_ns, value, other_ns;
+	};
+	static const struct gputop_stored_column columns[] = {
+		GPUTOP_COLUMN("time_ns", struct row, time_ns, GPUTOP_AS_TIME),
+		GPUTOP_COLUMN("value", struct row, value, .optional = true),
+		GPUTOP_COLUMN("other_ns", struct row, other_ns, GPUTOP_AS_TIME),
+	};
+	const struct gputop_stored_table table = { GPUTOP_TABLE("", struct row, columns),
+						   .key_columns = 1 };
+	uint64_t seed = 3;
+
+	for (int i = 0; i < 100000; i++) {
+		struct row row = { (int64_t)next_random(&seed) / 8 };
+		struct row back = row;
+		char text[3 * GPUTOP_DIGITS_SIZE], *end = text;
+		const char *next = text;
+
+		row.value =
+			i ? (int64_t)next_random(&seed) / (INT64_C(1) << i % 63) : GPUTOP_UNKNOWN;
+		row.other_ns = row.time_ns + (int64_t)next_random(&seed) / (INT64_C(8) << i % 59);
+		gputop_pack_clear(&table, &back);
+		assert_null(gputop_pack_put(&table, &row, &end));
+		assert_null(gputop_pack_get(&table, &next, end, &back));
+		assert_ptr_equal(next, end);
+		assert_memory_equal(&row, &back, sizeof(row));
+	}
+}
+
+TEST(thinned_passes_keep_their_total_and_slow_frames_keep_theirs)
+{
+	struct gputop_session *session = gputop_session_new(&gputop_retain_all);
+	struct gputop_thinning thinning = { .every = 8 };
+	struct scene scene = { .details = true };
+	int64_t kept = 0, weighted[2] = { 0 };
+
+	scene_begin(&scene, session);
+	gputop_session_add_consumer(session,
+				    (struct gputop_consumer){ gputop_thin_passes, &thinning });
+	while (scene.frames < 12000) {
+		scene_add_frame(&scene);
+		if (scene.frames % 500 == 0)
+			gputop_session_commit(session);
+	}
+	for (size_t i = 0; i < 10000; i++) {
+		const struct gputop_frame *frame = gputop_stream_frame(scene.stream, i);
+
+		if (frame->number % 100 == 50)
+			assert_int_equal(frame->detail->pass_count, 3);
+		if (!frame->detail->pass_count)
+			continue;
+		kept++;
+		weighted[i % 2] += frame->detail->passes->frame_weight
+					   ? frame->detail->passes->frame_weight
+					   : 1;
+	}
+	assert_in_range(kept, 1400, 1600);
+	assert_in_range(weighted[0], 4800, 5200);
+	assert_in_range(weighted[1], 4800, 5200);
+	free(thinning.done);
+	gputop_session_free(session);
+}
+
 TEST(numbers_are_written_exactly)
 {
 	char text[GPUTOP_DIGITS_SIZE];
@@ -335,6 +422,9 @@ main(void)
 		cmocka_unit_test(a_frame_comes_back_with_every_figure_and_detail),
 		cmocka_unit_test(a_capture_that_reached_a_limit_says_so),
 		cmocka_unit_test(what_a_file_predates_reads_as_unknown),
+		cmocka_unit_test(each_column_is_bounded_within_its_type),
+		cmocka_unit_test(packed_numbers_of_every_length_come_back),
+		cmocka_unit_test(thinned_passes_keep_their_total_and_slow_frames_keep_theirs),
 		cmocka_unit_test(numbers_are_written_exactly),
 	};
 
