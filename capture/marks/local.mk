@@ -1,0 +1,1 @@
+libviewer_a_SOURCES += capture/marks/section.c capture/marks/section.h
