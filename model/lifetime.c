@@ -5,10 +5,12 @@
 #include "model/cpu/cpu.h"
 #include "model/device/devices.h"
 #include "model/frames/analysis.h"
+#include "model/frames/shared_work.h"
 #include "model/session.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define OUTPUT_LINES 2000
 /* Enough for a graph of an ended context, and for a hitch's neighbours. */
@@ -92,6 +94,16 @@ frames_ever(const struct gputop_context *context)
 	return frames;
 }
 
+static bool
+is_committed(const struct gputop_context *context)
+{
+	for (size_t i = 0; i < context->stream_count; i++) {
+		if (context->streams[i]->frames.fresh < context->streams[i]->frames.count)
+			return false;
+	}
+	return true;
+}
+
 /* Forgets the oldest ended contexts that had at most `frames`, until the rest fit. */
 static void
 forget_contexts(struct gputop_session *session, size_t frames)
@@ -102,6 +114,7 @@ forget_contexts(struct gputop_session *session, size_t frames)
 		struct gputop_context *context = session->contexts[i];
 
 		if (session->context_count > session->retention.contexts && context->ended &&
+		    !context->work.count && is_committed(context) &&
 		    frames_ever(context) <= frames) {
 			free_context(context);
 			session->context_count--;
@@ -130,9 +143,32 @@ trim_streams(struct gputop_session *session)
 							gputop_frame_release);
 }
 
+/* Frames that may yet gain something count as unsettled. Returns how many for each stream. */
+static size_t *
+hold_frames(struct gputop_session *session)
+{
+	struct gputop_stream *stream = NULL;
+	size_t *held = NULL, count = 0;
+
+	while ((stream = gputop_session_next_stream(session, stream)))
+		stream->hold_ns = session->cpu->waits.complete_ns;
+	gputop_shared_work_place(session);
+	while ((stream = gputop_session_next_stream(session, stream))) {
+		size_t end = gputop_stream_settled_end(stream), first = end;
+
+		if (stream->hold_ns != INT64_MAX)
+			first = MAX(gputop_stream_search(stream, stream->hold_ns),
+				    stream->frames.fresh);
+		stream->unsettled += *GPUTOP_APPEND(held, count) = first < end ? end - first : 0;
+	}
+	return held;
+}
+
 void
 gputop_session_commit(struct gputop_session *session)
 {
+	size_t *held = hold_frames(session), position = 0;
+
 	for (size_t i = 0; i < session->consumer_count; i++)
 		session->consumers[i].consume(session, session->consumers[i].data);
 
@@ -141,11 +177,13 @@ gputop_session_commit(struct gputop_session *session)
 	     (stream = gputop_session_next_stream(session, stream));) {
 		gputop_analysis_commit(stream);
 		stream->frames.fresh = gputop_stream_settled_end(stream);
+		stream->unsettled -= held[position++];
 		for (uint32_t i = 0; stream->context->changed && i < stream->context->shader_count;
 		     i++)
 			stream->context->shaders[i].changed = false;
 		stream->context->changed = false;
 	}
+	free(held);
 	gputop_devices_commit(session->devices);
 	gputop_cpu_commit(session->cpu);
 	session->changed = false;

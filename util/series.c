@@ -39,6 +39,22 @@ release_first(struct gputop_series *series, size_t count, void (*release)(void *
 		release(gputop_series_at(series, i));
 }
 
+void
+gputop_series_drop(struct gputop_series *series, size_t count, void (*release)(void *item))
+{
+	if (!count)
+		return;
+	release_first(series, count, release);
+	series->count -= count;
+	series->fresh -= count;
+	memmove(series->items, gputop_series_at(series, count), series->count * series->item_size);
+
+	if (series->capacity / 4 > series->count) {
+		series->capacity = series->count * 2;
+		series->items = gputop_realloc(series->items, series->capacity, series->item_size);
+	}
+}
+
 size_t
 gputop_series_trim(struct gputop_series *series, size_t keep, void (*release)(void *item))
 {
@@ -47,16 +63,7 @@ gputop_series_trim(struct gputop_series *series, size_t keep, void (*release)(vo
 
 	size_t dropped =
 		series->count - keep < series->fresh ? series->count - keep : series->fresh;
-	release_first(series, dropped, release);
-	series->count -= dropped;
-	series->fresh -= dropped;
-	memmove(series->items, gputop_series_at(series, dropped),
-		series->count * series->item_size);
-
-	if (series->capacity / 4 > series->count) {
-		series->capacity = series->count * 2;
-		series->items = gputop_realloc(series->items, series->capacity, series->item_size);
-	}
+	gputop_series_drop(series, dropped, release);
 	return dropped;
 }
 

@@ -35,6 +35,9 @@ void *gputop_series_append(struct gputop_series *series) __attribute__((returns_
 /* Returns the index of the first item whose int64_t at `key_offset` is at least `key`. */
 size_t gputop_series_search(const struct gputop_series *series, size_t key_offset, int64_t key);
 
+/* Drops the first `count` items, none of them fresh. `release` is optional. */
+void gputop_series_drop(struct gputop_series *series, size_t count, void (*release)(void *item));
+
 /*
  * Drops the oldest items, never fresh ones, once there are a quarter more than `keep`. `release`
  * is optional, and is called for each. Returns how many went.

@@ -1,6 +1,7 @@
 #include "launcher/live/feeds.h"
 #include "launcher/live/process_load.h"
 #include "model/frames/decoder.h"
+#include "model/frames/experiment.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -8,20 +9,22 @@
 /* How long a program at its frame limit gets to deliver the last GPU results. */
 #define LAST_RESULTS_NS (500 * GPUTOP_NS_PER_MS)
 
-struct gl_feed {
+struct frame_feed {
 	struct gputop_live *live;
 	struct gputop_frame_decoder decoder;
 	struct gputop_controls sent;
 	struct gputop_channel_header *header;
 	struct gputop_process_load load;
-	uint64_t loaded_frame; /* the last frame when the load was read */
+	int64_t loaded_ns; /* the end of the last frame when the load was read */
+	int32_t wanted_experiments;
+	int64_t experiments_began_ns;
 	int64_t limit_reached_ns;
 };
 
 static void *
 open_feed(struct gputop_live *live, struct gputop_channel *channel, pid_t pid)
 {
-	struct gl_feed *feed = gputop_alloc(1, sizeof(*feed));
+	struct frame_feed *feed = gputop_alloc(1, sizeof(*feed));
 	struct gputop_session *session = live->session;
 	int64_t created_ns = channel->header->created_ns;
 
@@ -44,11 +47,11 @@ open_feed(struct gputop_live *live, struct gputop_channel *channel, pid_t pid)
 static void
 read_record(const struct gputop_record *record, void *state)
 {
-	gputop_frame_decoder_read(record, &((struct gl_feed *)state)->decoder);
+	gputop_frame_decoder_read(record, &((struct frame_feed *)state)->decoder);
 }
 
 static void
-send_controls(struct gl_feed *feed, struct gputop_controls wanted)
+send_controls(struct frame_feed *feed, struct gputop_controls wanted)
 {
 	if (wanted.counter_set != feed->sent.counter_set)
 		atomic_store(&feed->header->counter_set, wanted.counter_set);
@@ -58,7 +61,7 @@ send_controls(struct gl_feed *feed, struct gputop_controls wanted)
 }
 
 static void
-check_frame_limit(struct gl_feed *feed)
+check_frame_limit(struct frame_feed *feed)
 {
 	const struct gputop_assembler *assembler = &feed->decoder.assembler;
 
@@ -73,34 +76,69 @@ check_frame_limit(struct gl_feed *feed)
 		gputop_live_stop(feed->live, "stopped at the frame limit");
 }
 
+/* Puts a reading on the frame that has just arrived, if one is due. */
+static void
+read_load(struct frame_feed *feed)
+{
+	const struct gputop_context *context = feed->decoder.assembler.context;
+
+	for (size_t i = 0; i < context->stream_count; i++) {
+		const struct gputop_series *frames = &context->streams[i]->frames;
+
+		if (frames->fresh == frames->count)
+			continue;
+
+		struct gputop_frame *frame = gputop_series_at(frames, frames->count - 1);
+		if (frame->end_ns > feed->loaded_ns) {
+			feed->loaded_ns = frame->end_ns;
+			gputop_process_load_read(&feed->load, context->pid, frame);
+		}
+	}
+}
+
+/* Leaves out, every other turn, the experiments that alternate. */
+static struct gputop_controls
+controls_for_this_turn(struct frame_feed *feed)
+{
+	struct gputop_controls controls = feed->decoder.assembler.context->controls;
+	int64_t now_ns = gputop_now_ns();
+
+	if (controls.experiments != feed->wanted_experiments)
+		feed->experiments_began_ns = now_ns;
+	feed->wanted_experiments = controls.experiments;
+	if (controls.experiments <= 0 ||
+	    (now_ns - feed->experiments_began_ns) / GPUTOP_EXPERIMENT_TURN_NS % 2 == 0)
+		return controls;
+	for (int i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++) {
+		if (gputop_experiments[i].alternates)
+			controls.experiments &= ~(int32_t)gputop_experiments[i].bit;
+	}
+	return controls;
+}
+
 static void
 on_drained(void *state, struct gputop_channel *channel, int64_t lost_bytes)
 {
-	struct gl_feed *feed = state;
-	struct gputop_frame_decoder *decoder = &feed->decoder;
-	struct gputop_assembler *assembler = &decoder->assembler;
+	struct frame_feed *feed = state;
+	struct gputop_assembler *assembler = &feed->decoder.assembler;
 
 	/* Lost frames show as gaps in their numbers. */
 	(void)channel, (void)lost_bytes;
 	assembler->window.range.end_ns = feed->live->deadline_ns;
-	send_controls(feed, assembler->context->controls);
-	if (assembler->last_frame != feed->loaded_frame) {
-		feed->loaded_frame = assembler->last_frame;
-		decoder->has_load |= gputop_process_load_read(
-			&feed->load, assembler->context->pid, (pid_t)assembler->last_tid,
-			&decoder->process_cores, &decoder->busiest_thread_cores);
-	}
+	send_controls(feed, controls_for_this_turn(feed));
+	read_load(feed);
 	check_frame_limit(feed);
 }
 
 static void
 close_feed(void *state)
 {
-	struct gl_feed *feed = state;
+	struct frame_feed *feed = state;
 
 	/* A program that outlives its viewer must not be left with a 1x1 scissor. */
 	send_controls(feed, (struct gputop_controls){ GPUTOP_CONTROL_UNSET, GPUTOP_CONTROL_UNSET });
 	gputop_frame_decoder_finish(&feed->decoder);
+	gputop_process_load_free(&feed->load);
 	free(feed);
 }
 

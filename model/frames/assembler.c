@@ -134,6 +134,8 @@ add_to_stream(struct gputop_assembler *assembler, struct open_frame *open,
 	mark->totals.swap_ns = totals->swap_ns;
 
 	gputop_frame_take_figures(frame, record);
+	if (assembler->context->hosts_work)
+		frame->shared_draws = 0;
 	frame->tid = record->header.value;
 	frame->width = record->width;
 	frame->height = record->height;
@@ -146,7 +148,8 @@ struct gputop_frame *
 gputop_assembler_add(struct gputop_assembler *assembler, const struct gputop_frame_record *record)
 {
 	struct gputop_swap_totals *totals = &assembler->totals;
-	int64_t skipped = (int64_t)(record->frame - assembler->last_frame - 1);
+	int64_t skipped =
+		(int64_t)(record->frame - assembler->last_frame - 1) + assembler->lost_before_work;
 	int64_t outside_ns = record->swap_begin_ns - totals->end_ns;
 	struct gputop_frame *frame = NULL;
 	double share;
@@ -173,6 +176,7 @@ gputop_assembler_add(struct gputop_assembler *assembler, const struct gputop_fra
 					      (int64_t)assembler->last_frame);
 	assembler->open.item_size = sizeof(struct open_frame);
 	assembler->last_frame = record->frame;
+	assembler->lost_before_work = 0;
 	assembler->last_tid = record->header.value;
 	totals->gaps += skipped > 0;
 	totals->end_ns = record->swap_end_ns;
@@ -194,6 +198,29 @@ gputop_assembler_add(struct gputop_assembler *assembler, const struct gputop_fra
 		resolve_cpu(assembler, share);
 	settle(assembler);
 	return frame;
+}
+
+bool
+gputop_assembler_pass_over(struct gputop_assembler *assembler,
+			   const struct gputop_frame_record *record)
+{
+	int64_t skipped = (int64_t)(record->frame - assembler->last_frame - 1), numbers = 1;
+	bool is_wanted = (int64_t)assembler->last_frame < assembler->window.last_frame &&
+			 gputop_range_holds(assembler->window.range, record->swap_end_ns);
+
+	/* Only a context that has ended frames can have lost any. */
+	if (assembler->mark_count)
+		assembler->lost_before_work += skipped;
+	else
+		numbers += skipped;
+	if (numbers > 1 && (assembler->last_frame || !assembler->window.joined_late))
+		gputop_session_notice(assembler->context->session, GPUTOP_TOPIC_RUN,
+				      "Some work of context %" PRIu32
+				      " was lost, as gputop fell behind.",
+				      assembler->context->number);
+	assembler->window.last_frame = gputop_add_known(assembler->window.last_frame, numbers);
+	assembler->last_frame = record->frame;
+	return is_wanted;
 }
 
 struct gputop_frame *

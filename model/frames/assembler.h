@@ -30,7 +30,8 @@ struct gputop_assembler {
 
 	uint64_t
 		last_frame; /* as the probe numbers them: all of the context's drawables together */
-	int64_t last_number; /* of the last frame that entered a stream, as that numbers it */
+	int64_t last_number;      /* of the last frame that entered a stream, as that numbers it */
+	int64_t lost_before_work; /* frames that the next one has to account for */
 	uint32_t last_tid;
 	struct gputop_thread_time thread_time;
 	struct gputop_swap_totals totals;
@@ -47,6 +48,10 @@ struct gputop_assembler {
  */
 struct gputop_frame *gputop_assembler_add(struct gputop_assembler *assembler,
 					  const struct gputop_frame_record *record);
+
+/* Takes the number of a record that is work and no frame. Returns whether it is in the window. */
+bool gputop_assembler_pass_over(struct gputop_assembler *assembler,
+				const struct gputop_frame_record *record);
 
 /* Returns the frame of that number if it is still unsettled, else NULL. */
 struct gputop_frame *gputop_assembler_find(const struct gputop_assembler *assembler,

@@ -49,6 +49,7 @@ gputop_context_new(struct gputop_session *session)
 	context->changed = true;
 	context->controls =
 		(struct gputop_controls){ GPUTOP_CONTROL_UNSET, GPUTOP_CONTROL_UNSET, 0 };
+	context->work = GPUTOP_SERIES_OF(struct gputop_frame);
 	add_stream(context);
 	return context;
 }
@@ -71,6 +72,7 @@ gputop_context_free(struct gputop_context *context)
 		free(context->messages[i].text);
 	for (uint32_t i = 0; i < context->shader_count; i++)
 		free(context->shaders[i].name);
+	gputop_series_free(&context->work, gputop_frame_release);
 	free(context->shaders);
 	gputop_index_free(&context->shader_index);
 	free(context->streams);
@@ -127,11 +129,29 @@ gputop_context_add_name(struct gputop_context *context, const char *name)
 {
 	char *text = gputop_text_clean(name, SIZE_MAX);
 	uint32_t count = context->names.count;
-	uint32_t number = gputop_index_add(&context->names, text, strlen(text));
+	uint32_t number = gputop_index_find(&context->names, text, strlen(text));
 
+	if (number == GPUTOP_NONE) {
+		const char *kept = count < GPUTOP_MAX_CONTEXT_NAMES - 1 ? text : "(other)";
+
+		number = gputop_index_add(&context->names, kept, strlen(kept));
+	}
 	free(text);
 	context->changed |= number == count;
 	return number;
+}
+
+uint32_t
+gputop_context_add_object(struct gputop_context *context, const char *description)
+{
+	/* The other half is for passes and functions. */
+	if (context->names.count < GPUTOP_MAX_CONTEXT_NAMES / 2)
+		return gputop_context_add_name(context, description) + 1;
+	gputop_session_notice(
+		context->session, GPUTOP_TOPIC_RUN,
+		"Slow calls worked on over %u different objects; later ones are not named.",
+		GPUTOP_MAX_CONTEXT_NAMES / 2);
+	return 0;
 }
 
 const char *

@@ -67,8 +67,10 @@ struct gputop_stream {
 	 * commit.
 	 */
 	size_t unsettled;
-	int64_t first_number;             /* frames before it were not lost, only before our time */
-	size_t forgotten;                 /* how many frames have left memory */
+	int64_t hold_ns; /* in a commit: frames that ended since may gain work or waits, and stay */
+	int64_t first_number; /* frames before it were not lost, only before our time */
+	size_t forgotten;     /* how many frames have left memory */
+	size_t searched; /* how many, those included, the run's totals have searched for hitches */
 	struct gputop_analysis *analysis; /* the run's totals; NULL before the first frame */
 };
 
@@ -85,6 +87,8 @@ struct gputop_context {
 	struct gputop_stream **streams; /* never empty */
 	size_t stream_count;
 	bool has_drawable;
+	struct gputop_series work; /* pieces that await a frame: see shared_work.h */
+	bool shares_work, hosts_work;
 	struct gputop_counter *counters; /* one for each name, whichever sets have it */
 	uint32_t counter_count;
 	struct gputop_counter_set *sets;
@@ -140,6 +144,9 @@ gputop_context_trusts(const struct gputop_context *context, enum gputop_metric m
 /* Numbers a name, from 0 in order of arrival, and finds it again. */
 uint32_t gputop_context_add_name(struct gputop_context *context, const char *name);
 const char *gputop_context_name(const struct gputop_context *context, uint32_t name);
+
+/* The same for what a call worked on. Returns the value of a call's `object`: 0 past the limit. */
+uint32_t gputop_context_add_object(struct gputop_context *context, const char *description);
 
 /* Finds or adds the pass `name` inside `parent`. Returns GPUTOP_NONE past the limit. */
 uint32_t gputop_context_add_pass(struct gputop_context *context, uint32_t parent, uint32_t name);

@@ -1,5 +1,6 @@
 #include "model/frames/decoder.h"
 
+#include "model/frames/shared_work.h"
 #include "model/session.h"
 #include "util/memory.h"
 
@@ -110,12 +111,21 @@ read_counter(struct gputop_frame_decoder *decoder, const void *bytes)
 	return true;
 }
 
+/* Returns the frame or piece of work of that number, if it can still change. */
+static struct gputop_frame *
+find_unsettled(const struct gputop_frame_decoder *decoder, uint64_t number)
+{
+	struct gputop_frame *frame = gputop_assembler_find(&decoder->assembler, number);
+
+	return frame ? frame : gputop_shared_work_find(decoder->assembler.context, number);
+}
+
 /* Returns where a frame's details go, or NULL if it is too late or the frame was left out. */
 static struct gputop_frame *
 frame_for_details(struct gputop_frame_decoder *decoder, uint64_t frame)
 {
 	if (frame <= decoder->assembler.last_frame)
-		return gputop_assembler_find(&decoder->assembler, frame);
+		return find_unsettled(decoder, frame);
 	if ((uint64_t)decoder->early.number != frame) {
 		gputop_frame_release(&decoder->early);
 		decoder->early.number = (int64_t)frame;
@@ -123,28 +133,42 @@ frame_for_details(struct gputop_frame_decoder *decoder, uint64_t frame)
 	return &decoder->early;
 }
 
+static struct gputop_frame_detail *
+take_early_detail(struct gputop_frame_decoder *decoder, uint64_t frame)
+{
+	struct gputop_frame_detail *detail = decoder->early.detail;
+
+	if ((uint64_t)decoder->early.number != frame)
+		return NULL;
+	decoder->early.detail = NULL;
+	return detail;
+}
+
 static bool
 read_frame(struct gputop_frame_decoder *decoder, const void *bytes)
 {
 	const struct gputop_frame_record *record = bytes;
+	struct gputop_assembler *assembler = &decoder->assembler;
 
-	if (record->frame <= decoder->assembler.last_frame || record->frame >= MAX_FRAME ||
-	    !is_time(record->swap_end_ns) || record->swap_begin_ns > record->swap_end_ns ||
-	    record->swap_begin_ns < decoder->assembler.totals.end_ns)
+	if (record->frame <= assembler->last_frame || record->frame >= MAX_FRAME ||
+	    !is_time(record->swap_end_ns) || !is_time(record->swap_begin_ns) ||
+	    record->swap_begin_ns > record->swap_end_ns)
+		return false;
+	if (record->flags & GPUTOP_FRAME_IS_WORK) {
+		if (amount_or_unknown(record->swap_end_ns - record->swap_begin_ns) ==
+		    GPUTOP_UNKNOWN)
+			return false;
+		if (gputop_assembler_pass_over(assembler, record))
+			gputop_shared_work_add(assembler->context, record,
+					       take_early_detail(decoder, record->frame));
+		return true;
+	}
+	if (record->swap_begin_ns < assembler->totals.end_ns)
 		return false;
 
-	struct gputop_frame *frame = gputop_assembler_add(&decoder->assembler, record);
-	if (!frame)
-		return true;
-	if ((uint64_t)decoder->early.number == record->frame) {
-		frame->detail = decoder->early.detail;
-		decoder->early.detail = NULL;
-	}
-	if (decoder->has_load) {
-		frame->process_cores = decoder->process_cores;
-		frame->busiest_thread_cores = decoder->busiest_thread_cores;
-		decoder->has_load = false;
-	}
+	struct gputop_frame *frame = gputop_assembler_add(assembler, record);
+	if (frame)
+		frame->detail = take_early_detail(decoder, record->frame);
 	return true;
 }
 
@@ -170,8 +194,31 @@ read_calls(struct gputop_frame_decoder *decoder, const void *bytes)
 			.bytes = amount_or_unknown(call->bytes),
 			.longest_begin_ns = time_or_unknown(call->longest_begin_ns),
 			.longest_ns = amount_or_unknown(call->longest_ns),
+			.tid = call->tid,
 		};
 	}
+	return true;
+}
+
+static bool
+read_call_object(struct gputop_frame_decoder *decoder, const void *bytes)
+{
+	const struct gputop_call_object_record *record = bytes;
+	struct gputop_frame *frame = frame_for_details(decoder, record->frame);
+	struct gputop_frame_call *longest = NULL;
+	uint32_t name = name_of(decoder, record->header.value);
+	const char *text;
+
+	if (!split_texts(bytes, record->text, &text, 1))
+		return false;
+	for (uint32_t i = 0; frame && frame->detail && i < frame->detail->call_count; i++) {
+		struct gputop_frame_call *call = &frame->detail->calls[i];
+
+		if (call->name == name && (!longest || call->longest_ns > longest->longest_ns))
+			longest = call;
+	}
+	if (longest)
+		longest->object = gputop_context_add_object(decoder->assembler.context, text);
 	return true;
 }
 
@@ -225,7 +272,107 @@ read_passes(struct gputop_frame_decoder *decoder, const void *bytes)
 				.cpu_ns = amount_or_unknown(pass->cpu_ns),
 				.gpu_begin_ns = time_or_unknown(pass->gpu_begin_ns),
 				.gpu_ns = amount_or_unknown(pass->gpu_ns),
+				.queue = (uint8_t)pass->queue,
+				.frame_weight = pass->frame_weight,
+				.run_weight = pass->run_weight,
 			};
+	}
+	return true;
+}
+
+static uint32_t
+shader_of(const struct gputop_frame_decoder *decoder, uint32_t shader)
+{
+	return shader < decoder->shader_count ? decoder->shaders[shader] : GPUTOP_NONE;
+}
+
+static bool
+read_shader(struct gputop_frame_decoder *decoder, const void *bytes)
+{
+	const struct gputop_shader_record *record = bytes;
+	struct gputop_context *context = decoder->assembler.context;
+	const char *label;
+
+	if (record->header.value >= GPUTOP_MAX_SHADERS ||
+	    !split_texts(bytes, record->name, &label, 1))
+		return false;
+	while (decoder->shader_count <= record->header.value)
+		*GPUTOP_APPEND(decoder->shaders, decoder->shader_count) = GPUTOP_NONE;
+
+	uint32_t index = gputop_context_add_shader(context, record->hash, label);
+	decoder->shaders[record->header.value] = index;
+	if (index != GPUTOP_NONE &&
+	    amount_or_unknown(record->build_ns) > context->shaders[index].build_ns)
+		context->shaders[index].build_ns = record->build_ns;
+	return true;
+}
+
+static bool
+read_shader_times(struct gputop_frame_decoder *decoder, const void *bytes)
+{
+	const struct gputop_shader_times_record *record = bytes;
+	struct gputop_frame *frame = frame_for_details(decoder, record->frame);
+
+	for (uint32_t i = 0; frame && i < record->header.value; i++) {
+		const struct gputop_shader_time_entry *times = &record->times[i];
+
+		if (frame->detail && frame->detail->shader_count == GPUTOP_MAX_SHADERS)
+			return false;
+		if (shader_of(decoder, times->shader) == GPUTOP_NONE)
+			continue;
+		*gputop_frame_add_shader(frame) = (struct gputop_frame_shader){
+			.shader = shader_of(decoder, times->shader),
+			.pass = name_of(decoder, times->pass),
+			.draws = times->draws,
+			.gpu_ns = amount_or_unknown(times->gpu_ns),
+		};
+		frame->detail->shader_frames = record->frames;
+		frame->detail->shaders_are_sampled |= record->is_sampled != 0;
+	}
+	return true;
+}
+
+static bool
+read_draws(struct gputop_frame_decoder *decoder, const void *bytes)
+{
+	const struct gputop_draws_record *record = bytes;
+	struct gputop_frame *frame = frame_for_details(decoder, record->frame);
+
+	for (uint32_t i = 0; frame && i < record->header.value; i++) {
+		const struct gputop_draw_entry *draw = &record->draws[i];
+
+		if (name_of(decoder, draw->call) == GPUTOP_NONE ||
+		    (frame->detail && frame->detail->draw_count == GPUTOP_MAX_FRAME_DRAWS))
+			return false;
+		*gputop_frame_add_draw(frame) = (struct gputop_frame_draw){
+			.call = name_of(decoder, draw->call),
+			.target = name_of(decoder, draw->target),
+			.shader = shader_of(decoder, draw->shader),
+			.vertices = amount_or_unknown(draw->vertices),
+			.gpu_ns = amount_or_unknown(draw->gpu_ns),
+		};
+	}
+	return true;
+}
+
+static bool
+read_spans(struct gputop_frame_decoder *decoder, const void *bytes)
+{
+	const struct gputop_spans_record *record = bytes;
+	struct gputop_frame *frame = frame_for_details(decoder, record->frame);
+
+	for (uint32_t i = 0; frame && i < record->header.value; i++) {
+		const struct gputop_span_entry *span = &record->spans[i];
+
+		if (name_of(decoder, span->name) == GPUTOP_NONE ||
+		    (frame->detail && frame->detail->span_count == GPUTOP_MAX_FRAME_PASSES))
+			return false;
+		*gputop_frame_add_span(frame) = (struct gputop_frame_span){
+			.name = name_of(decoder, span->name),
+			.queue = (uint8_t)span->queue,
+			.begin_ns = time_or_unknown(span->begin_ns),
+			.gpu_ns = amount_or_unknown(span->gpu_ns),
+		};
 	}
 	return true;
 }
@@ -251,13 +398,14 @@ static bool
 read_gpu(struct gputop_frame_decoder *decoder, const void *bytes)
 {
 	const struct gputop_gpu_record *record = bytes;
-	struct gputop_frame *frame = gputop_assembler_find(&decoder->assembler, record->frame);
+	struct gputop_frame *frame = find_unsettled(decoder, record->frame);
 
 	if (frame) {
 		frame->gpu_begin_ns = time_or_unknown(record->begin_ns);
 		frame->gpu_ns = amount_or_unknown(record->gpu_ns);
 	}
 	gputop_assembler_settle_gpu(&decoder->assembler, record->frame);
+	gputop_shared_work_settle_gpu(decoder->assembler.context, record->frame);
 	return true;
 }
 
@@ -311,6 +459,16 @@ static const struct {
 				     sizeof(double) },
 	[GPUTOP_RECORD_GPU] = { read_gpu, sizeof(struct gputop_gpu_record) },
 	[GPUTOP_RECORD_MESSAGE] = { read_message, sizeof(struct gputop_message_record) },
+	[GPUTOP_RECORD_CALL_OBJECT] = { read_call_object,
+					sizeof(struct gputop_call_object_record) },
+	[GPUTOP_RECORD_SHADER_TIMES] = { read_shader_times,
+					 sizeof(struct gputop_shader_times_record),
+					 sizeof(struct gputop_shader_time_entry) },
+	[GPUTOP_RECORD_DRAWS] = { read_draws, sizeof(struct gputop_draws_record),
+				  sizeof(struct gputop_draw_entry) },
+	[GPUTOP_RECORD_SPANS] = { read_spans, sizeof(struct gputop_spans_record),
+				  sizeof(struct gputop_span_entry) },
+	[GPUTOP_RECORD_SHADER] = { read_shader, sizeof(struct gputop_shader_record) },
 };
 
 void
@@ -338,7 +496,9 @@ gputop_frame_decoder_finish(struct gputop_frame_decoder *decoder)
 			context->pid);
 	gputop_assembler_finish(&decoder->assembler);
 	gputop_frame_release(&decoder->early);
+	gputop_shared_work_settle_gpu(context, UINT64_MAX);
 	free(decoder->names);
+	free(decoder->shaders);
 	context->ended = true;
 	context->changed = true;
 }

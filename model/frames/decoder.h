@@ -10,15 +10,14 @@ struct gputop_frame_decoder {
 
 	uint32_t *names; /* the context's number for each of the probe's, or GPUTOP_NONE */
 	size_t name_count;
+	uint32_t *shaders; /* likewise */
+	size_t shader_count;
 	/* Calls and passes that came before their frame. */
 	struct gputop_frame early;
 	/* The passes that enclose the next one, which can be in a later record. */
 	uint32_t enclosing[GPUTOP_MAX_PASS_DEPTH];
 	uint32_t depth;
 	uint64_t pass_frame;
-	/* Set these to put a reading of the process's load on the next frame. */
-	bool has_load;
-	float process_cores, busiest_thread_cores;
 };
 
 /* A gputop_record_handler. The record's size is sound, and nothing else need be. */

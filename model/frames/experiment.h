@@ -1,11 +1,12 @@
 /* The changes that gputop makes to rendering on request, and what they did to the frame time. */
 #pragma once
 
-#include "protocol/frame_records.h"
+#include "model/frames/frame.h"
 
 #include <stdbool.h>
 
 #define GPUTOP_EXPERIMENT_COUNT 2
+#define GPUTOP_EXPERIMENT_TURN_NS (500 * GPUTOP_NS_PER_MS)
 
 struct gputop_experiment_info {
 	enum gputop_experiment bit;

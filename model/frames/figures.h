@@ -35,7 +35,9 @@ enum gputop_figure_kind {
 	ROW(TEXTURE_BINDS, texture_binds, "texture_binds", "Texture binds", COUNT,                 \
 	    GPUTOP_COUNTED_TEXTURE_BINDS, 2)                                                       \
 	ROW(FRAMEBUFFER_BINDS, framebuffer_binds, "framebuffer_binds", "Framebuffer binds", COUNT, \
-	    GPUTOP_COUNTED_FRAMEBUFFER_BINDS, 2)
+	    GPUTOP_COUNTED_FRAMEBUFFER_BINDS, 2)                                                   \
+	ROW(SHARED_DRAWS, shared_draws, "other_context_draws", "Draws in other contexts", COUNT,   \
+	    GPUTOP_NOT_COUNTED, 2)
 
 #define GPUTOP_FIGURE_ID(id, ...) GPUTOP_METRIC_##id,
 enum gputop_metric {

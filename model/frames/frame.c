@@ -37,6 +37,7 @@ gputop_frame_clear(struct gputop_frame *frame)
 	*frame = (struct gputop_frame){ .gpu_begin_ns = GPUTOP_UNKNOWN,
 					.process_cores = NAN,
 					.busiest_thread_cores = NAN,
+					.other_thread_cores = NAN,
 					.ready_share = NAN,
 					.swap_interval = GPUTOP_SWAP_INTERVAL_UNKNOWN,
 					GPUTOP_FIGURES(UNKNOWN) };

@@ -84,15 +84,15 @@ struct gputop_frame {
 	GPUTOP_FIGURES(GPUTOP_FIGURE_MEMBER) /* frame_ns = cpu_ns + wait_ns + swap_ns */
 	int64_t gpu_begin_ns;
 	/*
-	 * The process's CPU use, in cores, and how much of the time the busiest of its rendering
-	 * and driver threads ran or was ready to. The viewer reads both from outside a few times a
-	 * second, so only the occasional frame has them.
+	 * CPU use, in cores. The viewer reads it from outside a few times a second, so only the
+	 * occasional frame has it. A thread is busy while it runs or is ready to.
 	 */
 	float process_cores;
-	float busiest_thread_cores;
-	float ready_share; /* of that time, the rendering thread was ready but had no core */
-	uint32_t tid;      /* 0: unknown */
-	uint16_t width;    /* 0: unknown */
+	float busiest_thread_cores; /* of all the process's threads */
+	float other_thread_cores;   /* the same, without the rendering thread */
+	float ready_share;          /* the rendering thread was ready, but had no core */
+	uint32_t tid;               /* 0: unknown */
+	uint16_t width;             /* 0: unknown */
 	uint16_t height;
 	uint8_t experiments;                /* GPUTOP_EXPERIMENT_* bits */
 	int8_t swap_interval;               /* or GPUTOP_SWAP_INTERVAL_UNKNOWN */

@@ -18,6 +18,8 @@ libviewer_a_SOURCES += \
 	model/frames/frame.h \
 	model/frames/hitch.c \
 	model/frames/hitch.h \
+	model/frames/shared_work.c \
+	model/frames/shared_work.h \
 	model/frames/thread_time.c \
 	model/frames/thread_time.h \
 	model/frames/verdict.c \
