@@ -6,6 +6,7 @@
 #include "model/device/devices.h"
 #include "model/frames/analysis.h"
 #include "model/frames/shared_work.h"
+#include "model/marks/marks.h"
 #include "model/session.h"
 #include "util/memory.h"
 
@@ -26,6 +27,7 @@ gputop_session_new(const struct gputop_retention *retention)
 	session->output = GPUTOP_SERIES_OF(char *);
 	session->devices = gputop_devices_new(session);
 	session->cpu = gputop_cpu_new(session);
+	session->marks = gputop_marks_new(session);
 	return session;
 }
 
@@ -48,6 +50,7 @@ gputop_session_free(struct gputop_session *session)
 {
 	if (!session)
 		return;
+	gputop_marks_free(session->marks);
 	gputop_cpu_free(session->cpu);
 	gputop_devices_free(session->devices);
 	for (size_t i = 0; i < session->context_count; i++)
@@ -186,6 +189,7 @@ gputop_session_commit(struct gputop_session *session)
 	free(held);
 	gputop_devices_commit(session->devices);
 	gputop_cpu_commit(session->cpu);
+	gputop_marks_commit(session->marks);
 	session->changed = false;
 	session->output.fresh = session->output.count;
 

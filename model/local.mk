@@ -20,3 +20,4 @@ include model/compare/local.mk
 include model/cpu/local.mk
 include model/device/local.mk
 include model/frames/local.mk
+include model/marks/local.mk

@@ -68,6 +68,7 @@ struct gputop_session {
 	uint64_t forgotten_contexts;
 	struct gputop_devices *devices;
 	struct gputop_cpu *cpu;
+	struct gputop_marks *marks;
 
 	struct gputop_consumer *consumers;
 	size_t consumer_count;
