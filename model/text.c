@@ -3,6 +3,7 @@
 #include "util/memory.h"
 
 #include <iconv.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,19 +52,34 @@ gputop_text_clean(const char *bytes, size_t max_bytes)
 	return gputop_realloc(text, (size_t)(end - text) + 1, 1);
 }
 
+/* Returns the length of a character that breaks a line or reorders it (Unicode's UAX #9), or 0. */
+static size_t
+control_length(const unsigned char *text)
+{
+	if (text[0] < ' ' || text[0] == 0x7f)
+		return 1;
+	if ((text[0] == 0xc2 && text[1] < 0xa0) || (text[0] == 0xd8 && text[1] == 0x9c))
+		return 2; /* U+0080 to U+009F, and U+061C */
+	if (text[0] != 0xe2)
+		return 0;
+
+	unsigned code = 0x2000 | (text[1] & 0x3fU) << 6 | (text[2] & 0x3fU);
+	bool is_control = code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+			  (code >= 0x2066 && code <= 0x2069);
+	return is_control ? 3 : 0;
+}
+
 char *
 gputop_text_printable(const char *text)
 {
 	char *printable = gputop_text_clean(text, SIZE_MAX);
 	char *end = printable;
 
-	for (const unsigned char *next = (unsigned char *)printable; *next; next++) {
-		if (next[0] == 0xc2 && next[1] < 0xa0) { /* U+0080 to U+009F */
-			next++;
-			*end++ = '?';
-		} else {
-			*end++ = (char)(*next < ' ' || *next == 0x7f ? '?' : *next);
-		}
+	for (const char *next = printable; *next;) {
+		size_t length = control_length((const unsigned char *)next);
+
+		*end++ = (char)(length ? '?' : *next);
+		next += length ? length : 1;
 	}
 	*end = '\0';
 	return printable;

@@ -9,7 +9,7 @@
 /* Returns a copy of at most `max_bytes` of `bytes`, with U+FFFD in place of invalid UTF-8. */
 char *gputop_text_clean(const char *bytes, size_t max_bytes);
 
-/* Returns a copy that is safe on one line of a terminal: control characters become '?'. */
+/* Returns a copy that is safe on one line: controls, those of direction too, become '?'. */
 char *gputop_text_printable(const char *text);
 
 /* Returns a copy that a POSIX shell reads as one word, quoted only if it has to be. */

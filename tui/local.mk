@@ -1,11 +1,15 @@
 libviewer_a_SOURCES += \
 	tui/frames.h \
 	tui/frames/lookup.c \
+	tui/frames/one_frame.c \
+	tui/frames/one_frame.h \
 	tui/frames/phrases.c \
 	tui/frames/tables.c \
 	tui/frames/tables.h \
 	tui/phrases.h \
+	tui/report/brief.c \
 	tui/report/comparison.c \
+	tui/report/frame.c \
 	tui/report/layout.c \
 	tui/report/report.c \
 	tui/report/report.h \
@@ -37,10 +41,13 @@ libviewer_a_SOURCES += \
 	tui/viewer/help.c \
 	tui/viewer/stream_choice.c \
 	tui/viewer/stream_choice.h \
+	tui/viewer/tab_bar.c \
+	tui/viewer/tab_bar.h \
 	tui/viewer/view.c \
 	tui/viewer/view_draw.c \
 	tui/viewer/viewer.c
 
+libviewer_a_SOURCES += model/findings.c model/findings.h model/frames/pass_order.c model/frames/pass_order.h
 include tui/cpu/local.mk
 include tui/device/local.mk
 include tui/kit/local.mk

@@ -8,6 +8,9 @@ struct gputop_phrase {
 	char text[320];
 };
 
+/* Adds an entry to a list with commas. */
+void gputop_phrase_add(struct gputop_phrase *list, const char *format, ...) GPUTOP_PRINTF(2, 3);
+
 /* "glxgears (pid 812)", with the context and the drawable if there are several. */
 struct gputop_phrase gputop_stream_title(const struct gputop_stream *stream);
 
@@ -29,7 +32,10 @@ struct gputop_phrase gputop_hitch_causes(const struct gputop_stream_summary *sum
 int64_t gputop_hitch_total(const struct gputop_stream_summary *summary);
 
 /* "1x1 scissor", for GPUTOP_EXPERIMENT_* bits. */
-const char *gputop_experiments_name(unsigned experiments);
+struct gputop_phrase gputop_experiments_name(unsigned experiments);
+
+/* Why GPU times carry an asterisk; empty if they do not. */
+struct gputop_phrase gputop_doubt_note(const struct gputop_context *context);
 
 /* The colour of a kind of time. */
 enum gputop_style gputop_metric_style(enum gputop_metric metric);
@@ -39,5 +45,3 @@ const char *gputop_message_kind(const struct gputop_message *message);
 
 /* "frame 5" or "frames 5-90". */
 struct gputop_phrase gputop_message_frames(const struct gputop_message *message);
-
-extern const char gputop_unreliable_gpu_note[];

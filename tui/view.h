@@ -6,6 +6,7 @@
 
 #include "model/session.h"
 #include "tui/kit/canvas.h"
+#include "tui/kit/keys.h"
 
 #define GPUTOP_MAX_ZOOMS 64
 
@@ -32,6 +33,12 @@ struct gputop_view {
 	bool has_experiments;              /* in a file: some frame ran with one */
 	bool stream_chosen;                /* by the user; until then the view picks */
 	const struct gputop_tab *next_tab; /* a tab's key can set this, to open another */
+	struct gputop_area lanes;          /* of the last time axis drawn, for the mouse */
+	int pressed_column;                /* where a drag began in them, or -1 */
+	struct {
+		char text[160];
+		int64_t until_ns;
+	} remark;
 };
 
 void gputop_view_init(struct gputop_view *view, struct gputop_session *session);
@@ -41,6 +48,12 @@ void gputop_view_update(struct gputop_view *view, int64_t now_ns);
 
 /* Handles the keys for the stream, pause, zoom and the cursor. Returns true if it was one. */
 bool gputop_view_key(struct gputop_view *view, int key);
+
+/* On a graph: a click selects a frame, and a drag or the wheel zooms. Returns true if used. */
+bool gputop_view_mouse(struct gputop_view *view, struct gputop_pointer pointer);
+
+/* Answers a key with a line in the footer, which goes after a few seconds or with the next key. */
+void gputop_view_remark(struct gputop_view *view, const char *format, ...) GPUTOP_PRINTF(2, 3);
 
 /* What tables cover: `range` once the user has zoomed, and until then NULL, for the whole run. */
 const struct gputop_range *gputop_view_filter(const struct gputop_view *view);

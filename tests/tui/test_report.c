@@ -1,8 +1,10 @@
 /* The plain-text report. */
+#include "model/device/devices.h"
 #include "tests/harness/unit.h"
 #include "tests/tui/scene.h"
 #include "tui/report/report.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Returns how many lines there are. */
@@ -30,7 +32,7 @@ TEST(it_leads_with_the_answer)
 	assert_memory_equal(report, first, strlen(first));
 	assert_has(report, "Renderer Test GPU; EGL, 640x480");
 	assert_has(report, "Frames 600 in 6.05 s; 1% low 53.1 fps");
-	assert_has(report, "Frame 10.1 ms 10.0 ms 10.0 ms 10.0 ms 10.0 ms 43.0 ms");
+	assert_has(report, "Frame 10.1 ms 10.0 ms 10.0 ms 10.0 ms 10.0 ms 35.2 ms 43.0 ms");
 	assert_has(report, "- frame 200: 43.0 ms, 33.0 ms of it in glLinkProgram");
 	assert_has(report, "- frame 400: 30.0 ms, 21.0 ms of it blocked");
 	assert_has(report, "shadows 2.00 ms ##");
@@ -107,6 +109,148 @@ TEST(it_stays_short_and_safe_with_many_odd_contexts)
 	scene_free(&scene);
 }
 
+TEST(the_largest_pass_is_never_cut)
+{
+	struct scene scene = scene_new(false, 100);
+	struct gputop_context *context = scene.stream->context;
+	struct gputop_frame *frame = scene_add_frame(&scene);
+	uint32_t outer = GPUTOP_NONE;
+
+	for (int i = 0; i < 32; i++) {
+		char name[16];
+
+		snprintf(name, sizeof(name), "pass %d", i);
+		outer = gputop_context_add_pass(context, i == 31 ? outer : GPUTOP_NONE,
+						gputop_context_add_name(context, name));
+		*gputop_frame_add_pass(frame) = (struct gputop_frame_pass){
+			.pass = outer, .cpu_ns = 1000, .gpu_ns = i < 30 ? 1000 : 2 * GPUTOP_NS_PER_S
+		};
+	}
+	gputop_session_commit(scene.session);
+	assert_has(scene_report(&scene), "of frame time\n pass 30 ");
+	assert_true(strstr(scene.text, "    pass 31 ") < strstr(scene.text, "  scene "));
+	assert_has(scene.text, "and 11 smaller ones");
+	scene_free(&scene);
+}
+
+TEST(every_figure_that_a_run_has_is_told)
+{
+	struct scene scene = scene_new(false, 0);
+	struct gputop_stream *stream = scene_add_context(&scene, "game", "");
+
+	for (int i = 0; i < 50; i++) {
+		struct gputop_frame *frame = scene_add_frame(&scene);
+
+		for (enum gputop_metric metric = GPUTOP_METRIC_GPU; metric < GPUTOP_METRIC_COUNT;
+		     metric++)
+			*gputop_frame_figure(frame, metric) =
+				7 * (int64_t)gputop_metrics[metric].per_unit;
+	}
+	gputop_session_commit(stream->context->session);
+	for (enum gputop_metric metric = GPUTOP_METRIC_GPU; metric < GPUTOP_METRIC_COUNT;
+	     metric++) {
+		char words[64];
+
+		snprintf(words, sizeof(words), "%s 7", gputop_metrics[metric].label);
+		assert_has(scene_report(&scene), words);
+	}
+	scene_free(&scene);
+}
+
+static FILE *
+write_to(struct scene *scene)
+{
+	static size_t size;
+
+	free(scene->text);
+	return open_memstream(&scene->text, &size);
+}
+
+static const char *
+brief(struct scene *scene, const char *capture)
+{
+	struct gputop_summary *summary = gputop_summarize_run(scene->session);
+	FILE *out = write_to(scene);
+
+	gputop_report_brief(summary, capture, out);
+	fclose(out);
+	gputop_summary_free(summary);
+	return scene->text;
+}
+
+TEST(a_run_ends_with_a_screenful)
+{
+	struct scene scene = scene_new(false, 600);
+
+	gputop_properties_set(&scene.session->devices->sources, "Level Zero", "Install a driver.");
+	gputop_session_notice(scene.session, GPUTOP_TOPIC_DEVICES, "Install a driver.");
+	assert_in_range(check_lines(brief(&scene, "my run.gputop")), 1, 20);
+	assert_has(scene.text, "game (pid 42): 99.1 fps, GPU-bound, 2 hitches\n");
+	assert_has(scene.text,
+		   "- 1 shader hitch: frame 200: 43.0 ms, 33.0 ms of it in glLinkProgram");
+	assert_has(scene.text, "- 1 wait hitch: frame 400");
+	assert_has(scene.text, "- Pass scene takes 84% of the GPU time");
+	assert_has(scene.text, "GPU none found");
+	assert_lacks(scene.text, "Install");
+	assert_string_equal(strstr(scene.text, "Next"),
+			    "Next       gputop report 'my run.gputop'\n");
+	assert_has(brief(&scene, NULL), "Next gputop -o run.gputop -- game --level 2\n");
+	scene_free(&scene);
+}
+
+TEST(it_advises_no_option_that_is_on)
+{
+	struct scene scene = scene_new(false, 100);
+
+	gputop_session_set(scene.session, GPUTOP_RUN_VERSION, "1");
+	scene.extra_cpu_ns = 50 * GPUTOP_NS_PER_MS;
+	scene_add_frames(&scene, scene.stream, 1);
+	scene.extra_cpu_ns = 0;
+	scene_add_frames(&scene, scene.stream, 50);
+	assert_has(brief(&scene, "a"), "For stacks gputop --cpu");
+	gputop_session_set(scene.session, GPUTOP_RUN_OPTIONS, "--cpu");
+	assert_lacks(brief(&scene, "a"), "gputop --cpu");
+	scene_free(&scene);
+}
+
+TEST(a_name_cannot_break_or_turn_a_line)
+{
+	struct scene scene = scene_new(false, 0);
+
+	scene_add_frames(&scene,
+			 scene_add_context(&scene,
+					   "a\nb\033c\xe2\x80\xae"
+					   "d",
+					   ""),
+			 100);
+	assert_has(scene_report(&scene), "a?b?c?d (pid 42): 100 fps");
+	scene_free(&scene);
+}
+
+TEST(one_frame_is_told_in_full)
+{
+	struct scene scene = scene_new(false, 600);
+	struct gputop_frame *frame = gputop_stream_frame(scene.stream, 199);
+	uint32_t water = gputop_context_add_shader(scene.stream->context, 1, "water");
+	uint32_t call = gputop_context_add_name(scene.stream->context, "glDrawArrays");
+	FILE *out = write_to(&scene);
+
+	*gputop_frame_add_draw(frame) =
+		(struct gputop_frame_draw){ call, GPUTOP_NONE, GPUTOP_NONE, 3, 1000 };
+	*gputop_frame_add_draw(frame) =
+		(struct gputop_frame_draw){ call, GPUTOP_NONE, water, 600, 4000000 };
+	gputop_report_frame(scene.stream, frame, out);
+	fclose(out);
+	assert_has(scene.text, "game (pid 42): frame 200 took 43.0 ms, and ended at 2.033 s");
+	assert_has(scene.text, "33.0 ms of it in glLinkProgram");
+	assert_has(scene.text, "Counts draws 12");
+	assert_has(scene.text, "GPU\n glDrawArrays water 600 4.00 ms\n glDrawArrays 3 1.00 us");
+	assert_has(scene.text, "shadows 500 us 2.00 ms");
+	assert_has(scene.text, "GPU Busy 75.0%");
+	check_lines(scene.text);
+	scene_free(&scene);
+}
+
 int
 main(void)
 {
@@ -116,6 +260,12 @@ main(void)
 		cmocka_unit_test(unknown_is_not_zero),
 		cmocka_unit_test(two_contexts_are_both_told),
 		cmocka_unit_test(it_stays_short_and_safe_with_many_odd_contexts),
+		cmocka_unit_test(the_largest_pass_is_never_cut),
+		cmocka_unit_test(every_figure_that_a_run_has_is_told),
+		cmocka_unit_test(a_run_ends_with_a_screenful),
+		cmocka_unit_test(it_advises_no_option_that_is_on),
+		cmocka_unit_test(a_name_cannot_break_or_turn_a_line),
+		cmocka_unit_test(one_frame_is_told_in_full),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

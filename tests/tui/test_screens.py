@@ -78,7 +78,7 @@ def test_a_hitch_shows_its_passes_and_its_stack():
 
 def test_the_counters_tab_turns_a_set_on():
     with Terminal(GPUTOP, *FOREVER, "--draws", 4, "--vertices", 30) as terminal:
-        terminal.expect("Counters")
+        terminal.expect("Calls")
         terminal.open("Counters")
         terminal.expect(r"^vertices_submitted +120 ")
 

@@ -16,7 +16,7 @@ TEST(the_overview_leads_with_the_answer)
 	assert_has(screen, "The GPU works for");
 	assert_has(screen, "43.0 ms shader");
 	assert_has(screen, "30.0 ms wait");
-	assert_has(screen, "Frame 10.1 ms 10.0 ms 10.0 ms 10.0 ms 43.0 ms");
+	assert_has(screen, "Frame 10.1 ms 10.0 ms 10.0 ms 43.0 ms");
 	assert_has(screen, "GPU 9.50 ms");
 	assert_lacks(screen, "unreliable");
 	assert_lacks(screen, "Tune");
@@ -273,7 +273,7 @@ TEST(output_follows_until_it_is_scrolled)
 TEST(any_keys_at_any_size_show_no_control_characters)
 {
 	static const char hostile[] = "\033[31m\a\r\n\xc2\x9b%s日本\u0301";
-	static const char letters[] = "\t\t\t\n\033 cCp+++--[]u0v,.nNwsrm<>y?123456789";
+	static const char letters[] = "\t\t\t\n\033 cCp+++--[]u0v,.nNwsrm<>y?/123456789";
 	uint64_t seed = 1;
 
 	for (int live = 0; live < 2; live++) {
@@ -306,6 +306,59 @@ TEST(any_keys_at_any_size_show_no_control_characters)
 	}
 }
 
+TEST(a_tab_keeps_its_digit)
+{
+	struct scene live = scene_new(true, 100), file = scene_new(false, 100);
+
+	gputop_session_notice(live.session, GPUTOP_TOPIC_RUN, "A notice");
+	gputop_session_notice(file.session, GPUTOP_TOPIC_RUN, "A notice");
+	assert_has(scene_press(&live, "9"), "6 Tune 8 Devices 9 Log<");
+	assert_has(scene_press(&file, "9"), "9 Log<");
+	assert_has(scene_press(&file, "6"), "Tab 6 has nothing to show");
+	assert_has(scene_press(&file, "4"), "4 Calls<");
+	assert_has(scene_press(&file, "4"), "Counters<");
+	assert_has(scene_press(&file, "4"), "4 Calls<");
+	assert_has(scene_look(&live, 46, 24), "1Over 2Hitc 3Pass 4Call+ 6Tune 8Devi 9Log<");
+	scene_free(&live);
+	scene_free(&file);
+}
+
+TEST(a_search_selects_the_rows_that_match)
+{
+	struct scene scene = scene_new(false, 100);
+
+	scene_open(&scene, "Passes");
+	assert_has(scene_press(&scene, "/PO"), "GPU time of post");
+	assert_has(scene_press(&scene, "q1"), "Search: POq1_ (no match)");
+	assert_has(scene_press(&scene, "\x7f\x7f\x7f"), "GPU time of post");
+	assert_has(scene_press(&scene, "\x7fo"), "GPU time of post");
+	assert_has(scene_key(&scene, GPUTOP_KEY_DOWN), "GPU time of scene/shadows");
+	assert_has(scene_press(&scene, "\n1"), "Overview<");
+	scene_free(&scene);
+}
+
+static const char *
+point(struct scene *scene, enum gputop_mouse action, int x, int y)
+{
+	return scene_key(scene, gputop_pointer_key((struct gputop_pointer){ action, x, y }));
+}
+
+TEST(the_mouse_picks_frames_ranges_tabs_and_rows)
+{
+	struct scene scene = scene_new(false, 600);
+
+	/* 71 columns cover 6.053 s, after 9 for the scale. */
+	assert_has(point(&scene, GPUTOP_MOUSE_PRESS, 9 + 23, 8), "Frame 200, at 2.033 s");
+	assert_has(point(&scene, GPUTOP_MOUSE_RELEASE, 9 + 49, 8),
+		   "Frame time, 1.961 s to 4.263 s");
+	assert_has(point(&scene, GPUTOP_MOUSE_PRESS, 16, 1), "Hitches<");
+	assert_has(point(&scene, GPUTOP_MOUSE_PRESS, 3, 5), "Hitch at frame 400");
+	assert_has(point(&scene, GPUTOP_MOUSE_WHEEL_UP, 3, 5), "Hitch at frame 200");
+	/* The title "Frame" sorts, largest first. */
+	assert_has(point(&scene, GPUTOP_MOUSE_PRESS, 3, 3), "Hitch at frame 400");
+	scene_free(&scene);
+}
+
 int
 main(void)
 {
@@ -326,6 +379,9 @@ main(void)
 		cmocka_unit_test(the_view_finds_the_context_that_draws),
 		cmocka_unit_test(output_follows_until_it_is_scrolled),
 		cmocka_unit_test(any_keys_at_any_size_show_no_control_characters),
+		cmocka_unit_test(a_tab_keeps_its_digit),
+		cmocka_unit_test(a_search_selects_the_rows_that_match),
+		cmocka_unit_test(the_mouse_picks_frames_ranges_tabs_and_rows),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

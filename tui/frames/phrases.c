@@ -4,11 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-const char gputop_unreliable_gpu_note[] =
-	"* unreliable: a software renderer does this work on the CPU";
-
-/* Adds an entry to a list with commas. */
-static void GPUTOP_PRINTF(2, 3) list_add(struct gputop_phrase *list, const char *format, ...)
+void
+gputop_phrase_add(struct gputop_phrase *list, const char *format, ...)
 {
 	size_t length = strlen(list->text);
 	char entry[128];
@@ -26,11 +23,11 @@ gputop_stream_title(const struct gputop_stream *stream)
 	struct gputop_phrase title;
 
 	if (context->pid)
-		list_add(&which, "pid %" PRId32, context->pid);
+		gputop_phrase_add(&which, "pid %" PRId32, context->pid);
 	if (context->session->context_count > 1)
-		list_add(&which, "context %" PRIu32, context->number);
+		gputop_phrase_add(&which, "context %" PRIu32, context->number);
 	if (context->stream_count > 1)
-		list_add(&which, "drawable 0x%" PRIx64, stream->drawable);
+		gputop_phrase_add(&which, "drawable 0x%" PRIx64, stream->drawable);
 	snprintf(title.text, sizeof(title.text), *which.text ? "%.200s (%.100s)" : "%.200s%.100s",
 		 gputop_context_info(context, GPUTOP_INFO_COMMAND, "unnamed program"), which.text);
 	return title;
@@ -45,16 +42,17 @@ gputop_stream_setup(const struct gputop_stream_summary *summary)
 	struct gputop_phrase setup = { "" };
 
 	if (*api)
-		list_add(&setup, "%s",
-			 !strcmp(api, "glx")   ? "GLX"
-			 : !strcmp(api, "egl") ? "EGL"
-					       : api);
+		gputop_phrase_add(&setup, "%s",
+				  !strcmp(api, "glx")      ? "GLX"
+				  : !strcmp(api, "egl")    ? "EGL"
+				  : !strcmp(api, "vulkan") ? "Vulkan"
+							   : api);
 	if (summary->width)
-		list_add(&setup, "%ux%u", summary->width, summary->height);
+		gputop_phrase_add(&setup, "%ux%u", summary->width, summary->height);
 	if (strcmp(boundary, "swap") != 0)
-		list_add(&setup, "frames end at %s", boundary);
+		gputop_phrase_add(&setup, "frames end at %s", boundary);
 	else if (summary->swap_interval != GPUTOP_SWAP_INTERVAL_UNKNOWN && summary->frames > 0)
-		list_add(&setup, "swap interval %d", summary->swap_interval);
+		gputop_phrase_add(&setup, "swap interval %d", summary->swap_interval);
 	return setup;
 }
 
@@ -96,8 +94,9 @@ gputop_hitch_causes(const struct gputop_stream_summary *summary)
 
 	for (int cause = 0; cause < GPUTOP_CAUSE_COUNT; cause++) {
 		if (summary->hitches_by_cause[cause] > 0)
-			list_add(&causes, "%" PRId64 " %s", summary->hitches_by_cause[cause],
-				 gputop_cause_names[cause]);
+			gputop_phrase_add(&causes, "%" PRId64 " %s",
+					  summary->hitches_by_cause[cause],
+					  gputop_causes[cause].key);
 	}
 	return causes;
 }
@@ -112,17 +111,27 @@ gputop_hitch_total(const struct gputop_stream_summary *summary)
 	return total;
 }
 
-const char *
+struct gputop_phrase
 gputop_experiments_name(unsigned experiments)
 {
-	static const char *const names[GPUTOP_EXPERIMENT_COMBINATIONS] = {
-		[0] = "unchanged",
-		[GPUTOP_EXPERIMENT_SCISSOR] = "1x1 scissor",
-		[GPUTOP_EXPERIMENT_NO_VSYNC] = "vsync off",
-		[GPUTOP_EXPERIMENT_SCISSOR | GPUTOP_EXPERIMENT_NO_VSYNC] = "1x1 scissor, vsync off",
-	};
+	struct gputop_phrase names = { "" };
 
-	return names[experiments % GPUTOP_EXPERIMENT_COMBINATIONS];
+	for (size_t i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++) {
+		if (experiments & gputop_experiments[i].bit)
+			gputop_phrase_add(&names, "%s", gputop_experiments[i].label);
+	}
+	return *names.text ? names : (struct gputop_phrase){ "unchanged" };
+}
+
+struct gputop_phrase
+gputop_doubt_note(const struct gputop_context *context)
+{
+	struct gputop_phrase note = { "" };
+
+	if (!gputop_context_trusts_gpu_time(context))
+		snprintf(note.text, sizeof(note.text), "* unreliable: %s",
+			 gputop_context_gpu_time_doubt(context));
+	return note;
 }
 
 enum gputop_style

@@ -6,24 +6,43 @@
 	((struct gputop_table){ column_list, GPUTOP_COUNT(column_list), rows, cell_function,       \
 				summary, can_sort })
 
+/* A part of another time is left out where there is none of it. */
+static bool
+is_shown_time(const struct gputop_stream_summary *summary, enum gputop_metric metric)
+{
+	return gputop_metrics[metric].kind != GPUTOP_FIGURE_COUNT &&
+	       (gputop_metrics[metric].kind != GPUTOP_FIGURE_PART ||
+		summary->metrics[metric].max > 0);
+}
+
+/* With too large a row, returns the count of figures. */
+static enum gputop_metric
+time_in_row(const struct gputop_stream_summary *summary, size_t row)
+{
+	enum gputop_metric metric = 0;
+
+	while (metric < GPUTOP_METRIC_COUNT && !(is_shown_time(summary, metric) && row-- == 0))
+		metric++;
+	return metric;
+}
+
 static void
 times_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
 {
 	const struct gputop_stream_summary *summary = data;
-	const struct gputop_stat *stat = &summary->metrics[row];
-	const double values[] = {
-		stat->mean, stat->min, stat->p50, stat->p95, stat->p99, stat->max
-	};
-	bool unreliable = row == GPUTOP_METRIC_GPU && stat->count > 0 &&
-			  gputop_context_is_software(summary->stream->context);
+	enum gputop_metric metric = time_in_row(summary, row);
+	const struct gputop_stat *stat = &summary->metrics[metric];
+	const double values[] = { stat->mean, stat->min,   stat->p50, stat->p95,
+				  stat->p99,  stat->p99_9, stat->max };
+	bool doubted = stat->count > 0 && !gputop_context_trusts(summary->stream->context, metric);
 
 	if (column == 0) {
-		gputop_cell_text(cell, "%s%s", gputop_metrics[row].label, unreliable ? "*" : "");
-		cell->style = gputop_metric_style((enum gputop_metric)row);
+		gputop_cell_text(cell, "%s%s", gputop_metrics[metric].label, doubted ? "*" : "");
+		cell->style = gputop_metric_style(metric);
 		return;
 	}
-	gputop_cell_value(cell, values[column - 1], "ms");
-	if (unreliable)
+	gputop_cell_value(cell, values[column - 1], gputop_metrics[metric].unit);
+	if (doubted)
 		cell->style = GPUTOP_STYLE_DIM;
 }
 
@@ -31,24 +50,37 @@ struct gputop_table
 gputop_times_table(const struct gputop_stream_summary *summary)
 {
 	static const struct gputop_column columns[] = {
-		{ "", 5 },
+		{ "", 0 },
 		{ "mean", 8, true },
-		{ "min", 8, true, 59 },
-		{ "p50", 8, true, 41 },
-		{ "p95", 8, true, 50 },
+		{ "min", 8, true, 71 },
+		{ "p50", 8, true, 44 },
+		{ "p95", 8, true, 62 },
 		{ "p99", 8, true },
+		{ "p99.9", 8, true, 53 },
 		{ "max", 8, true },
 	};
+	struct gputop_table table = TABLE(columns, 0, times_cell, false);
 
-	return TABLE(columns, GPUTOP_METRIC_GPU + 1, times_cell, false);
+	while (time_in_row(summary, table.row_count) < GPUTOP_METRIC_COUNT)
+		table.row_count++;
+	return table;
+}
+
+bool
+gputop_is_shown_count(const struct gputop_stream_summary *summary, enum gputop_metric metric)
+{
+	const struct gputop_stat *stat = &summary->metrics[metric];
+
+	return gputop_metrics[metric].kind == GPUTOP_FIGURE_COUNT &&
+	       (stat->max > 0 || (stat->count > 0 && metric == GPUTOP_METRIC_DRAWS));
 }
 
 static void
 pass_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
 {
-	const struct gputop_stream_summary *summary = data;
-	const struct gputop_context *context = summary->stream->context;
-	const struct gputop_pass_summary *pass = &summary->passes[row];
+	const struct gputop_pass_order *order = data;
+	const struct gputop_context *context = order->summary->stream->context;
+	const struct gputop_pass_summary *pass = &order->summary->passes[order->rows[row]];
 	const struct gputop_stat *stat = column < 4 ? &pass->gpu_ms : &pass->cpu_ms;
 
 	if (column == 0) {
@@ -62,10 +94,12 @@ pass_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
 	} else {
 		gputop_cell_value(cell, column % 3 == 1 ? stat->mean : stat->max, "ms");
 	}
+	if (column > 0 && column < 4 && !order->by_gpu)
+		cell->style = GPUTOP_STYLE_DIM;
 }
 
 struct gputop_table
-gputop_passes_table(const struct gputop_stream_summary *summary, int width)
+gputop_passes_table(const struct gputop_pass_order *order, int width)
 {
 	static const struct gputop_column wide_columns[] = {
 		{ "Pass", 0 },
@@ -76,7 +110,7 @@ gputop_passes_table(const struct gputop_stream_summary *summary, int width)
 		{ "max", 8, true },
 		{ "of frame time", 0, true },
 	};
-	static const struct gputop_column columns[] = {
+	static const struct gputop_column columns[GPUTOP_COUNT(wide_columns)] = {
 		{ "Pass", 0 },
 		{ "GPU", 8, true },
 		{ "max", 8, true, 110 },
@@ -86,9 +120,8 @@ gputop_passes_table(const struct gputop_stream_summary *summary, int width)
 		{ "of frame time", 15, true, 66 },
 	};
 
-	if (width >= 140)
-		return TABLE(wide_columns, summary->pass_count, pass_cell, false);
-	return TABLE(columns, summary->pass_count, pass_cell, false);
+	return (struct gputop_table){ width >= 140 ? wide_columns : columns, GPUTOP_COUNT(columns),
+				      order->count, pass_cell, order };
 }
 
 static void
@@ -180,7 +213,7 @@ experiment_cell(const void *data, size_t row, size_t column, struct gputop_cell 
 	double base_ms = column < 4 ? base->frame_ms : base->gpu_ms;
 
 	if (column == 0)
-		gputop_cell_text(cell, "%s", gputop_experiments_name(bits));
+		gputop_cell_text(cell, "%s", gputop_experiments_name(bits).text);
 	else if (column == 1)
 		gputop_cell_count(cell, trial->frames);
 	else if (column % 2 == 0)
@@ -200,8 +233,7 @@ gputop_experiments_table(const struct gputop_stream_summary *summary)
 
 	while (experiment_of(summary, table.row_count) < GPUTOP_EXPERIMENT_COMBINATIONS)
 		table.row_count++;
-	/* A change in a software renderer's GPU time means nothing. */
-	if (gputop_context_is_software(summary->stream->context))
+	if (!gputop_context_trusts_gpu_time(summary->stream->context))
 		table.column_count -= 2;
 	return table;
 }

@@ -50,6 +50,7 @@ gputop_canvas_reset(struct gputop_canvas *canvas, int width, int height)
 		canvas->cells = gputop_realloc(canvas->cells, count + 1, sizeof(*canvas->cells));
 	canvas->width = width;
 	canvas->height = height;
+	canvas->table = NULL;
 	for (size_t i = 0; i < count; i++)
 		canvas->cells[i] = (struct gputop_canvas_cell){ .character = ' ' };
 	return (struct gputop_area){ canvas, 0, 0, width, height };

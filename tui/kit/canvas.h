@@ -72,6 +72,8 @@ struct gputop_canvas {
 	int width, height;
 	enum gputop_charset charset;
 	int colours; /* that it will be shown with: 0, 8 or 256 */
+	/* The last table drawn that has a selection: it takes the mouse and a search. */
+	struct gputop_table_state *table;
 };
 
 /* A rectangle of a canvas. Positions in it count from its own top left corner. */
@@ -103,6 +105,13 @@ struct gputop_area gputop_take_right(struct gputop_area *area, int columns);
 
 /* The part of a rectangle that lies in `area`. */
 struct gputop_area gputop_area_part(struct gputop_area area, int x, int y, int width, int height);
+
+/* Is this place, counted from the canvas's corner, in the area? It needs no canvas. */
+static inline bool
+gputop_area_holds(struct gputop_area area, int x, int y)
+{
+	return x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height;
+}
 
 /* Returns NULL outside the area. */
 struct gputop_canvas_cell *gputop_area_cell(struct gputop_area area, int x, int y);

@@ -11,6 +11,7 @@ libviewer_a_SOURCES += \
 	tui/kit/screen.h \
 	tui/kit/table.c \
 	tui/kit/table.h \
+	tui/kit/table_keys.c \
 	tui/kit/text.c \
 	tui/kit/widgets.c \
 	tui/kit/widgets.h

@@ -92,6 +92,9 @@ compose_farewell(void)
 	memset(farewell, 0, sizeof(farewell));
 	for (size_t i = 0; i < GPUTOP_COUNT(names); i++)
 		tputs(capability(names[i]), 1, add_to_farewell);
+	/* XTerm Control Sequences, "Mouse Tracking": terminfo has no plain name for this. */
+	if (*capability("kmous"))
+		tputs("\033[?1006;1000l", 1, add_to_farewell);
 }
 
 /* Ctrl-S would block our writes, and with them the event loop. */
@@ -114,6 +117,8 @@ set_modes(void)
 	curs_set(0);
 	typeahead(-1);
 	set_escdelay(ESCAPE_DELAY_MS);
+	mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+	mouseinterval(0);
 }
 
 int
@@ -235,6 +240,27 @@ gputop_screen_show(void)
 	refresh();
 }
 
+static int
+mouse_key(void)
+{
+	static const mmask_t masks[] = {
+		[GPUTOP_MOUSE_PRESS] = BUTTON1_PRESSED,
+		[GPUTOP_MOUSE_RELEASE] = BUTTON1_RELEASED,
+		[GPUTOP_MOUSE_WHEEL_UP] = BUTTON4_PRESSED,
+		[GPUTOP_MOUSE_WHEEL_DOWN] = BUTTON5_PRESSED,
+	};
+	MEVENT event;
+
+	if (getmouse(&event) != OK)
+		return GPUTOP_KEY_NONE;
+	for (enum gputop_mouse action = 0; action < GPUTOP_COUNT(masks); action++) {
+		if (event.bstate & masks[action])
+			return gputop_pointer_key(
+				(struct gputop_pointer){ action, event.x, event.y });
+	}
+	return GPUTOP_KEY_NONE;
+}
+
 int
 gputop_screen_key(void)
 {
@@ -262,6 +288,8 @@ gputop_screen_key(void)
 			if (key == meanings[i][0])
 				return meanings[i][1];
 		}
+		if (key == KEY_MOUSE && (key = mouse_key()) != GPUTOP_KEY_NONE)
+			return key;
 		if (key == '\f')
 			gputop_screen_invalidate();
 		else if (key > 0 && key < 0x80)

@@ -233,27 +233,76 @@ row_at(const struct gputop_table_state *state, const struct sort_key *order, siz
 	return order ? order[position].row : position;
 }
 
+static bool
+row_matches(const struct gputop_table *table, size_t row, const char *words)
+{
+	struct gputop_cell cell;
+
+	for (size_t column = 0; column < table->column_count; column++) {
+		read_cell(table, row, column, &cell);
+		if (strcasestr(cell.text, words))
+			return true;
+	}
+	return false;
+}
+
+/* It moves the selection and hides no row, so that a tree keeps its shape. */
+static void
+seek(const struct gputop_table *table, struct gputop_table_state *state,
+     const struct sort_key *order)
+{
+	struct gputop_search *search = &state->search;
+	size_t count = table->row_count, stride = search->step < 0 ? count - 1 : 1;
+	size_t at = (state->position + (search->step ? stride : 0)) % count;
+
+	search->due = false;
+	search->missed = true;
+	for (size_t tries = 0; tries < count && search->missed;
+	     tries++, at = (at + stride) % count) {
+		if (row_matches(table, row_at(state, order, at), search->text)) {
+			state->position = at;
+			search->missed = false;
+		}
+	}
+	scroll(state, count, state->page_rows);
+}
+
+static void
+note_places(struct gputop_table_state *state, const struct gputop_table *table, const int *widths)
+{
+	int x = state->rows.x;
+
+	state->sortable_columns = 0;
+	for (size_t i = 0; i < GPUTOP_MAX_COLUMNS; i++) {
+		x += widths[i] > 0 ? widths[i] + GAP : 0;
+		state->column_ends[i] = x;
+		if (table->sortable && widths[i] > 0 && *table->columns[i].title)
+			state->sortable_columns |= 1U << i;
+	}
+}
+
 void
 gputop_draw_table(struct gputop_area area, const struct gputop_table *table,
 		  struct gputop_table_state *state)
 {
 	struct gputop_table_state fixed = { 0 };
 	struct gputop_area titles = gputop_take_top(&area, 1);
+	struct gputop_area scrollbar = { 0 };
 	int widths[GPUTOP_MAX_COLUMNS] = { 0 };
 	struct sort_key *order = NULL;
 	bool selectable = state != NULL;
 
 	state = state ? state : &fixed;
 	scroll(state, table->row_count, (size_t)area.height);
+	if (selectable)
+		area.canvas->table = state;
 	if (selectable && area.height > 0 && table->row_count > state->page_rows) {
-		draw_scrollbar(gputop_take_right(&area, 1), state);
+		scrollbar = gputop_take_right(&area, 1);
 		gputop_take_right(&area, GAP);
 	}
 	lay_out(table, area.width, widths);
-	state->sortable_columns = 0;
-	for (size_t i = 0; table->sortable && i < table->column_count; i++)
-		state->sortable_columns |= (uint32_t)(widths[i] > 0 && *table->columns[i].title)
-					   << i;
+	state->rows = area;
+	note_places(state, table, widths);
 	if (!table->sortable || state->sort > table->column_count) {
 		state->sort = 0;
 		state->reversed = false;
@@ -264,50 +313,13 @@ gputop_draw_table(struct gputop_area area, const struct gputop_table *table,
 		return;
 	if (state->sort > 0)
 		order = sort_rows(table, state->sort - 1);
+	if (state->search.due)
+		seek(table, state, order);
+	if (scrollbar.width > 0)
+		draw_scrollbar(scrollbar, state);
 	state->row = row_at(state, order, state->position);
 	for (size_t at = state->top; at < table->row_count && area.height > 0; at++)
 		draw_row(gputop_take_top(&area, 1), table, widths, row_at(state, order, at),
 			 selectable && at == state->position);
 	free(order);
-}
-
-static void
-sort_by_next(struct gputop_table_state *state)
-{
-	do
-		state->sort = (state->sort + 1) % (GPUTOP_MAX_COLUMNS + 1);
-	while (state->sort > 0 && !(state->sortable_columns >> (state->sort - 1) & 1));
-	state->reversed = false;
-	state->position = 0;
-}
-
-bool
-gputop_table_key(struct gputop_table_state *state, int key)
-{
-	size_t last = state->row_count ? state->row_count - 1 : 0;
-	size_t step = key == GPUTOP_KEY_UP || key == GPUTOP_KEY_DOWN ? 1 : state->page_rows;
-
-	switch (key) {
-	case GPUTOP_KEY_UP:
-	case GPUTOP_KEY_PAGE_UP:
-		state->position = state->position > step ? state->position - step : 0;
-		return true;
-	case GPUTOP_KEY_DOWN:
-	case GPUTOP_KEY_PAGE_DOWN:
-		state->position = state->position + step < last ? state->position + step : last;
-		return true;
-	case GPUTOP_KEY_HOME:
-	case GPUTOP_KEY_END:
-		state->position = key == GPUTOP_KEY_HOME ? 0 : last;
-		return true;
-	case 's':
-		if (state->sortable_columns)
-			sort_by_next(state);
-		return state->sortable_columns != 0;
-	case 'r':
-		state->reversed = state->sortable_columns && !state->reversed;
-		return state->sortable_columns != 0;
-	default:
-		return false;
-	}
 }

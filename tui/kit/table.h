@@ -50,11 +50,20 @@ struct gputop_table_state {
 	size_t top;
 	size_t sort; /* the column, counted from 1; 0: none */
 	bool reversed;
+	struct gputop_search {
+		char text[48];
+		bool typing;
+		bool missed;
+		bool due; /* the next draw moves the selection to a match, */
+		int step; /* looking from this many rows on, and backwards if that is negative */
+	} search;
 	/* From the last draw. */
 	size_t row; /* the selected row, as cell() counts */
 	size_t row_count;
 	size_t page_rows;
 	uint32_t sortable_columns;
+	struct gputop_area rows; /* its titles are on the row above */
+	int column_ends[GPUTOP_MAX_COLUMNS];
 };
 
 /* Draws the titles and the rows that fit. With no state, nothing scrolls or is selected. */
@@ -63,3 +72,9 @@ void gputop_draw_table(struct gputop_area area, const struct gputop_table *table
 
 /* Up, down, page up and down, home and end; `s` sorts by the next column and `r` reverses. */
 bool gputop_table_key(struct gputop_table_state *state, int key);
+
+/* `/` begins a search, which then takes every key but the mouse's. The viewer calls this. */
+bool gputop_table_search_key(struct gputop_table_state *state, int key);
+
+/* A press selects a row, or sorts by a title. The viewer calls this. */
+bool gputop_table_press(struct gputop_table_state *state, int x, int y);

@@ -25,10 +25,11 @@ static const struct look {
 	[GPUTOP_STYLE_GOOD] = { 71, COLOR_GREEN },
 	[GPUTOP_STYLE_WARNING] = { 178, COLOR_YELLOW },
 	[GPUTOP_STYLE_BAD] = { 203, COLOR_RED, A_BOLD, A_BOLD },
+	/* The nearest to web/page/style.css. */
 	[GPUTOP_STYLE_CPU] = { 33, COLOR_CYAN },
-	[GPUTOP_STYLE_WAIT] = { 179, COLOR_YELLOW },
-	[GPUTOP_STYLE_SWAP] = { 134, COLOR_MAGENTA },
-	[GPUTOP_STYLE_GPU] = { 35, COLOR_GREEN },
+	[GPUTOP_STYLE_WAIT] = { 103, COLOR_WHITE },
+	[GPUTOP_STYLE_SWAP] = { 214, COLOR_YELLOW },
+	[GPUTOP_STYLE_GPU] = { 36, COLOR_GREEN },
 };
 
 static bool coloured;

@@ -1,5 +1,8 @@
 /* The report is laid out by the code that draws the screen, a piece at a time. */
+#include "model/text.h"
 #include "tui/report/report.h"
+
+#include <stdlib.h>
 
 #define INDENT 2
 #define LABEL_COLUMNS 11
@@ -23,8 +26,9 @@ end(struct gputop_canvas *canvas, FILE *out)
 }
 
 static void
-print_labelled(FILE *out, int indent, const char *label, int label_columns, const char *text)
+print_labelled(FILE *out, int indent, const char *label, int label_columns, const char *words)
 {
+	char *text = gputop_text_printable(words);
 	int rows = gputop_text_rows(text, GPUTOP_REPORT_COLUMNS - indent - label_columns);
 	struct gputop_canvas canvas;
 	struct gputop_area area = begin(&canvas, indent, rows > 0 ? rows : 1);
@@ -33,6 +37,7 @@ print_labelled(FILE *out, int indent, const char *label, int label_columns, cons
 			 label);
 	gputop_draw_paragraph(&area, GPUTOP_STYLE_PLAIN, "%s", text);
 	end(&canvas, out);
+	free(text);
 }
 
 void

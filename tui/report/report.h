@@ -10,13 +10,23 @@
 
 void gputop_report_print(const struct gputop_summary *summary, FILE *out);
 
+/*
+ * The screenful that ends a live run: the verdict, three findings and the next command. `capture`
+ * is the path at which the run was kept, or NULL. A run without frames gets the whole report.
+ */
+void gputop_report_brief(const struct gputop_summary *summary, const char *capture, FILE *out);
+
+/* One frame in full. Its stream's frames around it are in memory. */
+void gputop_report_frame(const struct gputop_stream *stream, const struct gputop_frame *frame,
+			 FILE *out);
+
 /* A section is one constant table, and one line in report.c. They follow the contexts. */
 struct gputop_report_section {
 	/* Prints nothing if it has nothing to say. The report ends with all notices. */
 	void (*print)(const struct gputop_summary *summary, FILE *out);
 };
 
-/* For sections. Any text is safe. */
+/* For sections. Any text is safe, and a newline in it does not end a line. */
 
 /* An empty line, then a title. */
 void gputop_report_heading(FILE *out, const char *format, ...) GPUTOP_PRINTF(2, 3);

@@ -18,8 +18,8 @@
 #define MAX_COUNTERS 80
 #define MAX_MESSAGES 6
 
-static void
-print_answer(const struct gputop_stream_summary *summary, FILE *out)
+void
+gputop_report_answer(const struct gputop_stream_summary *summary, FILE *out)
 {
 	const struct gputop_judgement *judgement = &summary->judgement;
 	struct gputop_phrase title = gputop_stream_title(summary->stream);
@@ -78,12 +78,13 @@ print_times(const struct gputop_stream_summary *summary, FILE *out)
 	fputc('\n', out);
 	gputop_report_table(out, &table, table.row_count);
 	if (summary->metrics[GPUTOP_METRIC_GPU].count > 0 &&
-	    gputop_context_is_software(summary->stream->context))
-		gputop_report_paragraph(out, 2, "%s", gputop_unreliable_gpu_note);
+	    !gputop_context_trusts_gpu_time(summary->stream->context))
+		gputop_report_paragraph(out, 2, "%s",
+					gputop_doubt_note(summary->stream->context).text);
 }
 
-static void
-print_stack(const struct gputop_hitch *hitch, FILE *out)
+void
+gputop_report_stack(const struct gputop_hitch *hitch, FILE *out)
 {
 	for (size_t i = 0; i < hitch->stack_depth && i < MAX_STACK_DEPTH; i++)
 		gputop_report_paragraph(out, 6, "%s %.67s", i == 0 ? "in" : "from",
@@ -104,7 +105,7 @@ print_hitches(const struct gputop_stream_summary *summary, FILE *out)
 		char *words = gputop_hitch_describe(summary->stream->context, &summary->hitches[i]);
 
 		gputop_report_item(out, "%s", words);
-		print_stack(&summary->hitches[i], out);
+		gputop_report_stack(&summary->hitches[i], out);
 		free(words);
 	}
 	if (more > 0)
@@ -114,7 +115,7 @@ print_hitches(const struct gputop_stream_summary *summary, FILE *out)
 
 		if (!advised[cause])
 			gputop_report_field(out, i == 0 ? "Advice" : "", "%s: %s",
-					    gputop_cause_names[cause], gputop_cause_advice(cause));
+					    gputop_causes[cause].key, gputop_causes[cause].advice);
 		advised[cause] = true;
 	}
 }
@@ -122,15 +123,20 @@ print_hitches(const struct gputop_stream_summary *summary, FILE *out)
 static void
 print_passes(const struct gputop_stream_summary *summary, FILE *out)
 {
-	struct gputop_table table = gputop_passes_table(summary, GPUTOP_REPORT_COLUMNS);
+	struct gputop_pass_order order = gputop_order_passes(summary, MAX_PASSES);
+	struct gputop_table table = gputop_passes_table(&order, GPUTOP_REPORT_COLUMNS);
 
-	if (table.row_count == 0)
-		return;
-	gputop_report_heading(out, "Passes, mean per frame%s",
-			      gputop_context_is_software(summary->stream->context)
-				      ? " (GPU times are unreliable here)"
-				      : "");
-	gputop_report_table(out, &table, MAX_PASSES);
+	if (table.row_count > 0) {
+		gputop_report_heading(out, "Passes, mean per frame, costliest first%s",
+				      gputop_context_trusts_gpu_time(summary->stream->context)
+					      ? ""
+					      : " (GPU times are unreliable here)");
+		gputop_report_table(out, &table, table.row_count);
+	}
+	if (order.count < summary->pass_count)
+		gputop_report_paragraph(out, 2, "and %zu smaller ones",
+					summary->pass_count - order.count);
+	free(order.rows);
 }
 
 static void
@@ -141,10 +147,10 @@ print_work(const struct gputop_stream_summary *summary, FILE *out)
 	if (table.row_count == 0 && summary->metrics[GPUTOP_METRIC_DRAWS].count == 0)
 		return;
 	gputop_report_heading(out, "What the frames did");
-	for (int metric = GPUTOP_METRIC_DRAWS; metric <= GPUTOP_METRIC_DISPATCHES; metric++) {
+	for (enum gputop_metric metric = 0; metric < GPUTOP_METRIC_COUNT; metric++) {
 		const struct gputop_stat *stat = &summary->metrics[metric];
 
-		if (stat->max > 0 || (stat->count > 0 && metric == GPUTOP_METRIC_DRAWS))
+		if (gputop_is_shown_count(summary, metric))
 			gputop_report_field(out, gputop_metrics[metric].label,
 					    "%s a frame, and at most %s",
 					    gputop_format_number(stat->mean).text,
@@ -239,7 +245,7 @@ print_messages(const struct gputop_context *context, FILE *out)
 void
 gputop_report_stream(const struct gputop_stream_summary *summary, FILE *out)
 {
-	print_answer(summary, out);
+	gputop_report_answer(summary, out);
 	print_facts(summary, out);
 	print_times(summary, out);
 	print_hitches(summary, out);

@@ -25,16 +25,26 @@ call_ms(__attribute__((unused)) const struct gputop_context *context,
 }
 
 static void
-draw_counts(const struct gputop_stream_summary *summary, struct gputop_area row)
+draw_counts(const struct gputop_stream_summary *summary, struct gputop_area *area)
 {
+	struct gputop_area row = gputop_take_top(area, 1);
 	int x = 0;
 
-	for (int metric = GPUTOP_METRIC_DRAWS; metric <= GPUTOP_METRIC_DISPATCHES; metric++) {
-		x = gputop_draw_field(row, x, gputop_metrics[metric].label,
-				      gputop_format_number(summary->metrics[metric].mean).text);
-		x = gputop_draw_field(row, x - 1, "a frame, at most",
-				      gputop_format_number(summary->metrics[metric].max).text) +
-		    2;
+	for (enum gputop_metric metric = 0; metric < GPUTOP_METRIC_COUNT; metric++) {
+		char words[112];
+
+		if (!gputop_is_shown_count(summary, metric))
+			continue;
+		snprintf(words, sizeof(words), "%s a frame, at most %s",
+			 gputop_format_number(summary->metrics[metric].mean).text,
+			 gputop_format_number(summary->metrics[metric].max).text);
+		if (x > 0 && x + gputop_text_columns(gputop_metrics[metric].label) +
+					     gputop_text_columns(words) >=
+				     row.width) {
+			row = gputop_take_top(area, 1);
+			x = 0;
+		}
+		x = gputop_draw_field(row, x, gputop_metrics[metric].label, words) + 1;
 	}
 }
 
@@ -45,12 +55,12 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 	const struct gputop_stream_summary *summary =
 		gputop_figures_get(&listing->figures, view, GPUTOP_SCOPE_RUN);
 	struct gputop_table table = gputop_calls_table(summary);
-	struct gputop_area history = gputop_take_history(&area, table.row_count + 1);
+	struct gputop_area history = gputop_take_history(&area, table.row_count + 3);
 	struct gputop_frame_series series = { draws, GPUTOP_METRIC_DRAWS, "", NAN,
 					      GPUTOP_STYLE_GPU };
 
 	area = gputop_draw_panel(area, "What the frames did, %s", listing->figures.covers.text);
-	draw_counts(summary, gputop_take_top(&area, 1));
+	draw_counts(summary, &area);
 	if (table.row_count == 0) {
 		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM,
 				      "No shader compiles, uploads, readbacks or sync waits.");

@@ -104,7 +104,7 @@ label_column(const struct graph *graph, struct gputop_area row, int x)
 	bool is_hitch =
 		gputop_hitch_find(graph->stream, gputop_frame_index(graph->stream, frame), &hitch);
 	enum gputop_style style = is_hitch ? GPUTOP_STYLE_BAD : GPUTOP_STYLE_DIM;
-	const char *cause = is_hitch ? gputop_cause_names[hitch.cause] : "";
+	const char *cause = is_hitch ? gputop_causes[hitch.cause].key : "";
 	int length = (int)(strlen(time.text) + strlen(cause)) + 2;
 
 	if (!is_hitch && graph->plot.values[x] <= graph->top_ms)

@@ -50,7 +50,7 @@ hitch_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell
 		break;
 	case 4:
 		cell->style = GPUTOP_STYLE_WARNING;
-		gputop_cell_text(cell, " %s", gputop_cause_names[hitch->cause]);
+		gputop_cell_text(cell, " %s", gputop_causes[hitch->cause].key);
 		break;
 	case 5:
 		gputop_cell_value(cell, gputop_ns_to_ms(hitch->cause_ns), "ms");

@@ -83,7 +83,9 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 	struct gputop_area whole = gputop_take_history(&area, table.row_count + 1);
 
 	area = gputop_draw_panel(area, "Driver messages, with repeats folded, and notices");
-	if (rows.message_count == 0 && !gputop_view_filter(view))
+	if (rows.message_count == 0 && !gputop_view_filter(view) &&
+	    !strstr(gputop_properties_get(&view->session->run, GPUTOP_RUN_OPTIONS, ""),
+		    "--debug-context"))
 		gputop_draw_text(gputop_take_bottom(&area, 1), 0, 0, GPUTOP_STYLE_DIM,
 				 "No driver messages. They are collected with --debug-context.");
 	gputop_draw_table(area, &table, table_state);

@@ -30,8 +30,8 @@ verdict_style(enum gputop_verdict verdict)
 		[GPUTOP_VERDICT_UNKNOWN] = GPUTOP_STYLE_DIM,
 		[GPUTOP_VERDICT_CPU] = GPUTOP_STYLE_CPU,
 		[GPUTOP_VERDICT_GPU] = GPUTOP_STYLE_GPU,
-		[GPUTOP_VERDICT_VSYNC] = GPUTOP_STYLE_SWAP,
-		[GPUTOP_VERDICT_WAITING] = GPUTOP_STYLE_WAIT,
+		[GPUTOP_VERDICT_VSYNC] = GPUTOP_STYLE_GOOD,
+		[GPUTOP_VERDICT_WAITING] = GPUTOP_STYLE_STRONG,
 		[GPUTOP_VERDICT_MIXED] = GPUTOP_STYLE_WARNING,
 	};
 
@@ -147,23 +147,25 @@ draw_figures(const struct gputop_figures *figures, struct gputop_area *area)
 	const struct gputop_stream_summary *summary = &figures->summary;
 	struct gputop_table table = gputop_times_table(summary);
 	bool boxed = gputop_panel_columns(*area) > 0;
-	bool unreliable = gputop_context_is_software(summary->stream->context) &&
+	bool unreliable = !gputop_context_trusts_gpu_time(summary->stream->context) &&
 			  summary->metrics[GPUTOP_METRIC_GPU].count > 0;
-	struct gputop_area panel = gputop_take_bottom(area, TIMES_ROWS + (boxed ? 2 : 0));
+	struct gputop_area panel =
+		gputop_take_bottom(area, boxed ? (int)table.row_count + 3 : TIMES_ROWS);
 	struct gputop_area times, note;
 
 	if (boxed) {
 		note = gputop_area_part(panel, 1, panel.height - 1, panel.width - 2, 1);
 		panel = gputop_draw_box(panel, "Figures, %s", figures->covers.text);
 	}
-	times = gputop_take_left(&panel, panel.width >= 110 ? 59 : 50);
+	times = gputop_take_left(&panel, panel.width >= 130 ? 71 : panel.width >= 100 ? 53 : 44);
 	gputop_draw_table(times, &table, NULL);
 	gputop_take_left(&panel, 2);
 	if (!boxed)
 		note = gputop_take_bottom(&panel, unreliable);
 	if (unreliable)
 		gputop_draw_text(note, 0, 0, GPUTOP_STYLE_DIM, boxed ? " %s " : "%s",
-				 boxed ? gputop_unreliable_gpu_note : "* unreliable in software");
+				 boxed ? gputop_doubt_note(summary->stream->context).text
+				       : "* unreliable here");
 	if (panel.width >= 20)
 		draw_worst_hitches(summary, panel);
 }
@@ -213,8 +215,8 @@ static void
 draw_waiting(struct gputop_view *view, struct gputop_area area)
 {
 	const char *words = view->session->live
-				    ? "Waiting for a program to create an OpenGL context."
-				    : "This capture has no OpenGL context.";
+				    ? "Waiting for a program to create an OpenGL or Vulkan context."
+				    : "This capture has no OpenGL or Vulkan context.";
 
 	if (gputop_view_stream(view))
 		words = view->session->live && !gputop_view_stream(view)->context->ended

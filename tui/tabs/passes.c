@@ -39,7 +39,7 @@ static void
 draw_history(struct gputop_view *view, const struct gputop_context *context,
 	     const struct gputop_pass_summary *pass, struct gputop_area area)
 {
-	bool gpu = pass->gpu_ms.count > 0 && !gputop_context_is_software(context);
+	bool gpu = pass->gpu_ms.count > 0 && gputop_context_trusts_gpu_time(context);
 	struct gputop_frame_series series = { gpu ? gpu_ms : cpu_ms, pass->pass, "ms", NAN,
 					      gpu ? GPUTOP_STYLE_GPU : GPUTOP_STYLE_CPU };
 	char *path = gputop_context_pass_path(context, pass->pass);
@@ -56,22 +56,25 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 	const struct gputop_stream_summary *summary =
 		gputop_figures_get(&listing->figures, view, GPUTOP_SCOPE_RECENT);
 	const struct gputop_context *context = summary->stream->context;
-	struct gputop_table table = gputop_passes_table(summary, area.width);
+	struct gputop_pass_order order = gputop_order_passes(summary, SIZE_MAX);
+	struct gputop_table table = gputop_passes_table(&order, area.width);
 	struct gputop_area history = gputop_take_history(
 		&area, table.row_count + 1 +
 			       gputop_notice_rows(view, area.width - 4, GPUTOP_TOPIC_PASSES));
 
 	area = gputop_draw_panel(area, "Passes, mean per frame, %s", listing->figures.covers.text);
 	gputop_draw_notices(view, &area, GPUTOP_TOPIC_PASSES);
-	if (gputop_context_is_software(context))
-		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM,
-				      "GPU times are unreliable on a software renderer.");
+	if (!gputop_context_trusts_gpu_time(context))
+		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM, "GPU times are unreliable: %s.",
+				      gputop_context_gpu_time_doubt(context));
 	if (table.row_count == 0) {
 		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM, "No frame with passes ends here.");
-		return;
+	} else {
+		gputop_draw_table(area, &table, &listing->table);
+		draw_history(view, context, &summary->passes[order.rows[listing->table.row]],
+			     history);
 	}
-	gputop_draw_table(area, &table, &listing->table);
-	draw_history(view, context, &summary->passes[listing->table.row], history);
+	free(order.rows);
 }
 
 static bool

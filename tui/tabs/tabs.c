@@ -3,13 +3,25 @@
 #include "tui/cpu/cpu.h"
 #include "tui/device/tabs.h"
 
-const struct gputop_tab *const gputop_tabs[] = {
-	&gputop_overview_tab, &gputop_hitches_tab,   &gputop_passes_tab,
-	&gputop_calls_tab,    &gputop_counters_tab,  &gputop_tune_tab,
-	&gputop_cpu_tab,      &gputop_hotspots_tab,  &gputop_timeline_tab,
-	&gputop_devices_tab,  &gputop_processes_tab, &gputop_system_tab,
-	&gputop_log_tab,      &gputop_output_tab,    NULL,
+/* clang-format off */
+const struct gputop_tab_entry gputop_tabs[] = {
+	{ '1', &gputop_overview_tab },
+	{ '2', &gputop_hitches_tab },
+	{ '3', &gputop_passes_tab },
+	{ '4', &gputop_calls_tab },
+	{ '4', &gputop_counters_tab },
+	{ '6', &gputop_tune_tab },
+	{ '7', &gputop_cpu_tab },
+	{ '7', &gputop_hotspots_tab },
+	{ '7', &gputop_timeline_tab },
+	{ '8', &gputop_devices_tab },
+	{ '8', &gputop_processes_tab },
+	{ '8', &gputop_system_tab },
+	{ '9', &gputop_log_tab },
+	{ '9', &gputop_output_tab },
+	{ 0 },
 };
+/* clang-format on */
 
 const struct gputop_strip *const gputop_strips[] = {
 	&gputop_device_strip,

@@ -12,6 +12,12 @@ extern const struct gputop_tab gputop_tune_tab;
 extern const struct gputop_tab gputop_log_tab;
 extern const struct gputop_tab gputop_output_tab;
 
-/* In the order shown. Each list ends with NULL. */
-extern const struct gputop_tab *const gputop_tabs[];
+/* A tab's digit never changes. Pressing it again goes on to the next tab that shares it. */
+struct gputop_tab_entry {
+	char digit;
+	const struct gputop_tab *tab;
+};
+
+/* In the order shown. Each list ends with a zero. */
+extern const struct gputop_tab_entry gputop_tabs[];
 extern const struct gputop_strip *const gputop_strips[];

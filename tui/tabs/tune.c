@@ -6,17 +6,6 @@
 #include "tui/tabs/frame_graph.h"
 #include "tui/tabs/tabs.h"
 
-static const struct experiment {
-	char key;
-	unsigned bit;
-	const char *reading;
-} experiments[] = {
-	{ 's', GPUTOP_EXPERIMENT_SCISSOR,
-	  "Draws one pixel. If frames get faster, the cost is in shading pixels." },
-	{ 'y', GPUTOP_EXPERIMENT_NO_VSYNC,
-	  "Stops waiting for the display. Shows how much room a frame has." },
-};
-
 static bool
 can_switch(const struct gputop_view *view)
 {
@@ -33,21 +22,21 @@ wanted(const struct gputop_stream *stream)
 }
 
 static void
-draw_switch(const struct gputop_stream *stream, const struct experiment *experiment,
+draw_switch(const struct gputop_stream *stream, const struct gputop_experiment_info *experiment,
 	    struct gputop_area *area)
 {
 	struct gputop_area row = gputop_take_top(area, 1);
 	bool on = wanted(stream) & experiment->bit;
 	bool applied = gputop_last_frame(stream)->experiments & experiment->bit;
-	int x = gputop_draw_text(row, 0, 0, GPUTOP_STYLE_KEY, "%c", experiment->key);
+	int x = gputop_draw_text(row, 0, 0, GPUTOP_STYLE_KEY, "%c", experiment->shortcut);
 
 	x = gputop_draw_text(row, x + 2, 0, on ? GPUTOP_STYLE_WARNING : GPUTOP_STYLE_STRONG,
-			     "[%c] %s", on ? 'x' : ' ', gputop_experiments_name(experiment->bit));
+			     "[%c] %s", on ? 'x' : ' ', experiment->label);
 	if (on != applied)
 		gputop_draw_text(row, x + 2, 0, GPUTOP_STYLE_DIM,
 				 "(the program's frames have not changed yet)");
 	gputop_draw_text(gputop_take_top(area, 1), 7, 0, GPUTOP_STYLE_DIM, "%s",
-			 experiment->reading);
+			 experiment->purpose);
 }
 
 static void
@@ -63,12 +52,11 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 	struct gputop_area panel;
 
 	if (can_switch(view)) {
-		panel = gputop_take_top(&area,
-					border + 2 * (int)GPUTOP_COUNT(experiments) + notice_rows);
+		panel = gputop_take_top(&area, border + 2 * GPUTOP_EXPERIMENT_COUNT + notice_rows);
 		panel = gputop_draw_panel(panel,
 					  "Experiments, which alter the program's rendering");
-		for (size_t i = 0; i < GPUTOP_COUNT(experiments); i++)
-			draw_switch(summary->stream, &experiments[i], &panel);
+		for (size_t i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++)
+			draw_switch(summary->stream, &gputop_experiments[i], &panel);
 		gputop_draw_notices(view, &panel, GPUTOP_TOPIC_EXPERIMENTS);
 	}
 	panel = gputop_take_top(&area, border + 1 + GPUTOP_EXPERIMENT_COMBINATIONS);
@@ -83,10 +71,10 @@ key(struct gputop_view *view, __attribute__((unused)) void *state, int pressed)
 {
 	struct gputop_stream *stream = gputop_view_stream(view);
 
-	for (size_t i = 0; i < GPUTOP_COUNT(experiments) && can_switch(view); i++) {
-		if (pressed == experiments[i].key) {
+	for (size_t i = 0; i < GPUTOP_EXPERIMENT_COUNT && can_switch(view); i++) {
+		if (pressed == gputop_experiments[i].shortcut) {
 			stream->context->controls.experiments =
-				(int32_t)(wanted(stream) ^ experiments[i].bit);
+				(int32_t)(wanted(stream) ^ gputop_experiments[i].bit);
 			return true;
 		}
 	}
@@ -101,8 +89,8 @@ available(const struct gputop_view *view)
 
 const struct gputop_tab gputop_tune_tab = {
 	.name = "Tune",
-	.help = "try a 1x1 scissor or no vsync, and see the change in frame time",
-	.keys = (const struct gputop_key_help[]){ { "s", "scissor" }, { "y", "vsync" }, { NULL } },
+	.help = "alter the rendering, and see the change in frame time",
+	.keys = (const struct gputop_key_help[]){ { "a letter", "switch it" }, { NULL } },
 	.timeline = true,
 	.state_size = sizeof(struct gputop_figures),
 	.available = available,

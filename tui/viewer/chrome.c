@@ -62,50 +62,6 @@ gputop_draw_title(const struct gputop_view *view, struct gputop_area row)
 		gputop_draw_text(row, x + 1, 0, GPUTOP_STYLE_DIM, "on %s", renderer);
 }
 
-/* The first nine have a digit, if there is room to show it. */
-static int
-tab_columns(const struct gputop_tab *tab, size_t index, bool numbered)
-{
-	return (int)strlen(tab->name) + (numbered ? 2 : 1) + (numbered && index < 9 ? 2 : 0);
-}
-
-void
-gputop_draw_tab_bar(const struct gputop_tab *const *tabs, size_t count,
-		    const struct gputop_tab *open, struct gputop_area row)
-{
-	int through_next = 0;
-	int columns = 0;
-	bool numbered;
-	int x;
-
-	for (size_t i = 0; i < count; i++)
-		columns += tab_columns(tabs[i], i, true);
-	numbered = columns <= row.width;
-	columns = 0;
-	for (size_t i = 0; i < count; i++) {
-		columns += tab_columns(tabs[i], i, numbered);
-		if (tabs[i] == open || (i > 0 && tabs[i - 1] == open))
-			through_next = columns + !numbered;
-	}
-	x = through_next > row.width ? row.width - through_next : 0;
-
-	for (size_t i = 0, at = 0; i < count; at += tab_columns(tabs[i], i, numbered), i++) {
-		int name_x = x + (int)at + 1;
-
-		if (numbered && i < 9)
-			name_x = gputop_draw_text(row, name_x, 0, GPUTOP_STYLE_DIM, "%zu ", i + 1);
-		name_x = gputop_draw_text(row, name_x, 0, GPUTOP_STYLE_PLAIN, "%s", tabs[i]->name);
-		if (tabs[i] == open)
-			gputop_draw_restyle(
-				gputop_area_part(row, x + (int)at, 0, name_x + 1 - x - (int)at, 1),
-				GPUTOP_STYLE_SELECTED);
-	}
-	if (columns + x > row.width)
-		gputop_draw_glyph(row, row.width - 1, 0, GPUTOP_STYLE_DIM, GPUTOP_GLYPH_ELLIPSIS);
-	if (x < 0)
-		gputop_draw_glyph(row, 0, 0, GPUTOP_STYLE_DIM, GPUTOP_GLYPH_ELLIPSIS);
-}
-
 static void
 draw_key(struct gputop_area *row, const char *keys, const char *action)
 {
@@ -143,12 +99,32 @@ draw_time_keys(const struct gputop_view *view, struct gputop_area *row)
 		draw_key(row, "v", "select a range");
 }
 
+static void
+draw_search(const struct gputop_search *search, struct gputop_area row)
+{
+	enum gputop_style style = search->missed ? GPUTOP_STYLE_BAD : GPUTOP_STYLE_STRONG;
+
+	gputop_take_left(&row, 2 + gputop_draw_text(row, 0, 0, style, "Search: %s_%s", search->text,
+						    search->missed ? " (no match)" : ""));
+	draw_key(&row, "up/down", "other matches");
+	draw_key(&row, "enter", "done");
+}
+
 void
 gputop_draw_footer(const struct gputop_view *view, const struct gputop_tab *tab,
-		   struct gputop_area row)
+		   const struct gputop_table_state *table, struct gputop_area row)
 {
-	struct gputop_area always = gputop_take_right(&row, 14);
+	struct gputop_area always;
 
+	if (table && table->search.typing) {
+		draw_search(&table->search, row);
+		return;
+	}
+	if (gputop_now_ns() < view->remark.until_ns) {
+		gputop_draw_text(row, 0, 0, GPUTOP_STYLE_WARNING, "%s", view->remark.text);
+		return;
+	}
+	always = gputop_take_right(&row, 14);
 	gputop_draw_text(always, 0, 0, GPUTOP_STYLE_DIM, "? help  q quit");
 	gputop_draw_restyle(gputop_area_part(always, 0, 0, 1, 1), GPUTOP_STYLE_KEY);
 	gputop_draw_restyle(gputop_area_part(always, 8, 0, 1, 1), GPUTOP_STYLE_KEY);
@@ -163,6 +139,8 @@ gputop_draw_footer(const struct gputop_view *view, const struct gputop_tab *tab,
 	}
 	for (const struct gputop_key_help *key = tab->keys; key && key->keys; key++)
 		draw_key(&row, key->keys, key->action);
+	if (table && !tab->typing)
+		draw_key(&row, "/", "search");
 	if (tab->timeline)
 		draw_time_keys(view, &row);
 	if (view->session->live)

@@ -3,7 +3,8 @@
 #define KEY_COLUMNS 16
 
 static const struct gputop_key_help common_keys[] = {
-	{ "tab, 1-9", "open the next tab (shift-tab: the one before), or one by number" },
+	{ "1-9", "open a tab; again, the next one with that number" },
+	{ "tab", "open the next tab (shift-tab: the one before)" },
 	{ "c C", "show the next context, or the one before" },
 	{ "p, space", "pause the view or resume it; the program runs on" },
 	{ "left/right", "move the cursor, to the slowest frame of each column" },
@@ -14,6 +15,8 @@ static const struct gputop_key_help common_keys[] = {
 	{ "v", "begin a selection at the cursor; again, to zoom to it" },
 	{ "u 0", "undo one zoom; reset the view" },
 	{ "s r", "sort a table by its next column; reverse it" },
+	{ "/", "search in a table" },
+	{ "mouse", "click a tab, row, title or frame; drag on a graph to zoom" },
 	{ "q", "quit. A launched program ends, and an attached one runs on" },
 	{ NULL },
 };
@@ -26,8 +29,7 @@ draw_entry(struct gputop_area area, int y, const char *name, const char *text)
 }
 
 int
-gputop_draw_help(const struct gputop_tab *const *tabs, size_t count, int top,
-		 struct gputop_area area)
+gputop_draw_help(const struct gputop_tab_bar *bar, int top, struct gputop_area area)
 {
 	int y = -top;
 
@@ -35,11 +37,13 @@ gputop_draw_help(const struct gputop_tab *const *tabs, size_t count, int top,
 	for (const struct gputop_key_help *key = common_keys; key->keys; key++)
 		draw_entry(area, y++, key->keys, key->action);
 	gputop_draw_text(area, 0, y++, GPUTOP_STYLE_TITLE, "Tabs");
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < bar->count; i++) {
+		const struct gputop_tab *tab = bar->tabs[i].tab;
 		int x = KEY_COLUMNS;
 
-		draw_entry(area, y++, tabs[i]->name, tabs[i]->help ? tabs[i]->help : "");
-		for (const struct gputop_key_help *key = tabs[i]->keys; key && key->keys; key++)
+		gputop_draw_text(area, 0, y, GPUTOP_STYLE_DIM, "%c", bar->tabs[i].digit);
+		draw_entry(area, y++, tab->name, tab->help ? tab->help : "");
+		for (const struct gputop_key_help *key = tab->keys; key && key->keys; key++)
 			x = gputop_draw_text(area, x, y, GPUTOP_STYLE_DIM, "%s%s: %s",
 					     x > KEY_COLUMNS ? "  " : "", key->keys, key->action);
 		y += x > KEY_COLUMNS;

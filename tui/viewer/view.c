@@ -13,6 +13,7 @@
 #define DEVICES_SPAN_NS (80 * GPUTOP_NS_PER_S) /* they are read about once a second */
 #define MAX_LIVE_SPAN_NS (2560 * GPUTOP_NS_PER_S)
 #define MIN_SPAN_NS (20 * GPUTOP_NS_PER_US)
+#define REMARK_NS (3 * GPUTOP_NS_PER_S)
 #define REVISION_NS (450 * GPUTOP_NS_PER_MS)
 
 static int64_t
@@ -92,7 +93,7 @@ pick_stream(struct gputop_view *view)
 void
 gputop_view_init(struct gputop_view *view, struct gputop_session *session)
 {
-	*view = (struct gputop_view){ .session = session, .columns = 70 };
+	*view = (struct gputop_view){ .session = session, .columns = 70, .pressed_column = -1 };
 	view->has_experiments = gputop_streams_have_experiments(session);
 	reset(view);
 	pick_stream(view);
@@ -239,6 +240,13 @@ point_into(struct gputop_view *view, struct gputop_range range)
 	gputop_view_point_at(view, MIN(MAX(time_ns, all.begin_ns), all.end_ns - 1));
 }
 
+static struct gputop_range
+time_in_columns(const struct gputop_view *view, int first, int last)
+{
+	return (struct gputop_range){ gputop_column_time(view->range, view->columns, first),
+				      gputop_column_time(view->range, view->columns, last + 1) };
+}
+
 static void
 step_column(struct gputop_view *view, int direction)
 {
@@ -248,9 +256,7 @@ step_column(struct gputop_view *view, int direction)
 		point_into(view, view->range);
 		return;
 	}
-	point_into(view, (struct gputop_range){
-				 gputop_column_time(view->range, view->columns, column),
-				 gputop_column_time(view->range, view->columns, column + 1) });
+	point_into(view, time_in_columns(view, column, column));
 }
 
 /* To the next frame, or the next hitch, in a direction. With no cursor, from the range's edge. */
@@ -392,4 +398,35 @@ gputop_view_key(struct gputop_view *view, int key)
 		return false;
 	}
 	return true;
+}
+
+bool
+gputop_view_mouse(struct gputop_view *view, struct gputop_pointer pointer)
+{
+	int column = gputop_clamp(pointer.x - view->lanes.x, 0, view->columns - 1);
+	int pressed = view->pressed_column;
+
+	view->pressed_column = -1;
+	if (pointer.action == GPUTOP_MOUSE_RELEASE) {
+		if (pressed < 0 || pressed == column)
+			return true;
+		view->cursor_ns = GPUTOP_UNKNOWN;
+		gputop_view_zoom_to(
+			view, time_in_columns(view, MIN(pressed, column), MAX(pressed, column)));
+		return true;
+	}
+	if (!gputop_area_holds(view->lanes, pointer.x, pointer.y))
+		return false;
+	if (pointer.action != GPUTOP_MOUSE_PRESS)
+		return gputop_view_key(view, pointer.action == GPUTOP_MOUSE_WHEEL_UP ? '+' : '-');
+	point_into(view, time_in_columns(view, column, column));
+	view->pressed_column = column;
+	return true;
+}
+
+void
+gputop_view_remark(struct gputop_view *view, const char *format, ...)
+{
+	GPUTOP_FORMAT_ARGUMENTS(view->remark.text, format);
+	view->remark.until_ns = gputop_now_ns() + REMARK_NS;
 }

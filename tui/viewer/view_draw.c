@@ -69,6 +69,7 @@ gputop_draw_time_axis(struct gputop_view *view, struct gputop_area lanes, struct
 	if (lanes.width < 2)
 		return;
 	view->columns = lanes.width;
+	view->lanes = lanes;
 	draw_ticks(view, axis);
 	if (view->cursor_ns == GPUTOP_UNKNOWN)
 		return;
