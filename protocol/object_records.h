@@ -22,6 +22,7 @@
 #define GPUTOP_OBJECT_LABEL_BYTES 64U
 #define GPUTOP_OBJECT_TEXT_BYTES 128U          /* of a description, with its label */
 #define GPUTOP_SHADER_SOURCE_BYTES (16U << 20) /* of all that one process keeps */
+#define GPUTOP_SOURCE_PIECE_BYTES 8000U        /* only a stage's last piece is shorter */
 
 /* Captures store these: add values only at the end. */
 enum gputop_object_kind {
@@ -87,6 +88,7 @@ struct gputop_object_fate_record {
 	struct gputop_record header; /* value: the object's number */
 	uint32_t group;
 	uint32_t is_freed;
+	uint64_t frames; /* the board's */
 };
 
 struct gputop_object_figures {
@@ -121,6 +123,6 @@ struct gputop_object_board {
 
 _Static_assert(sizeof(struct gputop_object_group_record) == 16, "wire size");
 _Static_assert(sizeof(struct gputop_object_source_record) == 24, "wire size");
-_Static_assert(sizeof(struct gputop_object_fate_record) == 16, "wire size");
+_Static_assert(sizeof(struct gputop_object_fate_record) == 24, "wire size");
 _Static_assert(sizeof(struct gputop_object_tally) == 56, "wire size");
 _Static_assert(sizeof(struct gputop_object_board) <= GPUTOP_OBJECT_BOARD_BYTES, "its room");

@@ -29,7 +29,7 @@ void gputop_objects_describe_group(uint16_t group, enum gputop_object_kind kind,
 
 /* Returns the number that the record gives the object, or 0 if none was sent. */
 uint16_t gputop_objects_send_stack(uint16_t group, int64_t now_ns);
-void gputop_objects_send_fate(uint16_t number, uint16_t group, bool is_freed);
+void gputop_objects_send_fate(uint16_t number, uint16_t group, bool is_freed, uint64_t frames);
 
 /* In a forked child, which moves to a channel of its own if it changes anything. */
 void gputop_objects_forked(void);

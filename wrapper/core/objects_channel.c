@@ -13,7 +13,6 @@
 
 #define GROUP_TEXT_BYTES GPUTOP_OBJECT_TEXT_BYTES
 #define GROUPS_BYTES (GPUTOP_MAX_OBJECT_GROUPS * (24 + 3 * GROUP_TEXT_BYTES))
-#define SOURCE_PIECE_BYTES 8000U
 #define PAGE_BYTES 4096U /* no page is smaller */
 #define BLOCK_BYTES 16384U
 /* The viewer unwinds each stack, so they are rationed: a few at once, then 50 a second. */
@@ -158,7 +157,7 @@ describe_source(uint32_t piece, uint64_t hash, uint64_t part, const char *stage,
 		{ GPUTOP_OBJECT_RECORD_SOURCE, sizeof(output.record.source), piece }, hash, part
 	};
 	append_text(stage, GPUTOP_OBJECT_LABEL_BYTES - 1);
-	append_text(text, SOURCE_PIECE_BYTES);
+	append_text(text, GPUTOP_SOURCE_PIECE_BYTES);
 	describe();
 }
 
@@ -167,7 +166,8 @@ static bool
 reserve_source(size_t length)
 {
 	static bool has_explained;
-	size_t bytes = length + (length / SOURCE_PIECE_BYTES + 1) * 2 * GPUTOP_OBJECT_LABEL_BYTES;
+	size_t bytes =
+		length + (length / GPUTOP_SOURCE_PIECE_BYTES + 1) * 2 * GPUTOP_OBJECT_LABEL_BYTES;
 
 	if (!gputop_settings()->shader_source)
 		return false;
@@ -189,8 +189,8 @@ gputop_ledger_send_source(uint64_t hash, const char *stage, const char *text)
 
 	if (!reserve_source(length))
 		return false;
-	for (uint32_t piece = 0; piece * SOURCE_PIECE_BYTES < length; piece++)
-		describe_source(piece, hash, 0, stage, text + piece * SOURCE_PIECE_BYTES);
+	for (uint32_t piece = 0; piece * GPUTOP_SOURCE_PIECE_BYTES < length; piece++)
+		describe_source(piece, hash, 0, stage, text + piece * GPUTOP_SOURCE_PIECE_BYTES);
 	return true;
 }
 
@@ -260,10 +260,10 @@ gputop_objects_send_stack(uint16_t group, int64_t now_ns)
 }
 
 void
-gputop_objects_send_fate(uint16_t number, uint16_t group, bool is_freed)
+gputop_objects_send_fate(uint16_t number, uint16_t group, bool is_freed, uint64_t frames)
 {
 	struct gputop_object_fate_record record = {
-		{ GPUTOP_OBJECT_RECORD_FATE, sizeof(record), number }, group, is_freed
+		{ GPUTOP_OBJECT_RECORD_FATE, sizeof(record), number }, group, is_freed, frames
 	};
 
 	if (gputop_objects_board())

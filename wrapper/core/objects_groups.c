@@ -281,7 +281,7 @@ gputop_tallies_move(struct gputop_object *object, uint16_t group, int64_t bytes)
 		change(group, 1, bytes);
 		object->group = group;
 		if (object->stack)
-			gputop_objects_send_fate(object->stack, group, false);
+			gputop_objects_send_fate(object->stack, group, false, groups.frames);
 		send_stack_if_wanted(object, &groups.items[group].tally);
 	} else if (bytes != object->bytes) {
 		change(group, 0, bytes - object->bytes);
@@ -302,5 +302,5 @@ gputop_tallies_remove(struct gputop_object *object)
 	count_freed(group, object->kind);
 	change(object->group, -1, -object->bytes);
 	if (object->stack)
-		gputop_objects_send_fate(object->stack, object->group, true);
+		gputop_objects_send_fate(object->stack, object->group, true, groups.frames);
 }

@@ -1,0 +1,1 @@
+gputop_SOURCES += launcher/memory/feed.c launcher/memory/feed.h

@@ -1,0 +1,40 @@
+/* Reads a process's channel of objects into the model. Nothing in it is trusted. */
+#pragma once
+
+#include "model/memory/memory.h"
+
+/* Start with a zeroed struct that has the first two fields set, and perhaps the third. */
+struct gputop_memory_decoder {
+	struct gputop_memory *memory;
+	struct gputop_memory_process *process;
+	/* Returns the number of the stack in a record that holds so many bytes of it. */
+	uint32_t (*unwind)(const struct gputop_memory_decoder *decoder,
+			   const struct gputop_object_stack_record *record, size_t stack_bytes);
+
+	struct gputop_census last; /* its figures are indexed by group */
+	int64_t last_frame_end;    /* the `frames` of the last census at one */
+	size_t origins_ever;
+	uint16_t numbers[GPUTOP_MAX_ORIGINS]; /* the probe's, for each slot */
+	struct {
+		uint64_t hash;
+		bool is_repeat;
+		char *stage, *text; /* NULL between stages */
+		size_t length;
+	} source;
+};
+
+/* A gputop_record_handler. */
+void gputop_memory_decoder_read(const struct gputop_record *record, void *decoder);
+
+/* Call when records were overwritten unread. */
+void gputop_memory_decoder_lost(struct gputop_memory_decoder *decoder);
+
+/*
+ * Adds a census, if the board has news: of the last frame's end, or else of the present. The
+ * process's last frame ended at `frame_end_ns`, which can be GPUTOP_UNKNOWN.
+ */
+void gputop_memory_decoder_count(struct gputop_memory_decoder *decoder,
+				 const struct gputop_object_board *board, int64_t now_ns,
+				 int64_t frame_end_ns);
+
+void gputop_memory_decoder_finish(struct gputop_memory_decoder *decoder);

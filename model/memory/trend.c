@@ -1,0 +1,185 @@
+#include "model/memory/trend.h"
+
+#include "util/clock.h"
+
+#include <math.h>
+
+/* The first fifth of the frames is taken as loading. */
+#define LOADING_SHARE 0.2
+#define MIN_FRAMES 60
+#define MIN_LEAKED 10
+/* The frames are cut into parts, and the lowest count of each must be above the one before. */
+#define PARTS 5
+/* A shorter rise at the end of a run is more likely a level that is loading. */
+#define MIN_LATE_LEAK_NS (10 * GPUTOP_NS_PER_S)
+#define CHURNING_SHARE 0.8
+
+/* The first point at or after a share of the frames. */
+static size_t
+point_after(const struct gputop_trend_point *points, size_t count, int64_t first_frame,
+	    double share)
+{
+	double frames = (double)(points[count - 1].frames - first_frame) * share;
+	size_t i = 0;
+
+	while (i + 1 < count && (double)(points[i].frames - first_frame) < frames)
+		i++;
+	return i;
+}
+
+static double
+slope(const struct gputop_trend_point *from, const struct gputop_trend_point *to)
+{
+	return (double)(to->count - from->count) / (double)(to->frames - from->frames);
+}
+
+/* Lowest counts, so that what a garbage collector frees now and then does not count. */
+static bool
+find_lows(const struct gputop_trend_point *points, size_t count,
+	  const struct gputop_trend_point *lows[PARTS])
+{
+	int64_t frames = points[count - 1].frames - points[0].frames + 1;
+
+	if (frames <= MIN_FRAMES)
+		return false;
+	for (size_t part = 0; part < PARTS; part++)
+		lows[part] = NULL;
+	for (size_t i = 0; i < count; i++) {
+		const struct gputop_trend_point **low =
+			&lows[(points[i].frames - points[0].frames) * PARTS / frames];
+
+		if (!*low || points[i].count < (*low)->count)
+			*low = &points[i];
+	}
+	for (size_t part = 0; part < PARTS; part++)
+		if (!lows[part])
+			return false;
+	return true;
+}
+
+static bool
+keeps_rising(const struct gputop_trend_point *const lows[PARTS])
+{
+	for (size_t part = 1; part < PARTS; part++)
+		if (lows[part]->count <= lows[part - 1]->count)
+			return false;
+	return true;
+}
+
+bool
+gputop_trend_can_tell(const struct gputop_trend_point *points, size_t count, int64_t first_frame)
+{
+	const struct gputop_trend_point *lows[PARTS];
+	size_t begin = count ? point_after(points, count, first_frame, LOADING_SHARE) : 0;
+
+	return count > 0 && find_lows(points + begin, count - begin, lows);
+}
+
+/* A cache that fills up slows down, and then stands still. */
+static bool
+has_levelled_off(const struct gputop_trend_point *points, size_t count,
+		 const struct gputop_trend_point *const lows[PARTS], double per_frame)
+{
+	const struct gputop_trend_point *last = &points[count - 1], *still = last;
+
+	while (still > points && still[-1].count == last->count)
+		still--;
+
+	double still_frames = (double)(last->frames - still->frames);
+	return slope(lows[PARTS - 2], lows[PARTS - 1]) < per_frame / 2 ||
+	       last->count < lows[PARTS - 1]->count ||
+	       (still_frames * per_frame > 3 &&
+		still_frames > (double)(last->frames - points[0].frames) / (2 * PARTS));
+}
+
+/*
+ * How many there were before the leak. Its line is followed back to where the counts stand above
+ * it, or else to the first frame.
+ */
+static double
+count_before(const struct gputop_trend_point *points, size_t begin, int64_t first_frame,
+	     const struct gputop_trend_point *low, double per_frame, double tolerance)
+{
+	for (size_t i = begin; i-- > 0;) {
+		double line =
+			(double)low->count - per_frame * (double)(low->frames - points[i].frames);
+
+		if ((double)points[i].count > line + tolerance)
+			return (double)points[i].count;
+	}
+
+	double at_first = (double)low->count - per_frame * (double)(low->frames - first_frame);
+	return at_first > tolerance ? at_first : 0;
+}
+
+static bool
+leaks_from(const struct gputop_trend_point *points, size_t begin, size_t count, int64_t first_frame,
+	   struct gputop_trend *leak)
+{
+	const struct gputop_trend_point *lows[PARTS], *last = &points[count - 1];
+
+	if (!find_lows(points + begin, count - begin, lows) || !keeps_rising(lows))
+		return false;
+
+	const struct gputop_trend_point *from = lows[0], *to = lows[PARTS - 1];
+	double per_frame = slope(from, to);
+	double grown = per_frame * (double)(last->frames - points[begin].frames);
+	if (grown < MIN_LEAKED || has_levelled_off(points + begin, count - begin, lows, per_frame))
+		return false;
+
+	double before =
+		count_before(points, begin, first_frame, from, per_frame, fmax(2, grown / 100));
+	double bytes_each =
+		fmax(0, (double)(to->bytes - from->bytes) / (double)(to->count - from->count));
+	int64_t leaked = last->count - llround(fmin(before, (double)from->count));
+
+	*leak = (struct gputop_trend){
+		.since_ns = points[begin].time_ns,
+		.per_frame = per_frame,
+		.bytes_per_frame = per_frame * bytes_each,
+		.count = leaked,
+		.bytes = leaked == last->count
+				 ? last->bytes
+				 : llround(fmin((double)leaked * bytes_each, (double)last->bytes)),
+	};
+	return true;
+}
+
+bool
+gputop_trend_leaks(const struct gputop_trend_point *points, size_t count, int64_t first_frame,
+		   struct gputop_trend *leak)
+{
+	static const double starts[] = { LOADING_SHARE, 0.5, 0.75 };
+
+	for (size_t i = 0; count >= PARTS && i < GPUTOP_COUNT(starts); i++) {
+		size_t begin = point_after(points, count, first_frame, starts[i]);
+
+		if (i > 0 && points[count - 1].time_ns - points[begin].time_ns < MIN_LATE_LEAK_NS)
+			break;
+		if (leaks_from(points, begin, count, first_frame, leak))
+			return true;
+	}
+	return false;
+}
+
+bool
+gputop_trend_churns(const struct gputop_trend_point *points, size_t count, int64_t first_frame,
+		    struct gputop_trend *churn)
+{
+	if (count < 2)
+		return false;
+
+	const struct gputop_trend_point *to = &points[count - 1];
+	const struct gputop_trend_point *from =
+		&points[point_after(points, count, first_frame, LOADING_SHARE)];
+	double frames = (double)(to->frames - from->frames);
+	int64_t freed = (uint32_t)(to->freed - from->freed);
+
+	/* Where the count falls with each one that is freed, none are being made. */
+	if (frames < MIN_FRAMES ||
+	    (uint32_t)(to->freeing_frames - from->freeing_frames) < CHURNING_SHARE * frames ||
+	    (double)(freed + to->count - from->count) < CHURNING_SHARE * frames)
+		return false;
+	*churn = (struct gputop_trend){ from->time_ns, (double)freed / frames, .count = freed };
+	return true;
+}
