@@ -35,6 +35,7 @@ static const struct gputop_csv_column others[] = {
 	{ "api", GPUTOP_CSV_INFO, GPUTOP_INFO_API },
 	{ "renderer", GPUTOP_CSV_INFO, GPUTOP_INFO_RENDERER },
 	MEMBER(ready_share, 0, .since = 2),
+	MEMBER(other_thread_cores, 0, .since = 2),
 };
 
 static void

@@ -4,6 +4,7 @@
 #include "util/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_PROPERTIES 1024
 
@@ -89,13 +90,18 @@ static void
 write_run(struct gputop_writing *writing)
 {
 	const struct gputop_session *session = writing->session;
+	bool is_late = writing->from_ns > session->start_ns;
 
 	gputop_batch_add(writing->batch, &span_table,
-			 &(struct span_row){ 1, session->start_ns, session->end_ns });
+			 &(struct span_row){ 1, is_late ? writing->from_ns : session->start_ns,
+					     session->end_ns });
 	if (!session->changed && !writing->everything)
 		return;
-	for (size_t i = 0; i < session->run.count; i++)
-		gputop_batch_add(writing->batch, &property_table, &session->run.items[i]);
+	for (size_t i = 0; i < session->run.count; i++) {
+		/* It counts from the run's own start. */
+		if (!is_late || strcmp(session->run.items[i].key, GPUTOP_RUN_WARMUP_NS) != 0)
+			gputop_batch_add(writing->batch, &property_table, &session->run.items[i]);
+	}
 	for (uint32_t i = 0; i < session->notice_count; i++)
 		gputop_batch_add(writing->batch, &notice_table,
 				 &(struct notice_row){ i, session->notices[i] });

@@ -12,6 +12,7 @@ struct gputop_writing {
 	struct gputop_batch *batch;
 	bool everything; /* write all that is in memory, not only what is fresh or changed */
 	void *state;     /* the section's, zeroed at the start of the file */
+	int64_t from_ns; /* earlier rows of timed tables are dropped for you; usually INT64_MIN */
 };
 
 /* Every entry is optional. */

@@ -37,6 +37,9 @@ int gputop_writer_close(struct gputop_writer *writer, struct gputop_error *error
  * session is free to change, or go, at once.
  */
 struct gputop_saving *gputop_saving_begin(const struct gputop_session *session, const char *path);
+/* The same, as a run that starts at `from_ns`: earlier rows of timed tables are left out. */
+struct gputop_saving *gputop_saving_begin_from(const struct gputop_session *session,
+					       const char *path, int64_t from_ns);
 bool gputop_saving_is_done(const struct gputop_saving *saving);
 /* Waits until it is done, and frees it. */
 int gputop_saving_end(struct gputop_saving *saving, struct gputop_error *error);

@@ -338,9 +338,10 @@ gputop_write_stream(const struct gputop_writing *writing, const struct gputop_st
 	struct stream_row row = { stream->id, stream->context->id, stream->drawable,
 				  stream->first_number };
 
-	/* Frames that left memory before the file was begun were not lost. */
-	if (writing->everything && stream->forgotten)
-		row.first_number = gputop_stream_frame(stream, 0)->number;
+	/* Frames from before the file was begun were not lost. */
+	size_t first = writing->everything ? gputop_stream_search(stream, writing->from_ns) : 0;
+	if (writing->everything && (first || stream->forgotten) && first < stream->frames.count)
+		row.first_number = gputop_stream_frame(stream, first)->number;
 	gputop_batch_add(writing->batch, &gputop_stream_table, &row);
 }
 

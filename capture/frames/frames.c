@@ -75,6 +75,7 @@ static const struct gputop_stored_column frame_columns[] = {
 	FRAME_COLUMN(swap_interval),
 	GPUTOP_FIGURES(FIGURE_COLUMN) /* and then the later members that are no figures */
 	FRAME_COLUMN(ready_share, .since = 2),
+	FRAME_COLUMN(other_thread_cores, .since = 2),
 };
 
 const struct gputop_stored_table gputop_frame_table = {

@@ -120,7 +120,7 @@ find_stream(struct gputop_import *import, const struct values *values)
 
 	if (index == session->context_count) {
 		struct gputop_context *context = gputop_import_add_context(
-			import, (int32_t)values->key.pid, (uint32_t)values->key.number, "");
+			import, (int32_t)values->key.pid, (uint32_t)values->key.number);
 
 		if (!context)
 			return NULL;

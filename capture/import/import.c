@@ -1,5 +1,6 @@
 /* Recognises a log by its first rows, and feeds its importer the rest. */
 #include "capture/csv.h"
+#include "capture/import/capframex.h"
 #include "capture/import/importer.h"
 #include "capture/import/number.h"
 #include "model/text.h"
@@ -24,11 +25,13 @@ static const struct gputop_importer *const importers[] = {
 struct log {
 	struct gputop_import import;
 	const struct gputop_importer *importer;
+	json_t *json; /* CapFrameX's, which stands in for the file's own rows */
 	char delimiter;
 	struct gputop_row *sample;
 	size_t sample_count;
 	bool is_summary;     /* MangoHud's, which holds no frames */
 	size_t header_cells; /* up to its last name */
+	size_t last_cells;   /* in the row before */
 	int64_t first_line;  /* of the data */
 	int64_t sound, damaged;
 	int64_t first_damaged_line;
@@ -91,6 +94,12 @@ recognise(struct log *log)
 	struct gputop_import *import = &log->import;
 	const char *path = import->source->path;
 
+	if (log->json) {
+		gputop_capframex_read(log->json, keep_row, log, import->error);
+		if (find_header(log))
+			return 0;
+		free_sample(log);
+	}
 	for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
 		/* A fault in the sample is reported when the whole file is read. */
 		gputop_sheet_read(import->source, *delimiter, SAMPLE_BYTES, keep_row, log,
@@ -106,7 +115,8 @@ recognise(struct log *log)
 				   "beside it, whose name lacks _summary",
 				   path);
 	return gputop_fail(import->error, -EINVAL,
-			   "%s is not a capture, a MangoHud log, a PresentMon CSV or gputop's CSV",
+			   "%s is not a capture, gputop's CSV, or a log of MangoHud, PresentMon, "
+			   "OCAT, FrameView or CapFrameX",
 			   path);
 }
 
@@ -124,7 +134,7 @@ static void
 find_marks(struct log *log)
 {
 	int64_t *balances = gputop_alloc(GPUTOP_MAX_CELLS, sizeof(*balances)), balance = 0;
-	bool is_plain = log->delimiter == ',';
+	bool is_plain = log->delimiter == ',' || log->json;
 
 	for (size_t i = log->import.first_data; i < log->sample_count; i++) {
 		for (size_t j = 0; j < log->sample[i].count; j++) {
@@ -142,35 +152,42 @@ find_marks(struct log *log)
 	free(balances);
 }
 
-static size_t
-used_cells(const struct gputop_row *row)
-{
-	size_t count = row->count;
-
-	while (count && !*row->cells[count - 1])
-		count--;
-	return count;
-}
-
 static bool
-repeats_header(const struct log *log, const struct gputop_row *row)
+is_same_row(const struct gputop_row *a, const struct gputop_row *b)
 {
-	for (size_t i = 0; i < log->header_cells; i++) {
-		if (!gputop_csv_same_name(gputop_row_cell(row, (int)i),
-					  log->import.header->cells[i]))
+	for (int i = 0; i < (int)(a->count > b->count ? a->count : b->count); i++) {
+		if (!gputop_csv_same_name(gputop_row_cell(a, i), gputop_row_cell(b, i)))
 			return false;
 	}
 	return true;
 }
 
+/* MangoHud appends to a file that exists, and people join logs, each with all its heading. */
+static bool
+is_heading(const struct log *log, const struct gputop_row *row)
+{
+	for (size_t i = 0; i < log->import.first_data; i++) {
+		if (is_same_row(row, &log->sample[i]))
+			return true;
+	}
+	return strncmp(row->cells[0], "//", 2) == 0;
+}
+
+/* OCAT describes the machine at the end of the first row only, in cells that can hold commas. */
 static void
 check_shape(struct log *log, const struct gputop_row *row)
 {
-	bool may_be_short = log->importer->allows_short_rows && !row->unterminated;
+	size_t used = gputop_row_used_cells(row), needed = log->import.needed_cells;
+	bool may_be_cut = row->unterminated && row->count < log->last_cells;
+	bool may_be_long = !log->sound && !log->damaged &&
+			   gputop_row_find(log->import.header, "Motherboard") >= (int)needed;
+	bool may_be_short = log->importer->allows_short_rows ? !row->unterminated
+							     : row->count >= needed + may_be_cut;
 
-	if (used_cells(row) > log->import.header->count)
+	log->last_cells = row->count;
+	if (used > log->import.header->count && !may_be_long)
 		gputop_import_damage(
-			&log->import, "it has %zu cells, and the header %zu%s", used_cells(row),
+			&log->import, "it has %zu cells, and the header %zu%s", used,
 			log->header_cells,
 			log->delimiter == ','
 				? " (decimal commas need quotes, or semicolons between cells)"
@@ -191,8 +208,9 @@ report_damage(struct log *log, const struct gputop_row *row)
 	}
 	if (log->damaged <= MAX_LISTED_DAMAGE)
 		gputop_session_notice(import->session, GPUTOP_TOPIC_RUN,
-				      "The row on line %" PRId64 " is damaged, and left out: %s.",
-				      row->line, import->problem);
+				      "%s %" PRId64 " is damaged, and left out: %s.",
+				      log->json ? "Frame" : "The row on line", row->line,
+				      import->problem);
 	import->skipped += log->sound > 0;
 }
 
@@ -203,8 +221,10 @@ add_row(const struct gputop_row *row, void *data,
 	struct log *log = data;
 	struct gputop_import *import = &log->import;
 
-	if (row->line < log->first_line || repeats_header(log, row))
+	if (row->line < log->first_line || is_heading(log, row)) {
+		import->follows_heading = true;
 		return 0;
+	}
 	import->damaged = false;
 	check_shape(log, row);
 	if (!import->damaged)
@@ -213,6 +233,7 @@ add_row(const struct gputop_row *row, void *data,
 		report_damage(log, row);
 	} else {
 		import->skipped = 0;
+		import->follows_heading = false;
 		if (++log->sound % GPUTOP_ROWS_PER_COMMIT == 0)
 			gputop_source_commit(import->source, row->done);
 	}
@@ -225,12 +246,14 @@ finish(struct log *log)
 	struct gputop_import *import = &log->import;
 	struct gputop_session *session = import->session;
 
+	if (log->importer->finish)
+		log->importer->finish(import);
 	if (log->damaged > log->sound)
 		gputop_import_refuse(import,
-				     ", line %" PRId64 ": %s. In all, %" PRId64 " of %" PRId64
+				     ", %s %" PRId64 ": %s. In all, %" PRId64 " of %" PRId64
 				     " rows are damaged",
-				     log->first_damaged_line, log->first_problem, log->damaged,
-				     log->damaged + log->sound);
+				     log->json ? "frame" : "line", log->first_damaged_line,
+				     log->first_problem, log->damaged, log->damaged + log->sound);
 	if (log->damaged > MAX_LISTED_DAMAGE)
 		gputop_session_notice(session, GPUTOP_TOPIC_RUN,
 				      "%" PRId64 " more rows are damaged, and left out.",
@@ -250,26 +273,34 @@ gputop_import(struct gputop_source *source, struct gputop_error *error)
 {
 	struct log log = { .import = { source, source->session, .error = error } };
 	struct gputop_import *import = &log.import;
-	int result = recognise(&log);
+	int result = gputop_capframex_open(source, &log.json, error);
 
-	if (result < 0)
+	if (result == 0)
+		result = recognise(&log);
+	if (result < 0) {
+		json_decref(log.json);
 		return result;
-	gputop_session_set(source->session, GPUTOP_RUN_SOURCE, log.importer->name);
+	}
+	gputop_session_set(source->session, GPUTOP_RUN_SOURCE,
+			   log.json ? "CapFrameX capture" : log.importer->name);
 	gputop_source_set_range(source);
-	log.header_cells = used_cells(import->header);
+	log.header_cells = gputop_row_used_cells(import->header);
 	find_marks(&log);
 	import->state = gputop_alloc(1, log.importer->state_size);
 	log.importer->open(import);
 
 	result = import->failure;
 	if (result == 0)
-		result = gputop_sheet_read(source, log.delimiter, INT64_MAX, add_row, &log, error);
+		result = log.json ? gputop_capframex_read(log.json, add_row, &log, error)
+				  : gputop_sheet_read(source, log.delimiter, INT64_MAX, add_row,
+						      &log, error);
 	if (result == 0)
 		result = finish(&log);
 	if (log.importer->release)
 		log.importer->release(import->state);
 	free(import->state);
 	free(log.first_problem);
+	json_decref(log.json);
 	free_sample(&log);
 	return result;
 }

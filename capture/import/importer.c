@@ -69,6 +69,8 @@ gputop_import_column(struct gputop_import *import, const char *const *names, siz
 					     " is ambiguous: two columns are called "
 					     "%s. Remove or rename one",
 					     import->header->line, names[i]);
+		if ((size_t)column >= import->needed_cells)
+			import->needed_cells = (size_t)column + 1;
 		return column;
 	}
 	return -1;
@@ -140,8 +142,7 @@ gputop_import_whole(double value, double scale)
 }
 
 struct gputop_context *
-gputop_import_add_context(struct gputop_import *import, int32_t pid, uint32_t number,
-			  const char *command)
+gputop_import_add_context(struct gputop_import *import, int32_t pid, uint32_t number)
 {
 	struct gputop_session *session = import->session;
 	const char *source = gputop_properties_get(&session->run, GPUTOP_RUN_SOURCE, "");
@@ -154,8 +155,6 @@ gputop_import_add_context(struct gputop_import *import, int32_t pid, uint32_t nu
 
 	struct gputop_context *context =
 		gputop_session_add_context(session, pid, number, session->end_ns);
-	if (*command)
-		gputop_context_set_info(context, GPUTOP_INFO_COMMAND, command);
 	gputop_context_add_set(context, source, source);
 	return context;
 }

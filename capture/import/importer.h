@@ -16,12 +16,14 @@ struct gputop_import {
 	const struct gputop_row *header;
 	char marks[GPUTOP_MAX_CELLS]; /* each column's decimal mark; 0 while no number has shown it
 				       */
+	size_t needed_cells;          /* up to the last column that the importer has asked for */
 	void *state;                  /* the importer's, zeroed */
 
-	bool damaged;      /* the current row is */
-	char problem[256]; /* why */
-	int64_t skipped;   /* damaged rows since the last sound one */
-	int failure;       /* the whole file is refused, with this `error` */
+	bool follows_heading; /* the current row begins a log, of which a file can hold several */
+	bool damaged;         /* the current row is */
+	char problem[256];    /* why */
+	int64_t skipped;      /* damaged rows since the last sound one */
+	int failure;          /* the whole file is refused, with this `error` */
 	struct gputop_error *error;
 };
 
@@ -35,7 +37,8 @@ struct gputop_importer {
 	void (*open)(struct gputop_import *import);
 	/* Adds the row's frame, unless reading its cells left import->damaged set. */
 	void (*add_row)(struct gputop_import *import, const struct gputop_row *row);
-	void (*release)(void *state); /* optional */
+	void (*finish)(struct gputop_import *import); /* optional, like the next */
+	void (*release)(void *state);
 };
 
 extern const struct gputop_importer gputop_mangohud_importer, gputop_presentmon_importer,
@@ -72,7 +75,7 @@ void gputop_import_refuse(struct gputop_import *import, const char *format, ...)
 
 /* Adds a context with one counter set, still empty. Past the limit, refuses and returns NULL. */
 struct gputop_context *gputop_import_add_context(struct gputop_import *import, int32_t pid,
-						 uint32_t number, const char *command);
+						 uint32_t number);
 
 /* Adds a counter to that set. */
 void gputop_import_add_counter(struct gputop_context *context, const char *name, const char *unit,

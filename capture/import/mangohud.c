@@ -1,6 +1,7 @@
 /* MangoHud's logs, in every layout since 2020. */
-#include "capture/import/importer.h"
+#include "capture/csv.h"
 #include "capture/import/number.h"
+#include "capture/import/sensors.h"
 #include "model/format.h"
 #include "util/memory.h"
 
@@ -16,37 +17,25 @@
 #define BOGUS_FACTOR 50.0
 #define MAX_ELAPSED 1e15
 
-static const struct sensor {
-	const char *name;
-	const char *unit;
-	const char *description;
-	bool can_be_zero;
-} sensors[] = {
-	{ "cpu_load", "%", "Load of all CPUs", true },
-	{ "cpu_power", "W", "Power of the CPU" },
-	{ "cpu_temp", "C", "Temperature of the CPU" },
-	{ "cpu_mhz", "MHz", "Clock of the CPU" },
-	{ "gpu_load", "%", "Load of the GPU", true },
-	{ "gpu_power", "W", "Power of the GPU" },
-	{ "gpu_temp", "C", "Temperature of the GPU" },
-	{ "gpu_core_clock", "MHz", "Clock of the GPU" },
-	{ "gpu_mem_clock", "MHz", "Clock of the GPU's memory" },
-	{ "gpu_vram_used", "GiB", "Video memory in use" },
-	{ "ram_used", "GiB", "Memory in use" },
-	{ "swap_used", "GiB", "Swap in use", true },
-	{ "process_rss", "GiB", "Resident memory of the program" },
+static const char *const properties[][2] = {
+	{ "os", GPUTOP_RUN_OS },
+	{ "cpu", GPUTOP_RUN_CPU },
+	{ "ram", GPUTOP_RUN_MEMORY_BYTES }, /* in KiB */
+	{ "kernel", GPUTOP_RUN_KERNEL },
 };
 
 struct mangohud {
 	int fps, frametime, elapsed; /* columns, or -1 */
-	int sensor_columns[GPUTOP_COUNT(sensors)];
-	bool has_sensor[GPUTOP_COUNT(sensors)]; /* an absent one is logged as 0 throughout */
-	double frametime_ms, elapsed_ms;        /* their units */
+	struct gputop_log_sensors sensors;
+	double *values;                  /* of those */
+	double frametime_ms, elapsed_ms; /* their units */
 	double typical_ms;
 	bool sampled;
 	bool has_sound_frame;
 	struct gputop_stream *stream;
 	int64_t number, end_ns; /* of the last frame */
+	double last_elapsed_ms;
+	int64_t restart_ns; /* when `elapsed` last began again, in a file of several logs */
 };
 
 /* The row of names for the machine's description, whose values are in the next. */
@@ -76,35 +65,58 @@ find_header(const struct gputop_row *rows, size_t index)
 	return NULL;
 }
 
+/* How many more cells than names there are before the one for `ram`, which is a number or empty. */
+static size_t
+find_shift(const struct gputop_row *values, int ram, size_t most)
+{
+	double value;
+
+	for (size_t shift = 0; ram >= 0 && shift <= most; shift++) {
+		const char *cell = gputop_row_cell(values, ram + (int)shift);
+
+		if (!*cell || gputop_cell_number(cell, '.', &value) ||
+		    gputop_cell_number(cell, ',', &value))
+			return shift;
+	}
+	return 0;
+}
+
+/*
+ * MangoHud quotes nothing, so a comma in a GPU's name or a driver's version makes more cells. They
+ * go to those two.
+ */
 static void
 read_system(struct gputop_import *import, struct gputop_context *context,
 	    const struct gputop_row *names, const struct gputop_row *values)
 {
-	static const char *const properties[][2] = {
-		{ "os", GPUTOP_RUN_OS },
-		{ "cpu", GPUTOP_RUN_CPU },
-		{ "kernel", GPUTOP_RUN_KERNEL },
-	};
-	const char *gpu = gputop_row_cell(values, gputop_row_find(names, "gpu"));
-	const char *driver = gputop_row_cell(values, gputop_row_find(names, "driver"));
-	double ram_kib = gputop_import_peek(import, values, gputop_row_find(names, "ram"));
+	size_t name_count = gputop_row_used_cells(names);
+	size_t value_count =
+		names->count > name_count ? gputop_row_used_cells(values) : values->count;
+	size_t spare = value_count > name_count ? value_count - name_count : 0;
+	int ram = gputop_row_find(names, "ram");
+	size_t before_ram = find_shift(values, ram, spare), first = 0;
 
-	for (size_t i = 0; i < GPUTOP_COUNT(properties); i++) {
-		const char *value =
-			gputop_row_cell(values, gputop_row_find(names, properties[i][0]));
+	for (size_t i = 0; i < name_count; i++) {
+		const char *name = names->cells[i];
+		bool is_gpu = gputop_csv_same_name(name, "gpu");
+		bool is_driver = gputop_csv_same_name(name, "driver");
+		size_t end = first + 1 + (is_gpu ? before_ram : is_driver ? spare - before_ram : 0);
+		double number = gputop_import_peek(import, values, (int)first);
+		char *value = (int)i == ram && number > 0 && number < MAX_ELAPSED
+				      ? gputop_format("%.0f", number * 1024)
+				      : gputop_row_join(values, first, end);
 
-		if (*value)
-			gputop_session_set(import->session, properties[i][1], value);
-	}
-	if (*gpu)
-		gputop_context_set_info(context, GPUTOP_INFO_RENDERER, gpu);
-	if (*driver)
-		gputop_context_set_info(context, GPUTOP_INFO_VERSION, driver);
-	if (ram_kib > 0 && ram_kib < MAX_ELAPSED) {
-		char *bytes = gputop_format("%.0f", ram_kib * 1024);
-
-		gputop_session_set(import->session, GPUTOP_RUN_MEMORY_BYTES, bytes);
-		free(bytes);
+		if (*value && (is_gpu || is_driver))
+			gputop_context_set_info(context,
+						is_gpu ? GPUTOP_INFO_RENDERER : GPUTOP_INFO_VERSION,
+						value);
+		for (size_t j = 0; *value && j < GPUTOP_COUNT(properties); j++) {
+			if (gputop_csv_same_name(name, properties[j][0]) &&
+			    ((int)i != ram || number > 0))
+				gputop_session_set(import->session, properties[j][1], value);
+		}
+		free(value);
+		first = end;
 	}
 }
 
@@ -182,7 +194,7 @@ find_pace(struct gputop_import *import, struct mangohud *log)
 static void
 open_log(struct gputop_import *import)
 {
-	struct gputop_context *context = gputop_import_add_context(import, 0, 1, "");
+	struct gputop_context *context = gputop_import_add_context(import, 0, 1);
 	struct mangohud *log = import->state;
 
 	if (!context)
@@ -195,41 +207,11 @@ open_log(struct gputop_import *import)
 		if (is_system_header(&import->rows[i]) && &import->rows[i + 1] != import->header)
 			read_system(import, context, &import->rows[i], &import->rows[i + 1]);
 	}
-	for (size_t i = 0; i < GPUTOP_COUNT(sensors); i++) {
-		int column = log->sensor_columns[i] =
-			gputop_import_column(import, &sensors[i].name, 1);
-
-		if (column >= 0)
-			gputop_import_add_counter(context, sensors[i].name, sensors[i].unit,
-						  sensors[i].description);
-		for (size_t j = import->first_data; j < import->row_count; j++)
-			log->has_sensor[i] |=
-				gputop_import_peek(import, &import->rows[j], column) > 0;
-	}
+	gputop_sensors_find(&log->sensors, import, false);
+	gputop_sensors_add_counters(&log->sensors, context);
+	log->values = gputop_alloc(log->sensors.count, sizeof(*log->values));
 	find_units(import, log);
 	find_pace(import, log);
-}
-
-/* Returns how many values there are: one for each column. */
-static size_t
-read_sensors(struct gputop_import *import, const struct gputop_row *row, double *values)
-{
-	struct mangohud *log = import->state;
-	size_t count = 0;
-
-	for (size_t i = 0; i < GPUTOP_COUNT(sensors); i++) {
-		if (log->sensor_columns[i] < 0)
-			continue;
-
-		double value = gputop_import_number(import, row, log->sensor_columns[i], -INFINITY,
-						    INFINITY);
-		log->has_sensor[i] |= value > 0;
-		values[count++] =
-			value > 0 || (value == 0 && sensors[i].can_be_zero && log->has_sensor[i])
-				? value
-				: NAN;
-	}
-	return count;
 }
 
 /* MangoHud times its first frame from the machine's start, or the program's. */
@@ -250,26 +232,32 @@ add_row(struct gputop_import *import, const struct gputop_row *row)
 	double elapsed_ms = (log->sampled ? gputop_import_needed : gputop_import_number)(
 				    import, row, log->elapsed, 0, MAX_ELAPSED) *
 			    log->elapsed_ms;
-	double values[GPUTOP_COUNT(sensors)];
-	size_t count = read_sensors(import, row, values);
-	bool bogus = value > 0 && is_bogus(log, frame_ms, elapsed_ms);
 
+	gputop_sensors_read(&log->sensors, import, row, log->values);
+	if (import->follows_heading && elapsed_ms < log->last_elapsed_ms) {
+		log->restart_ns = log->end_ns;
+		log->has_sound_frame = false;
+	}
+
+	bool bogus = value > 0 && is_bogus(log, frame_ms, elapsed_ms);
 	if (!bogus && value > 0 && frame_ms > GPUTOP_MAX_LOG_MS)
 		gputop_import_damage(import, "its frame takes over a day");
-	if (import->damaged)
+	/* A row of 0 is from before there was a frame to time. */
+	if (import->damaged || value == 0)
 		return;
 
 	/* A spreadsheet rounds `elapsed`, so where every frame is logged their sum is the clock. */
-	int64_t frame_ns =
-		bogus || value == 0 ? GPUTOP_UNKNOWN : gputop_import_whole(frame_ms, 1e6);
-	struct gputop_frame *frame =
-		gputop_import_add_frame(import, log->stream, log->number + import->skipped + 1,
-					log->sampled ? gputop_import_whole(elapsed_ms, 1e6)
-						     : gputop_add_known(log->end_ns, frame_ns));
+	int64_t frame_ns = bogus ? GPUTOP_UNKNOWN : gputop_import_whole(frame_ms, 1e6);
+	struct gputop_frame *frame = gputop_import_add_frame(
+		import, log->stream, log->number + import->skipped + 1,
+		log->sampled
+			? gputop_add_known(log->restart_ns, gputop_import_whole(elapsed_ms, 1e6))
+			: gputop_add_known(log->end_ns, frame_ns));
 	if (!frame)
 		return;
 	frame->frame_ns = frame_ns;
-	gputop_import_set_counters(frame, values, count);
+	gputop_import_set_counters(frame, log->values, log->sensors.count);
+	log->last_elapsed_ms = elapsed_ms;
 	log->number = frame->number;
 	log->end_ns = frame->end_ns;
 	log->has_sound_frame |= frame_ns != GPUTOP_UNKNOWN;
@@ -280,10 +268,20 @@ add_row(struct gputop_import *import, const struct gputop_row *row)
 				      row->line, gputop_format_ms(frame_ms).text);
 }
 
+static void
+release(void *state)
+{
+	struct mangohud *log = state;
+
+	gputop_sensors_free(&log->sensors);
+	free(log->values);
+}
+
 const struct gputop_importer gputop_mangohud_importer = {
 	.name = "MangoHud log",
 	.state_size = sizeof(struct mangohud),
 	.find_header = find_header,
 	.open = open_log,
 	.add_row = add_row,
+	.release = release,
 };

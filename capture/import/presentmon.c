@@ -1,33 +1,47 @@
-/* PresentMon's CSV files: 1.x, --v1_metrics, --v2_metrics and the default since 2.3. */
-#include "capture/import/importer.h"
+/*
+ * PresentMon's CSV files: 1.x, --v1_metrics, --v2_metrics and the default since 2.3; and those of
+ * OCAT, FrameView and CapFrameX, which are built on it.
+ */
+#include "capture/csv.h"
+#include "capture/import/facts.h"
+#include "capture/import/number.h"
+#include "capture/import/sensors.h"
 #include "util/memory.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
-#define MAX_NAMES 3
+#define MAX_NAMES 4
+#define MAX_MULTIPLIER 64
 
 enum field {
-	APPLICATION,
 	PID,
 	SWAP_CHAIN,
-	RUNTIME,
 	SYNC_INTERVAL,
-	FRAME_TIME,
-	SWAP_TIME,
+	RESOLUTION,
+	FRAME_TYPE,
+	MULTIPLIER,
+	BETWEEN_PRESENTS, /* from the start of the last present to the start of this one */
+	IN_PRESENT,
+	BETWEEN_STARTS, /* from the end of the program's last present to the end of this one */
+	CPU_WAIT,
 	GPU_TIME,
 	FIELD_COUNT,
 };
 
 /* Each layout has its own names. Of several, the first is nearest to gputop's definition. */
 static const char *const field_names[FIELD_COUNT][MAX_NAMES] = {
-	[APPLICATION] = { "Application" },
 	[PID] = { "ProcessID" },
 	[SWAP_CHAIN] = { "SwapChainAddress" },
-	[RUNTIME] = { "Runtime", "PresentRuntime" },
 	[SYNC_INTERVAL] = { "SyncInterval" },
-	[FRAME_TIME] = { "MsBetweenPresents", "FrameTime", "MsBetweenAppStart" },
-	[SWAP_TIME] = { "MsInPresentAPI", "CPUWait", "MsCPUWait" },
-	[GPU_TIME] = { "MsGPUBusy", "GPUBusy", "msGPUActive" },
+	[RESOLUTION] = { "Resolution" },
+	[FRAME_TYPE] = { "FrameType" },
+	[MULTIPLIER] = { "Frame Gen Multiplier" },
+	[BETWEEN_PRESENTS] = { "MsBetweenPresents" },
+	[IN_PRESENT] = { "MsInPresentAPI" },
+	[BETWEEN_STARTS] = { "FrameTime", "MsBetweenAppStart" },
+	[CPU_WAIT] = { "CPUWait", "MsCPUWait", "MsInPresentAPI" },
+	[GPU_TIME] = { "MsGPUBusy", "GPUBusy", "msGPUActive", "GpuActive" },
 };
 
 /* Durations that gputop has no metric for. CPUBusy counts time asleep, so it is not cpu_ms. */
@@ -35,7 +49,8 @@ static const struct extra {
 	const char *names[MAX_NAMES];
 	const char *description;
 } extras[] = {
-	{ { "CPUBusy", "MsCPUBusy" }, "From the start of the frame until it was presented" },
+	{ { "CPUBusy", "MsCPUBusy", "CpuActive" },
+	  "From the start of the frame until it was presented" },
 	{ { "GPUTime", "MsGPUTime" },
 	  "From the frame's first GPU work to its last, gaps included" },
 	{ { "UntilDisplayed", "MsUntilDisplayed" },
@@ -43,6 +58,7 @@ static const struct extra {
 	{ { "BetweenDisplayChange", "MsBetweenDisplayChange" }, "Since the last frame was shown" },
 	{ { "DisplayLatency" }, "From the start of the frame until it was shown" },
 	{ { "DisplayedTime" }, "How long the frame was shown" },
+	{ { "PCLatency", "MsPCLatency" }, "From input until the frame was sent to the display" },
 };
 
 struct chain_key {
@@ -50,10 +66,30 @@ struct chain_key {
 	uint64_t address;
 };
 
+struct chain {
+	struct gputop_stream *stream;
+	uint16_t size[2];
+	int64_t in_present_ns; /* of its last row */
+	/* Of the rows since its last frame. */
+	int rows;
+	int64_t between_ns, swap_ns;
+};
+
+/* What a row says. */
+struct present {
+	int64_t times_ns[FIELD_COUNT];
+	double sync_interval, multiplier;
+};
+
 struct presentmon {
 	int columns[FIELD_COUNT];
 	int extra_columns[GPUTOP_COUNT(extras)];
-	struct gputop_index chains; /* numbered as the session's contexts are */
+	struct gputop_log_sensors sensors;
+	double *values; /* of the extras that it has, and then the sensors */
+	struct gputop_index chain_index;
+	struct chain *chains;
+	size_t chain_count;
+	int64_t generated;
 };
 
 static bool
@@ -70,10 +106,12 @@ static const struct gputop_row *
 find_header(const struct gputop_row *rows, size_t index)
 {
 	const struct gputop_row *row = &rows[index];
-	bool is_presentmon = has_field(row, SWAP_CHAIN) || has_field(row, PID) ||
-			     gputop_row_find(row, field_names[FRAME_TIME][0]) >= 0;
+	/* MangoHud has a frametime too. */
+	bool has_chain = has_field(row, SWAP_CHAIN) || has_field(row, PID);
 
-	return is_presentmon && has_field(row, FRAME_TIME) ? row : NULL;
+	return has_field(row, BETWEEN_PRESENTS) || (has_chain && has_field(row, BETWEEN_STARTS))
+		       ? row
+		       : NULL;
 }
 
 static void
@@ -85,6 +123,10 @@ open_log(struct gputop_import *import)
 		log->columns[i] = gputop_import_column(import, field_names[i], MAX_NAMES);
 	for (size_t i = 0; i < GPUTOP_COUNT(extras); i++)
 		log->extra_columns[i] = gputop_import_column(import, extras[i].names, MAX_NAMES);
+	/* OCAT's clocks describe the card, and are only in the first row. */
+	if (gputop_row_find(import->header, "Motherboard") < 0)
+		gputop_sensors_find(&log->sensors, import, true);
+	log->values = gputop_alloc(GPUTOP_COUNT(extras) + log->sensors.count, sizeof(*log->values));
 }
 
 static struct chain_key
@@ -105,47 +147,64 @@ read_key(struct gputop_import *import, const struct gputop_row *row)
 }
 
 /* Each swap chain is a context. Returns NULL past the limit. */
-static struct gputop_stream *
-find_stream(struct gputop_import *import, const struct gputop_row *row, struct chain_key key)
+static struct chain *
+find_chain(struct gputop_import *import, const struct gputop_row *row, struct chain_key key)
 {
 	const struct gputop_session *session = import->session;
 	struct presentmon *log = import->state;
-	uint32_t index = gputop_index_add(&log->chains, &key, sizeof(key)), number = 1;
+	uint32_t index = gputop_index_add(&log->chain_index, &key, sizeof(key)), number = 1;
 
-	if (index < session->context_count)
-		return session->contexts[index]->streams[0];
+	if (index < log->chain_count)
+		return &log->chains[index];
 	for (size_t i = 0; i < session->context_count; i++)
 		number += session->contexts[i]->pid == key.pid;
 
-	const char *runtime = gputop_row_cell(row, log->columns[RUNTIME]);
-	struct gputop_context *context = gputop_import_add_context(
-		import, (int32_t)key.pid, number, gputop_row_cell(row, log->columns[APPLICATION]));
+	struct gputop_context *context =
+		gputop_import_add_context(import, (int32_t)key.pid, number);
 	if (!context)
 		return NULL;
-	if (*runtime)
-		gputop_context_set_info(context, GPUTOP_INFO_API, runtime);
+	gputop_facts_describe(import, row, context);
 	for (size_t i = 0; i < GPUTOP_COUNT(extras); i++) {
 		if (log->extra_columns[i] >= 0)
 			gputop_import_add_counter(context, extras[i].names[0], "ms",
 						  extras[i].description);
 	}
-	return gputop_context_stream(context, key.address);
+	gputop_sensors_add_counters(&log->sensors, context);
+
+	struct chain *chain = GPUTOP_APPEND(log->chains, log->chain_count);
+	chain->stream = gputop_context_stream(context, key.address);
+	chain->in_present_ns = GPUTOP_UNKNOWN;
+	gputop_facts_read_size(import, "", chain->size);
+	return chain;
 }
 
-static int64_t
-read_ns(struct gputop_import *import, const struct gputop_row *row, enum field field)
+static struct present
+read_present(struct gputop_import *import, const struct gputop_row *row)
 {
-	const struct presentmon *log = import->state;
+	const int *columns = ((const struct presentmon *)import->state)->columns;
+	int main_column =
+		columns[columns[BETWEEN_PRESENTS] >= 0 ? BETWEEN_PRESENTS : BETWEEN_STARTS];
+	struct present present = {
+		.sync_interval =
+			gputop_import_number(import, row, columns[SYNC_INTERVAL], -1, UINT32_MAX),
+		.multiplier =
+			gputop_import_number(import, row, columns[MULTIPLIER], 0, MAX_MULTIPLIER),
+	};
 
-	return gputop_import_whole(
-		gputop_import_number(import, row, log->columns[field], 0, GPUTOP_MAX_LOG_MS), 1e6);
+	for (int i = BETWEEN_PRESENTS; i <= GPU_TIME; i++)
+		present.times_ns[i] = gputop_import_whole(
+			gputop_import_number(import, row, columns[i], 0, GPUTOP_MAX_LOG_MS), 1e6);
+	/* PresentMon writes NA, or 0, where it saw no earlier present; it never writes nothing. */
+	if (!*gputop_row_cell(row, main_column))
+		gputop_import_needed(import, row, main_column, 0, 0);
+	return present;
 }
 
 /* Returns how many values there are. A frame that was never shown has NA, or in 1.x has 0. */
 static size_t
-read_extras(struct gputop_import *import, const struct gputop_row *row, double *values)
+read_counters(struct gputop_import *import, const struct gputop_row *row)
 {
-	const struct presentmon *log = import->state;
+	struct presentmon *log = import->state;
 	size_t count = 0;
 
 	for (size_t i = 0; i < GPUTOP_COUNT(extras); i++) {
@@ -154,14 +213,44 @@ read_extras(struct gputop_import *import, const struct gputop_row *row, double *
 
 		double value = gputop_import_number(import, row, log->extra_columns[i], -INFINITY,
 						    INFINITY);
-		values[count++] = value > 0 ? value : NAN;
+		log->values[count++] = value > 0 ? value : NAN;
 	}
-	return count;
+	gputop_sensors_read(&log->sensors, import, row, log->values + count);
+	return count + log->sensors.count;
+}
+
+/*
+ * Is it a picture that the driver made up or showed again? PresentMon names its maker, or calls a
+ * repeat "Application" and gives it no time of the program's (see its CsvOutput.cpp and
+ * OutputThread.cpp). FrameView says only how many rows there are to each rendered frame.
+ */
+static bool
+is_generated(const struct chain *chain, const struct present *present, const char *type)
+{
+	static const char *const rendered[] = { "Application", "NotSet", "Unspecified", "Unknown" };
+	bool is_named = !gputop_cell_is_absent(type);
+
+	for (size_t i = 0; is_named && i < GPUTOP_COUNT(rendered); i++)
+		is_named = !gputop_csv_same_name(type, rendered[i]);
+	return is_named || chain->rows < present->multiplier ||
+	       (present->times_ns[BETWEEN_STARTS] == 0 && chain->stream->frames.count);
+}
+
+/* The time between two presents holds the first one's own time, not the second's. */
+static void
+add_present(struct chain *chain, const struct present *present)
+{
+	if (!chain->rows++)
+		chain->between_ns = chain->swap_ns = GPUTOP_UNKNOWN;
+	chain->between_ns =
+		gputop_add_known(chain->between_ns, present->times_ns[BETWEEN_PRESENTS]);
+	chain->swap_ns = gputop_add_known(chain->swap_ns, chain->in_present_ns);
+	chain->in_present_ns = present->times_ns[IN_PRESENT];
 }
 
 /*
  * Most layouts have a clock only in ticks of unknown length. So a swap chain's frame times add up
- * to its clock, and it starts at the time that the rows before it have reached.
+ * to its clock, which starts at the latest time that the others have reached.
  */
 static struct gputop_frame *
 add_frame(struct gputop_import *import, struct gputop_stream *stream, int64_t frame_ns)
@@ -178,40 +267,83 @@ add_frame(struct gputop_import *import, struct gputop_stream *stream, int64_t fr
 				       gputop_add_known(last->end_ns, frame_ns));
 }
 
+static struct gputop_frame *
+end_frame(struct gputop_import *import, struct chain *chain, const struct present *present)
+{
+	const struct presentmon *log = import->state;
+	/* Generated rows can repeat their present's interval, so the program's own is safer. */
+	bool by_starts = log->columns[BETWEEN_PRESENTS] < 0 ||
+			 (chain->rows > 1 && present->times_ns[BETWEEN_STARTS] > 0);
+	int64_t frame_ns = by_starts ? present->times_ns[BETWEEN_STARTS] : chain->between_ns;
+	int64_t swap_ns = by_starts ? present->times_ns[CPU_WAIT] : chain->swap_ns;
+
+	chain->rows = 0;
+	if (frame_ns <= 0)
+		frame_ns = GPUTOP_UNKNOWN;
+
+	struct gputop_frame *frame = add_frame(import, chain->stream, frame_ns);
+	if (!frame)
+		return NULL;
+	frame->frame_ns = frame_ns;
+	/* It is longer if rows are missing, as with --exclude_dropped. */
+	frame->swap_ns = swap_ns > frame_ns ? GPUTOP_UNKNOWN : swap_ns;
+	frame->gpu_ns = present->times_ns[GPU_TIME];
+	if (present->sync_interval >= 0 && present->sync_interval <= INT8_MAX)
+		frame->swap_interval = (int8_t)present->sync_interval;
+	frame->width = chain->size[0];
+	frame->height = chain->size[1];
+	return frame;
+}
+
 static void
 add_row(struct gputop_import *import, const struct gputop_row *row)
 {
-	const struct presentmon *log = import->state;
+	struct presentmon *log = import->state;
 	struct chain_key key = read_key(import, row);
-	int64_t frame_ns = read_ns(import, row, FRAME_TIME);
-	int64_t swap_ns = read_ns(import, row, SWAP_TIME), gpu_ns = read_ns(import, row, GPU_TIME);
-	double interval =
-		gputop_import_number(import, row, log->columns[SYNC_INTERVAL], -1, UINT32_MAX);
-	double values[GPUTOP_COUNT(extras)];
-	size_t count = read_extras(import, row, values);
+	struct present present = read_present(import, row);
+	size_t count = read_counters(import, row);
+	struct chain *chain = import->damaged ? NULL : find_chain(import, row, key);
+	const char *size = gputop_row_cell(row, log->columns[RESOLUTION]);
 
-	/* PresentMon writes NA, or 0, where it saw no earlier present; it never writes nothing. */
-	if (!*gputop_row_cell(row, log->columns[FRAME_TIME]))
-		gputop_import_needed(import, row, log->columns[FRAME_TIME], 0, 0);
-	if (frame_ns == 0)
-		frame_ns = GPUTOP_UNKNOWN;
-
-	struct gputop_stream *stream = import->damaged ? NULL : find_stream(import, row, key);
-	struct gputop_frame *frame = stream ? add_frame(import, stream, frame_ns) : NULL;
-	if (!frame)
+	if (!chain)
 		return;
-	frame->frame_ns = frame_ns;
-	frame->swap_ns = swap_ns;
-	frame->gpu_ns = gpu_ns;
-	if (interval >= 0 && interval <= INT8_MAX)
-		frame->swap_interval = (int8_t)interval;
-	gputop_import_set_counters(frame, values, count);
+	if (import->skipped && log->chain_count == 1)
+		chain->in_present_ns = GPUTOP_UNKNOWN;
+	if (*size)
+		gputop_facts_read_size(import, size, chain->size);
+	add_present(chain, &present);
+	if (is_generated(chain, &present, gputop_row_cell(row, log->columns[FRAME_TYPE]))) {
+		log->generated++;
+		return;
+	}
+
+	struct gputop_frame *frame = end_frame(import, chain, &present);
+	if (frame)
+		gputop_import_set_counters(frame, log->values, count);
+}
+
+static void
+finish(struct gputop_import *import)
+{
+	const struct presentmon *log = import->state;
+
+	if (log->generated)
+		gputop_session_notice(
+			import->session, GPUTOP_TOPIC_RUN,
+			"%" PRId64 " rows are frames that the driver generated or "
+			"repeated. The figures count only those that the program rendered.",
+			log->generated);
 }
 
 static void
 release(void *state)
 {
-	gputop_index_free(&((struct presentmon *)state)->chains);
+	struct presentmon *log = state;
+
+	gputop_index_free(&log->chain_index);
+	gputop_sensors_free(&log->sensors);
+	free(log->chains);
+	free(log->values);
 }
 
 const struct gputop_importer gputop_presentmon_importer = {
@@ -220,5 +352,6 @@ const struct gputop_importer gputop_presentmon_importer = {
 	.find_header = find_header,
 	.open = open_log,
 	.add_row = add_row,
+	.finish = finish,
 	.release = release,
 };

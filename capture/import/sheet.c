@@ -12,7 +12,6 @@
 
 #define CHUNK_BYTES 32768
 #define MAX_ROW_BYTES (1 << 20)
-#define UTF8_MARK "\xef\xbb\xbf"
 
 struct sheet {
 	const struct gputop_source *source;
@@ -119,11 +118,11 @@ read_text(struct sheet *sheet, const char **text)
 static void
 read_byte_order_mark(struct sheet *sheet)
 {
-	char mark[sizeof(UTF8_MARK)] = "";
+	char mark[sizeof(GPUTOP_UTF8_MARK)] = "";
 
 	if (pread(sheet->source->fd, mark, sizeof(mark) - 1, 0) < 2)
 		return;
-	if (strcmp(mark, UTF8_MARK) == 0)
+	if (strcmp(mark, GPUTOP_UTF8_MARK) == 0)
 		sheet->offset = sizeof(mark) - 1;
 	if (memcmp(mark, "\xff\xfe", 2) != 0 && memcmp(mark, "\xfe\xff", 2) != 0)
 		return;
@@ -169,4 +168,32 @@ gputop_sheet_read(const struct gputop_source *source, char delimiter, int64_t ma
 	csv_free(&parser);
 	free(sheet);
 	return result;
+}
+
+size_t
+gputop_row_used_cells(const struct gputop_row *row)
+{
+	size_t count = row->count;
+
+	while (count && !*row->cells[count - 1])
+		count--;
+	return count;
+}
+
+char *
+gputop_row_join(const struct gputop_row *row, size_t first, size_t end)
+{
+	size_t size = 1;
+
+	for (size_t i = first; i < end; i++)
+		size += strlen(gputop_row_cell(row, (int)i)) + strlen(", ");
+
+	char *text = gputop_alloc(size, 1), *next = text;
+	for (size_t i = first; i < end; i++) {
+		const char *cell = gputop_row_cell(row, (int)i);
+
+		if (*cell)
+			next = stpcpy(stpcpy(next, next == text ? "" : ", "), cell);
+	}
+	return text;
 }

@@ -5,6 +5,7 @@
 
 #define GPUTOP_MAX_CELL_BYTES 65536
 #define GPUTOP_MAX_CELLS 8192 /* in a row */
+#define GPUTOP_UTF8_MARK "\xef\xbb\xbf"
 
 struct gputop_row {
 	const char *const *cells; /* without the spaces around them */
@@ -28,3 +29,9 @@ gputop_row_cell(const struct gputop_row *row, int column)
 {
 	return column >= 0 && (size_t)column < row->count ? row->cells[column] : "";
 }
+
+/* Up to the last that is not empty. */
+size_t gputop_row_used_cells(const struct gputop_row *row);
+
+/* Returns the text that unquoted commas cut into cells `first` up to `end`, to be freed. */
+char *gputop_row_join(const struct gputop_row *row, size_t first, size_t end);

@@ -9,6 +9,7 @@ struct gputop_batch {
 	size_t size;
 	size_t capacity;
 	size_t value_bytes; /* of the rows' text and numbers */
+	int64_t from_ns;    /* gputop_batch_add() drops a timed table's earlier rows */
 	struct gputop_batch *next;
 };
 

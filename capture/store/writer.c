@@ -42,12 +42,13 @@ struct gputop_writer {
 };
 
 static struct gputop_batch *
-collect_rows(const struct gputop_session *session, void **states, bool everything)
+collect_rows(const struct gputop_session *session, void **states, bool everything, int64_t from_ns)
 {
 	struct gputop_batch *batch = gputop_alloc(1, sizeof(*batch));
 
+	batch->from_ns = from_ns;
 	for (size_t i = 0; gputop_sections[i]; i++) {
-		struct gputop_writing writing = { session, batch, everything, states[i] };
+		struct gputop_writing writing = { session, batch, everything, states[i], from_ns };
 
 		if (gputop_sections[i]->write)
 			gputop_sections[i]->write(&writing);
@@ -121,7 +122,7 @@ consume(const struct gputop_session *session, void *data)
 		set_failure(writer, result, &error);
 		return;
 	}
-	enqueue(writer, collect_rows(session, writer->states, !writer->has_rows));
+	enqueue(writer, collect_rows(session, writer->states, !writer->has_rows, INT64_MIN));
 	writer->has_rows = true;
 }
 
@@ -327,7 +328,7 @@ struct gputop_saving {
 };
 
 struct gputop_saving *
-gputop_saving_begin(const struct gputop_session *session, const char *path)
+gputop_saving_begin_from(const struct gputop_session *session, const char *path, int64_t from_ns)
 {
 	struct gputop_saving *saving = gputop_alloc(1, sizeof(*saving));
 	struct gputop_writer *writer = saving->writer = writer_new(path);
@@ -338,10 +339,16 @@ gputop_saving_begin(const struct gputop_session *session, const char *path)
 		set_failure(writer, result, &error);
 		return saving;
 	}
-	enqueue(writer, collect_rows(session, writer->states, true));
+	enqueue(writer, collect_rows(session, writer->states, true, from_ns));
 	writer->closing = true;
 	gputop_writer_start(writer);
 	return saving;
+}
+
+struct gputop_saving *
+gputop_saving_begin(const struct gputop_session *session, const char *path)
+{
+	return gputop_saving_begin_from(session, path, INT64_MIN);
 }
 
 bool

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import re
 import shutil
@@ -139,6 +140,106 @@ def test_presentmon_layouts(header):
     assert "no process c.exe" in gputop("report", "--process", "c.exe", "log", status=2).stderr
 
 
+def presents(columns, rows):
+    return f"Application,ProcessID,SwapChainAddress,{columns}\n" + "".join(
+        f"a.exe,7,0x10,{row}\n" for row in rows)
+
+
+@pytest.mark.parametrize("columns, slow_rows", [
+    ("MsBetweenPresents,MsInPresentAPI", ["10,70", "80,1"]),
+    ("FrameTime,CPUWait", ["10,1", "80,70"]),
+])
+def test_a_slow_present_is_in_the_frame_that_it_delayed(columns, slow_rows):
+    context, = load(presents(columns, ["10,1"] * 99 + slow_rows + ["10,1"] * 99))["contexts"]
+    hitch, = context["hitches"]
+    assert (hitch["frame"], hitch["cause"], hitch["cause_ms"]) == (101, "present", 70)
+    assert all(float(row["swap_ms"] or 0) <= float(row["frame_ms"]) for row in frames("log"))
+
+
+@pytest.mark.parametrize("columns, rows", [
+    ("FrameType,FrameTime", ["AMD AFMF,0", "Application,20"]),
+    ("FrameType,FrameTime", ["Application,20", "Application,0"]),
+    ("FrameType,MsBetweenPresents,MsBetweenAppStart", ["AMD AFMF,20,0", "Application,20,20"]),
+    ("FrameType,MsBetweenPresents,MsBetweenAppStart", ["Intel XeSS-FG,9,0", "Application,11,20"]),
+    ("FrameType,MsBetweenPresents", ["Intel XeSS-FG,9", "Application,11"]),
+    ("Frame Gen Multiplier,MsBetweenPresents", ["3,0.5", "3,19.3", "3,0.2"]),
+])
+def test_generated_frames_are_not_rendered_frames(columns, rows):
+    result = load(presents(columns, rows * 50))
+    context, = result["contexts"]
+    assert (context["frames"], context["fps"], context["duration_s"]) == approx((50, 50, 1))
+    assert f"{50 * len(rows) - 50} rows are frames that the driver generated" in notices(result)
+
+
+@pytest.mark.parametrize("machine, gpu", [
+    ("Board,Windows 10,Radeon,1800", "Radeon"), ("Board, Inc.,Windows 10,Radeon,1800", None)])
+def test_ocat_describes_the_machine_in_its_first_row_only(machine, gpu):
+    text = presents("MsBetweenPresents,Motherboard,OS,GPU,GPU Core Clock (MHz)",
+                    [f"10,{machine}"] + ["10"] * 99)
+    result = load(text.rstrip())
+    context, = result["contexts"]
+    assert (context["frames"], context["lost"], context["fps"]) == (100, 0, 100)
+    assert (context["renderer"], context["counters"], result["notices"]) == (gpu, {}, [])
+    assert "has only 3 of 8 cells" in notices(load(text + "a.exe,7,0x10\n"))
+
+
+def means(context):
+    return {name: stat["mean"] for name, stat in context["counters"].items()}
+
+
+def test_frameviews_sensors():
+    result = report(SEEDS / "frameview.csv")
+    context, = result["contexts"]
+    assert means(context) == approx({
+        "gpu_load": 95, "gpu_core_clock": 2500, "gpu_temp": 61, "gpu_power": 200.5, "cpu_load": 20,
+        "GPU0Util": 1, "GPU0Clk": 600, "GPU0Temp": 40, "Battery Drain Rate": -12.5})
+    assert (context["renderer"], context["width"], context["height"]) == ("Card", 2560, 1440)
+    assert (result["run"]["cpu"], result["run"]["os"]) == ("Chip", "Windows 11, build 1")
+    assert context["counter_units"]["GPU0Clk"] == "MHz"
+
+
+def test_a_capframex_capture():
+    text = (SEEDS / "capframex.json").read_text()
+    result = load("\ufeff" + text)
+    context, = result["contexts"]
+    assert (context["frames"], context["fps"], context["gpu_ms"]["mean"]) == (6, 10, 80)
+    assert (context["command"], context["renderer"], context["api"]) == ("game.exe", "Card", "DX12")
+    assert (context["width"], context["swap_ms"], context["swap_interval"]) == (1920, None, 0)
+    assert means(context) == approx({"BetweenDisplayChange": 100, "gpu_load": 60, "gpu_power": 150})
+    assert (result["run"]["source"], result["notices"]) == ("CapFrameX capture", [])
+
+    capture = json.loads(text)
+    capture["Runs"][1]["CaptureData"]["MsBetweenPresents"][0] = -1
+    assert "Frame 5 is damaged" in notices(load(json.dumps(capture)))
+    assert "is not valid JSON" in refusal(text[:200])
+    assert "not a capture of CapFrameX's" in refusal('{"Runs": []}')
+
+
+def test_an_impossible_reading_is_unknown():
+    rows = "".join(f"100,10,{39000 if i == 5 else 39},{i + 1}0000000\n" for i in range(20))
+    result = load(f"fps,frametime,gpu_temp,elapsed\n{rows}")
+    assert means(result["contexts"][0]) == {"gpu_temp": 39}
+    assert "gpu_temp above 150 C cannot be true" in notices(result)
+
+
+def test_mangohuds_description_can_hold_commas():
+    system = "OS,CPU,AMD Radeon (navi21, LLVM 15.0.6, DRM 3.49),1024,6.1,4.6 Mesa, git,schedutil"
+    result = load(f"{SYSTEM.splitlines()[0]}\n{system}\nfps,frametime\n100,10\n")
+    context, = result["contexts"]
+    assert context["renderer"] == "AMD Radeon (navi21, LLVM 15.0.6, DRM 3.49)"
+    assert (context["gl_version"], result["run"]["kernel"]) == ("4.6 Mesa, git", "6.1")
+    assert result["run"]["memory_bytes"] == "1048576"
+
+
+@pytest.mark.parametrize("step_ms", [None, 100])
+def test_mangohud_logs_that_were_appended_are_one_run(step_ms):
+    columns = "fps,frametime,elapsed"
+    log = f"{SYSTEM}{columns}\n0,0,0\n" + mangohud(columns, [10] * 50, 1, 1e6, step_ms)
+    result = load(log * 2)
+    assert (result["contexts"][0]["frames"], result["contexts"][0]["lost"]) == (100, 0)
+    assert result["to_s"] == approx(10 if step_ms else 1) and "damaged" not in notices(result)
+
+
 @pytest.mark.parametrize("name, count, first, fps, low", [
     ("presentmon_2019_farcry", 1, 1171, 76.76, 29.49),
     ("mangohud_0.6.8_perframe", 1, 223, 58.23, 18.36),
@@ -155,6 +256,8 @@ def test_real_logs(name, count, first, fps, low):
     assert (len(result["contexts"]), context["frames"]) == (count, first)
     assert (context["fps"], context["low_1pct_fps"]) == approx((fps, low), abs=0.005)
     assert "damaged" not in notices(result)
+    if "farcry" in name:
+        assert frames(path)[101]["swap_ms"] == "70.562"
 
 
 def test_gputops_csv_comes_back():

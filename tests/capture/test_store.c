@@ -218,6 +218,32 @@ TEST(a_frame_comes_back_with_every_figure_and_detail)
 	clean_up(&recording);
 }
 
+TEST(the_end_of_a_run_is_saved_as_a_run_of_its_own)
+{
+	struct recording recording;
+	struct gputop_error error;
+
+	begin(&recording);
+	while (recording.scene.frames < 100)
+		scene_add_frame(&recording.scene);
+
+	int64_t from_ns = gputop_stream_frame(recording.scene.stream, 70)->end_ns;
+	char *path = gputop_format("%s-end", recording.path);
+	struct gputop_saving *saving = gputop_saving_begin_from(recording.session, path, from_ns);
+	close_writer(&recording);
+	assert_int_equal(gputop_saving_end(saving, &error), 0);
+
+	struct gputop_session *session = load(path);
+	struct gputop_summary *summary = gputop_summarize_run(session);
+	assert_true(session->start_ns == from_ns);
+	assert_true(summary->streams->frames == 30 && summary->streams->lost == 0);
+	gputop_summary_free(summary);
+	gputop_session_free(session);
+	unlink(path);
+	free(path);
+	clean_up(&recording);
+}
+
 TEST(a_capture_that_reached_a_limit_says_so)
 {
 	struct recording recording;
@@ -420,6 +446,7 @@ main(void)
 		cmocka_unit_test(and_replaced_when_it_settles),
 		cmocka_unit_test(random_streams_come_back),
 		cmocka_unit_test(a_frame_comes_back_with_every_figure_and_detail),
+		cmocka_unit_test(the_end_of_a_run_is_saved_as_a_run_of_its_own),
 		cmocka_unit_test(a_capture_that_reached_a_limit_says_so),
 		cmocka_unit_test(what_a_file_predates_reads_as_unknown),
 		cmocka_unit_test(each_column_is_bounded_within_its_type),
