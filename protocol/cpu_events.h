@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "protocol/cpu_code.h"
 #include "protocol/cpu_records.h"
 
 #include <stdbool.h>
@@ -11,7 +12,7 @@
 
 #define GPUTOP_CPU_MAX_FRAMES 254U
 
-/* Stand-ins for functions. Code with no symbol is "[MODULE]". */
+/* Stand-ins for functions. Code with no symbol is "MODULE+0xSTART", or else "[MODULE]". */
 #define GPUTOP_CPU_KERNEL "[kernel]"
 #define GPUTOP_CPU_JIT "[JIT code]"
 #define GPUTOP_CPU_UNKNOWN "[unknown]"
@@ -39,6 +40,8 @@ enum gputop_cpu_event_type {
 	GPUTOP_CPU_EVENT_TASKS_LOST, /* the thread's open tasks are no longer known */
 	GPUTOP_CPU_EVENT_PAUSE,
 	GPUTOP_CPU_EVENT_RESUME,
+	/* stack; payload as for a sample. Its process's mappings are read when they are needed. */
+	GPUTOP_CPU_EVENT_STACK,
 	GPUTOP_CPU_EVENT_READING, /* payload: the model's struct gputop_cpu_reading */
 };
 
@@ -57,6 +60,10 @@ struct gputop_cpu_event {
 			bool in_kernel;
 		} sample;
 		struct {
+			uint64_t serial; /* the sender's own */
+			bool is_unusual; /* worth reading the mappings again for */
+		} stack;
+		struct {
 			uint64_t key;
 			uint32_t kind; /* the model's */
 		} task;
@@ -72,6 +79,9 @@ struct gputop_cpu_mapping {
 	char path[];
 };
 
+/* Stands for a frame pointer that is not known. Nothing is ever mapped this low. */
+#define GPUTOP_CPU_UNKNOWN_FP 0x800U
+
 struct gputop_cpu_snapshot {
 	uint64_t registers[GPUTOP_CPU_REGISTERS];
 	size_t stack_bytes; /* with 0, only the program counter counts */
@@ -84,6 +94,10 @@ struct gputop_cpu_site {
 	const char *module;
 	const char *file; /* NULL if it is not known */
 	uint32_t line;
+	/* Where symbols or lines are missing: an address in the file, and its build id. Else 0. */
+	uint32_t address;
+	const char *build_id;
+	enum gputop_code_owner owner;
 	uint32_t memo; /* the reader's own; 0 at first */
 };
 

@@ -4,4 +4,6 @@ libviewer_a_SOURCES += \
 	capture/cpu/section.c \
 	capture/cpu/section.h \
 	capture/cpu/symbols.c \
-	capture/cpu/symbols.h
+	capture/cpu/symbols.h \
+	capture/cpu/waits.c \
+	capture/cpu/waits.h

@@ -2,6 +2,7 @@
 
 #include "capture/cpu/json.h"
 #include "capture/cpu/symbols.h"
+#include "capture/cpu/waits.h"
 
 #include <string.h>
 
@@ -229,6 +230,7 @@ write_section(struct gputop_writing *writing)
 		write_threads(writing, cpu);
 	gputop_cpu_write_symbols(writing);
 	write_timeline(writing, cpu);
+	gputop_cpu_write_waits(writing);
 }
 
 static void
@@ -241,10 +243,11 @@ const struct gputop_section gputop_cpu_section = {
 	.tables =
 		(const struct gputop_stored_table *const[]){
 			&sampling_table, &threads_table, &gputop_cpu_modules_table,
-			&gputop_cpu_files_table, &gputop_cpu_functions_table,
-			&gputop_cpu_locations_table, &gputop_cpu_stacks_table,
-			&gputop_cpu_task_kinds_table, &samples_table, &spans_table, &tasks_table,
-			&readings_table, NULL },
+			&gputop_cpu_files_table, &gputop_cpu_builds_table,
+			&gputop_cpu_functions_table, &gputop_cpu_locations_table,
+			&gputop_cpu_stacks_table, &gputop_cpu_task_kinds_table, &samples_table,
+			&spans_table, &tasks_table, &readings_table, &gputop_wait_places_table,
+			&gputop_wait_looks_table, NULL },
 	.write = write_section,
 	.add_json = add_json,
 };

@@ -6,10 +6,10 @@
 #include <string.h>
 
 #define ID GPUTOP_COLUMN("id", struct row, id, GPUTOP_AS_BELOW(GPUTOP_CPU_MAX_STACKS))
-#define SYMBOL_TABLE(name, columns, limit, loader)                                                 \
+#define SYMBOL_TABLE(name, columns, limit, loader, ...)                                            \
 	{                                                                                          \
 		GPUTOP_TABLE(name, struct row, columns), .key_columns = 1, .max_rows = (limit),    \
-							 .load = (loader)                          \
+							 .load = (loader), __VA_ARGS__             \
 	}
 
 struct row {
@@ -17,6 +17,7 @@ struct row {
 	union {
 		struct gputop_cpu_module module;
 		const char *file;
+		const char *build_id;
 		struct gputop_cpu_function function;
 		struct gputop_cpu_location location;
 		struct gputop_cpu_stack stack;
@@ -34,6 +35,11 @@ static const struct gputop_stored_column file_columns[] = {
 	GPUTOP_COLUMN("path", struct row, file),
 };
 
+static const struct gputop_stored_column build_columns[] = {
+	ID,
+	GPUTOP_COLUMN("build_id", struct row, build_id),
+};
+
 static const struct gputop_stored_column function_columns[] = {
 	ID,
 	GPUTOP_COLUMN("name", struct row, function.name),
@@ -45,6 +51,8 @@ static const struct gputop_stored_column location_columns[] = {
 	GPUTOP_COLUMN("function", struct row, location.function),
 	GPUTOP_COLUMN("file", struct row, location.file, .optional = true),
 	GPUTOP_COLUMN("line", struct row, location.line),
+	GPUTOP_COLUMN("address", struct row, location.address, .since = 2),
+	GPUTOP_COLUMN("build", struct row, location.build, .since = 2),
 };
 
 static const struct gputop_stored_column stack_columns[] = {
@@ -74,6 +82,14 @@ load_file(struct gputop_loading *loading, const void *data)
 	const struct row *row = data;
 
 	return gputop_cpu_add_file(loading->session->cpu, row->file) == row->id;
+}
+
+static bool
+load_build(struct gputop_loading *loading, const void *data)
+{
+	const struct row *row = data;
+
+	return gputop_cpu_add_build(loading->session->cpu, row->build_id) == row->id;
 }
 
 static bool
@@ -115,6 +131,8 @@ const struct gputop_stored_table gputop_cpu_modules_table =
 	SYMBOL_TABLE("cpu_modules", module_columns, GPUTOP_CPU_MAX_SYMBOLS, load_module);
 const struct gputop_stored_table gputop_cpu_files_table =
 	SYMBOL_TABLE("cpu_files", file_columns, GPUTOP_CPU_MAX_SYMBOLS, load_file);
+const struct gputop_stored_table gputop_cpu_builds_table =
+	SYMBOL_TABLE("cpu_builds", build_columns, GPUTOP_CPU_MAX_SYMBOLS, load_build, .since = 2);
 const struct gputop_stored_table gputop_cpu_functions_table =
 	SYMBOL_TABLE("cpu_functions", function_columns, GPUTOP_CPU_MAX_SYMBOLS, load_function);
 const struct gputop_stored_table gputop_cpu_locations_table =
@@ -144,6 +162,7 @@ gputop_cpu_write_symbols(struct gputop_writing *writing)
 
 	write_series(writing, &gputop_cpu_modules_table, &cpu->modules);
 	write_series(writing, &gputop_cpu_files_table, &cpu->files);
+	write_series(writing, &gputop_cpu_builds_table, &cpu->builds);
 	write_series(writing, &gputop_cpu_functions_table, &cpu->functions);
 	write_series(writing, &gputop_cpu_locations_table, &cpu->locations);
 	write_series(writing, &gputop_cpu_stacks_table, &cpu->stacks);

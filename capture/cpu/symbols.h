@@ -4,7 +4,7 @@
 #include "capture/section.h"
 
 extern const struct gputop_stored_table gputop_cpu_modules_table, gputop_cpu_files_table,
-	gputop_cpu_functions_table, gputop_cpu_locations_table, gputop_cpu_stacks_table,
-	gputop_cpu_task_kinds_table;
+	gputop_cpu_builds_table, gputop_cpu_functions_table, gputop_cpu_locations_table,
+	gputop_cpu_stacks_table, gputop_cpu_task_kinds_table;
 
 void gputop_cpu_write_symbols(struct gputop_writing *writing);

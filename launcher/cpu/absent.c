@@ -40,3 +40,13 @@ const struct gputop_service gputop_cpu_service = {
 
 /* No channel has kind 0. */
 const struct gputop_decoder gputop_cpu_decoder;
+
+const struct gputop_service gputop_waits_service;
+
+uint32_t
+gputop_cpu_stack_of_snapshot(struct gputop_live *live, pid_t pid, const uint64_t *registers,
+			     const void *stack, size_t stack_bytes)
+{
+	(void)live, (void)pid, (void)registers, (void)stack, (void)stack_bytes;
+	return GPUTOP_NONE;
+}

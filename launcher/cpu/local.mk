@@ -12,7 +12,10 @@ gputop_SOURCES += \
 	launcher/cpu/method.h \
 	launcher/cpu/pipeline.c \
 	launcher/cpu/pipeline.h \
-	launcher/cpu/service.c
+	launcher/cpu/service.c \
+	launcher/cpu/stacks.c \
+	launcher/cpu/stacks.h \
+	launcher/cpu/waits.c
 else
 gputop_SOURCES += launcher/cpu/absent.c
 endif

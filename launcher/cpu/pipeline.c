@@ -5,6 +5,15 @@
 #include <errno.h>
 #include <stdlib.h>
 
+struct gputop_resolver *
+gputop_cpu_start_resolver(bool frugal)
+{
+	/* libdw has no other switch for it: see debuginfod-client-config(7). */
+	if (!gputop_cpu_settings.debuginfod)
+		unsetenv("DEBUGINFOD_URLS");
+	return gputop_resolver_new(frugal);
+}
+
 int
 gputop_cpu_pipeline_start(struct gputop_cpu_pipeline *pipeline, struct gputop_session *session,
 			  struct gputop_error *error)
@@ -12,11 +21,7 @@ gputop_cpu_pipeline_start(struct gputop_cpu_pipeline *pipeline, struct gputop_se
 	if (pipeline->session)
 		return 0;
 
-	/* libdw has no other switch for it. */
-	if (!gputop_cpu_settings.debuginfod)
-		unsetenv("DEBUGINFOD_URLS");
-
-	struct gputop_resolver *resolver = gputop_resolver_new();
+	struct gputop_resolver *resolver = gputop_cpu_start_resolver(false);
 	if (!resolver)
 		return gputop_fail(error, -ENOMEM,
 				   "cannot start the thread that unwinds CPU samples");

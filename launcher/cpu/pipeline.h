@@ -23,6 +23,10 @@ struct gputop_cpu_pipeline {
 	} mapped[GPUTOP_CPU_RECENT_PROCESSES];
 };
 
+/* As gputop_resolver_new(), under the options. Call it only once the program has its environment.
+ */
+struct gputop_resolver *gputop_cpu_start_resolver(bool frugal);
+
 /* Starts it, unless it runs already. Call it only once the program has its environment. */
 int gputop_cpu_pipeline_start(struct gputop_cpu_pipeline *pipeline, struct gputop_session *session,
 			      struct gputop_error *error);

@@ -298,14 +298,19 @@ location_of(struct gputop_cpu *cpu, struct gputop_cpu_site *site)
 			site->line,
 		};
 
+		/* Addresses are the first thing to do without. */
+		if (site->address && cpu->locations.count < GPUTOP_CPU_MAX_SYMBOLS / 2) {
+			location.address = site->address;
+			location.build = gputop_cpu_add_build(cpu, site->build_id);
+		}
 		site->memo = gputop_cpu_add_location(cpu, location) + 1;
 	}
 	return site->memo - 1;
 }
 
 /* Near the limit, a new stack keeps only its leaf, so that self times stay right. */
-static uint32_t
-stack_of(struct gputop_cpu *cpu, const struct gputop_cpu_trace *trace)
+uint32_t
+gputop_cpu_add_trace(struct gputop_cpu *cpu, const struct gputop_cpu_trace *trace)
 {
 	struct gputop_cpu_site truncated = { GPUTOP_CPU_TRUNCATED, GPUTOP_CPU_UNKNOWN };
 	uint32_t stack = GPUTOP_NONE;
@@ -329,7 +334,7 @@ add_sample(struct gputop_cpu_assembler *assembler, const struct thread_state *st
 
 	struct gputop_cpu_sample sample = { assembler->now_ns, event->sample.weight_ns,
 					    state->activity.thread,
-					    stack_of(assembler->cpu, event->payload),
+					    gputop_cpu_add_trace(assembler->cpu, event->payload),
 					    innermost_task(state) };
 	count_lost(assembler->cpu, !gputop_cpu_add_sample(assembler->cpu, &sample));
 }

@@ -15,3 +15,6 @@ void gputop_cpu_assemble(struct gputop_cpu_assembler *assembler,
 
 /* Ends the tasks and frames that are still open. */
 void gputop_cpu_assembler_finish(struct gputop_cpu_assembler *assembler);
+
+/* Finds or adds the stack of a trace. Returns GPUTOP_NONE if there is no room. */
+uint32_t gputop_cpu_add_trace(struct gputop_cpu *cpu, const struct gputop_cpu_trace *trace);

@@ -20,7 +20,8 @@ const char *const gputop_cpu_method_names[GPUTOP_CPU_METHOD_COUNT] = { NULL, "pe
 /* Each numbers its keys as the series of the same name does. */
 struct gputop_cpu_indexes {
 	struct gputop_index texts;
-	struct gputop_index modules, files, functions, locations, stacks, task_kinds;
+	struct gputop_index modules, files, builds, functions, locations, stacks, task_kinds;
+	struct gputop_index lines; /* numbers `same_line` */
 };
 
 struct gputop_cpu *
@@ -32,6 +33,7 @@ gputop_cpu_new(struct gputop_session *session)
 		.session = session,
 		.modules = GPUTOP_SERIES_OF(struct gputop_cpu_module),
 		.files = GPUTOP_SERIES_OF(const char *),
+		.builds = GPUTOP_SERIES_OF(const char *),
 		.functions = GPUTOP_SERIES_OF(struct gputop_cpu_function),
 		.locations = GPUTOP_SERIES_OF(struct gputop_cpu_location),
 		.stacks = GPUTOP_SERIES_OF(struct gputop_cpu_stack),
@@ -51,9 +53,9 @@ gputop_cpu_new(struct gputop_session *session)
 
 #define ALL_SERIES(cpu)                                                                            \
 	{                                                                                          \
-		&(cpu)->modules, &(cpu)->files, &(cpu)->functions, &(cpu)->locations,              \
-			&(cpu)->stacks, &(cpu)->task_kinds, &(cpu)->samples, &(cpu)->spans,        \
-			&(cpu)->tasks, &(cpu)->readings                                            \
+		&(cpu)->modules, &(cpu)->files, &(cpu)->builds, &(cpu)->functions,                 \
+			&(cpu)->locations, &(cpu)->stacks, &(cpu)->task_kinds, &(cpu)->samples,    \
+			&(cpu)->spans, &(cpu)->tasks, &(cpu)->readings                             \
 	}
 
 void
@@ -64,9 +66,9 @@ gputop_cpu_free(struct gputop_cpu *cpu)
 
 	struct gputop_cpu_indexes *known = cpu->indexes;
 	struct gputop_series *series[] = ALL_SERIES(cpu);
-	struct gputop_index *indexes[] = { &known->texts,     &known->modules,   &known->files,
-					   &known->functions, &known->locations, &known->stacks,
-					   &known->task_kinds };
+	struct gputop_index *indexes[] = { &known->texts,      &known->modules,   &known->files,
+					   &known->functions,  &known->locations, &known->stacks,
+					   &known->task_kinds, &known->builds,    &known->lines };
 
 	for (size_t i = 0; i < GPUTOP_COUNT(series); i++)
 		gputop_series_free(series[i], NULL);
@@ -133,7 +135,7 @@ gputop_cpu_commit(struct gputop_cpu *cpu)
 	size_t frames = MIN(cpu->session->retention.frames, SIZE_MAX / ITEMS_PER_KEPT_FRAME);
 	size_t keep = MAX(frames * ITEMS_PER_KEPT_FRAME, MIN_KEPT_ITEMS);
 
-	gputop_waits_commit(&cpu->waits, cpu->session->range, keep);
+	gputop_waits_commit(&cpu->waits, cpu->session->range, keep / 4);
 	gputop_cpu_totals_add(cpu->totals, cpu, cpu->session->range, true);
 	settle_concurrency(cpu);
 	gputop_cpu_hitches_settle(cpu);
@@ -225,20 +227,31 @@ gputop_cpu_add_module(struct gputop_cpu *cpu, const char *path)
 		return GPUTOP_NONE;
 
 	const char *slash = strrchr(module.path, '/');
+	module.owner = gputop_code_owner(module.path);
 	module.name = slash ? slash + 1 : module.path;
-	return find_or_add(&cpu->modules, &cpu->indexes->modules, &module, sizeof(module),
-			   GPUTOP_CPU_MAX_SYMBOLS);
+	return find_or_add(&cpu->modules, &cpu->indexes->modules, &module,
+			   offsetof(struct gputop_cpu_module, owner), GPUTOP_CPU_MAX_SYMBOLS);
+}
+
+static uint32_t
+add_text(struct gputop_cpu *cpu, struct gputop_series *series, struct gputop_index *index,
+	 const char *text)
+{
+	text = gputop_cpu_intern(cpu, text);
+	return text ? find_or_add(series, index, &text, sizeof(text), GPUTOP_CPU_MAX_SYMBOLS)
+		    : GPUTOP_NONE;
 }
 
 uint32_t
 gputop_cpu_add_file(struct gputop_cpu *cpu, const char *path)
 {
-	const char *file = gputop_cpu_intern(cpu, path);
+	return add_text(cpu, &cpu->files, &cpu->indexes->files, path);
+}
 
-	if (!file)
-		return GPUTOP_NONE;
-	return find_or_add(&cpu->files, &cpu->indexes->files, &file, sizeof(file),
-			   GPUTOP_CPU_MAX_SYMBOLS);
+uint32_t
+gputop_cpu_add_build(struct gputop_cpu *cpu, const char *build_id)
+{
+	return add_text(cpu, &cpu->builds, &cpu->indexes->builds, build_id);
 }
 
 uint32_t
@@ -256,10 +269,15 @@ uint32_t
 gputop_cpu_add_location(struct gputop_cpu *cpu, struct gputop_cpu_location location)
 {
 	if (location.function >= cpu->functions.count ||
-	    (location.file != GPUTOP_NONE && location.file >= cpu->files.count))
+	    (location.file != GPUTOP_NONE && location.file >= cpu->files.count) ||
+	    (location.address && location.build >= cpu->builds.count))
 		return GPUTOP_NONE;
-	return find_or_add(&cpu->locations, &cpu->indexes->locations, &location, sizeof(location),
-			   GPUTOP_CPU_MAX_SYMBOLS);
+	if (cpu->locations.count < GPUTOP_CPU_MAX_SYMBOLS)
+		location.same_line =
+			gputop_index_add(&cpu->indexes->lines, &location,
+					 offsetof(struct gputop_cpu_location, address));
+	return find_or_add(&cpu->locations, &cpu->indexes->locations, &location,
+			   offsetof(struct gputop_cpu_location, same_line), GPUTOP_CPU_MAX_SYMBOLS);
 }
 
 uint32_t
@@ -343,15 +361,4 @@ gputop_cpu_add_reading(struct gputop_cpu *cpu, const struct gputop_cpu_reading *
 		return false;
 	*(struct gputop_cpu_reading *)gputop_series_append(&cpu->readings) = *reading;
 	return true;
-}
-
-char **
-gputop_cpu_stack_names(const struct gputop_cpu *cpu, uint32_t stack, size_t *depth)
-{
-	char **names = NULL;
-
-	for (*depth = 0; stack != GPUTOP_NONE; stack = gputop_cpu_stack(cpu, stack)->caller)
-		*GPUTOP_APPEND(names, *depth) =
-			gputop_strdup(gputop_cpu_function(cpu, gputop_cpu_leaf(cpu, stack))->name);
-	return names;
 }

@@ -48,6 +48,7 @@ struct gputop_cpu_thread {
 struct gputop_cpu_module {
 	const char *name; /* the path's last part */
 	const char *path;
+	enum gputop_code_owner owner;
 };
 
 struct gputop_cpu_function {
@@ -59,6 +60,11 @@ struct gputop_cpu_location {
 	uint32_t function;
 	uint32_t file; /* GPUTOP_NONE without debug information */
 	uint32_t line; /* then 0 */
+	/* For `gputop symbolize`, if the name or the line is missing: where in which file. Else 0.
+	 */
+	uint32_t address;
+	uint32_t build;
+	uint32_t same_line; /* the model's: equal for locations that differ only in those two */
 };
 
 /* A stack is its leaf and the stack that called it. */
@@ -126,7 +132,8 @@ struct gputop_cpu {
 
 	/* These only grow, and an item refers only to earlier ones. */
 	struct gputop_series modules;
-	struct gputop_series files; /* of const char * */
+	struct gputop_series files;  /* of const char * */
+	struct gputop_series builds; /* likewise: build ids, in hexadecimal */
 	struct gputop_series functions;
 	struct gputop_series locations;
 	struct gputop_series stacks;
@@ -173,6 +180,7 @@ const char *gputop_cpu_intern(struct gputop_cpu *cpu, const char *text);
 /* Each finds or adds, and copies its texts. A reference to nothing gives GPUTOP_NONE. */
 uint32_t gputop_cpu_add_module(struct gputop_cpu *cpu, const char *path);
 uint32_t gputop_cpu_add_file(struct gputop_cpu *cpu, const char *path);
+uint32_t gputop_cpu_add_build(struct gputop_cpu *cpu, const char *build_id);
 uint32_t gputop_cpu_add_function(struct gputop_cpu *cpu, const char *name, uint32_t module);
 uint32_t gputop_cpu_add_location(struct gputop_cpu *cpu, struct gputop_cpu_location location);
 uint32_t gputop_cpu_add_stack(struct gputop_cpu *cpu, uint32_t caller, uint32_t location);
@@ -196,7 +204,10 @@ void gputop_cpu_note_hitch(struct gputop_cpu *cpu, const struct gputop_stream *s
 void gputop_cpu_explain_hitch(const struct gputop_cpu *cpu, const struct gputop_stream *stream,
 			      struct gputop_hitch *hitch);
 
-/* Returns a stack's functions, leaf first, as a hitch owns them; NULL for GPUTOP_NONE. */
+/*
+ * Returns a stack's functions for people, leaf first, as a hitch owns them; NULL if there are none.
+ * All of the driver's frames become two: its innermost module, and the GL or Vulkan function.
+ */
 char **gputop_cpu_stack_names(const struct gputop_cpu *cpu, uint32_t stack, size_t *depth);
 
 static inline const struct gputop_cpu_module *

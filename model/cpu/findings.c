@@ -134,7 +134,7 @@ is_unnamed(const struct gputop_cpu_summary *summary, struct gputop_cpu_finding *
 	for (size_t i = 0; i < summary->hotspot_count; i++) {
 		const char *name = summary->hotspots[i].function;
 
-		if (*name == '[' && strcmp(name, GPUTOP_CPU_KERNEL) != 0)
+		if (gputop_cpu_is_unnamed(name) && strcmp(name, GPUTOP_CPU_KERNEL) != 0)
 			unnamed_ns += summary->hotspots[i].self_ns;
 	}
 

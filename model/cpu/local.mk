@@ -3,6 +3,8 @@ libviewer_a_SOURCES += \
 	model/cpu/activity.h \
 	model/cpu/assembler.c \
 	model/cpu/assembler.h \
+	model/cpu/boundary.c \
+	model/cpu/boundary.h \
 	model/cpu/cpu.c \
 	model/cpu/cpu.h \
 	model/cpu/findings.c \

@@ -78,8 +78,9 @@ tally_lines(const struct gputop_cpu *cpu, const struct gputop_cpu_profile *profi
 	int64_t *line_ns = gputop_alloc(cpu->locations.count, sizeof(*line_ns));
 
 	for (size_t i = 0; i < profile->count; i++) {
-		uint32_t number = gputop_cpu_stack(cpu, profile->weights[i].stack)->location;
-		const struct gputop_cpu_location *location = gputop_cpu_location(cpu, number);
+		const struct gputop_cpu_location *location = gputop_cpu_location(
+			cpu, gputop_cpu_stack(cpu, profile->weights[i].stack)->location);
+		uint32_t number = location->same_line;
 		struct tally *tally = &tallies[location->function];
 
 		line_ns[number] += profile->weights[i].time_ns;

@@ -56,7 +56,8 @@ group_step(const struct builder *builder, const struct gputop_cpu_weight *weight
 		/* Texts are interned, so the pointer stands for the domain. */
 		return (uintptr_t)gputop_cpu_task_kind(cpu, weight->task_kind)->domain;
 	default:
-		return gputop_cpu_stack(cpu, weight->stack)->location;
+		return gputop_cpu_location(cpu, gputop_cpu_stack(cpu, weight->stack)->location)
+			->same_line;
 	}
 }
 
@@ -92,7 +93,8 @@ group_name(const struct builder *builder, const struct branch *branch, uint32_t 
 		return gputop_strdup(depth ? gputop_cpu_task_kind(cpu, kind)->name
 					   : gputop_cpu_task_kind(cpu, kind)->domain);
 	default:
-		return line_name(cpu, number);
+		return line_name(cpu,
+				 gputop_cpu_stack(cpu, branch->paths->weight->stack)->location);
 	}
 }
 

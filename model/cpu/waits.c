@@ -1,6 +1,6 @@
 #include "model/cpu/waits.h"
 
-#include "model/cpu/cpu.h"
+#include "model/cpu/boundary.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -50,6 +50,17 @@ gputop_waits_add_place(struct gputop_cpu *cpu, struct gputop_wait_place place)
 	if ((unsigned)place.kind >= GPUTOP_WAIT_KIND_COUNT ||
 	    (place.stack != GPUTOP_NONE && place.stack >= cpu->stacks.count))
 		return GPUTOP_NONE;
+
+	if (place.stack != GPUTOP_NONE) {
+		struct gputop_cpu_boundary boundary = gputop_cpu_boundary(cpu, place.stack);
+
+		place.api_function = boundary.api_function;
+		place.caller =
+			boundary.caller == GPUTOP_NONE
+				? NULL
+				: gputop_cpu_function(cpu, gputop_cpu_leaf(cpu, boundary.caller))
+					  ->name;
+	}
 
 	bool is_full = waits->places.count >= GPUTOP_MAX_WAIT_PLACES;
 	for (size_t i = 0; i < GPUTOP_COUNT(texts); i++)

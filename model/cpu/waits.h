@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/range.h"
+#include "protocol/cpu_waits.h"
 #include "util/index.h"
 #include "util/series.h"
 
@@ -12,26 +13,12 @@ struct gputop_cpu;
 
 #define GPUTOP_MAX_WAIT_PLACES 65536U
 
-/* Captures store these: values go only at the end. */
-enum gputop_wait_kind {
-	GPUTOP_WAIT_RUNNING, /* not waiting at all */
-	GPUTOP_WAIT_STARVED, /* ready to run, while others had the cores */
-	GPUTOP_WAIT_SLEEP,   /* this and the rest are blocked */
-	GPUTOP_WAIT_IO,      /* a file, pipe, socket or child, or a page from disk */
-	GPUTOP_WAIT_LOCK,    /* another thread: a mutex, condition or join */
-	GPUTOP_WAIT_EVENTS,  /* poll() and the like, outside the driver */
-	GPUTOP_WAIT_DRIVER,  /* any wait inside the GL or Vulkan driver, so usually for the GPU */
-	GPUTOP_WAIT_DISPLAY, /* an answer from the X server or the compositor */
-	GPUTOP_WAIT_OTHER,   /* stopped by a signal or debugger, or in a call of no known kind */
-	GPUTOP_WAIT_KIND_COUNT,
-};
-
 /* "running", "starved", "sleep", "io", "lock", "events", "driver", "display", "other". */
 extern const char *const gputop_wait_kind_names[GPUTOP_WAIT_KIND_COUNT];
 
 /* Where a thread was seen. Equal places have one number. A text that is not known is NULL. */
 struct gputop_wait_place {
-	const char *call;         /* the system call: "read" */
+	const char *call;         /* "read", or for a futex "pthread_mutex_lock" */
 	const char *target;       /* "pipe", "socket", or a file's path */
 	const char *api_function; /* the GL or Vulkan function that it was under */
 	const char *caller;       /* the program's innermost function: "load_level" */
@@ -66,7 +53,10 @@ struct gputop_wait_summary {
 	uint32_t blocked_place; /* that of the commonest blocked kind, or GPUTOP_NONE */
 };
 
-/* Finds or adds a place, and copies its texts. Past the limit, only its kind is kept. */
+/*
+ * Finds or adds a place, and copies its texts. A stack decides `api_function` and `caller`. Past
+ * the limit, only the kind is kept.
+ */
 uint32_t gputop_waits_add_place(struct gputop_cpu *cpu, struct gputop_wait_place place);
 
 /* Returns false, and adds nothing, for a look out of order or one that makes no sense. */

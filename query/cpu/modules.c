@@ -1,10 +1,12 @@
-#include "query/cpu/modules.h"
+#include "query/cpu/module.h"
+#include "util/clock.h"
+#include "util/memory.h"
 
+#include <dwarf.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <link.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,23 +19,6 @@
 #define MODULE_BYTES (UINT64_C(1) << 36)
 #define VDSO "[vdso]"
 #define MAX_COPIED_BYTES (256 << 20)
-
-struct gputop_module {
-	char *path;
-	struct stat file;
-	Elf *elf; /* libdw's */
-	Dwfl_Module *handle;
-	Dwarf_Addr bias;
-	bool has_symbols;
-	struct gputop_symbols symbols;
-	struct gputop_cpu_site *unnamed;
-	void *lines; /* a tree of struct line */
-};
-
-struct line {
-	uint64_t address;
-	struct gputop_cpu_site *site;
-};
 
 static int
 give_elf(Dwfl_Module *handle, void **data, const char *name, Dwarf_Addr base, char **path,
@@ -54,9 +39,9 @@ gputop_modules_new(void)
 		.find_elf = give_elf,
 		.find_debuginfo = dwfl_standard_find_debuginfo,
 	};
-	struct gputop_modules *modules = calloc(1, sizeof(*modules));
+	struct gputop_modules *modules = gputop_alloc(1, sizeof(*modules));
 
-	if (modules && !(modules->dwfl = dwfl_begin(&callbacks))) {
+	if (!(modules->dwfl = dwfl_begin(&callbacks))) {
 		free(modules);
 		return NULL;
 	}
@@ -68,7 +53,11 @@ gputop_modules_free(struct gputop_modules *modules)
 {
 	for (size_t i = 0; i < modules->count; i++) {
 		gputop_symbols_free(&modules->items[i]->symbols);
-		tdestroy(modules->items[i]->lines, free);
+		gputop_symbols_free(&modules->items[i]->api_slots);
+		gputop_index_free(&modules->items[i]->addresses);
+		if (modules->items[i]->fd >= 0)
+			close(modules->items[i]->fd);
+		free(modules->items[i]->known);
 		free(modules->items[i]->path);
 		free(modules->items[i]);
 	}
@@ -101,27 +90,39 @@ locate(pid_t pid, const struct gputop_cpu_mapping *mapping, char path[PATH_MAX],
 	return is_file(path, file);
 }
 
+/* A distribution's files are only ever replaced by renaming. */
+static bool
+is_packaged(const char *path)
+{
+	return !strncmp(path, "/usr/lib", 8) || !strncmp(path, "/usr/bin/", 9);
+}
+
 /*
- * Reading a mapped file that was cut short, as `cp` does to its target, raises SIGBUS. So files are
- * copied while there is room, except a distribution's, which are only ever replaced by renaming.
+ * Reading a mapped file that was cut short, as `cp` does to its target, raises SIGBUS: see mmap(2).
+ * So a file that is not packaged is read piece by piece, or copied while there is room.
  */
 static Elf *
-open_file(struct gputop_modules *modules, const char *path, off_t size)
+open_file(struct gputop_modules *modules, struct gputop_module *module, const char *path)
 {
-	bool is_packaged = !strncmp(path, "/usr/lib", 8) || !strncmp(path, "/usr/bin/", 9);
-	bool copies = !is_packaged && size <= MAX_COPIED_BYTES - modules->copied_bytes;
+	bool by_piece = !is_packaged(path) && modules->copies_nothing;
+	bool copies = !is_packaged(path) && !by_piece &&
+		      module->file.st_size <= MAX_COPIED_BYTES - modules->copied_bytes;
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
 	if (fd < 0)
 		return NULL;
-	modules->copied_bytes += copies ? size : 0;
+	modules->copied_bytes += copies ? module->file.st_size : 0;
 
-	Elf *elf = elf_begin(fd, copies ? ELF_C_READ : ELF_C_READ_MMAP_PRIVATE, NULL);
-	if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0)) {
+	Elf *elf = elf_begin(fd, copies || by_piece ? ELF_C_READ : ELF_C_READ_MMAP_PRIVATE, NULL);
+	if (elf &&
+	    (elf_kind(elf) != ELF_K_ELF || (!by_piece && elf_cntl(elf, ELF_C_FDREAD) != 0))) {
 		elf_end(elf);
 		elf = NULL;
 	}
-	close(fd);
+	if (elf && by_piece)
+		module->fd = fd;
+	else
+		close(fd);
 	return elf;
 }
 
@@ -136,20 +137,33 @@ open_vdso(void)
 	return elf_memory((char *)header, header->e_shoff + header->e_shnum * header->e_shentsize);
 }
 
+static void
+read_build_id(struct gputop_module *module)
+{
+	const unsigned char *bits;
+	GElf_Addr address;
+	int count = dwfl_module_build_id(module->handle, &bits, &address);
+
+	for (int i = 0; count <= GPUTOP_MAX_BUILD_ID_BYTES && i < count; i++)
+		snprintf(module->build_id + 2 * (size_t)i, 3, "%02x", bits[i]);
+}
+
+/* `path` is what the process calls the file, and `our_path` where we find it; NULL for the vDSO. */
 static struct gputop_module *
-add_module(struct gputop_modules *modules, const char *path, const struct stat *file, Elf *elf)
+add_module(struct gputop_modules *modules, const char *path, const char *our_path,
+	   const struct stat *file)
 {
 	uint64_t begin = FIRST_ADDRESS + modules->count * MODULE_BYTES;
-	struct gputop_module *module = calloc(1, sizeof(*module));
 	void **data;
 
-	if (!module || !(module->path = strdup(path))) {
-		free(module);
-		elf_end(elf);
+	if (modules->count == GPUTOP_MAX_MODULES)
 		return NULL;
-	}
-	module->file = *file;
+
+	struct gputop_module *module = gputop_alloc(1, sizeof(*module));
+	*module = (struct gputop_module){ gputop_strdup(path), *file, .fd = -1 };
 	modules->items[modules->count++] = module;
+
+	Elf *elf = our_path ? open_file(modules, module, our_path) : open_vdso();
 	if (!elf)
 		return module;
 
@@ -164,6 +178,8 @@ add_module(struct gputop_modules *modules, const char *path, const struct stat *
 	*data = module;
 	module->elf = elf;
 	module->elf = dwfl_module_getelf(module->handle, &module->bias);
+	if (module->elf)
+		read_build_id(module);
 	return module;
 }
 
@@ -187,10 +203,7 @@ module_of(struct gputop_modules *modules, pid_t pid, const struct gputop_cpu_map
 		if (same_file(&modules->items[i]->file, &file))
 			return modules->items[i];
 	}
-	if (modules->count == GPUTOP_MAX_MODULES)
-		return NULL;
-	return add_module(modules, mapping->path, &file,
-			  is_vdso ? open_vdso() : open_file(modules, path, file.st_size));
+	return add_module(modules, mapping->path, is_vdso ? NULL : path, &file);
 }
 
 uint64_t
@@ -210,137 +223,101 @@ gputop_modules_place(struct gputop_modules *modules, pid_t pid,
 	return 0;
 }
 
-/* Of a function's aliases, the plainest public one is the name that people know. */
-static uint32_t
-rank_of(const char *name, const GElf_Sym *symbol)
+struct gputop_module *
+gputop_modules_find(const struct gputop_modules *modules, uint64_t address)
 {
-	uint32_t underscores = (uint32_t)strspn(name, "_");
-	bool is_public = GELF_ST_BIND(symbol->st_info) != STB_LOCAL;
+	uint64_t number = (address - FIRST_ADDRESS) / MODULE_BYTES;
 
-	return (symbol->st_size ? 32U : 0U) + (is_public ? 16U : 0U) +
-	       (underscores < 8 ? 8 - underscores : 0);
+	return number < modules->count && modules->items[number]->elf ? modules->items[number]
+								      : NULL;
 }
 
-static void
-load_symbols(struct gputop_module *module)
+int64_t
+gputop_modules_rewritten_ns(const struct gputop_modules *modules, uint64_t address,
+			    const struct gputop_cpu_mapping *mapping)
 {
-	int count = dwfl_module_getsymtab(module->handle);
+	const struct gputop_module *module = gputop_modules_find(modules, address);
+	struct stat file;
 
-	module->has_symbols = true;
-	for (int i = 1; i < count; i++) {
-		GElf_Sym symbol;
-		GElf_Addr address;
-		GElf_Word section;
-		const char *name = dwfl_module_getsym_info(module->handle, i, &symbol, &address,
-							   &section, NULL, NULL);
+	if (!module || is_packaged(mapping->path) || !is_file(mapping->path, &file) ||
+	    file.st_ino != mapping->inode || same_file(&file, &module->file))
+		return 0;
+	return file.st_ctim.tv_sec * GPUTOP_NS_PER_S + file.st_ctim.tv_nsec -
+	       gputop_clock_ns(CLOCK_REALTIME) + gputop_now_ns();
+}
 
-		if (!name || !*name || section == SHN_UNDEF || !symbol.st_size ||
-		    (GELF_ST_TYPE(symbol.st_info) != STT_FUNC &&
-		     GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC))
+bool
+gputop_module_read(const struct gputop_module *module, uint64_t address, void *bytes, size_t size)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(module->elf, i, &segment); i++) {
+		uint64_t within = address - module->bias - segment.p_vaddr;
+		uint64_t offset = segment.p_offset + within;
+		size_t file_bytes;
+
+		if (segment.p_type != PT_LOAD || within >= segment.p_filesz ||
+		    segment.p_filesz - within < size)
 			continue;
-		gputop_symbols_add(&module->symbols,
-				   (struct gputop_symbol){ address, address + symbol.st_size, name,
-							   rank_of(name, &symbol) });
-	}
-}
+		if (module->fd >= 0)
+			return pread(module->fd, bytes, size, (off_t)offset) == (ssize_t)size;
 
-struct gputop_cpu_site *
-gputop_modules_unnamed_site(struct gputop_modules *modules, const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	const char *file = slash ? slash + 1 : path, *version = strstr(file, ".so.");
-	char name[NAME_MAX + 3];
-
-	/* Without its version, a driver's row still matches after an upgrade. */
-	snprintf(name, sizeof(name), "[%.*s]", version ? (int)(version - file) + 3 : NAME_MAX,
-		 file);
-	return gputop_sites_add(&modules->sites,
-				(struct gputop_cpu_site){ *path == '[' ? path : name, path });
-}
-
-/*
- * clang writes no .debug_aranges, which DWARF 5 (section 6.1.2) leaves optional, and which is all
- * that dwarf_addrdie() looks at (sourceware bug 22288).
- */
-static bool
-find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit)
-{
-	Dwarf_CU *cursor = NULL;
-
-	if (dwarf_addrdie(dwarf, address, unit))
+		const char *file = elf_rawfile(module->elf, &file_bytes);
+		if (!file || offset > file_bytes || file_bytes - offset < size)
+			return false;
+		memcpy(bytes, file + offset, size);
 		return true;
-	while (dwarf_get_units(dwarf, cursor, &cursor, NULL, NULL, unit, NULL) == 0) {
-		if (dwarf_haspc(unit, address) > 0)
-			return true;
 	}
 	return false;
 }
 
-static void
-find_line(const struct gputop_module *module, uint64_t address, struct gputop_cpu_site *site)
+/* The sorted table of .eh_frame_hdr (Linux Standard Base, 10.6.2), as every linker encodes it. */
+static uint64_t
+search_frame_table(const struct gputop_module *module, uint64_t table, uint64_t address)
+{
+	struct {
+		uint8_t version, frame_encoding, count_encoding, entry_encoding;
+		int32_t frames;
+		uint32_t count;
+	} header;
+	int32_t entry[2]; /* the function, and its description */
+	uint64_t start = 0;
+
+	if (!gputop_module_read(module, table, &header, sizeof(header)) || header.version != 1 ||
+	    header.count_encoding != DW_EH_PE_udata4 ||
+	    header.entry_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+		return 0;
+	for (uint64_t low = 0, high = header.count; low < high;) {
+		uint64_t middle = low + (high - low) / 2;
+
+		if (!gputop_module_read(module, table + sizeof(header) + middle * sizeof(entry),
+					entry, sizeof(entry)))
+			return 0;
+		if (table + (uint64_t)entry[0] <= address) {
+			start = table + (uint64_t)entry[0];
+			low = middle + 1;
+		} else {
+			high = middle;
+		}
+	}
+	return start;
+}
+
+uint64_t
+gputop_module_function_start(const struct gputop_module *module, uint64_t address)
 {
 	Dwarf_Addr bias;
-	Dwarf *dwarf = dwfl_module_getdwarf(module->handle, &bias);
-	Dwarf_Die unit;
-	int number;
+	Dwarf_CFI *tables = dwfl_module_eh_cfi(module->handle, &bias);
+	Dwarf_Frame *frame;
+	GElf_Phdr segment;
 
-	if (!dwarf || !find_unit(dwarf, address - bias, &unit))
-		return;
-
-	Dwarf_Line *line = dwarf_getsrc_die(&unit, address - bias);
-	if (line && dwarf_lineno(line, &number) == 0 && number > 0 &&
-	    (site->file = dwarf_linesrc(line, NULL, NULL)))
-		site->line = (uint32_t)number;
-}
-
-static int
-compare_lines(const void *left, const void *right)
-{
-	const struct line *a = left, *b = right;
-
-	return (a->address > b->address) - (a->address < b->address);
-}
-
-static struct gputop_cpu_site *
-site_with_line(struct gputop_modules *modules, struct gputop_module *module, uint64_t address,
-	       struct gputop_cpu_site *function)
-{
-	struct line **known = tfind(&(struct line){ address }, &module->lines, compare_lines);
-	struct gputop_cpu_site site = { function->function, function->module };
-
-	if (known)
-		return (*known)->site;
-
-	struct line *line = malloc(sizeof(*line));
-	if (!line)
-		return function;
-	find_line(module, address, &site);
-	*line = (struct line){ address, gputop_sites_add(&modules->sites, site) };
-	if (line->site && tsearch(line, &module->lines, compare_lines))
-		return line->site;
-	free(line);
-	return function;
-}
-
-struct gputop_cpu_site *
-gputop_modules_site(struct gputop_modules *modules, uint64_t address, bool with_line)
-{
-	uint64_t number = (address - FIRST_ADDRESS) / MODULE_BYTES;
-
-	if (number >= modules->count || !modules->items[number]->elf)
-		return NULL;
-
-	struct gputop_module *module = modules->items[number];
-	if (!module->has_symbols)
-		load_symbols(module);
-
-	struct gputop_symbol *symbol = gputop_symbols_find(&module->symbols, address);
-	if (!symbol) {
-		if (!module->unnamed)
-			module->unnamed = gputop_modules_unnamed_site(modules, module->path);
-		return module->unnamed;
+	/* The table has no ends, so libdw says whether any function holds the address. */
+	if (!tables || dwarf_cfi_addrframe(tables, address - bias, &frame) != 0)
+		return 0;
+	free(frame);
+	for (int i = 0; gelf_getphdr(module->elf, i, &segment); i++) {
+		if (segment.p_type == PT_GNU_EH_FRAME)
+			return search_frame_table(module, module->bias + segment.p_vaddr, address);
 	}
-
-	struct gputop_cpu_site *site = gputop_symbol_site(symbol, module->path, &modules->sites);
-	return site && with_line ? site_with_line(modules, module, address, site) : site;
+	return 0;
 }

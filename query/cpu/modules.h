@@ -16,10 +16,11 @@ struct gputop_modules {
 	struct gputop_sites sites;
 	struct gputop_module *items[GPUTOP_MAX_MODULES];
 	size_t count;
-	off_t copied_bytes; /* of the files that are read into memory */
+	bool copies_nothing; /* saves memory, but a file that is overwritten loses its names */
+	off_t copied_bytes;  /* of the files that are read into memory */
 };
 
-/* Returns NULL if memory has run out. */
+/* Returns NULL if libdw cannot start. */
 struct gputop_modules *gputop_modules_new(void);
 void gputop_modules_free(struct gputop_modules *modules);
 
@@ -30,10 +31,9 @@ void gputop_modules_free(struct gputop_modules *modules);
 uint64_t gputop_modules_place(struct gputop_modules *modules, pid_t pid,
 			      const struct gputop_cpu_mapping *mapping);
 
-/* Returns the site of a shared address, with its line if asked; NULL for any other address. */
-struct gputop_cpu_site *gputop_modules_site(struct gputop_modules *modules, uint64_t address,
-					    bool with_line);
-
-/* The site for all code without a symbol in the file at `path`. */
-struct gputop_cpu_site *gputop_modules_unnamed_site(struct gputop_modules *modules,
-						    const char *path);
+/*
+ * If another file has taken the path and the inode of the one at this shared address, as `cp` and
+ * linkers bring about, returns when. Otherwise returns 0.
+ */
+int64_t gputop_modules_rewritten_ns(const struct gputop_modules *modules, uint64_t address,
+				    const struct gputop_cpu_mapping *mapping);

@@ -13,7 +13,8 @@ struct gputop_region {
 	uint64_t begin, end;
 	struct gputop_cpu_mapping *mapping;
 	bool placed;
-	uint64_t shift; /* once placed: see gputop_modules_place() */
+	uint64_t shift;       /* once placed: see gputop_modules_place() */
+	int64_t rewritten_ns; /* from when it is another file's; or 0 */
 };
 
 /* The index of the first region that ends after `address`. */
@@ -86,12 +87,18 @@ unmap(struct gputop_process *process, uint64_t begin, uint64_t end)
 void
 gputop_process_map(struct gputop_process *process, const struct gputop_cpu_mapping *mapping)
 {
-	const struct gputop_region *known = region_at(process, mapping->begin);
+	struct gputop_region *known = region_at(process, mapping->begin);
 
-	if (mapping->end <= mapping->begin ||
-	    (known && known->begin == mapping->begin && known->end == mapping->end &&
-	     known->mapping->inode == mapping->inode && known->mapping->offset == mapping->offset))
+	if (mapping->end <= mapping->begin)
 		return;
+	/* A library that is rebuilt and loaded again often gets the same address and inode. */
+	if (known && known->begin == mapping->begin && known->end == mapping->end &&
+	    known->mapping->inode == mapping->inode && known->mapping->offset == mapping->offset) {
+		if (known->shift && !known->rewritten_ns)
+			known->rewritten_ns = gputop_modules_rewritten_ns(
+				process->modules, known->begin + known->shift, mapping);
+		return;
+	}
 	unmap(process, mapping->begin, mapping->end);
 	insert(process, search(process, mapping->begin),
 	       (struct gputop_region){ mapping->begin, mapping->end,
@@ -140,6 +147,8 @@ gputop_process_share(struct gputop_process *process, uint64_t value)
 
 	if (!region)
 		return value;
+	if (region->rewritten_ns && process->now_ns >= region->rewritten_ns)
+		*region = (struct gputop_region){ region->begin, region->end, region->mapping };
 	if (!region->placed && !is_anonymous(region->mapping->path))
 		region->shift =
 			gputop_modules_place(process->modules, process->pid, region->mapping);

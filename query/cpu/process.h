@@ -2,7 +2,7 @@
 #pragma once
 
 #include "query/cpu/jit_map.h"
-#include "query/cpu/modules.h"
+#include "query/cpu/names.h"
 
 #define GPUTOP_MAX_REGIONS 65536U
 
@@ -11,6 +11,10 @@ struct gputop_process {
 	pid_t pid;
 	struct gputop_modules *modules;
 	int64_t threads;
+	int64_t now_ns;    /* of the sample in hand */
+	int64_t mapped_ns; /* when its mappings were last read on demand, and how soon they may be
+			      again */
+	int64_t map_pause_ns;
 	struct gputop_region *regions; /* in order, and apart */
 	size_t region_count;
 	struct gputop_jit_map jit;

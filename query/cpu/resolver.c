@@ -1,10 +1,18 @@
 #include "query/cpu/resolver.h"
 
+#include "query/cpu/proc.h"
 #include "query/cpu/thread.h"
 #include "query/cpu/unwind.h"
+#include "util/clock.h"
+#include "util/memory.h"
 
 #include <search.h>
 #include <stdlib.h>
+#include <sys/param.h>
+
+/* How soon mappings are read again on demand: sooner if that helped the last time. */
+#define MIN_MAP_PAUSE_NS (10 * GPUTOP_NS_PER_MS)
+#define MAX_MAP_PAUSE_NS (2 * GPUTOP_NS_PER_S)
 
 struct gputop_resolver {
 	pthread_t thread;
@@ -54,18 +62,49 @@ start_thread(struct gputop_resolver *resolver, const struct gputop_cpu_event *ev
 	const struct gputop_process *parent = find_process(resolver, event->parent.pid);
 
 	if (!process) {
-		process = malloc(sizeof(*process));
-		if (!process)
-			return;
+		process = gputop_alloc(1, sizeof(*process));
 		*process = (struct gputop_process){ event->pid, resolver->modules };
-		if (!tsearch(process, &resolver->processes, compare_processes)) {
-			free(process);
-			return;
-		}
+		tsearch(process, &resolver->processes, compare_processes);
 	}
 	if (parent && parent != process)
 		gputop_process_inherit(process, parent);
 	process->threads++;
+}
+
+static void
+read_mappings(struct gputop_process *process)
+{
+	struct gputop_cpu_events events = { 0 };
+
+	gputop_proc_add_mappings(&events, (struct gputop_cpu_event){ .pid = process->pid });
+	for (size_t i = 0; i < events.count; i++)
+		gputop_process_map(process, events.items[i].payload);
+	gputop_cpu_events_free(&events);
+	process->mapped_ns = process->now_ns;
+}
+
+static struct gputop_cpu_trace *
+unwind_on_demand(struct gputop_resolver *resolver, struct gputop_process *process,
+		 const struct gputop_cpu_event *event)
+{
+	struct gputop_unwinding unwinding = { event->payload };
+
+	if (!process->mapped_ns ||
+	    (event->stack.is_unusual && process->now_ns - process->mapped_ns > MAX_MAP_PAUSE_NS))
+		read_mappings(process);
+
+	struct gputop_cpu_trace *trace = gputop_unwind(resolver->unwinder, process, &unwinding);
+	if (!unwinding.met_unknown_code ||
+	    process->now_ns - process->mapped_ns <= process->map_pause_ns)
+		return trace;
+	free(trace);
+	read_mappings(process);
+	trace = gputop_unwind(resolver->unwinder, process, &unwinding);
+	process->map_pause_ns =
+		unwinding.met_unknown_code
+			? MIN(2 * process->map_pause_ns + MIN_MAP_PAUSE_NS, MAX_MAP_PAUSE_NS)
+			: 0;
+	return trace;
 }
 
 /* Gives the event's payload to `out`, or frees it. */
@@ -75,8 +114,10 @@ resolve(struct gputop_resolver *resolver, struct gputop_cpu_event event,
 {
 	struct gputop_process gone = { event.pid, resolver->modules };
 	struct gputop_process *process = find_process(resolver, event.pid);
+	struct gputop_process *sampled = process ? process : &gone;
 	void *payload = event.payload;
 
+	sampled->now_ns = event.time_ns;
 	switch (event.type) {
 	case GPUTOP_CPU_EVENT_START:
 		start_thread(resolver, &event);
@@ -97,13 +138,16 @@ resolve(struct gputop_resolver *resolver, struct gputop_cpu_event event,
 		free(payload);
 		return;
 	case GPUTOP_CPU_EVENT_SAMPLE:
-		event.payload = gputop_unwind(resolver->unwinder, process ? process : &gone,
-					      payload, event.sample.in_kernel);
+		event.payload =
+			gputop_unwind(resolver->unwinder, sampled,
+				      &(struct gputop_unwinding){ payload, event.sample.in_kernel,
+								  .with_line = true });
 		free(payload);
-		if (!event.payload) {
-			out->lost++;
-			return;
-		}
+		break;
+	case GPUTOP_CPU_EVENT_STACK:
+		event.payload = unwind_on_demand(resolver, sampled, &event);
+		gputop_process_clear(&gone);
+		free(payload);
 		break;
 	default:
 		break;
@@ -169,17 +213,17 @@ release(struct gputop_resolver *resolver)
 }
 
 struct gputop_resolver *
-gputop_resolver_new(void)
+gputop_resolver_new(bool frugal)
 {
-	struct gputop_resolver *resolver = malloc(sizeof(*resolver));
+	struct gputop_resolver *resolver = gputop_alloc(1, sizeof(*resolver));
 
-	if (!resolver)
-		return NULL;
 	*resolver = (struct gputop_resolver){
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 		.modules = gputop_modules_new(),
 	};
+	if (resolver->modules)
+		resolver->modules->copies_nothing = frugal;
 	if (resolver->modules && (resolver->unwinder = gputop_unwinder_new(resolver->modules)) &&
 	    gputop_start_worker(&resolver->thread, "gputop-unwind", work, resolver) == 0)
 		return resolver;

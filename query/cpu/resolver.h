@@ -10,8 +10,8 @@
 /* With more than this waiting, new events other than those of threads and mappings are lost. */
 #define GPUTOP_RESOLVER_MAX_BYTES (256U << 20)
 
-/* Returns NULL on failure. */
-struct gputop_resolver *gputop_resolver_new(void);
+/* Returns NULL on failure. A `frugal` one keeps no copies of the files that it reads. */
+struct gputop_resolver *gputop_resolver_new(bool frugal);
 
 /* Takes all of `events`, in any order. Any thread may call it. */
 void gputop_resolver_submit(struct gputop_resolver *resolver, struct gputop_cpu_events *events);

@@ -1,5 +1,6 @@
 #include "query/cpu/symbols.h"
 
+#include "util/clock.h"
 #include "util/memory.h"
 
 #include <dlfcn.h>
@@ -15,9 +16,13 @@ compare_sites(const void *left, const void *right)
 	int order = (a->line > b->line) - (a->line < b->line);
 
 	if (!order)
+		order = (a->address > b->address) - (a->address < b->address);
+	if (!order)
 		order = strcmp(a->function, b->function);
 	if (!order)
 		order = strcmp(a->module, b->module);
+	if (!order)
+		order = strcmp(a->build_id ? a->build_id : "", b->build_id ? b->build_id : "");
 	return order ? order : strcmp(a->file ? a->file : "", b->file ? b->file : "");
 }
 
@@ -25,29 +30,23 @@ struct gputop_cpu_site *
 gputop_sites_add(struct gputop_sites *sites, struct gputop_cpu_site site)
 {
 	struct gputop_cpu_site **known = tfind(&site, &sites->tree, compare_sites);
+	const char **texts[] = { &site.function, &site.module, &site.file, &site.build_id };
 
 	if (known)
 		return *known;
-
-	const char *texts[] = { site.function, site.module, site.file ? site.file : "" };
-	struct gputop_cpu_site *copy =
-		malloc(sizeof(*copy) + strlen(texts[0]) + strlen(texts[1]) + strlen(texts[2]) + 3);
-	if (!copy)
-		return NULL;
-
-	char *next = (char *)(copy + 1);
-	for (size_t i = 0; i < 3; i++) {
-		char *begin = next;
-
-		next = stpcpy(next, texts[i]) + 1;
-		texts[i] = begin;
+	for (size_t i = 0; i < GPUTOP_COUNT(texts); i++) {
+		if (*texts[i])
+			*texts[i] = gputop_index_key(
+				&sites->texts,
+				gputop_index_add(&sites->texts, *texts[i], strlen(*texts[i])));
 	}
-	*copy = (struct gputop_cpu_site){ texts[0], texts[1], site.file ? texts[2] : NULL,
-					  site.line };
-	if (tsearch(copy, &sites->tree, compare_sites))
-		return copy;
-	free(copy);
-	return NULL;
+
+	struct gputop_cpu_site *copy = gputop_alloc(1, sizeof(*copy));
+	*copy = site;
+	copy->owner = gputop_code_owner(site.module);
+	copy->memo = 0;
+	tsearch(copy, &sites->tree, compare_sites);
+	return copy;
 }
 
 void
@@ -55,6 +54,7 @@ gputop_sites_free(struct gputop_sites *sites)
 {
 	tdestroy(sites->tree, free);
 	sites->tree = NULL;
+	gputop_index_free(&sites->texts);
 }
 
 void
@@ -149,10 +149,8 @@ gputop_symbol_site(struct gputop_symbol *symbol, const char *module, struct gput
 
 	/* An ELF symbol can end in @VERSION. A JIT's names are free text. */
 	const char *plain = without_hook_prefix(symbol->name);
-	char *name = strndup(plain, strcspn(plain, *module == '/' ? "@" : ""));
-	if (!name)
-		return NULL;
-	name = demangle(name);
+	char *name = demangle(
+		gputop_format("%.*s", (int)strcspn(plain, *module == '/' ? "@" : ""), plain));
 	symbol->site = gputop_sites_add(sites, (struct gputop_cpu_site){ name, module });
 	free(name);
 	return symbol->site;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "protocol/cpu_events.h"
+#include "util/index.h"
 
 /* The set of all sites. A zeroed struct is empty. */
 struct gputop_sites {
 	void *tree;
+	struct gputop_index texts;
 };
 
 /* Finds the site that equals `site`, or adds a copy. */

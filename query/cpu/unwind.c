@@ -1,8 +1,12 @@
 #include "query/cpu/unwind.h"
 
+#include "query/cpu/instructions.h"
+#include "util/memory.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define ANY_THREAD 1
@@ -15,10 +19,14 @@ struct gputop_unwinder {
 	/* The sample in hand. */
 	struct gputop_process *process;
 	const struct gputop_cpu_snapshot *snapshot;
+	uint64_t frame_pointer;
 	struct gputop_cpu_site *sites[GPUTOP_CPU_MAX_FRAMES + 1];
 	size_t count;
 	unsigned steps;
-	bool ran_off; /* the last step needed more of the stack than was copied */
+	uint64_t address;  /* in the last function that was reached */
+	size_t read_bytes; /* of the stack, up to the highest word that was asked for */
+	bool ran_off;      /* the last step needed more of the stack than was copied */
+	bool needs_frame_pointer, met_unknown_code;
 };
 
 static pid_t
@@ -39,18 +47,21 @@ read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *data)
 	uint64_t offset = address - snapshot->registers[GPUTOP_CPU_SP];
 
 	(void)dwfl;
+	if (address < 2 * GPUTOP_CPU_UNKNOWN_FP && unwinder->frame_pointer == GPUTOP_CPU_UNKNOWN_FP)
+		unwinder->needs_frame_pointer = true;
 	if (-offset - 1 < RED_ZONE_BYTES) {
 		/*
 		 * In an epilogue, the tables still point at the slots of popped registers. Those
 		 * have their values back, and of them only the frame pointer matters here.
 		 */
-		*word = snapshot->registers[GPUTOP_CPU_FP];
+		*word = unwinder->frame_pointer;
 		return true;
 	}
 	if (offset >= snapshot->stack_bytes || snapshot->stack_bytes - offset < sizeof(*word)) {
 		unwinder->ran_off = true;
 		return false;
 	}
+	unwinder->read_bytes = MAX(unwinder->read_bytes, offset + sizeof(*word));
 	memcpy(word, snapshot->stack + offset, sizeof(*word));
 	*word = gputop_process_share(unwinder->process, *word);
 	return true;
@@ -65,6 +76,7 @@ set_registers(Dwfl_Thread *thread, void *data)
 	for (size_t i = 0; i < GPUTOP_CPU_REGISTERS; i++)
 		registers[i] =
 			gputop_process_share(unwinder->process, unwinder->snapshot->registers[i]);
+	registers[GPUTOP_CPU_FP] = unwinder->frame_pointer;
 	dwfl_thread_state_register_pc(thread, registers[GPUTOP_CPU_PC]);
 #ifdef __aarch64__
 	return dwfl_thread_state_registers(thread, 0, GPUTOP_CPU_PC, registers);
@@ -81,11 +93,7 @@ gputop_unwinder_new(struct gputop_modules *modules)
 		.memory_read = read_word,
 		.set_initial_registers = set_registers,
 	};
-	struct gputop_unwinder *unwinder = calloc(1, sizeof(*unwinder));
-
-	if (!unwinder)
-		return NULL;
-
+	struct gputop_unwinder *unwinder = gputop_alloc(1, sizeof(*unwinder));
 	int fd = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
 	if (fd >= 0) {
 		unwinder->own_file = elf_begin(fd, ELF_C_READ_MMAP, NULL);
@@ -111,8 +119,9 @@ gputop_unwinder_free(struct gputop_unwinder *unwinder)
 static void
 push(struct gputop_unwinder *unwinder, struct gputop_cpu_site *site)
 {
-	if (site && !(unwinder->count && *site->function == '[' &&
-		      unwinder->sites[unwinder->count - 1] == site))
+	if (unwinder->count < GPUTOP_CPU_MAX_FRAMES &&
+	    !(unwinder->count && *site->function == '[' &&
+	      unwinder->sites[unwinder->count - 1]->function == site->function))
 		unwinder->sites[unwinder->count++] = site;
 }
 
@@ -121,6 +130,21 @@ push_stand_in(struct gputop_unwinder *unwinder, const char *function, const char
 {
 	push(unwinder, gputop_sites_add(&unwinder->modules->sites,
 					(struct gputop_cpu_site){ function, module }));
+}
+
+/* Gives a call into the driver a frame with its name, unless it has left one. */
+static void
+push_called_api(struct gputop_unwinder *unwinder, uint64_t return_address)
+{
+	const struct gputop_cpu_site *callee = unwinder->sites[unwinder->count - 1];
+
+	if (!gputop_code_is_graphics(callee->owner) ||
+	    gputop_code_is_api_function(callee->function))
+		return;
+
+	const char *name = gputop_modules_called_api(unwinder->modules, return_address);
+	if (name)
+		push_stand_in(unwinder, name, callee->module);
 }
 
 static int
@@ -134,52 +158,110 @@ take_frame(Dwfl_Frame *frame, void *data)
 	unwinder->ran_off = false;
 	if (!dwfl_frame_pc(frame, &address, &is_exact))
 		return DWARF_CB_ABORT;
+	/* A return address can be the first byte after the calling function. */
+	unwinder->address = address - !is_exact;
 	if (!unwinder->steps++)
 		return DWARF_CB_OK; /* the leaf, which has been added */
 
-	/* A return address can be the first byte after the calling function. */
 	struct gputop_cpu_site *site =
-		gputop_process_site(unwinder->process, address - !is_exact, false);
+		gputop_process_site(unwinder->process, unwinder->address, false);
+	if (!site) {
+		unwinder->met_unknown_code = true;
+		return DWARF_CB_ABORT;
+	}
+	if (site->owner == GPUTOP_CODE_PROGRAM && !is_exact)
+		push_called_api(unwinder, address);
 	push(unwinder, site);
-	return site && unwinder->steps < GPUTOP_CPU_MAX_FRAMES - 1 ? DWARF_CB_OK : DWARF_CB_ABORT;
+	return MAX(unwinder->steps, unwinder->count) < GPUTOP_CPU_MAX_FRAMES - 2 ? DWARF_CB_OK
+										 : DWARF_CB_ABORT;
+}
+
+/* Returns false if the callers stop short of the first. */
+static bool
+push_callers(struct gputop_unwinder *unwinder, uint64_t frame_pointer)
+{
+	unwinder->frame_pointer = frame_pointer;
+	unwinder->steps = 0;
+	unwinder->read_bytes = 0;
+	unwinder->needs_frame_pointer = false;
+	return unwinder->snapshot->stack_bytes &&
+	       dwfl_getthread_frames(unwinder->modules->dwfl, ANY_THREAD, take_frame, unwinder) ==
+		       0 &&
+	       !unwinder->ran_off;
+}
+
+/*
+ * The kernel does not tell a blocked thread's frame pointer. It points just under the return
+ * address of the function that was last reached: the first one above that function's variables,
+ * among which stale ones lie. Returns 0 if there is none.
+ */
+static uint64_t
+find_frame_pointer(struct gputop_unwinder *unwinder)
+{
+	const struct gputop_cpu_snapshot *snapshot = unwinder->snapshot;
+	const struct gputop_module *module =
+		gputop_modules_find(unwinder->modules, unwinder->address);
+	uint64_t start = module ? gputop_module_function_start(module, unwinder->address) : 0;
+	uint64_t offset =
+		unwinder->read_bytes + (start ? gputop_least_frame_bytes(module, start) : 0);
+	uint64_t address;
+
+	for (; offset + 2 * sizeof(address) <= snapshot->stack_bytes; offset += sizeof(address)) {
+		/* System V ABI for x86-64, section 3.2.2: a call is made with the stack aligned. */
+		if ((snapshot->registers[GPUTOP_CPU_SP] + offset) % 16)
+			continue;
+		memcpy(&address, snapshot->stack + offset + sizeof(address), sizeof(address));
+		address = gputop_process_share(unwinder->process, address);
+		module = gputop_modules_find(unwinder->modules, address);
+		if (module ? gputop_follows_call(module, address)
+			   : gputop_process_site(unwinder->process, address, false) != NULL)
+			return snapshot->registers[GPUTOP_CPU_SP] + offset;
+	}
+	return 0;
 }
 
 static void
-push_user_frames(struct gputop_unwinder *unwinder)
+push_user_frames(struct gputop_unwinder *unwinder, bool with_line)
 {
-	struct gputop_process *process = unwinder->process;
-	uint64_t leaf = gputop_process_share(process, unwinder->snapshot->registers[GPUTOP_CPU_PC]);
-	struct gputop_cpu_site *site = gputop_process_site(process, leaf, !unwinder->count);
+	const uint64_t *registers = unwinder->snapshot->registers;
+	uint64_t leaf = gputop_process_share(unwinder->process, registers[GPUTOP_CPU_PC]);
+	struct gputop_cpu_site *site = gputop_process_site(unwinder->process, leaf, with_line);
 
+	unwinder->met_unknown_code = !site;
 	if (site)
 		push(unwinder, site);
 	else
 		push_stand_in(unwinder, GPUTOP_CPU_UNKNOWN, GPUTOP_CPU_UNKNOWN);
 
-	unwinder->steps = 0;
-	if (!unwinder->snapshot->stack_bytes ||
-	    dwfl_getthread_frames(unwinder->modules->dwfl, ANY_THREAD, take_frame, unwinder) != 0 ||
-	    unwinder->ran_off)
+	size_t leaf_count = unwinder->count;
+	bool is_whole = push_callers(unwinder, registers[GPUTOP_CPU_FP]);
+	uint64_t found =
+		!is_whole && unwinder->needs_frame_pointer ? find_frame_pointer(unwinder) : 0;
+	if (found) {
+		unwinder->count = leaf_count;
+		is_whole = push_callers(unwinder, found);
+	}
+	if (!is_whole)
 		push_stand_in(unwinder, GPUTOP_CPU_TRUNCATED, GPUTOP_CPU_UNKNOWN);
 }
 
 struct gputop_cpu_trace *
 gputop_unwind(struct gputop_unwinder *unwinder, struct gputop_process *process,
-	      const struct gputop_cpu_snapshot *snapshot, bool in_kernel)
+	      struct gputop_unwinding *unwinding)
 {
 	unwinder->process = process;
-	unwinder->snapshot = snapshot;
+	unwinder->snapshot = unwinding->snapshot;
 	unwinder->count = 0;
-	if (in_kernel || !snapshot)
+	unwinder->met_unknown_code = false;
+	if (unwinding->in_kernel || !unwinding->snapshot)
 		push_stand_in(unwinder, GPUTOP_CPU_KERNEL, GPUTOP_CPU_KERNEL);
-	if (snapshot)
-		push_user_frames(unwinder);
+	if (unwinding->snapshot)
+		push_user_frames(unwinder, unwinding->with_line && !unwinding->in_kernel);
+	unwinding->met_unknown_code = unwinder->met_unknown_code;
 
 	size_t size = unwinder->count * sizeof(*unwinder->sites);
-	struct gputop_cpu_trace *trace = size ? malloc(sizeof(*trace) + size) : NULL;
-	if (trace) {
-		trace->count = unwinder->count;
-		memcpy(trace->sites, unwinder->sites, size);
-	}
+	struct gputop_cpu_trace *trace = gputop_alloc(1, sizeof(*trace) + size);
+	trace->count = unwinder->count;
+	memcpy(trace->sites, unwinder->sites, size);
 	return trace;
 }

@@ -9,10 +9,14 @@ struct gputop_unwinder *gputop_unwinder_new(struct gputop_modules *modules);
 /* Call it after freeing the modules. */
 void gputop_unwinder_free(struct gputop_unwinder *unwinder);
 
-/*
- * Returns a trace of at least one site, to be freed; NULL if memory has run out. The snapshot is
- * NULL for a thread with no user state.
- */
+struct gputop_unwinding {
+	const struct gputop_cpu_snapshot *snapshot; /* NULL for a thread with no user state */
+	bool in_kernel;
+	bool with_line;        /* for the leaf */
+	bool met_unknown_code; /* set if the stack ended at an address in no known mapping */
+};
+
+/* Returns a trace of at least one site, to be freed. */
 struct gputop_cpu_trace *gputop_unwind(struct gputop_unwinder *unwinder,
 				       struct gputop_process *process,
-				       const struct gputop_cpu_snapshot *snapshot, bool in_kernel);
+				       struct gputop_unwinding *unwinding);

@@ -73,7 +73,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static struct gputop_cpu_reader reader;
 	struct gputop_session *session = gputop_session_new(&gputop_retain_all);
 	struct gputop_cpu_assembler *assembler = gputop_cpu_assembler_new(session->cpu);
-	struct gputop_resolver *resolver = gputop_resolver_new();
+	struct gputop_resolver *resolver = gputop_resolver_new(false);
 	struct gputop_cpu_events events = { 0 };
 
 	/* No process has this id. */

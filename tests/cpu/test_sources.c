@@ -156,7 +156,7 @@ TEST(the_resolver_orders_events_and_sheds_samples_when_it_is_full)
 {
 	static const uint64_t registers[GPUTOP_CPU_REGISTERS], stack[1 << 17];
 	const size_t fitting = GPUTOP_RESOLVER_MAX_BYTES / sizeof(stack);
-	struct gputop_resolver *resolver = gputop_resolver_new();
+	struct gputop_resolver *resolver = gputop_resolver_new(false);
 	struct gputop_cpu_events events = { 0 };
 
 	for (size_t i = 0; i < fitting + 5; i++) {

@@ -47,10 +47,11 @@ def test_a_static_program_needs_perf_events(program, method):
         assert "No timer started" in gputop("report", "run.gputop").stdout
 
 
-def test_code_without_symbols_is_one_row_for_its_module(profile, program):
-    result = profile(program("shares.c", "-s"), 400)
+def test_code_without_symbols_is_split_by_its_unwind_table(profile, program, stripped):
+    start = re.search(r"^0*(\w+) . sixty$", run("nm", program("shares.c")).stdout, re.M)[1]
+    result = profile(stripped, 400)
 
-    assert result["hotspots"][0]["function"] == "[shares]"
+    assert result["hotspots"][0]["function"] == f"stripped+0x{start}"
     assert result["hotspots"][0]["line"] is None
     assert "unnamed" in findings(result)
 
