@@ -1,14 +1,14 @@
 # shellcheck shell=bash
-# Bash completion. The options come from --help, so they are always this version's.
+# Bash completion. The commands and options come from --help, so they are always this version's.
 
 _gputop_offer() {
     mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen "$@" -- "${COMP_WORDS[COMP_CWORD]}")
 }
 
 _gputop() {
-    local commands='record view report export compare attach env doctor'
-    local command='' first=1 help i
+    local commands command='' first=1 help i
     COMPREPLY=()
+    commands=$("$1" --help 2>/dev/null | sed -nE '/^Commands/,/^$/s/^  ([a-z]+) .*/\1/p' | xargs)
 
     if ((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]]; then
         command=${COMP_WORDS[1]}

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 
 char *
 gputop_installed_path(const char *folder, const char *name)
@@ -25,4 +26,28 @@ gputop_installed_path(const char *folder, const char *name)
 	free(joined);
 	free(resolved);
 	return path;
+}
+
+char *
+gputop_cache_path(const char *name)
+{
+	const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+
+	if (cache && cache[0] == '/')
+		return gputop_format("%s/gputop/%s", cache, name);
+	return gputop_format("%s/.cache/gputop/%s", home ? home : "", name);
+}
+
+void
+gputop_make_folders(const char *folder)
+{
+	char *path = gputop_strdup(folder);
+
+	for (char *slash = path; *path && (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, 0700);
+		*slash = '/';
+	}
+	mkdir(path, 0700);
+	free(path);
 }

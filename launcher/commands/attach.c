@@ -9,6 +9,7 @@
 #include "launcher/device/device.h"
 #include "launcher/files/files.h"
 #include "launcher/live/feeds.h"
+#include "launcher/live/listener.h"
 #include "launcher/live/outcome.h"
 #include "launcher/program/process.h"
 #include "launcher/remote/remote.h"
@@ -136,7 +137,9 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 	const struct gputop_service *const services[] = {
 		&attach_service,
 		&gputop_run_options_service,
+		&gputop_listener_service,
 		&gputop_feeds_service,
+		&gputop_mark_service,
 		&gputop_device_service,
 		&gputop_cpu_service,
 		gputop_common.output ? &gputop_recorder_service : &gputop_no_service,

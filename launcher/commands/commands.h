@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launcher/command.h"
+#include "launcher/live/live.h"
 
 /* What gputop does when no command is named. */
 extern const struct gputop_command gputop_watch_command;
@@ -9,3 +10,7 @@ extern const struct gputop_command gputop_record_command;
 extern const struct gputop_command gputop_attach_command;
 extern const struct gputop_command gputop_env_command;
 extern const struct gputop_command gputop_doctor_command;
+extern const struct gputop_command gputop_mark_command;
+
+/* The side of `gputop mark` that is in a run. */
+extern const struct gputop_service gputop_mark_service;

@@ -35,6 +35,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		&gputop_interception_service,
 		&gputop_listener_service,
 		&gputop_feeds_service,
+		&gputop_mark_service,
 		&gputop_device_service,
 		&gputop_cpu_service,
 		gputop_common.output ? &gputop_recorder_service : &gputop_no_service,

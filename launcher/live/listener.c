@@ -2,6 +2,7 @@
 
 #include "launcher/live/endpoint.h"
 #include "launcher/live/feeds.h"
+#include "launcher/live/request.h"
 #include "launcher/program/user.h"
 #include "launcher/remote/remote.h"
 #include "protocol/variables.h"
@@ -45,7 +46,8 @@ serve(struct gputop_live *live, struct connection *connection, bool is_last_try)
 	close(connection->fd);
 	connection->is_open = false;
 	if (fd >= 0) {
-		gputop_feeds_add(live, fd, connection->pid);
+		if (!gputop_request_serve(live, fd))
+			gputop_feeds_add(live, fd, connection->pid);
 		close(fd);
 	}
 }
@@ -103,7 +105,8 @@ open_endpoint(struct listener *listener, struct gputop_live *live, struct gputop
 {
 	const char *chosen = getenv(GPUTOP_ENV_SOCKET);
 
-	if (live->program && !(chosen && *chosen))
+	/* An attached run listens only for requests. */
+	if (live->pid || (live->program && !(chosen && *chosen)))
 		return gputop_endpoint_open_private(&listener->endpoint, error);
 
 	int result = gputop_endpoint_open_shared(&listener->endpoint, error);
@@ -127,7 +130,7 @@ open_listener(void *state, struct gputop_live *live, struct gputop_error *error)
 
 	listener->live = live;
 	if (listener->endpoint.fd < 0)
-		return result;
+		return live->pid ? 0 : result;
 	live->socket = listener->endpoint.path;
 	if (listener->endpoint.is_private)
 		live->private_socket = listener->endpoint.path;

@@ -71,6 +71,21 @@ gputop_live_service_state(const struct gputop_live *live, const struct gputop_se
 	return NULL;
 }
 
+int
+gputop_live_request(struct gputop_live *live, const struct gputop_request *request,
+		    struct gputop_error *reply)
+{
+	const struct gputop_live_state *state = live->state;
+	int result = 0;
+
+	for (size_t i = 0; i < state->count && result == 0; i++) {
+		if (state->services[i]->request)
+			result =
+				state->services[i]->request(state->states[i], live, request, reply);
+	}
+	return result;
+}
+
 static void
 reap_program(struct gputop_live *live)
 {

@@ -14,6 +14,7 @@
 #include <uv.h>
 
 struct gputop_live;
+struct gputop_request;
 
 /* Every entry is optional. Services are called in the order listed, and closed in reverse. */
 struct gputop_service {
@@ -29,6 +30,10 @@ struct gputop_service {
 	int (*begin)(void *state, struct gputop_live *live, struct gputop_error *error);
 	/* Ten times a second, after each commit. */
 	void (*tick)(void *state, struct gputop_live *live);
+	/* Returns 0 for a request that is not its own, else 1 or a failure, with a `reply` to
+	 * print. */
+	int (*request)(void *state, struct gputop_live *live, const struct gputop_request *request,
+		       struct gputop_error *reply);
 	/* The run is over: add what is left to the session. The last commit follows. */
 	void (*finish)(void *state, struct gputop_live *live);
 	/*
@@ -96,6 +101,10 @@ int gputop_live_run(struct gputop_live *live, const struct gputop_service *const
 /* Returns the state of one of the run's services, for its decoder or for another service. */
 void *gputop_live_service_state(const struct gputop_live *live,
 				const struct gputop_service *service);
+
+/* Offers a request to the services, and returns as the one that takes it does; else 0. */
+int gputop_live_request(struct gputop_live *live, const struct gputop_request *request,
+			struct gputop_error *reply);
 
 /* Ends the run with status 0, and with it a launched program. `why` goes into the capture. */
 void gputop_live_stop(struct gputop_live *live, const char *why);

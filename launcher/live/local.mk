@@ -4,6 +4,8 @@ gputop_SOURCES += \
 	launcher/live/feeds.c \
 	launcher/live/feeds.h \
 	launcher/live/frame_feed.c \
+	launcher/live/kept_run.c \
+	launcher/live/kept_run.h \
 	launcher/live/listener.c \
 	launcher/live/listener.h \
 	launcher/live/live.c \
@@ -16,5 +18,7 @@ gputop_SOURCES += \
 	launcher/live/platform.h \
 	launcher/live/process_load.c \
 	launcher/live/process_load.h \
+	launcher/live/request.c \
+	launcher/live/request.h \
 	launcher/live/signals.c \
 	launcher/live/signals.h

@@ -2,6 +2,7 @@
 
 #include "capture/json.h"
 #include "launcher/doctor/diagnosis.h"
+#include "launcher/live/kept_run.h"
 #include "model/cpu/cpu.h"
 #include "model/format.h"
 #include "model/summary.h"
@@ -55,6 +56,23 @@ warn_of_long_warmup(const struct gputop_session *session)
 			   gputop_format_ns(session->end_ns - session->start_ns).text);
 }
 
+/* On a screen the answer must not scroll away, so the rest is left to `gputop report`. */
+static void
+report_briefly(const struct gputop_live *live, const struct gputop_summary *summary)
+{
+	const struct gputop_session *session = live->session;
+	const struct gputop_stream *stream = NULL;
+	char *kept = gputop_common.output ? NULL : gputop_kept_run_write(session);
+
+	gputop_report_brief(summary, kept ? kept : gputop_common.output, stdout);
+	while ((stream = gputop_session_next_stream(session, stream)) && !stream->forgotten)
+		continue;
+	if (kept && stream)
+		printf("That file holds only the end of this long run; -o FILE keeps all of "
+		       "one.\n");
+	free(kept);
+}
+
 void
 gputop_outcome_report(const struct gputop_live *live)
 {
@@ -66,6 +84,8 @@ gputop_outcome_report(const struct gputop_live *live)
 	struct gputop_summary *summary = gputop_summarize_run(live->session);
 	if (gputop_common.json)
 		gputop_json_print(gputop_json_report(summary), stdout);
+	else if (isatty(STDOUT_FILENO) && live->session->context_count)
+		report_briefly(live, summary);
 	else
 		gputop_report_print(summary, stdout);
 	gputop_summary_free(summary);

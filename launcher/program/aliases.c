@@ -1,5 +1,6 @@
 #include "launcher/program/aliases.h"
 
+#include "launcher/paths.h"
 #include "util/hash.h"
 #include "util/memory.h"
 
@@ -7,9 +8,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Returns the path that the library's alias needs, or NULL if the installed one will do. */
@@ -35,30 +36,16 @@ find_target(const struct gputop_library *library, const char *override)
 static char *
 name_folder(char *const targets[GPUTOP_LIBRARY_COUNT])
 {
-	const char *cache = getenv("XDG_CACHE_HOME");
-	const char *home = getenv("HOME");
 	uint64_t hash = GPUTOP_HASH_START;
+	char name[32];
 
 	for (int i = 0; i < GPUTOP_LIBRARY_COUNT; i++) {
 		const char *text = targets[i] ? targets[i] : "";
 
 		hash = gputop_hash(hash, text, strlen(text) + 1);
 	}
-	if (cache && cache[0] == '/')
-		return gputop_format("%s/gputop/aliases-%016" PRIx64, cache, hash);
-	return gputop_format("%s/.cache/gputop/aliases-%016" PRIx64, home ? home : "", hash);
-}
-
-/* Failures show when the links are made. */
-static void
-make_folders(char *path)
-{
-	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		mkdir(path, 0700);
-		*slash = '/';
-	}
-	mkdir(path, 0700);
+	snprintf(name, sizeof(name), "aliases-%016" PRIx64, hash);
+	return gputop_cache_path(name);
 }
 
 static int
@@ -66,7 +53,7 @@ make_links(char *folder, char *const targets[GPUTOP_LIBRARY_COUNT], struct gputo
 {
 	int result = 0;
 
-	make_folders(folder);
+	gputop_make_folders(folder);
 	for (int i = 0; i < GPUTOP_LIBRARY_COUNT && result == 0; i++) {
 		char *link = gputop_format("%s/%s", folder, gputop_libraries[i].alias);
 

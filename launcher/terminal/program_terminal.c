@@ -1,5 +1,7 @@
 #include "launcher/terminal/program_terminal.h"
 
+#include "model/marks/marks.h"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -14,6 +16,24 @@
 /* At the end: more than the kernel holds, though a child of the program may go on writing. */
 #define MAX_LAST_READS 64
 
+static void
+append(struct gputop_pending_output *pending, const char *bytes, size_t size)
+{
+	size_t half = sizeof(pending->bytes) / 2;
+
+	if (pending->size + size > sizeof(pending->bytes)) {
+		pending->size -= half;
+		memcpy(pending->bytes, pending->bytes + half, pending->size);
+		pending->piece_count = 0;
+		pending->follows_gap = true;
+	}
+	memcpy(pending->bytes + pending->size, bytes, size);
+	pending->size += size;
+	pending->piece_count += pending->piece_count < GPUTOP_COUNT(pending->pieces);
+	pending->pieces[pending->piece_count - 1].end = pending->size;
+	pending->pieces[pending->piece_count - 1].time_ns = gputop_now_ns();
+}
+
 /* Returns 0 if there is nothing just now, and a negative errno once nobody can write. */
 static ssize_t
 read_some(struct gputop_program_terminal *terminal)
@@ -24,14 +44,7 @@ read_some(struct gputop_program_terminal *terminal)
 	if (size <= 0)
 		return size < 0 && errno == EAGAIN ? 0 : -EIO;
 	pthread_mutex_lock(&terminal->lock);
-	if (terminal->pending_bytes + (size_t)size > sizeof(terminal->pending)) {
-		terminal->pending_bytes -= sizeof(terminal->pending) / 2;
-		memcpy(terminal->pending, terminal->pending + sizeof(terminal->pending) / 2,
-		       terminal->pending_bytes);
-		terminal->skipped = true;
-	}
-	memcpy(terminal->pending + terminal->pending_bytes, bytes, (size_t)size);
-	terminal->pending_bytes += (size_t)size;
+	append(&terminal->buffers[terminal->filling], bytes, (size_t)size);
 	pthread_mutex_unlock(&terminal->lock);
 	return size;
 }
@@ -117,30 +130,45 @@ gputop_program_terminal_start(struct gputop_program_terminal *terminal, struct g
 	return 0;
 }
 
+/* Adds the lines that end in `bytes`, or for NULL the unfinished one, and marks them. */
+static void
+add_lines(struct gputop_program_terminal *terminal, struct gputop_session *session,
+	  const char *bytes, size_t size)
+{
+	size_t first = session->output.count;
+
+	if (bytes)
+		gputop_lines_feed(&terminal->reader, session, bytes, size);
+	else
+		gputop_lines_flush(&terminal->reader, session);
+	for (size_t i = first; i < session->output.count; i++)
+		gputop_marks_add(session->marks, GPUTOP_MARK_OUTPUT, terminal->heard_ns,
+				 *(char **)gputop_series_at(&session->output, i), SIZE_MAX);
+}
+
 void
 gputop_program_terminal_collect(struct gputop_program_terminal *terminal,
 				struct gputop_session *session)
 {
 	static const char gap[] = "\n[gputop skipped some output here, as it came too fast]\n";
-	size_t size;
-	bool had_gap;
+	struct gputop_pending_output *taken = &terminal->buffers[terminal->filling];
 
 	if (!terminal->is_open)
 		return;
 	pthread_mutex_lock(&terminal->lock);
-	size = terminal->pending_bytes;
-	had_gap = terminal->skipped;
-	memcpy(terminal->taken, terminal->pending, size);
-	terminal->pending_bytes = 0;
-	terminal->skipped = false;
+	terminal->filling ^= 1;
 	pthread_mutex_unlock(&terminal->lock);
-	if (had_gap)
-		gputop_lines_feed(&terminal->reader, session, gap, strlen(gap));
-	gputop_lines_feed(&terminal->reader, session, terminal->taken, size);
-	if (size > 0)
-		terminal->heard_ns = gputop_now_ns();
-	else if (gputop_now_ns() - terminal->heard_ns > PROMPT_NS)
-		gputop_lines_flush(&terminal->reader, session);
+
+	for (size_t i = 0, start = 0; i < taken->piece_count; start = taken->pieces[i++].end) {
+		terminal->heard_ns = taken->pieces[i].time_ns;
+		if (i == 0 && taken->follows_gap)
+			add_lines(terminal, session, gap, strlen(gap));
+		add_lines(terminal, session, taken->bytes + start, taken->pieces[i].end - start);
+	}
+	taken->size = taken->piece_count = 0;
+	taken->follows_gap = false;
+	if (gputop_now_ns() - terminal->heard_ns > PROMPT_NS)
+		add_lines(terminal, session, NULL, 0);
 }
 
 void
@@ -155,7 +183,7 @@ gputop_program_terminal_close(struct gputop_program_terminal *terminal, struct g
 		for (int reads = 0; reads < MAX_LAST_READS && read_some(terminal) > 0;)
 			reads++;
 		gputop_program_terminal_collect(terminal, live->session);
-		gputop_lines_flush(&terminal->reader, live->session);
+		add_lines(terminal, live->session, NULL, 0);
 	}
 	if (terminal->master >= 0)
 		close(terminal->master);

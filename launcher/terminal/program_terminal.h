@@ -12,6 +12,18 @@
 /* If more than this comes between two collections, the older half goes. */
 #define GPUTOP_PENDING_OUTPUT_BYTES (256U << 10)
 
+/* A stretch of output, and when each piece of it came. The last piece takes any overflow. */
+struct gputop_pending_output {
+	char bytes[GPUTOP_PENDING_OUTPUT_BYTES];
+	size_t size;
+	struct {
+		size_t end;
+		int64_t time_ns;
+	} pieces[256];
+	size_t piece_count;
+	bool follows_gap;
+};
+
 /* A zeroed struct is closed. */
 struct gputop_program_terminal {
 	bool is_open, started;
@@ -19,13 +31,11 @@ struct gputop_program_terminal {
 	int stop_event;
 	pthread_t thread;
 	struct gputop_line_reader reader;
-	char taken[GPUTOP_PENDING_OUTPUT_BYTES];
 	int64_t heard_ns;
 
-	pthread_mutex_t lock; /* over the rest */
-	char pending[GPUTOP_PENDING_OUTPUT_BYTES];
-	size_t pending_bytes;
-	bool skipped;
+	pthread_mutex_t lock; /* over `filling`, and the buffer that it names */
+	struct gputop_pending_output buffers[2];
+	unsigned filling;
 };
 
 /* Sets those of the program's streams that would have been our terminal. */

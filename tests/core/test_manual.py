@@ -12,7 +12,11 @@ from harness.paths import BINDIR, SOURCE
 from harness.run import background, gputop, run
 
 SHARE = BINDIR.parent / "share"
-COMMANDS = ["record", "view", "report", "export", "compare", "attach", "env", "doctor"]
+
+
+def commands():
+    listed = gputop("--help").stdout.partition("\nCommands")[2].partition("\n\n")[0]
+    return re.findall(r"^  (\w+) ", listed, re.MULTILINE)
 
 
 def options_in(help_text):
@@ -28,7 +32,7 @@ def man_page(name):
 
 
 def test_the_man_pages_have_every_option_and_variable():
-    text = gputop("--help").stdout + "".join(gputop(name, "--help").stdout for name in COMMANDS)
+    text = gputop("--help").stdout + "".join(gputop(name, "--help").stdout for name in commands())
     assert options_in(text) | set(re.findall(r"GPUTOP_\w+", text)) == man_page("gputop")
     assert options_in(run(BINDIR / "gputop-demo", "--help").stdout) <= man_page("gputop-demo")
 
