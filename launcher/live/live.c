@@ -5,6 +5,7 @@
 #include "launcher/live/platform.h"
 #include "launcher/live/signals.h"
 #include "launcher/program/child.h"
+#include "launcher/program/container.h"
 #include "launcher/program/user.h"
 #include "protocol/variables.h"
 #include "util/memory.h"
@@ -217,9 +218,13 @@ launch(struct gputop_live *live, struct gputop_error *error)
 		gputop_environment_set(&environment, GPUTOP_ENV_SOCKET, live->socket);
 	gputop_user_environment(&environment);
 	gputop_tree_open(&state->offspring.tree);
+
+	struct gputop_words command =
+		gputop_container_prepare(&environment, live->program, live->socket);
 	if (result >= 0)
-		result = gputop_child_fork(&child, live->program, &environment,
+		result = gputop_child_fork(&child, command.items, &environment,
 					   live->program_streams, error);
+	gputop_container_free(&command);
 	gputop_environment_free(&environment);
 	if (result < 0)
 		return result;

@@ -3,6 +3,8 @@ gputop_SOURCES += \
 	launcher/program/aliases.h \
 	launcher/program/child.c \
 	launcher/program/child.h \
+	launcher/program/container.c \
+	launcher/program/container.h \
 	launcher/program/environment.c \
 	launcher/program/environment.h \
 	launcher/program/executable.c \

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -79,10 +80,9 @@ become_parent(void *data)
 }
 
 static void
-describe(struct launch *launch)
+describe(struct launch *launch, const char *port)
 {
 	static const char *const passed_on[] = { GPUTOP_ENV_SOCKET, "XDG_RUNTIME_DIR" };
-	const char *port = *gputop_settings()->port ? gputop_settings()->port : DEFAULT_PORT;
 	const char *arguments[] = { launch->program, "--remote", "--port", port,
 				    "--for-pid",     launch->pid };
 	size_t count = 0;
@@ -100,14 +100,14 @@ describe(struct launch *launch)
 }
 
 static int
-run(struct launch *launch)
+run(struct launch *launch, const char *port)
 {
 	sigset_t all, before;
 	int error = gputop_loader_program(launch->program);
 
 	if (error < 0)
 		return error;
-	describe(launch);
+	describe(launch, port);
 
 	/* With no exit signal, the program's own wait() calls cannot see this child either. */
 	sigfillset(&all);
@@ -125,16 +125,43 @@ run(struct launch *launch)
 	return -error;
 }
 
+/* The server has no standard error, so what would stop it has to be found out here. */
+static bool
+check_port(const char *text)
+{
+	unsigned long port = text[strspn(text, "0123456789")] ? 0 : strtoul(text, NULL, 10);
+	struct sockaddr_in address = { AF_INET, htons((uint16_t)port), { htonl(INADDR_LOOPBACK) } };
+
+	if (port == 0 || port > UINT16_MAX) {
+		gputop_log("cannot start the web server: " GPUTOP_ENV_PORT
+			   " must be a port from 1 to 65535");
+		return false;
+	}
+
+	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	bool is_free = fd >= 0 &&
+		       setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)) == 0 &&
+		       bind(fd, (struct sockaddr *)&address, sizeof(address)) == 0;
+	if (!is_free)
+		gputop_log("cannot start the web server on port %lu: %s. Choose another "
+			   "with " GPUTOP_ENV_PORT ".",
+			   port, strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return is_free;
+}
+
 void
 gputop_server_start_once(bool is_needed)
 {
 	static atomic_flag has_decided = ATOMIC_FLAG_INIT;
+	const char *port = *gputop_settings()->port ? gputop_settings()->port : DEFAULT_PORT;
 
-	if (atomic_flag_test_and_set(&has_decided) || !is_needed)
+	if (atomic_flag_test_and_set(&has_decided) || !is_needed || !check_port(port))
 		return;
 
 	struct launch *launch = calloc(1, sizeof(*launch));
-	int error = launch ? run(launch) : -ENOMEM;
+	int error = launch ? run(launch, port) : -ENOMEM;
 	if (error < 0)
 		gputop_log("cannot start the web server: %s. Run gputop --remote yourself.",
 			   strerror(-error));

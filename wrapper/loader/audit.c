@@ -8,8 +8,10 @@
 #include "wrapper/loader/object.h"
 #include "wrapper/loader/static_tls.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define PROBE_SONAME "libgputop-probe.so"
 #define MODULE_NAME "libgputop-audit.so"
@@ -50,7 +52,7 @@ ends_with(const char *start, const char *end, const char *suffix)
 
 /* The dynamic linker does not tell a module its own path, but LD_AUDIT has it. */
 static bool
-find_folder(void)
+find_named_folder(void)
 {
 	for (const char *entry = getenv("LD_AUDIT"), *end; entry; entry = *end ? end + 1 : NULL) {
 		end = strchrnul(entry, ':');
@@ -71,6 +73,37 @@ installed(char path[PATH_MAX], const char *name)
 {
 	return gputop_join_path(path, folder, strlen(folder), name) &&
 	       gputop_library_examine(path) != GPUTOP_LIBRARY_UNREADABLE;
+}
+
+/*
+ * pressure-vessel names a link to this module in a folder of its own (see --ld-audit in
+ * pressure-vessel-adverb(1)). Few files are mapped this early, and one of them is the true path.
+ */
+static bool
+find_mapped_folder(void)
+{
+	static char maps[16384];
+	int fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+	size_t size = 0;
+
+	for (ssize_t got; (got = read(fd, maps + size, sizeof(maps) - 1 - size)) > 0;)
+		size += (size_t)got;
+	close(fd);
+	for (const char *line = maps, *end; *(end = strchrnul(line, '\n')); line = end + 1) {
+		const char *path = strchrnul(line, '/');
+
+		if (ends_with(line, end, "/" MODULE_NAME))
+			return gputop_join_path(folder, path, end - path - strlen(MODULE_NAME), "");
+	}
+	return false;
+}
+
+static bool
+find_folder(void)
+{
+	char probe[PATH_MAX];
+
+	return (find_named_folder() && installed(probe, PROBE_SONAME)) || find_mapped_folder();
 }
 
 static bool

@@ -12,10 +12,10 @@ GPUTOP_FEATURE([egl], [EGL], [GL Intercept], [found=$have_intercept])
 AS_IF([test "$have_intercept:$have_glx:$have_egl" = yes:no:no],
     [AC_MSG_ERROR([with neither GLX nor EGL, give --disable-intercept too])])
 
-# Before glibc 2.34 these are libraries of their own.
-AC_CHECK_FUNC([dlvsym], [], [PROBE_LIBS="-ldl -pthread"])
-AC_SUBST([PROBE_LIBS])
-GPUTOP_VIEWER_USES([], [$PROBE_LIBS])
+# Before glibc 2.34 these are libraries of their own. A probe may run on one: see old_glibc.h.
+AC_SUBST([PROBE_LIBS], ['-Wl,--push-state,--no-as-needed -l:libdl.so.2 -l:libpthread.so.0 -Wl,--pop-state'])
+AC_CHECK_FUNC([dlvsym], [dl_libs=], [dl_libs="-ldl -pthread"])
+GPUTOP_VIEWER_USES([], [$dl_libs])
 
 # GPUTOP_LINKS_32(FLAGS, SOURCE): sets found=no unless SOURCE links as a 32-bit x86 library.
 AC_DEFUN([GPUTOP_LINKS_32], [
