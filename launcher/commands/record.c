@@ -13,9 +13,11 @@
 #include <errno.h>
 
 static const struct gputop_service *const services[] = {
-	&gputop_run_options_service, &gputop_interception_service, &gputop_listener_service,
-	&gputop_feeds_service,       &gputop_mark_service,         &gputop_device_service,
-	&gputop_cpu_service,         &gputop_recorder_service,     NULL,
+	&gputop_run_options_service, &gputop_interception_service,
+	&gputop_listener_service,    &gputop_feeds_service,
+	&gputop_mark_service,        &gputop_device_service,
+	&gputop_cpu_service,         &gputop_waits_service,
+	&gputop_recorder_service,    NULL,
 };
 
 static int

@@ -38,6 +38,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		&gputop_mark_service,
 		&gputop_device_service,
 		&gputop_cpu_service,
+		&gputop_waits_service,
 		gputop_common.output ? &gputop_recorder_service : &gputop_no_service,
 		&gputop_remote_service,
 		&starter_service,
