@@ -72,7 +72,7 @@ write_marks(struct gputop_writing *writing)
 
 			if (kind == GPUTOP_MARK_OUTPUT)
 				gputop_batch_add(writing->batch, &line_table, mark);
-			else if (mark->time_ns >= writing->session->start_ns &&
+			else if (mark->time_ns >= writing->from_ns &&
 				 state->written++ < MAX_STORED_MARKS)
 				gputop_batch_add(writing->batch, &mark_table, mark);
 		}

@@ -31,7 +31,7 @@ def hooked():
 
 
 @pytest.mark.parametrize("path, expected", [
-    (WRAPPERS / "libgputop-probe.so", {"gputop_probe_bind"}),
+    (WRAPPERS / "libgputop-probe.so", {"gputop_probe_bind", "gputop_gl_context_count"}),
     (WRAPPERS / "libgputop-audit.so",
      {"la_version", "la_objsearch", "la_activity", "la_objopen", "la_objclose"}),
 ], ids=["probe", "audit"])
@@ -44,7 +44,8 @@ def test_the_audit_module_loads_no_second_c_library():
 
 
 def test_the_preloaded_library_exports_hooks_and_little_else():
-    assert exports(PRELOAD) - hooked() == {"dlsym", "gputop_preloaded", "__asan_default_options"}
+    assert exports(PRELOAD) - hooked() == {"dlsym", "gputop_preloaded", "gputop_gl_context_count",
+                                           "__asan_default_options"}
     assert needs(PRELOAD) == set()
 
 
