@@ -1,35 +1,24 @@
 /* GL_ARB_pipeline_statistics_query: one query for each statistic. */
 #include "query/gl/backend.h"
 #include "util/clock.h"
+#include "wrapper/core/statistics.h"
 
+/* In the order of gputop_statistics. */
 static const struct statistic {
 	GLenum target;
 	uint32_t feature;
-	const char *name;
-	const char *description;
-} statistics[] = {
-	{ GL_VERTICES_SUBMITTED, 0, "vertices_submitted",
-	  "Vertices that draw calls sent to the GPU" },
-	{ GL_PRIMITIVES_SUBMITTED, 0, "primitives_submitted",
-	  "Points, lines, triangles and patches that draw calls sent to the GPU" },
-	{ GL_VERTEX_SHADER_INVOCATIONS, 0, "vertex_shader_invocations",
-	  "Vertex shader runs; fewer than the vertices when the vertex cache helps" },
-	{ GL_TESS_CONTROL_SHADER_PATCHES, GPUTOP_GL_HAS_TESSELLATION, "tess_control_shader_patches",
-	  "Patches that the tessellation control shader processed" },
-	{ GL_TESS_EVALUATION_SHADER_INVOCATIONS, GPUTOP_GL_HAS_TESSELLATION,
-	  "tess_evaluation_shader_invocations", "Tessellation evaluation shader runs" },
-	{ GL_GEOMETRY_SHADER_INVOCATIONS, GPUTOP_GL_HAS_GEOMETRY, "geometry_shader_invocations",
-	  "Geometry shader runs" },
-	{ GL_GEOMETRY_SHADER_PRIMITIVES_EMITTED, GPUTOP_GL_HAS_GEOMETRY,
-	  "geometry_shader_primitives_emitted", "Primitives that the geometry shader emitted" },
-	{ GL_CLIPPING_INPUT_PRIMITIVES, 0, "clipping_input_primitives",
-	  "Primitives that reached the clipper" },
-	{ GL_CLIPPING_OUTPUT_PRIMITIVES, 0, "clipping_output_primitives",
-	  "Primitives that left the clipper for the rasteriser" },
-	{ GL_FRAGMENT_SHADER_INVOCATIONS, 0, "fragment_shader_invocations",
-	  "Fragment shader runs; divided by the pixel count, this is the overdraw" },
-	{ GL_COMPUTE_SHADER_INVOCATIONS, GPUTOP_GL_HAS_COMPUTE, "compute_shader_invocations",
-	  "Compute shader runs" },
+} statistics[GPUTOP_STATISTIC_COUNT] = {
+	{ GL_VERTICES_SUBMITTED, 0 },
+	{ GL_PRIMITIVES_SUBMITTED, 0 },
+	{ GL_VERTEX_SHADER_INVOCATIONS, 0 },
+	{ GL_TESS_CONTROL_SHADER_PATCHES, GPUTOP_GL_HAS_TESSELLATION },
+	{ GL_TESS_EVALUATION_SHADER_INVOCATIONS, GPUTOP_GL_HAS_TESSELLATION },
+	{ GL_GEOMETRY_SHADER_INVOCATIONS, GPUTOP_GL_HAS_GEOMETRY },
+	{ GL_GEOMETRY_SHADER_PRIMITIVES_EMITTED, GPUTOP_GL_HAS_GEOMETRY },
+	{ GL_CLIPPING_INPUT_PRIMITIVES, 0 },
+	{ GL_CLIPPING_OUTPUT_PRIMITIVES, 0 },
+	{ GL_FRAGMENT_SHADER_INVOCATIONS, 0 },
+	{ GL_COMPUTE_SHADER_INVOCATIONS, GPUTOP_GL_HAS_COMPUTE },
 };
 
 #define MAX_STATISTICS GPUTOP_COUNT(statistics)
@@ -79,9 +68,11 @@ open_set(struct gputop_counter_run *run)
 			continue;
 		state->targets[run->counter_count] = next->target;
 		state->active[run->counter_count] = GPUTOP_NO_QUERY;
-		gputop_counters_describe(
-			run, &(struct gputop_counter_description){
-				     next->name, "", next->description, GPUTOP_AGGREGATE_SUM, 0 });
+		gputop_counters_describe(run,
+					 &(struct gputop_counter_description){
+						 gputop_statistics[next - statistics].name, "",
+						 gputop_statistics[next - statistics].description,
+						 GPUTOP_AGGREGATE_SUM, 0 });
 	}
 	return run->counter_count > 0;
 }

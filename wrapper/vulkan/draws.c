@@ -1,0 +1,148 @@
+/* Draws and dispatches. A multi-draw and an indirect draw each count as one. */
+#include "wrapper/vulkan/device.h"
+#include "wrapper/vulkan/hooks.h"
+
+/* A hook does not read its arguments, so it names only their types. */
+#define PARAMETERS_1(A) A a
+#define PARAMETERS_2(A, B) A a, B b
+#define PARAMETERS_3(A, B, C) A a, B b, C c
+#define PARAMETERS_4(A, B, C, D) A a, B b, C c, D d
+#define PARAMETERS_5(A, B, C, D, E) A a, B b, C c, D d, E e
+#define PARAMETERS_6(A, B, C, D, E, F) A a, B b, C c, D d, E e, F f
+#define PARAMETERS_7(A, B, C, D, E, F, G) A a, B b, C c, D d, E e, F f, G g
+#define ARGUMENTS_1 a
+#define ARGUMENTS_2 a, b
+#define ARGUMENTS_3 a, b, c
+#define ARGUMENTS_4 a, b, c, d
+#define ARGUMENTS_5 a, b, c, d, e
+#define ARGUMENTS_6 a, b, c, d, e, f
+#define ARGUMENTS_7 a, b, c, d, e, f, g
+
+#define INDIRECT VkBuffer, VkDeviceSize, uint32_t, uint32_t
+#define INDIRECT_COUNT VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize, uint32_t, uint32_t
+#define TABLE const VkStridedDeviceAddressRegionKHR *
+
+/* clang-format off */
+#define DRAWS(X) \
+	X(CmdDraw, DRAW, 4, uint32_t, uint32_t, uint32_t, uint32_t) \
+	X(CmdDrawIndexed, DRAW, 5, uint32_t, uint32_t, uint32_t, int32_t, uint32_t) \
+	X(CmdDrawIndirect, DRAW, 4, INDIRECT) \
+	X(CmdDrawIndexedIndirect, DRAW, 4, INDIRECT) \
+	X(CmdDrawIndirectCount, DRAW, 6, INDIRECT_COUNT) \
+	X(CmdDrawIndexedIndirectCount, DRAW, 6, INDIRECT_COUNT) \
+	X(CmdDrawIndirectByteCountEXT, DRAW, 6, uint32_t, uint32_t, INDIRECT) \
+	X(CmdDrawMultiEXT, DRAW, 5, uint32_t, const VkMultiDrawInfoEXT *, uint32_t, uint32_t, \
+	  uint32_t) \
+	X(CmdDrawMultiIndexedEXT, DRAW, 6, uint32_t, const VkMultiDrawIndexedInfoEXT *, uint32_t, \
+	  uint32_t, uint32_t, const int32_t *) \
+	X(CmdDrawMeshTasksEXT, MESH_DRAW, 3, uint32_t, uint32_t, uint32_t) \
+	X(CmdDrawMeshTasksIndirectEXT, MESH_DRAW, 4, INDIRECT) \
+	X(CmdDrawMeshTasksIndirectCountEXT, MESH_DRAW, 6, INDIRECT_COUNT) \
+	X(CmdDrawMeshTasksNV, MESH_DRAW, 2, uint32_t, uint32_t) \
+	X(CmdDrawMeshTasksIndirectNV, MESH_DRAW, 4, INDIRECT) \
+	X(CmdDrawMeshTasksIndirectCountNV, MESH_DRAW, 6, INDIRECT_COUNT)
+#define DISPATCHES(X) \
+	X(CmdDispatch, DISPATCH, 3, uint32_t, uint32_t, uint32_t) \
+	X(CmdDispatchIndirect, DISPATCH, 2, VkBuffer, VkDeviceSize) \
+	X(CmdDispatchBase, DISPATCH, 6, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t) \
+	X(CmdTraceRaysKHR, RAY_DISPATCH, 7, TABLE, TABLE, TABLE, TABLE, uint32_t, uint32_t, uint32_t) \
+	X(CmdTraceRaysIndirectKHR, RAY_DISPATCH, 5, TABLE, TABLE, TABLE, TABLE, VkDeviceAddress) \
+	X(CmdTraceRaysIndirect2KHR, RAY_DISPATCH, 1, VkDeviceAddress)
+/* clang-format on */
+
+#define PARAMETERS(count, ...) VkCommandBuffer handle, PARAMETERS_##count(__VA_ARGS__)
+
+/* The rare case has a function of its own, so that the usual one saves no registers. */
+#define DRAW_HOOK(name, work, count, ...)                                                          \
+	static __attribute__((noinline)) void first_##name(PARAMETERS(count, __VA_ARGS__))         \
+	{                                                                                          \
+		struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);               \
+                                                                                                   \
+		gputop_vk_commands_prepare(commands, GPUTOP_VK_##work);                            \
+		commands->draws++;                                                                 \
+		commands->device->api.name(handle, ARGUMENTS_##count);                             \
+	}                                                                                          \
+	static void VKAPI_CALL hook_##name(PARAMETERS(count, __VA_ARGS__))                         \
+	{                                                                                          \
+		struct gputop_vk_commands *commands =                                              \
+			gputop_vk_map_find(&gputop_vk_handles, (uintptr_t)handle);                 \
+                                                                                                   \
+		if (__builtin_expect(!commands || !commands->is_ready_to_draw, 0) ||               \
+		    (GPUTOP_VK_##work == GPUTOP_VK_MESH_DRAW && commands->statistics_pool)) {      \
+			first_##name(handle, ARGUMENTS_##count);                                   \
+			return;                                                                    \
+		}                                                                                  \
+		commands->draws++;                                                                 \
+		commands->device->api.name(handle, ARGUMENTS_##count);                             \
+	}
+DRAWS(DRAW_HOOK)
+
+/* Its queries end at once, as the copies that can follow it are not hooked. */
+#define DISPATCH_HOOK(name, work, count, ...)                                                      \
+	static void VKAPI_CALL hook_##name(PARAMETERS(count, __VA_ARGS__))                         \
+	{                                                                                          \
+		struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);               \
+                                                                                                   \
+		gputop_vk_commands_prepare(commands, GPUTOP_VK_##work);                            \
+		commands->dispatches++;                                                            \
+		commands->device->api.name(handle, ARGUMENTS_##count);                             \
+		gputop_vk_commands_pause(commands);                                                \
+	}
+DISPATCHES(DISPATCH_HOOK)
+
+static void VKAPI_CALL
+hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
+{
+	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
+
+	if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
+		commands->is_ready_to_draw &= commands->pipelines[0] == GPUTOP_VK_NUMBER(pipeline);
+		commands->pipelines[0] = GPUTOP_VK_NUMBER(pipeline);
+	} else if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
+		commands->pipelines[1] = GPUTOP_VK_NUMBER(pipeline);
+	} else if (point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR) {
+		commands->pipelines[2] = GPUTOP_VK_NUMBER(pipeline);
+	}
+	commands->device->api.CmdBindPipeline(handle, point, pipeline);
+}
+
+/* Shader objects take the place of a pipeline, and their work is charged to none. */
+static void VKAPI_CALL
+hook_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count, const void *stages,
+		       const void *shaders)
+{
+	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
+
+	for (uint32_t i = 0; i < count; i++)
+		commands->pipelines[((const VkShaderStageFlagBits *)stages)[i] ==
+				    VK_SHADER_STAGE_COMPUTE_BIT] = 0;
+	commands->is_ready_to_draw = false;
+	commands->device->api.CmdBindShadersEXT(handle, count, stages, shaders);
+}
+
+/* A wait for the submission that holds such a copy is a readback. */
+static void VKAPI_CALL
+hook_CmdCopyImageToBuffer(VkCommandBuffer handle, VkImage image, VkImageLayout layout,
+			  VkBuffer buffer, uint32_t count, const VkBufferImageCopy *regions)
+{
+	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
+
+	commands->reads_back = true;
+	commands->device->api.CmdCopyImageToBuffer(handle, image, layout, buffer, count, regions);
+}
+
+static void VKAPI_CALL
+hook_CmdCopyImageToBuffer2(VkCommandBuffer handle, const VkCopyImageToBufferInfo2 *info)
+{
+	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
+
+	commands->reads_back = true;
+	commands->device->api.CmdCopyImageToBuffer2(handle, info);
+}
+
+#define ROW(name, ...) GPUTOP_VK_HOOK(name),
+const struct gputop_vk_hook gputop_vk_draw_hooks[] = {
+	GPUTOP_VK_HOOK(CmdBindPipeline),      GPUTOP_VK_HOOK(CmdBindShadersEXT),
+	GPUTOP_VK_HOOK(CmdCopyImageToBuffer), GPUTOP_VK_HOOK(CmdCopyImageToBuffer2),
+	DRAWS(ROW) DISPATCHES(ROW){ 0 },
+};
