@@ -10,3 +10,8 @@ AS_IF([test "$have_demo:$($PKG_CONFIG --variable=epoxy_has_glx epoxy)" = yes:1 &
 AS_IF([test $demo_glx = yes], [AC_DEFINE([HAVE_DEMO_GLX], [1], [The demo can open a window])])
 AM_CONDITIONAL([HAVE_DEMO_GLX], [test $demo_glx = yes])
 DEPS_CFLAGS="$DEPS_CFLAGS $EPOXY_CFLAGS $X11_CFLAGS"
+
+GPUTOP_FEATURE([demo-vulkan], [Vulkan demo and check], [the demo with GLX, the Vulkan layer and glslangValidator], [
+    AC_PATH_PROGS([GLSLANG], [glslangValidator glslang])
+    AS_IF([test "$demo_glx:$have_vulkan" = yes:yes && test -n "$GLSLANG"], [], [found=no])
+])

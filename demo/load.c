@@ -1,21 +1,13 @@
 #include "demo/load.h"
 
-#include "demo/scene.h"
 #include "util/clock.h"
 
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-#define IMAGE_SIZE 1024
-/* Some drivers cut long shader loops short. */
-#define MAX_SHADER_STEPS 2048
 #define MAX_CALIBRATION_STEPS 32768
 
-static unsigned char pixels[IMAGE_SIZE * IMAGE_SIZE * 4];
-static GLuint image_target, image_texture, burner;
-static double ms_per_step;
 static void (*stall_display)(double ms);
 
 double
@@ -33,110 +25,21 @@ sleep_until_ms(double time_ms)
 		continue;
 }
 
-static void
-build_shaders(double ms)
+double
+load_time_step(void (*draw_and_wait)(double steps))
 {
-	for (double end_ms = now_ms() + ms; now_ms() < end_ms;) {
-		char body[16384];
-		/* The time makes each one new to the driver's cache. */
-		int length = sprintf(body, "colour = vec4(at, %.6f, 1.0);", fmod(now_ms(), 1e4));
+	double taken_ms = 0, ms_per_step = 0;
 
-		for (int i = 0; i < 100; i++)
-			length += sprintf(body + length,
-					  "colour = sin(colour.yzwx * %d.5 + colour);", i);
-		glDeleteProgram(scene_build_program(scene_fullscreen_vertices, body));
-	}
-}
-
-static void
-prepare_image(const struct window *window)
-{
-	(void)window;
-	if (image_target)
-		return;
-	memset(pixels, 0x80, sizeof(pixels));
-	image_target = scene_make_target(IMAGE_SIZE, IMAGE_SIZE, &image_texture);
-	glClear(GL_COLOR_BUFFER_BIT);
-}
-
-static void
-upload_textures(double ms)
-{
-	glBindTexture(GL_TEXTURE_2D, image_texture);
-	for (double end_ms = now_ms() + ms; now_ms() < end_ms;)
-		glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, IMAGE_SIZE, IMAGE_SIZE, GL_RGBA,
-				GL_UNSIGNED_BYTE, pixels);
-}
-
-static void
-read_pixels_back(double ms)
-{
-	glBindFramebuffer(GL_FRAMEBUFFER, image_target);
-	for (double end_ms = now_ms() + ms; now_ms() < end_ms;)
-		glReadPixels(0, 0, IMAGE_SIZE, IMAGE_SIZE, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
-}
-
-static void
-draw_steps(double steps)
-{
-	int draws = (int)ceil(steps / MAX_SHADER_STEPS);
-
-	glUseProgram(burner);
-	glUniform2f(glGetUniformLocation(burner, "values"), (float)ceil(steps / draws), 0);
-	while (draws--)
-		glDrawArrays(GL_TRIANGLES, 0, 3);
-}
-
-static void
-wait_for_gpu(void)
-{
-	GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
-
-	glClientWaitSync(fence, GL_SYNC_FLUSH_COMMANDS_BIT, 10 * GPUTOP_NS_PER_S);
-	glDeleteSync(fence);
-}
-
-/* Finds how long the GPU takes for one step of a shader's loop over the whole window. */
-static void
-prepare_burner(const struct window *window)
-{
-	if (burner)
-		return;
-	burner = scene_build_program(
-		scene_fullscreen_vertices,
-		"vec2 z = at;"
-		"for (float i = 0.0; i < values.x; i++) z = sin(z.yx * 1.7 + z);"
-		"colour = vec4(z, 0.5, 0.004);");
-	glBindFramebuffer(GL_FRAMEBUFFER, 0);
-	glViewport(0, 0, window->width, window->height);
-	draw_steps(1);
-	wait_for_gpu();
-
-	double taken_ms = 0;
+	draw_and_wait(1);
 	for (int steps = 4; taken_ms < 20 && steps <= MAX_CALIBRATION_STEPS; steps *= 2) {
 		double start_ms = now_ms();
 
-		draw_steps(steps);
-		wait_for_gpu();
+		draw_and_wait(steps);
 		taken_ms = now_ms() - start_ms;
 		/* A simulated GPU takes no time at all. */
 		ms_per_step = fmax(taken_ms, 5) / steps;
 	}
-}
-
-static void
-shade_pixels(double ms)
-{
-	draw_steps(ms / ms_per_step);
-}
-
-static void
-shade_and_wait(double ms)
-{
-	for (double end_ms = now_ms() + ms; now_ms() < end_ms;) {
-		shade_pixels(ms / 4);
-		wait_for_gpu();
-	}
+	return ms_per_step;
 }
 
 /* Not inlined, so that `--cpu` has its name to show. */
@@ -172,16 +75,15 @@ hold_up_swap(double ms)
 	stall_display(ms);
 }
 
-const struct load loads[] = {
-	{ "shader", IN_SCENE, NULL, build_shaders },
-	{ "upload", IN_SCENE, prepare_image, upload_textures },
-	{ "readback", IN_SCENE, prepare_image, read_pixels_back },
-	{ "sync", IN_POST, prepare_burner, shade_and_wait },
-	{ "cpu", IN_SCENE, NULL, simulate_physics },
-	{ "wait", IN_SCENE, NULL, wait_for_disk },
-	{ "gpu", IN_POST, prepare_burner, shade_pixels },
-	{ "present", BEFORE_SWAP, prepare_stall, hold_up_swap },
-	{ 0 },
+const struct load loads[LOAD_COUNT + 1] = {
+	[LOAD_SHADER] = { "shader", IN_SCENE },
+	[LOAD_UPLOAD] = { "upload", IN_SCENE },
+	[LOAD_READBACK] = { "readback", IN_SCENE },
+	[LOAD_SYNC] = { "sync", IN_POST },
+	[LOAD_CPU] = { "cpu", IN_SCENE, { NULL, simulate_physics } },
+	[LOAD_WAIT] = { "wait", IN_SCENE, { NULL, wait_for_disk } },
+	[LOAD_GPU] = { "gpu", IN_POST },
+	[LOAD_PRESENT] = { "present", BEFORE_SWAP, { prepare_stall, hold_up_swap } },
 };
 
 const struct load *

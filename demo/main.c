@@ -1,5 +1,4 @@
 /* gputop-demo: a small scene that is slow in whatever way it is told to be. */
-#include "demo/load.h"
 #include "demo/scene.h"
 
 #include <errno.h>
@@ -24,8 +23,9 @@ static const char usage[] =
 	"  --hitch-ms MS       how long a hitch takes (default: 60)\n"
 	"  --frames N          stop after N frames\n"
 	"  --size N            draw N by N pixels (default: 320)\n"
-	"  --offscreen         use EGL and no window (the default without a display)\n"
-	"  --gles              the same with OpenGL ES\n"
+	"  --offscreen         use no window (the default without a display)\n"
+	"  --gles              use OpenGL ES and no window\n"
+	"  --vulkan            draw with Vulkan, not OpenGL\n"
 	"  -h, --help          show this help\n"
 	"  --version           show the version\n";
 
@@ -40,6 +40,7 @@ static struct {
 	long cap_fps, hitch_ms, frames, size;
 } options = { .hitch_ms = 60, .size = 320 };
 
+static const struct scene *scene = &gl_scene;
 static struct window window;
 static long frame;
 
@@ -112,6 +113,13 @@ apply_option(int code, const char *text)
 	case 'o':
 		options.offscreen = true;
 		break;
+	case 'k':
+#ifdef HAVE_DEMO_VULKAN
+		scene = &vulkan_scene;
+		break;
+#else
+		fail("built without Vulkan");
+#endif
 	case 'h':
 		printf("Usage: %s [OPTIONS]\n\n%s", program_invocation_short_name, usage);
 		exit(EXIT_SUCCESS);
@@ -127,12 +135,19 @@ static void
 parse_options(int argc, char **argv)
 {
 	static const struct option names[] = {
-		{ "bound", 1, NULL, 'b' },     { "cap", 1, NULL, 'c' },
-		{ "vsync", 0, NULL, 'v' },     { "hitch", 1, NULL, 'i' },
-		{ "hitch-ms", 1, NULL, 'm' },  { "frames", 1, NULL, 'f' },
-		{ "size", 1, NULL, 's' },      { "gles", 0, NULL, 'e' },
-		{ "offscreen", 0, NULL, 'o' }, { "help", 0, NULL, 'h' },
-		{ "version", 0, NULL, 'V' },   { 0 },
+		{ "bound", 1, NULL, 'b' },
+		{ "cap", 1, NULL, 'c' },
+		{ "vsync", 0, NULL, 'v' },
+		{ "hitch", 1, NULL, 'i' },
+		{ "hitch-ms", 1, NULL, 'm' },
+		{ "frames", 1, NULL, 'f' },
+		{ "size", 1, NULL, 's' },
+		{ "gles", 0, NULL, 'e' },
+		{ "offscreen", 0, NULL, 'o' },
+		{ "help", 0, NULL, 'h' },
+		{ "version", 0, NULL, 'V' },
+		{ "vulkan", 0, NULL, 'k' },
+		{ 0 },
 	};
 
 	for (int code; (code = getopt_long(argc, argv, "h", names, NULL)) != -1;)
@@ -151,18 +166,20 @@ takes_a_turn(const struct load *load)
 static bool
 is_planted(const struct load *load, long number)
 {
-	long kinds = 0;
-
 	for (size_t i = 0; i < options.plant_count; i++) {
 		if (options.plants[i].load == load &&
 		    (!number || options.plants[i].frame == number))
 			return true;
 	}
-	while (loads[kinds].name)
-		kinds++;
 	return takes_a_turn(load) &&
 	       (!number || (number % HITCH_SPACING_FRAMES == 0 &&
-			    (number / HITCH_SPACING_FRAMES - 1) % kinds == load - loads));
+			    (number / HITCH_SPACING_FRAMES - 1) % LOAD_COUNT == load - loads));
+}
+
+static const struct work *
+work_of(const struct load *load)
+{
+	return load->work.run ? &load->work : &scene->work[load - loads];
 }
 
 static void
@@ -172,11 +189,11 @@ run_loads(enum moment moment)
 		if (load->moment != moment)
 			continue;
 		if (load == options.bound)
-			load->run(BOUND_MS);
+			work_of(load)->run(BOUND_MS);
 		if (is_planted(load, frame)) {
 			printf("frame %ld: planted hitch %s\n", frame, load->name);
 			fflush(stdout);
-			load->run((double)options.hitch_ms);
+			work_of(load)->run((double)options.hitch_ms);
 		}
 	}
 }
@@ -196,18 +213,15 @@ in_post(void)
 int
 main(int argc, char **argv)
 {
-	parse_options(argc, argv);
-
-	int size = (int)options.size;
 	const char *display = getenv("DISPLAY");
-	window = options.offscreen || !display || !*display
-			 ? window_open_egl(size, size, options.gles ? 3 : 0)
-			 : window_open_glx(size, size, true, options.vsync);
 
-	const struct scene *scene = scene_new(&window);
+	parse_options(argc, argv);
+	window = scene->open(&(struct scene_options){ (int)options.size, options.vsync,
+						      options.offscreen || !display || !*display,
+						      options.gles });
 	for (const struct load *load = loads; load->name; load++) {
-		if (load->prepare && (load == options.bound || is_planted(load, 0)))
-			load->prepare(&window);
+		if (work_of(load)->prepare && (load == options.bound || is_planted(load, 0)))
+			work_of(load)->prepare(&window);
 	}
 
 	double start_ms = now_ms(), due_ms = start_ms;
@@ -217,10 +231,12 @@ main(int argc, char **argv)
 			due_ms = fmax(due_ms + 1000.0 / (double)options.cap_fps, now_ms());
 			sleep_until_ms(due_ms);
 		}
-		scene_draw(scene, (now_ms() - start_ms) / 1000, in_scene, in_post);
+		scene->draw((now_ms() - start_ms) / 1000, in_scene, in_post);
 		run_loads(BEFORE_SWAP);
 		if (!window.swap())
 			break;
 	}
+	if (scene->close)
+		scene->close();
 	return EXIT_SUCCESS;
 }

@@ -1,19 +1,30 @@
+/* The demo's scene, and its loads, in GL. */
 #include "demo/scene.h"
 
-#include <stddef.h>
+#include "util/clock.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 #define SHADOW_SIZE 128
+#define IMAGE_SIZE 1024
 #define OBJECTS 3
 
-struct scene {
+static struct {
 	int width, height;
 	bool has_groups;
 	GLuint terrain, object, vignette;
 	GLuint shadow_target, shadow_texture;
-};
+} scene;
 
-const char scene_fullscreen_vertices[] = "at = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0;"
-					 "gl_Position = vec4(at * 2.0 - 1.0, 0.0, 1.0);";
+static unsigned char pixels[IMAGE_SIZE * IMAGE_SIZE * 4];
+static GLuint image_target, image_texture, burner;
+static double ms_per_step;
+
+/* Covers the viewport with one triangle, from the vertex numbers alone. */
+static const char fullscreen_vertices[] = "at = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0;"
+					  "gl_Position = vec4(at * 2.0 - 1.0, 0.0, 1.0);";
 
 /* `values` holds the time, and the object's number. */
 static const char object_vertices[] =
@@ -54,8 +65,9 @@ attach_shader(GLuint program, GLenum type, const char *body)
 	glDeleteShader(shader);
 }
 
-GLuint
-scene_build_program(const char *vertex_body, const char *fragment_body)
+/* The fragment shader has `at` and sets `colour`. */
+static GLuint
+build_program(const char *vertex_body, const char *fragment_body)
 {
 	GLuint program = glCreateProgram();
 	GLint linked = 0;
@@ -69,8 +81,9 @@ scene_build_program(const char *vertex_body, const char *fragment_body)
 	return program;
 }
 
-GLuint
-scene_make_target(int width, int height, GLuint *texture)
+/* Returns a framebuffer with one texture, and leaves both bound. */
+static GLuint
+make_target(int width, int height, GLuint *texture)
 {
 	GLuint target;
 
@@ -84,39 +97,42 @@ scene_make_target(int width, int height, GLuint *texture)
 	return target;
 }
 
-struct scene *
-scene_new(const struct window *window)
+static struct window
+open_scene(const struct scene_options *options)
 {
-	static struct scene scene;
+	int size = options->size;
+	struct window window = options->offscreen
+				       ? window_open_egl(size, size, options->gles ? 3 : 0)
+				       : window_open_glx(size, size, true, options->vsync);
 	GLuint vertex_array;
 
 	if (epoxy_gl_version() < 30)
 		fail("needs OpenGL 3.0 or OpenGL ES 3.0");
-	scene.width = window->width;
-	scene.height = window->height;
+	scene.width = window.width;
+	scene.height = window.height;
 	scene.has_groups = epoxy_has_gl_extension("GL_KHR_debug");
-	scene.terrain = scene_build_program(scene_fullscreen_vertices, terrain_fragments);
-	scene.object = scene_build_program(object_vertices, object_fragments);
-	scene.vignette = scene_build_program(scene_fullscreen_vertices, vignette_fragments);
-	scene.shadow_target = scene_make_target(SHADOW_SIZE, SHADOW_SIZE, &scene.shadow_texture);
+	scene.terrain = build_program(fullscreen_vertices, terrain_fragments);
+	scene.object = build_program(object_vertices, object_fragments);
+	scene.vignette = build_program(fullscreen_vertices, vignette_fragments);
+	scene.shadow_target = make_target(SHADOW_SIZE, SHADOW_SIZE, &scene.shadow_texture);
 	glGenVertexArrays(1, &vertex_array);
 	glBindVertexArray(vertex_array);
 	glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
 	glEnable(GL_BLEND);
-	return &scene;
+	return window;
 }
 
 static void
-begin_pass(const struct scene *scene, const char *name)
+begin_pass(const char *name)
 {
-	if (scene->has_groups)
+	if (scene.has_groups)
 		glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, name);
 }
 
 static void
-end_pass(const struct scene *scene)
+end_pass(void)
 {
-	if (scene->has_groups)
+	if (scene.has_groups)
 		glPopDebugGroup();
 }
 
@@ -130,32 +146,135 @@ draw_triangles(GLuint program, int count, double seconds)
 	}
 }
 
-void
-scene_draw(const struct scene *scene, double seconds, void (*in_scene)(void), void (*in_post)(void))
+static void
+draw_scene(double seconds, void (*in_scene)(void), void (*in_post)(void))
 {
-	begin_pass(scene, "shadows");
+	begin_pass("shadows");
 	glBindTexture(GL_TEXTURE_2D, 0);
-	glBindFramebuffer(GL_FRAMEBUFFER, scene->shadow_target);
+	glBindFramebuffer(GL_FRAMEBUFFER, scene.shadow_target);
 	glViewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
 	glClear(GL_COLOR_BUFFER_BIT);
-	draw_triangles(scene->object, OBJECTS, seconds);
-	end_pass(scene);
+	draw_triangles(scene.object, OBJECTS, seconds);
+	end_pass();
 
-	begin_pass(scene, "scene");
+	begin_pass("scene");
 	in_scene();
 	glBindFramebuffer(GL_FRAMEBUFFER, 0);
-	glViewport(0, 0, scene->width, scene->height);
-	glBindTexture(GL_TEXTURE_2D, scene->shadow_texture);
-	begin_pass(scene, "terrain");
-	draw_triangles(scene->terrain, 1, seconds);
-	end_pass(scene);
-	begin_pass(scene, "objects");
-	draw_triangles(scene->object, OBJECTS, seconds);
-	end_pass(scene);
-	end_pass(scene);
+	glViewport(0, 0, scene.width, scene.height);
+	glBindTexture(GL_TEXTURE_2D, scene.shadow_texture);
+	begin_pass("terrain");
+	draw_triangles(scene.terrain, 1, seconds);
+	end_pass();
+	begin_pass("objects");
+	draw_triangles(scene.object, OBJECTS, seconds);
+	end_pass();
+	end_pass();
 
-	begin_pass(scene, "post");
-	draw_triangles(scene->vignette, 1, seconds);
+	begin_pass("post");
+	draw_triangles(scene.vignette, 1, seconds);
 	in_post();
-	end_pass(scene);
+	end_pass();
 }
+
+static void
+build_shaders(double ms)
+{
+	for (double end_ms = now_ms() + ms; now_ms() < end_ms;) {
+		char body[16384];
+		/* The time makes each one new to the driver's cache. */
+		int length = sprintf(body, "colour = vec4(at, %.6f, 1.0);", fmod(now_ms(), 1e4));
+
+		for (int i = 0; i < 100; i++)
+			length += sprintf(body + length,
+					  "colour = sin(colour.yzwx * %d.5 + colour);", i);
+		glDeleteProgram(build_program(fullscreen_vertices, body));
+	}
+}
+
+static void
+prepare_image(const struct window *window)
+{
+	(void)window;
+	if (image_target)
+		return;
+	memset(pixels, 0x80, sizeof(pixels));
+	image_target = make_target(IMAGE_SIZE, IMAGE_SIZE, &image_texture);
+	glClear(GL_COLOR_BUFFER_BIT);
+}
+
+static void
+upload_textures(double ms)
+{
+	glBindTexture(GL_TEXTURE_2D, image_texture);
+	for (double end_ms = now_ms() + ms; now_ms() < end_ms;)
+		glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, IMAGE_SIZE, IMAGE_SIZE, GL_RGBA,
+				GL_UNSIGNED_BYTE, pixels);
+}
+
+static void
+read_pixels_back(double ms)
+{
+	glBindFramebuffer(GL_FRAMEBUFFER, image_target);
+	for (double end_ms = now_ms() + ms; now_ms() < end_ms;)
+		glReadPixels(0, 0, IMAGE_SIZE, IMAGE_SIZE, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+}
+
+static void
+draw_steps(double steps)
+{
+	int draws = (int)ceil(steps / LOAD_MAX_SHADER_STEPS);
+
+	glUseProgram(burner);
+	glUniform2f(glGetUniformLocation(burner, "values"), (float)ceil(steps / draws), 0);
+	while (draws--)
+		glDrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+static void
+draw_steps_and_wait(double steps)
+{
+	draw_steps(steps);
+
+	GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+	glClientWaitSync(fence, GL_SYNC_FLUSH_COMMANDS_BIT, 10 * GPUTOP_NS_PER_S);
+	glDeleteSync(fence);
+}
+
+static void
+prepare_burner(const struct window *window)
+{
+	if (burner)
+		return;
+	burner = build_program(fullscreen_vertices,
+			       "vec2 z = at;"
+			       "for (float i = 0.0; i < values.x; i++) z = sin(z.yx * 1.7 + z);"
+			       "colour = vec4(z, 0.5, 0.004);");
+	glBindFramebuffer(GL_FRAMEBUFFER, 0);
+	glViewport(0, 0, window->width, window->height);
+	ms_per_step = load_time_step(draw_steps_and_wait);
+}
+
+static void
+shade_pixels(double ms)
+{
+	draw_steps(ms / ms_per_step);
+}
+
+static void
+shade_and_wait(double ms)
+{
+	for (double end_ms = now_ms() + ms; now_ms() < end_ms;)
+		draw_steps_and_wait(ms / 4 / ms_per_step);
+}
+
+const struct scene gl_scene = {
+	.open = open_scene,
+	.draw = draw_scene,
+	.work = {
+		[LOAD_SHADER] = { NULL, build_shaders },
+		[LOAD_UPLOAD] = { prepare_image, upload_textures },
+		[LOAD_READBACK] = { prepare_image, read_pixels_back },
+		[LOAD_SYNC] = { prepare_burner, shade_and_wait },
+		[LOAD_GPU] = { prepare_burner, shade_pixels },
+	},
+};
