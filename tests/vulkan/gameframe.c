@@ -1,0 +1,139 @@
+/*
+ * A frame shaped like a game's, as the GL gameframe is: 20 passes, 2,000 draws, a change of
+ * pipeline every 10 draws, and a small upload every 4. It prints the time of a frame.
+ *
+ *   -n N  frames (600)      -p N  passes (20)      -d N  draws (2000)      -x  in a window
+ *   -s N  the side of a draw, in pixels (8: bound by the CPU)
+ *   -g N  1: a label for each pass; 2: and one for each draw
+ *
+ * Material 5 loops 400 times for each pixel, material 2 loops 100 times, and the rest 10.
+ */
+#include "demo/vulkan/gpu.h"
+#include "util/clock.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MATERIALS 8
+#define RUN 10
+#define TARGET_SIDE 512
+#define MAX_PASSES 64
+#define WARM_UP 50
+#define UPLOADS (VULKAN_DATA_BYTES / VULKAN_BINDING_BYTES)
+
+static int frames = 600, passes = 20, draws = 2000, side = 8, labels;
+static struct vulkan_screen screen = { .pass.size = 64 };
+static struct vulkan_pass pass = { TARGET_SIDE };
+static struct vulkan_target targets[MAX_PASSES];
+static VkPipeline materials[MATERIALS];
+
+static void
+draw_pass(VkCommandBuffer commands, int first, int end)
+{
+	static uint32_t uploads;
+
+	for (int draw = first; draw < end; draw++) {
+		int material = draw / RUN % MATERIALS;
+		float steps = material == 5 ? 400 : material == 2 ? 100 : 10;
+
+		if (draw % RUN == 0 || draw == first)
+			vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+					  materials[material]);
+		if (draw % 4 == 0 || draw == first) {
+			uint32_t offset = uploads++ % UPLOADS * VULKAN_BINDING_BYTES;
+
+			memcpy((char *)vulkan.data + offset, (float[]){ (float)draw, 1, 1, 0 }, 16);
+			vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+						vulkan.layout, 0, 1, &vulkan.set, 1, &offset);
+		}
+		if (labels == 2)
+			vulkan_push_label(commands, "object");
+		vulkan_draw(commands, (struct vulkan_values){ .steps = steps,
+							      .side = (float)side / TARGET_SIDE });
+		if (labels == 2)
+			vulkan_pop_label(commands);
+	}
+}
+
+/* Not inlined, so that callgrind can count the calling thread's work alone. */
+static __attribute__((noinline)) void
+draw_frame(const VkCommandBuffer *buffers)
+{
+	vulkan_screen_begin(&screen);
+
+	VkCommandBuffer commands = buffers[screen.slot];
+	vulkan_begin(commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+	for (int i = 0; i < passes; i++) {
+		char name[] = "pass a";
+
+		name[5] = (char)('a' + i % 26);
+		vulkan_push_label(commands, name);
+		vulkan_begin_pass(commands, &pass, &targets[i], VK_SUBPASS_CONTENTS_INLINE);
+		draw_pass(commands, draws * i / passes, draws * (i + 1) / passes);
+		vkCmdEndRenderPass(commands);
+		vulkan_pop_label(commands);
+	}
+	vulkan_begin_pass(commands, &screen.pass, &screen.targets[screen.image],
+			  VK_SUBPASS_CONTENTS_INLINE);
+	vkCmdEndRenderPass(commands);
+	VULKAN_CHECK(vkEndCommandBuffer(commands));
+	vulkan_screen_submit(&screen, &commands, 1);
+	vulkan_screen_present(&screen, 1);
+}
+
+int
+main(int argc, char **argv)
+{
+	static const char letters[] = "npdsg";
+	int *const values[] = { &frames, &passes, &draws, &side, &labels };
+	VkCommandBuffer buffers[VULKAN_FRAMES_IN_FLIGHT];
+	bool has_window = false;
+	int64_t start_ns = 0;
+
+	for (int option; (option = getopt(argc, argv, "xn:p:d:s:g:")) != -1;) {
+		if (option == '?')
+			return 2;
+		if (option == 'x')
+			has_window = true;
+		else
+			*values[strchr(letters, option) - letters] = atoi(optarg);
+	}
+	if (frames < 1 || passes < 1 || passes > MAX_PASSES)
+		return 2;
+
+	vulkan_open(&(struct vulkan_setup){ VK_API_VERSION_1_1, has_window });
+	vulkan.has_labels = labels > 0;
+	vulkan_screen_open(&screen, has_window);
+	vulkan_make_pass(&pass);
+	for (int i = 0; i < passes; i++)
+		targets[i] = vulkan_make_target(&pass, VK_NULL_HANDLE);
+	for (int i = 0; i < MATERIALS; i++) {
+		char name[32];
+
+		snprintf(name, sizeof(name), "material %d", i);
+		materials[i] = vulkan_make_pipeline(&pass, VULKAN_BURNER, name);
+	}
+	for (uint32_t i = 0; i < VULKAN_FRAMES_IN_FLIGHT; i++)
+		buffers[i] = vulkan_make_commands(vulkan.family, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+
+	int warm_up = frames > 2 * WARM_UP ? WARM_UP : 0;
+	for (int frame = 0; frame < frames; frame++) {
+		if (frame == warm_up)
+			start_ns = gputop_now_ns();
+		draw_frame(buffers);
+	}
+	VULKAN_CHECK(vkDeviceWaitIdle(vulkan.device));
+	printf("frame_ms=%.5f\n", (double)(gputop_now_ns() - start_ns) / 1e6 / (frames - warm_up));
+
+	char status[4096] = "";
+	FILE *file = fopen("/proc/self/status", "re");
+	if (file && fread(status, 1, sizeof(status) - 1, file) && strstr(status, "VmRSS:"))
+		printf("resident_kb=%d\n", atoi(strstr(status, "VmRSS:") + 6));
+	if (file)
+		fclose(file);
+	vulkan_screen_close(&screen);
+	vulkan_close();
+	return 0;
+}
