@@ -57,6 +57,7 @@ enum gputop_object_record_type {
 	/* In the ring. */
 	GPUTOP_OBJECT_RECORD_STACK,
 	GPUTOP_OBJECT_RECORD_FATE,
+	GPUTOP_OBJECT_RECORD_CENSUS,
 };
 
 struct gputop_object_group_record {
@@ -91,11 +92,32 @@ struct gputop_object_fate_record {
 	uint64_t frames; /* the board's */
 };
 
+struct gputop_group_figures {
+	uint32_t group;
+	uint32_t count;
+	uint32_t freed;          /* ever; this and the next wrap around */
+	uint32_t freeing_frames; /* the frames in which one was freed */
+	int64_t bytes;
+};
+
+/*
+ * All groups' figures at the end of a frame, each time that the frames have grown by an eighth and
+ * while the groups fit one record. A run can be over before a viewer has looked at the board twice.
+ */
+struct gputop_object_census_record {
+	struct gputop_record header; /* value: the number of groups */
+	int64_t time_ns;
+	int64_t frames;
+	int64_t peak_bytes;
+	struct gputop_group_figures figures[];
+};
+
+/* The same figures, on the board. */
 struct gputop_object_figures {
 	_Alignas(8) _Atomic int64_t bytes;
 	_Atomic uint32_t count;
-	_Atomic uint32_t freed;          /* ever; this and the next wrap around */
-	_Atomic uint32_t freeing_frames; /* the frames in which one was freed */
+	_Atomic uint32_t freed;
+	_Atomic uint32_t freeing_frames;
 	uint32_t reserved;
 };
 
@@ -124,5 +146,7 @@ struct gputop_object_board {
 _Static_assert(sizeof(struct gputop_object_group_record) == 16, "wire size");
 _Static_assert(sizeof(struct gputop_object_source_record) == 24, "wire size");
 _Static_assert(sizeof(struct gputop_object_fate_record) == 24, "wire size");
+_Static_assert(sizeof(struct gputop_group_figures) == 24, "wire size");
+_Static_assert(sizeof(struct gputop_object_census_record) == 32, "wire size");
 _Static_assert(sizeof(struct gputop_object_tally) == 56, "wire size");
 _Static_assert(sizeof(struct gputop_object_board) <= GPUTOP_OBJECT_BOARD_BYTES, "its room");

@@ -140,6 +140,46 @@ read_fate(struct gputop_memory_decoder *decoder, const struct gputop_object_fate
 	}
 }
 
+static void
+note_if_changed(const struct gputop_memory_decoder *decoder, struct gputop_census *census,
+		struct gputop_group_figures figures)
+{
+	struct gputop_group_figures last = gputop_census_figures(&decoder->last, figures.group);
+
+	if (memcmp(&figures, &last, sizeof(figures)) != 0)
+		census->figures[census->count++] = figures;
+}
+
+static void
+add_census(struct gputop_memory_decoder *decoder, struct gputop_census *census)
+{
+	if (census->time_ns < decoder->last.time_ns)
+		census->time_ns = decoder->last.time_ns;
+	if (decoder->frame_limit && census->frames > decoder->frame_limit &&
+	    decoder->last_frame_end)
+		return;
+	if (!gputop_memory_add_census(decoder->process, census))
+		return;
+	gputop_census_apply(&decoder->last, census);
+	if (census->at_frame_end)
+		decoder->last_frame_end = census->frames;
+}
+
+static void
+read_census(struct gputop_memory_decoder *decoder, const struct gputop_object_census_record *record)
+{
+	size_t count = (record->header.size - sizeof(*record)) / sizeof(*record->figures);
+	struct gputop_census census = { record->time_ns, record->frames, true, record->peak_bytes };
+
+	if (record->frames <= decoder->last_frame_end || record->time_ns > gputop_now_ns())
+		return;
+	census.figures = gputop_alloc(count, sizeof(*census.figures));
+	for (size_t i = 0; i < count; i++)
+		note_if_changed(decoder, &census, record->figures[i]);
+	add_census(decoder, &census);
+	free(census.figures);
+}
+
 void
 gputop_memory_decoder_read(const struct gputop_record *record, void *decoder)
 {
@@ -155,6 +195,8 @@ gputop_memory_decoder_read(const struct gputop_record *record, void *decoder)
 		read_stack(decoder, whole);
 	else if (IS(FATE, gputop_object_fate_record))
 		read_fate(decoder, whole);
+	else if (IS(CENSUS, gputop_object_census_record))
+		read_census(decoder, whole);
 #undef IS
 }
 
@@ -198,23 +240,13 @@ read_board(const struct gputop_memory_decoder *decoder, const struct gputop_obje
 	for (uint32_t group = 0; group < decoder->process->groups.count; group++) {
 		const struct gputop_object_tally *tally = &board->tallies[group];
 		struct gputop_group_figures figures = read_figures(&tally->now, group);
-		struct gputop_group_figures last = gputop_census_figures(&decoder->last, group);
 
 		if (census->at_frame_end && !is_behind && READ(tally->changed_after) == frames)
 			figures = read_figures(&tally->before, group);
-		if (memcmp(&figures, &last, sizeof(figures)) != 0)
-			census->figures[census->count++] = figures;
+		note_if_changed(decoder, census, figures);
 	}
 	return READ(board->frames) == frames &&
 	       (!is_behind || READ(board->changed_ns) == changed_ns);
-}
-
-static void
-remember(struct gputop_memory_decoder *decoder, const struct gputop_census *census)
-{
-	gputop_census_apply(&decoder->last, census);
-	if (census->at_frame_end)
-		decoder->last_frame_end = census->frames;
 }
 
 static void
@@ -246,10 +278,8 @@ gputop_memory_decoder_count(struct gputop_memory_decoder *decoder,
 	for (int i = 0; i < MAX_READINGS && !is_whole; i++)
 		is_whole = read_board(decoder, board, frame_end_ns, &census);
 	if (is_whole &&
-	    (census.at_frame_end || census.count ||
-	     census.peak_bytes != decoder->last.peak_bytes) &&
-	    gputop_memory_add_census(decoder->process, &census))
-		remember(decoder, &census);
+	    (census.at_frame_end || census.count || census.peak_bytes != decoder->last.peak_bytes))
+		add_census(decoder, &census);
 	free(census.figures);
 	read_untracked(decoder, board);
 }

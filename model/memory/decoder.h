@@ -3,13 +3,14 @@
 
 #include "model/memory/memory.h"
 
-/* Start with a zeroed struct that has the first two fields set, and perhaps the third. */
+/* Start with a zeroed struct that has the first two fields set, and perhaps the next two. */
 struct gputop_memory_decoder {
 	struct gputop_memory *memory;
 	struct gputop_memory_process *process;
 	/* Returns the number of the stack in a record that holds so many bytes of it. */
 	uint32_t (*unwind)(const struct gputop_memory_decoder *decoder,
 			   const struct gputop_object_stack_record *record, size_t stack_bytes);
+	int64_t frame_limit; /* what comes after so many frames is left out; 0: none */
 
 	struct gputop_census last; /* its figures are indexed by group */
 	int64_t last_frame_end;    /* the `frames` of the last census at one */

@@ -23,14 +23,6 @@ struct gputop_object_group {
 	char *heap;
 };
 
-struct gputop_group_figures {
-	uint32_t group;
-	uint32_t count;
-	uint32_t freed; /* ever; this and the next wrap around */
-	uint32_t freeing_frames;
-	int64_t bytes;
-};
-
 /* A process's objects at one moment. */
 struct gputop_census {
 	int64_t time_ns;

@@ -27,6 +27,10 @@ struct gputop_object_board *gputop_objects_board(void);
 void gputop_objects_describe_group(uint16_t group, enum gputop_object_kind kind, bool is_placed,
 				   const char *const texts[3]);
 
+/* Returns a record to fill in and send, or NULL if so many groups do not fit. */
+struct gputop_object_census_record *gputop_objects_begin_census(uint16_t groups);
+void gputop_objects_send_census(void);
+
 /* Returns the number that the record gives the object, or 0 if none was sent. */
 uint16_t gputop_objects_send_stack(uint16_t group, int64_t now_ns);
 void gputop_objects_send_fate(uint16_t number, uint16_t group, bool is_freed, uint64_t frames);

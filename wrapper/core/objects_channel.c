@@ -31,6 +31,7 @@ static struct {
 		struct gputop_object_group_record group;
 		struct gputop_object_source_record source;
 		struct gputop_object_stack_record stack;
+		struct gputop_object_census_record census;
 		char bytes[BLOCK_BYTES];
 	} record;
 } output;
@@ -199,6 +200,24 @@ gputop_ledger_share_source(uint64_t hash, uint64_t part)
 {
 	if (reserve_source(0))
 		describe_source(0, hash, part, "", "");
+}
+
+struct gputop_object_census_record *
+gputop_objects_begin_census(uint16_t groups)
+{
+	size_t size = sizeof(output.record.census) + groups * sizeof(struct gputop_group_figures);
+
+	if (size > BLOCK_BYTES || !gputop_objects_board())
+		return NULL;
+	output.record.header =
+		(struct gputop_record){ GPUTOP_OBJECT_RECORD_CENSUS, (uint16_t)size, groups };
+	return &output.record.census;
+}
+
+void
+gputop_objects_send_census(void)
+{
+	gputop_ring_write(&output.channel.ring, &output.record.header);
 }
 
 /* Returns false where the viewer cannot unwind. */

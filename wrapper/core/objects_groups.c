@@ -14,6 +14,8 @@
 #define FIRST_STACK_FRAMES 16U
 #define STACKS_AT_ONCE 3
 
+#define FIRST_CENSUS_FRAMES 8U
+
 /* The figures of a group, or of a whole kind, whose objects may all differ in shape. */
 struct tally {
 	struct figures {
@@ -26,7 +28,7 @@ struct tally {
 };
 
 static struct {
-	uint64_t frames, untracked;
+	uint64_t frames, next_census_frames, untracked;
 	int64_t changed_ns, bytes, peak_bytes;
 	uint16_t count;
 	struct tally kinds[GPUTOP_OBJECT_KIND_COUNT];
@@ -80,12 +82,38 @@ gputop_tallies_fill_board(void)
 	post_totals(board);
 }
 
+static void
+send_census(uint64_t frames)
+{
+	struct gputop_object_census_record *record = gputop_objects_begin_census(groups.count);
+
+	if (!record)
+		return;
+	record->time_ns = gputop_now_ns();
+	record->frames = (int64_t)frames;
+	record->peak_bytes = groups.peak_bytes;
+	for (uint16_t i = 0; i < groups.count; i++) {
+		const struct figures *now = &groups.items[i].tally.now;
+
+		record->figures[i] =
+			(struct gputop_group_figures){ i, now->count, now->freed,
+						       now->freeing_frames, now->bytes };
+	}
+	gputop_objects_send_census();
+}
+
+/* Nothing has changed since the first of these frames ended. */
 void
 gputop_tallies_end_frames(uint64_t count)
 {
 	struct gputop_object_board *board = gputop_objects_board();
 
 	groups.frames += count;
+	if (!groups.next_census_frames)
+		groups.next_census_frames = FIRST_CENSUS_FRAMES;
+	for (; groups.next_census_frames <= groups.frames;
+	     groups.next_census_frames += groups.next_census_frames / 8)
+		send_census(groups.next_census_frames);
 	groups.changed_ns = 0;
 	if (board)
 		post_totals(board);
