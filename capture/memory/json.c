@@ -35,10 +35,11 @@ findings_json(const struct gputop_memory_finding *findings, size_t count, bool a
 	for (const struct gputop_memory_finding *one = findings; count-- > 0; one++) {
 		json_t *stack = json_array();
 		json_t *item = json_pack(
-			"{so ss so sI so so}", "description", gputop_json_text(one->description),
+			"{so ss so sI so so so}", "description", gputop_json_text(one->description),
 			"kind", gputop_object_kind_keys[one->kind], "text",
 			gputop_json_text(one->text), "count", (json_int_t)one->trend.count,
-			"per_frame", gputop_json_number(one->trend.per_frame), "stack", stack);
+			"per_frame", gputop_json_number(one->trend.per_frame), "creator",
+			gputop_json_text(one->creator), "stack", stack);
 
 		for (size_t i = 0; i < one->stack_depth; i++)
 			json_array_append_new(stack, gputop_json_text(one->stack[i]));

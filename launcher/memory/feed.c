@@ -1,5 +1,6 @@
 #include "launcher/memory/feed.h"
 
+#include "launcher/cpu/cpu.h"
 #include "model/memory/decoder.h"
 #include "util/memory.h"
 
@@ -8,11 +9,20 @@
 #define CENSUS_INTERVAL_NS (250 * GPUTOP_NS_PER_MS)
 
 struct feed {
-	struct gputop_memory_decoder decoder;
+	struct gputop_memory_decoder decoder; /* first: unwind() is given its address */
 	struct gputop_live *live;
 	const struct gputop_object_board *board;
 	int64_t counted_ns;
 };
+
+static uint32_t
+unwind(const struct gputop_memory_decoder *decoder, const struct gputop_object_stack_record *record,
+       size_t stack_bytes)
+{
+	return gputop_cpu_stack_of_snapshot(((const struct feed *)decoder)->live,
+					    decoder->process->pid, record->registers, record->stack,
+					    stack_bytes);
+}
 
 static void *
 open_feed(struct gputop_live *live, struct gputop_channel *channel, pid_t pid)
@@ -30,6 +40,7 @@ open_feed(struct gputop_live *live, struct gputop_channel *channel, pid_t pid)
 	feed->decoder.memory = memory;
 	feed->decoder.process = process;
 	feed->decoder.frame_limit = live->frame_limit;
+	feed->decoder.unwind = unwind;
 	feed->live = live;
 	feed->board = (const void *)(channel->catalog + channel->layout.catalog_bytes -
 				     GPUTOP_OBJECT_BOARD_BYTES);

@@ -1,6 +1,6 @@
 #include "model/memory/findings.h"
 
-#include "model/cpu/cpu.h"
+#include "model/cpu/boundary.h"
 #include "model/format.h"
 #include "util/memory.h"
 
@@ -104,6 +104,19 @@ usual_stack(const struct search *search, struct suspect suspect, int64_t since_n
 	return usual;
 }
 
+static void
+name_creator(struct gputop_memory_finding *finding, const struct gputop_cpu *cpu, uint32_t stack)
+{
+	if (stack == GPUTOP_NONE)
+		return;
+
+	uint32_t caller = gputop_cpu_boundary(cpu, stack).caller;
+	finding->stack = gputop_cpu_stack_names(cpu, stack, &finding->stack_depth);
+	if (caller != GPUTOP_NONE)
+		finding->creator =
+			gputop_strdup(gputop_cpu_function(cpu, gputop_cpu_leaf(cpu, caller))->name);
+}
+
 /* "3 a frame", or for a slow leak "one in 40 frames". */
 static char *
 describe_rate(double per_frame)
@@ -120,8 +133,8 @@ word(const struct gputop_memory_finding *finding, enum problem problem)
 {
 	const struct gputop_trend *trend = &finding->trend;
 	char *rate = describe_rate(trend->per_frame);
-	char *creator = finding->stack_depth ? gputop_format(", created in %s", finding->stack[0])
-					     : gputop_strdup("");
+	char *creator = finding->creator ? gputop_format(", created in %s", finding->creator)
+					 : gputop_strdup("");
 	char *text;
 
 	if (problem == CHURN)
@@ -159,9 +172,7 @@ examine(struct search *search, struct suspect suspect)
 						      gputop_object_noun(suspect.kind))
 				      : gputop_object_group_describe(gputop_memory_group(
 						summary->process, suspect.group));
-	finding.stack = gputop_cpu_stack_names(search->cpu,
-					       usual_stack(search, suspect, finding.trend.since_ns),
-					       &finding.stack_depth);
+	name_creator(&finding, search->cpu, usual_stack(search, suspect, finding.trend.since_ns));
 	finding.text = word(&finding, search->problem);
 	if (search->problem == LEAK)
 		*GPUTOP_APPEND(summary->leaks, summary->leak_count) = finding;
@@ -235,6 +246,7 @@ gputop_memory_findings_free(struct gputop_memory_finding *findings, size_t count
 		free(findings[i].stack);
 		free(findings[i].description);
 		free(findings[i].text);
+		free(findings[i].creator);
 	}
 	free(findings);
 }

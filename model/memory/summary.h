@@ -28,7 +28,8 @@ struct gputop_memory_finding {
 	enum gputop_object_kind kind;
 	bool is_placed; /* its bytes lie in allocations */
 	struct gputop_trend trend;
-	char **stack; /* of the objects' creation, leaf first */
+	char *creator; /* the program's function that made them, or NULL */
+	char **stack;  /* of the objects' creation, leaf first */
 	size_t stack_depth;
 };
 

@@ -92,21 +92,31 @@ has_levelled_off(const struct gputop_trend_point *points, size_t count,
 		still_frames > (double)(last->frames - points[0].frames) / (2 * PARTS));
 }
 
+static double
+above_line(const struct gputop_trend_point *point, const struct gputop_trend_point *low,
+	   double per_frame)
+{
+	return (double)(point->count - low->count) -
+	       per_frame * (double)(point->frames - low->frames);
+}
+
 /*
  * How many there were before the leak. Its line is followed back to where the counts stand above
  * it, or else to the first frame.
  */
 static double
-count_before(const struct gputop_trend_point *points, size_t begin, int64_t first_frame,
-	     const struct gputop_trend_point *low, double per_frame, double tolerance)
+count_before(const struct gputop_trend_point *points, size_t begin, size_t count,
+	     int64_t first_frame, const struct gputop_trend_point *low, double per_frame)
 {
-	for (size_t i = begin; i-- > 0;) {
-		double line =
-			(double)low->count - per_frame * (double)(low->frames - points[i].frames);
+	double tolerance =
+		fmax(2, per_frame * (double)(points[count - 1].frames - low->frames) / 100);
+	double ripple = 0;
 
-		if ((double)points[i].count > line + tolerance)
+	for (size_t i = begin; i < count; i++)
+		ripple = fmax(ripple, above_line(&points[i], low, per_frame));
+	for (size_t i = begin; i-- > 0;)
+		if (above_line(&points[i], low, per_frame) > ripple + tolerance)
 			return (double)points[i].count;
-	}
 
 	double at_first = (double)low->count - per_frame * (double)(low->frames - first_frame);
 	return at_first > tolerance ? at_first : 0;
@@ -127,8 +137,7 @@ leaks_from(const struct gputop_trend_point *points, size_t begin, size_t count, 
 	if (grown < MIN_LEAKED || has_levelled_off(points + begin, count - begin, lows, per_frame))
 		return false;
 
-	double before =
-		count_before(points, begin, first_frame, from, per_frame, fmax(2, grown / 100));
+	double before = count_before(points, begin, count, first_frame, from, per_frame);
 	double bytes_each =
 		fmax(0, (double)(to->bytes - from->bytes) / (double)(to->count - from->count));
 	int64_t leaked = last->count - llround(fmin(before, (double)from->count));

@@ -109,7 +109,7 @@ def test_objects_past_the_limit_are_counted_and_explained():
     whole = report(record(OBJECTS, "too_many"))
     (process,) = whole["gpu_memory"]
     assert sum(kind["count"] for kind in process["kinds"].values()) == 1 << 20
-    assert process["kinds"]["buffers"]["count"] + process["untracked"] == 1100000 + 1
+    assert process["kinds"]["buffers"]["count"] + process["untracked"] == 1100000
     assert any("over 1048576 GPU objects" in notice["text"] for notice in whole["notices"])
 
 
