@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BUCKET_BITS 10
-#define OCTAVE_BUCKETS (1U << BUCKET_BITS)
+#define BUCKET_BITS(distribution) ((distribution)->is_coarse ? 6U : 10U)
+#define OCTAVE_BUCKETS(distribution) (1U << BUCKET_BITS(distribution))
 #define MANTISSA_BITS 52
 /* Real data spans a few dozen. Past the limit, a value joins the edge of the nearest octave. */
 #define MAX_OCTAVES 96
@@ -45,17 +45,19 @@ bucket_for(struct gputop_distribution *distribution, double value)
 		at++;
 	if (at == count || distribution->octaves[at].order != order) {
 		if (count == MAX_OCTAVES)
-			return at ? &distribution->octaves[at - 1].buckets[OCTAVE_BUCKETS - 1]
+			return at ? &distribution->octaves[at - 1]
+					       .buckets[OCTAVE_BUCKETS(distribution) - 1]
 				  : distribution->octaves[0].buckets;
 
 		(void)GPUTOP_APPEND(distribution->octaves, distribution->octave_count);
 		struct gputop_octave *octave = &distribution->octaves[at];
 		memmove(octave + 1, octave, (count - at) * sizeof(*octave));
 		octave->order = order;
-		octave->buckets = gputop_alloc(OCTAVE_BUCKETS, sizeof(struct bucket));
+		octave->buckets = gputop_alloc(OCTAVE_BUCKETS(distribution), sizeof(struct bucket));
 	}
 	return &distribution->octaves[at]
-			.buckets[(bits >> (MANTISSA_BITS - BUCKET_BITS)) % OCTAVE_BUCKETS];
+			.buckets[(bits >> (MANTISSA_BITS - BUCKET_BITS(distribution))) %
+				 OCTAVE_BUCKETS(distribution)];
 }
 
 static void
@@ -150,7 +152,7 @@ folded_rank(const struct gputop_distribution *distribution, uint64_t rank, doubl
 
 	*top_sum = 0;
 	for (size_t octave = distribution->octave_count; octave--;) {
-		for (size_t i = OCTAVE_BUCKETS; i--;) {
+		for (size_t i = OCTAVE_BUCKETS(distribution); i--;) {
 			const struct bucket *bucket = &distribution->octaves[octave].buckets[i];
 			uint64_t taken = bucket->count < wanted ? bucket->count : wanted;
 
@@ -238,6 +240,26 @@ gputop_distribution_top_mean(struct gputop_distribution *distribution, double fr
 	return sum / (double)taken;
 }
 
+/* Leaves room as an array that grew to `count` would have. */
+static void *
+copy_items(const void *items, size_t count, size_t size)
+{
+	return items ? memcpy(gputop_realloc(NULL, 2 * count, size), items, count * size) : NULL;
+}
+
+struct gputop_distribution
+gputop_distribution_copy(const struct gputop_distribution *distribution)
+{
+	struct gputop_distribution copy = *distribution;
+
+	copy.values = copy_items(copy.values, copy.count, sizeof(*copy.values));
+	copy.octaves = copy_items(copy.octaves, copy.octave_count, sizeof(*copy.octaves));
+	for (size_t i = 0; i < copy.octave_count; i++)
+		copy.octaves[i].buckets = copy_items(copy.octaves[i].buckets, OCTAVE_BUCKETS(&copy),
+						     sizeof(struct bucket));
+	return copy;
+}
+
 void
 gputop_distribution_free(struct gputop_distribution *distribution)
 {
@@ -245,5 +267,6 @@ gputop_distribution_free(struct gputop_distribution *distribution)
 		free(distribution->octaves[i].buckets);
 	free(distribution->octaves);
 	free(distribution->values);
-	*distribution = (struct gputop_distribution){ .exact_limit = distribution->exact_limit };
+	*distribution = (struct gputop_distribution){ .exact_limit = distribution->exact_limit,
+						      .is_coarse = distribution->is_coarse };
 }

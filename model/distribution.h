@@ -1,6 +1,7 @@
 /* Statistics of a stream of values, in bounded memory. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,6 +18,7 @@ struct gputop_stat {
  */
 struct gputop_distribution {
 	size_t exact_limit;
+	bool is_coarse; /* buckets are up to 1.6% wide instead, in a sixteenth of the memory */
 	uint64_t count;
 	double sum, min, max;
 	double *values;
@@ -32,5 +34,7 @@ double gputop_distribution_percentile(struct gputop_distribution *distribution, 
 struct gputop_stat gputop_distribution_stat(struct gputop_distribution *distribution);
 /* The mean of the largest `fraction` of the values, rounded up to a whole value. */
 double gputop_distribution_top_mean(struct gputop_distribution *distribution, double fraction);
+
+struct gputop_distribution gputop_distribution_copy(const struct gputop_distribution *distribution);
 
 void gputop_distribution_free(struct gputop_distribution *distribution);

@@ -7,6 +7,7 @@
 #include "model/frames/analysis.h"
 #include "model/frames/shared_work.h"
 #include "model/marks/marks.h"
+#include "model/memory/memory.h"
 #include "model/session.h"
 #include "util/memory.h"
 
@@ -16,6 +17,7 @@
 #define OUTPUT_LINES 2000
 /* Enough for a graph of an ended context, and for a hitch's neighbours. */
 #define MIN_KEPT_FRAMES 64
+#define SIZED_FRAMES 16U
 
 struct gputop_session *
 gputop_session_new(const struct gputop_retention *retention)
@@ -27,6 +29,7 @@ gputop_session_new(const struct gputop_retention *retention)
 	session->output = GPUTOP_SERIES_OF(char *);
 	session->devices = gputop_devices_new(session);
 	session->cpu = gputop_cpu_new(session);
+	session->memory = gputop_memory_new(session);
 	session->marks = gputop_marks_new(session);
 	return session;
 }
@@ -52,6 +55,7 @@ gputop_session_free(struct gputop_session *session)
 		return;
 	gputop_marks_free(session->marks);
 	gputop_cpu_free(session->cpu);
+	gputop_memory_free(session->memory);
 	gputop_devices_free(session->devices);
 	for (size_t i = 0; i < session->context_count; i++)
 		free_context(session->contexts[i]);
@@ -129,6 +133,17 @@ forget_contexts(struct gputop_session *session, size_t frames)
 	}
 }
 
+/* Going by its latest frames. A game's passes make a frame a hundred times larger. */
+static size_t
+bytes_per_frame(const struct gputop_stream *stream)
+{
+	size_t count = MIN(stream->frames.fresh, SIZED_FRAMES), bytes = 0;
+
+	for (size_t i = stream->frames.fresh - count; i < stream->frames.fresh; i++)
+		bytes += gputop_frame_bytes(gputop_stream_frame(stream, i));
+	return count ? bytes / count : 1;
+}
+
 static void
 trim_streams(struct gputop_session *session)
 {
@@ -139,11 +154,17 @@ trim_streams(struct gputop_session *session)
 		sharers += stream->frames.count > MIN_KEPT_FRAMES;
 	if (!sharers)
 		return;
+	while ((stream = gputop_session_next_stream(session, stream))) {
+		size_t unsearched = stream->forgotten + stream->frames.count - stream->searched;
+		size_t share = session->retention.frames;
 
-	size_t share = session->retention.frames / sharers + MIN_KEPT_FRAMES;
-	while ((stream = gputop_session_next_stream(session, stream)))
-		stream->forgotten += gputop_series_trim(&stream->frames, share + stream->unsettled,
-							gputop_frame_release);
+		if (session->retention.frame_bytes)
+			share = MIN(share,
+				    session->retention.frame_bytes / bytes_per_frame(stream));
+		stream->forgotten += gputop_series_trim(
+			&stream->frames, share / sharers + MIN_KEPT_FRAMES + unsearched,
+			gputop_frame_release);
+	}
 }
 
 /* Frames that may yet gain something count as unsettled. Returns how many for each stream. */
@@ -189,6 +210,7 @@ gputop_session_commit(struct gputop_session *session)
 	free(held);
 	gputop_devices_commit(session->devices);
 	gputop_cpu_commit(session->cpu);
+	gputop_memory_commit(session->memory);
 	gputop_marks_commit(session->marks);
 	session->changed = false;
 	session->output.fresh = session->output.count;

@@ -21,3 +21,4 @@ include model/cpu/local.mk
 include model/device/local.mk
 include model/frames/local.mk
 include model/marks/local.mk
+include model/memory/local.mk

@@ -14,6 +14,7 @@ const struct gputop_retention gputop_retain_live = {
 	.frames = 1 << 16,
 	.exact_values = 1 << 14,
 	.contexts = 256,
+	.frame_bytes = 16 << 20,
 };
 
 const struct gputop_retention gputop_retain_totals = {

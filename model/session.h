@@ -39,6 +39,7 @@ struct gputop_retention {
 	size_t frames;       /* shared among the streams; other series scale with it */
 	size_t exact_values; /* for each statistic: see distribution.h */
 	size_t contexts;     /* past this, ended ones are forgotten, the least busy first */
+	size_t frame_bytes;  /* fewer frames stay if they would take more than this; 0: no limit */
 };
 
 /* A live view; one pass over a file (report, export); a file to explore. */
@@ -68,6 +69,7 @@ struct gputop_session {
 	uint64_t forgotten_contexts;
 	struct gputop_devices *devices;
 	struct gputop_cpu *cpu;
+	struct gputop_memory *memory;
 	struct gputop_marks *marks;
 
 	struct gputop_consumer *consumers;

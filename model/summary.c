@@ -3,6 +3,7 @@
 #include "model/cpu/summary.h"
 #include "model/device/devices.h"
 #include "model/frames/analysis.h"
+#include "model/memory/summary.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -29,6 +30,7 @@ summarize(const struct gputop_session *session, const struct gputop_range *range
 	}
 	summary->devices = gputop_devices_summarize(session->devices, range);
 	summary->cpu = gputop_cpu_summarize(session->cpu, range);
+	summary->memory = gputop_memory_summarize(session->memory, range);
 	return summary;
 }
 
@@ -54,5 +56,6 @@ gputop_summary_free(struct gputop_summary *summary)
 	free(summary->streams);
 	gputop_devices_summary_free(summary->devices);
 	gputop_cpu_summary_free(summary->cpu);
+	gputop_memory_summary_free(summary->memory);
 	free(summary);
 }

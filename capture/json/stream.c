@@ -1,7 +1,10 @@
 /* One entry of a report's "contexts". */
 #include "capture/json.h"
+#include "model/cpu/cpu.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 static json_t *
 json_ms(int64_t ns)
@@ -9,36 +12,69 @@ json_ms(int64_t ns)
 	return gputop_json_number(gputop_ns_to_ms(ns));
 }
 
+/* Takes over the text, which may be NULL. */
+static json_t *
+json_sentence(char *text)
+{
+	json_t *json = gputop_json_text(text);
+
+	free(text);
+	return json;
+}
+
+static json_t *
+json_name(const struct gputop_context *context, uint32_t name)
+{
+	return gputop_json_text(name == GPUTOP_NONE ? NULL : gputop_context_name(context, name));
+}
+
 static json_t *
 json_pass_path(const struct gputop_context *context, uint32_t pass)
 {
-	char *path = pass == GPUTOP_NONE ? NULL : gputop_context_pass_path(context, pass);
-	json_t *json = gputop_json_text(path);
+	return json_sentence(pass == GPUTOP_NONE ? NULL : gputop_context_pass_path(context, pass));
+}
 
-	free(path);
-	return json;
+static json_t *
+json_wait(const struct gputop_wait_place *place)
+{
+	if (!place)
+		return json_null();
+	return json_pack("{ss so so so}", "kind", gputop_wait_kind_names[place->kind], "call",
+			 gputop_json_text(place->call), "target", gputop_json_text(place->target),
+			 "caller", gputop_json_text(place->caller));
 }
 
 json_t *
 gputop_json_hitch(const struct gputop_context *context, const struct gputop_hitch *hitch)
 {
-	const char *call =
-		hitch->call == GPUTOP_NONE ? NULL : gputop_context_name(context, hitch->call);
-	json_t *stack = json_array();
+	const struct gputop_session *session = context->session;
+	json_t *stack = json_array(), *json = json_object();
 
 	for (size_t i = 0; i < hitch->stack_depth; i++)
 		json_array_append_new(stack, gputop_json_text(hitch->stack[i]));
-
-	json_t *json = json_object();
+	json_object_set_new(json, "kind", json_string(gputop_hitch_kind_names[hitch->kind]));
 	json_object_set_new(json, "frame", json_integer(hitch->frame));
-	json_object_set_new(json, "time_s", gputop_json_time(context->session, hitch->end_ns));
+	json_object_set_new(json, "frames", json_integer(hitch->frames));
+	json_object_set_new(json, "loading", json_boolean(hitch->loading));
+	json_object_set_new(json, "recurs", json_boolean(hitch->recurs));
+	json_object_set_new(json, "begin_s", gputop_json_time(session, hitch->begin_ns));
+	json_object_set_new(json, "time_s",
+			    gputop_json_time(session, hitch->begin_ns + hitch->frame_ns));
+	json_object_set_new(json, "duration_ms", json_ms(hitch->duration_ns));
 	json_object_set_new(json, "frame_ms", json_ms(hitch->frame_ns));
 	json_object_set_new(json, "typical_ms", json_ms(hitch->typical_ns));
 	json_object_set_new(json, "cause", json_string(gputop_causes[hitch->cause].key));
 	json_object_set_new(json, "cause_ms", json_ms(hitch->cause_ns));
-	json_object_set_new(json, "call", gputop_json_text(call));
+	json_object_set_new(json, "call", gputop_json_text(gputop_hitch_call(context, hitch)));
+	json_object_set_new(json, "call_thread",
+			    hitch->call_tid ? json_integer(hitch->call_tid) : json_null());
+	json_object_set_new(json, "object", json_name(context, hitch->object));
+	json_object_set_new(json, "wait", json_wait(gputop_waits_place(session->cpu, hitch->wait)));
 	json_object_set_new(json, "pass", json_pass_path(context, hitch->pass));
 	json_object_set_new(json, "stack", stack);
+	json_object_set_new(json, "description",
+			    json_sentence(gputop_hitch_describe(context, hitch)));
+	json_object_set_new(json, "advice", json_string(gputop_hitch_advice(context, hitch)));
 	return json;
 }
 
@@ -51,10 +87,11 @@ add_identity(json_t *json, const struct gputop_stream_summary *summary)
 		const char *key;
 		enum gputop_info info;
 	} texts[] = {
-		{ "command", GPUTOP_INFO_COMMAND },    { "api", GPUTOP_INFO_API },
-		{ "renderer", GPUTOP_INFO_RENDERER },  { "vendor", GPUTOP_INFO_VENDOR },
-		{ "gl_version", GPUTOP_INFO_VERSION }, { "pci_id", GPUTOP_INFO_PCI_ID },
-		{ "boundary", GPUTOP_INFO_BOUNDARY },
+		{ "command", GPUTOP_INFO_COMMAND },           { "api", GPUTOP_INFO_API },
+		{ "renderer", GPUTOP_INFO_RENDERER },         { "vendor", GPUTOP_INFO_VENDOR },
+		{ "gl_version", GPUTOP_INFO_VERSION },        { "pci_id", GPUTOP_INFO_PCI_ID },
+		{ "boundary", GPUTOP_INFO_BOUNDARY },         { "detail", GPUTOP_INFO_DETAIL },
+		{ "present_mode", GPUTOP_INFO_PRESENT_MODE },
 	};
 	double refresh_hz =
 		strtod(gputop_context_info(context, GPUTOP_INFO_REFRESH_MILLIHERTZ, "nan"), NULL) /
@@ -87,6 +124,10 @@ add_verdict(json_t *json, const struct gputop_judgement *judgement)
 		json_object_set_new(windows, gputop_verdict_names[i],
 				    json_integer((json_int_t)judgement->windows[i]));
 	json_object_set_new(json, "verdict", json_string(gputop_verdict_names[judgement->verdict]));
+	json_object_set_new(json, "verdict_detail", gputop_json_text(judgement->detail));
+	json_object_set_new(json, "verdict_label", gputop_json_text(judgement->label));
+	json_object_set_new(json, "cap_fps", gputop_json_number(judgement->cap_fps));
+	json_object_set_new(json, "headroom_ms", gputop_json_number(judgement->headroom_ms));
 	json_object_set_new(json, "verdict_evidence", gputop_json_text(judgement->evidence));
 	json_object_set_new(json, "verdict_advice", gputop_json_text(judgement->advice));
 	json_object_set_new(json, "verdict_windows", windows);
@@ -126,9 +167,43 @@ json_passes(const struct gputop_stream_summary *summary)
 		json_object_set_new(json, "cpu_ms", gputop_json_stat(&pass->cpu_ms));
 		json_object_set_new(json, "gpu_pct", gputop_json_number(pass->gpu_share * 100));
 		json_object_set_new(json, "cpu_pct", gputop_json_number(pass->cpu_share * 100));
+		json_object_set_new(json, "gpu_ms_per_frame",
+				    gputop_json_number(pass->gpu_ms_per_frame));
+		json_object_set_new(json, "cpu_ms_per_frame",
+				    gputop_json_number(pass->cpu_ms_per_frame));
+		json_object_set_new(json, "sampled", json_boolean(pass->is_sampled));
+		json_object_set_new(json, "only_at_start", json_boolean(pass->only_at_start));
 		json_array_append_new(passes, json);
 	}
 	return passes;
+}
+
+static json_t *
+json_shaders(const struct gputop_stream_summary *summary)
+{
+	const struct gputop_context *context = summary->stream->context;
+	json_t *shaders = json_array();
+
+	for (size_t i = 0; i < summary->shader_count; i++) {
+		const struct gputop_shader_summary *totals = &summary->shaders[i];
+		const struct gputop_shader *shader = &context->shaders[totals->shader];
+		json_t *json = json_object(), *passes = json_array();
+
+		for (uint32_t j = 0; j < MIN(totals->pass_count, GPUTOP_SHADER_PASSES); j++)
+			json_array_append_new(passes, json_name(context, totals->passes[j]));
+		json_object_set_new(json, "name", gputop_json_text(shader->name));
+		json_object_set_new(json, "hash", json_sprintf("%016" PRIx64, shader->hash));
+		json_object_set_new(json, "draws", gputop_json_number(totals->draws));
+		json_object_set_new(json, "gpu_ms", gputop_json_number(totals->gpu_ms));
+		json_object_set_new(json, "gpu_pct", gputop_json_number(totals->gpu_share * 100));
+		json_object_set_new(json, "build_ms", json_ms(shader->build_ns));
+		json_object_set_new(json, "first_frame", json_integer(totals->first_frame));
+		json_object_set_new(json, "passes", passes);
+		json_object_set_new(json, "pass_count", json_integer(totals->pass_count));
+		json_object_set_new(json, "sampled", json_boolean(summary->shaders_are_sampled));
+		json_array_append_new(shaders, json);
+	}
+	return shaders;
 }
 
 static json_t *
@@ -138,6 +213,9 @@ add_call_totals(json_t *json, const struct gputop_call_summary *call)
 	json_object_set_new(json, "total_ms", json_ms(call->total_ns));
 	json_object_set_new(json, "longest_ms", json_ms(call->longest_ns));
 	json_object_set_new(json, "bytes", gputop_json_integer(call->bytes));
+	json_object_set_new(json, "other_thread_count",
+			    gputop_json_integer(call->other_thread_count));
+	json_object_set_new(json, "other_thread_ms", json_ms(call->other_thread_ns));
 	return json;
 }
 
@@ -182,7 +260,51 @@ add_hitches(json_t *json, const struct gputop_stream_summary *summary)
 	}
 	json_object_set_new(json, "hitch_count", json_integer(count));
 	json_object_set_new(json, "hitches_by_cause", causes);
+	json_object_set_new(json, "loading_hitch_count", json_integer(summary->loading_hitches));
 	json_object_set_new(json, "hitches", hitches);
+}
+
+static json_t *
+json_patterns(const struct gputop_stream_summary *summary)
+{
+	json_t *patterns = json_array();
+
+	for (size_t i = 0; i < summary->pattern_count; i++) {
+		const struct gputop_pattern *pattern = &summary->patterns[i];
+		const struct gputop_hitch *example = &summary->hitches[pattern->example];
+
+		json_array_append_new(
+			patterns,
+			json_pack("{so ss sI so so sI}", "description",
+				  json_sentence(gputop_pattern_describe(summary, pattern)), "cause",
+				  gputop_causes[example->cause].key, "count",
+				  (json_int_t)pattern->count, "period_frames",
+				  gputop_json_number(pattern->period_frames), "period_ms",
+				  gputop_json_number(pattern->period_ms), "example_frame",
+				  (json_int_t)example->frame));
+	}
+	return patterns;
+}
+
+static json_t *
+json_effects(const struct gputop_stream_summary *summary)
+{
+	json_t *effects = json_object();
+
+	for (int i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++) {
+		const struct gputop_experiment_effect *effect = &summary->effects[i];
+
+		if (effect->switches)
+			json_object_set_new(
+				effects, gputop_experiments[i].key,
+				json_pack("{so sI so so so}", "description",
+					  json_sentence(gputop_experiment_describe(effect)),
+					  "switches", (json_int_t)effect->switches, "change_pct",
+					  gputop_json_number(effect->change_pct), "low_pct",
+					  gputop_json_number(effect->low_pct), "high_pct",
+					  gputop_json_number(effect->high_pct)));
+	}
+	return effects;
 }
 
 static json_t *
@@ -255,6 +377,11 @@ gputop_json_stream(const struct gputop_stream_summary *summary)
 	json_object_set_new(json, "duration_s", gputop_json_number(summary->duration_s));
 	json_object_set_new(json, "fps", gputop_json_number(summary->fps));
 	json_object_set_new(json, "low_1pct_fps", gputop_json_number(summary->low_1pct_fps));
+	json_object_set_new(json, "low_01pct_fps", gputop_json_number(summary->low_01pct_fps));
+	json_object_set_new(json, "active_fps", gputop_json_number(summary->active_fps));
+	json_object_set_new(json, "idle_s", gputop_json_number(summary->idle_s));
+	json_object_set_new(json, "loading_s", gputop_json_number(summary->loading_s));
+	json_object_set_new(json, "probe_cost_pct", gputop_json_number(summary->probe_cost_pct));
 	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
 		json_object_set_new(json, gputop_metrics[i].key,
 				    gputop_json_stat(&summary->metrics[i]));
@@ -264,8 +391,11 @@ gputop_json_stream(const struct gputop_stream_summary *summary)
 	add_verdict(json, &summary->judgement);
 	add_counters(json, summary);
 	json_object_set_new(json, "passes", json_passes(summary));
+	json_object_set_new(json, "shaders", json_shaders(summary));
 	add_calls(json, summary);
 	add_hitches(json, summary);
+	json_object_set_new(json, "patterns", json_patterns(summary));
+	json_object_set_new(json, "experiment_effects", json_effects(summary));
 	json_object_set_new(json, "experiments", json_experiments(summary));
 	json_object_set_new(json, "messages", json_messages(context));
 	json_object_set_new(json, "histogram", json_histogram(summary));

@@ -1,11 +1,17 @@
 #include "model/frames/analysis.h"
 
+#include "model/compare/source.h"
 #include "model/cpu/cpu.h"
 #include "model/frames/breakdown.h"
+#include "model/frames/hitch_list.h"
+#include "model/frames/idle.h"
+#include "model/frames/loading.h"
+#include "model/frames/shader_totals.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define BINS_PER_OCTAVE 8
 #define FIRST_BIN_MS (1.0 / 256)
@@ -15,29 +21,22 @@ struct experiment_totals {
 	double frame_ms, gpu_ms;
 };
 
-/* The worst hitches so far. */
-struct hitch_list {
-	struct gputop_hitch *items;
-	size_t count;
-	int64_t by_cause[GPUTOP_CAUSE_COUNT];
-	struct gputop_cpu
-		*cpu; /* if set, it keeps each hitch's samples before they are forgotten */
-};
-
 struct gputop_analysis {
 	struct gputop_range range;
 	int64_t next_number; /* what follows if nothing is lost; 0 when that is not known */
-	int64_t frames, lost;
+	int64_t frames, lost, steady_frames;
+	int64_t rests, rest_ns;
+	int64_t first_ns, last_ns; /* when frames ended */
 	uint16_t width, height;
 	int8_t swap_interval;
 	struct gputop_distribution metrics[GPUTOP_METRIC_COUNT];
 	uint64_t histogram[GPUTOP_HISTOGRAM_BINS];
 	struct experiment_totals experiments[GPUTOP_EXPERIMENT_COMBINATIONS];
+	struct gputop_experiment_tally switches;
 	struct gputop_verdict_tally *tally;
 	struct gputop_breakdown breakdown;
-	struct hitch_list hitches;
-	/* Both count from the stream's first frame. Hitches lag, as they need later neighbours. */
-	size_t added_end, searched_end;
+	struct gputop_shader_totals shaders;
+	struct gputop_hitch_list hitches;
 };
 
 /* Each octave is cut into equal parts, so a bin is the top bits of a double. */
@@ -62,52 +61,25 @@ histogram_bin(double frame_ms)
 	return bin < GPUTOP_HISTOGRAM_BINS ? bin : GPUTOP_HISTOGRAM_BINS - 1;
 }
 
-static int
-compare_hitches(const void *left, const void *right)
+void
+gputop_hitch_add_stack(const struct gputop_stream *stream, struct gputop_hitch *hitch)
 {
-	const struct gputop_hitch *a = left, *b = right;
+	const struct gputop_cpu *cpu = stream->context->session->cpu;
+	const struct gputop_wait_place *place = gputop_waits_place(cpu, hitch->wait);
 
-	if (a->frame_ns != b->frame_ns)
-		return a->frame_ns < b->frame_ns ? 1 : -1;
-	return (a->frame > b->frame) - (a->frame < b->frame);
-}
-
-static void
-keep_worst(struct hitch_list *list)
-{
-	if (list->count)
-		qsort(list->items, list->count, sizeof(*list->items), compare_hitches);
-	if (list->count > GPUTOP_MAX_HITCHES)
-		list->count = GPUTOP_MAX_HITCHES;
-}
-
-static void
-search_hitches(struct hitch_list *list, const struct gputop_stream *stream,
-	       struct gputop_range range, size_t begin, size_t end)
-{
-	for (size_t i = begin; i < end; i++) {
-		struct gputop_hitch hitch;
-
-		if (!gputop_range_holds(range, gputop_stream_frame(stream, i)->end_ns) ||
-		    !gputop_hitch_find(stream, i, &hitch))
-			continue;
-		if (list->cpu)
-			gputop_cpu_note_hitch(list->cpu, stream, &hitch);
-		list->by_cause[hitch.cause]++;
-		*GPUTOP_APPEND(list->items, list->count) = hitch;
-		if (list->count == 2 * GPUTOP_MAX_HITCHES)
-			keep_worst(list);
-	}
+	/* A thread that waits is not hot: what is hot then is another thread's work, or nobody's.
+	 */
+	if (place && hitch->cause != GPUTOP_CAUSE_PRESENT && !hitch->call_tid)
+		hitch->stack = gputop_cpu_stack_names(cpu, place->stack, &hitch->stack_depth);
+	else
+		gputop_cpu_explain_hitch(cpu, stream, hitch);
 }
 
 void
 gputop_analysis_explain_hitches(struct gputop_stream_summary *summary)
 {
-	const struct gputop_stream *stream = summary->stream;
-
 	for (size_t i = 0; i < summary->hitch_count; i++)
-		gputop_cpu_explain_hitch(stream->context->session->cpu, stream,
-					 &summary->hitches[i]);
+		gputop_hitch_add_stack(summary->stream, &summary->hitches[i]);
 }
 
 static struct gputop_analysis *
@@ -116,11 +88,12 @@ analysis_new(const struct gputop_stream *stream, struct gputop_range range, size
 	struct gputop_analysis *analysis = gputop_alloc(1, sizeof(*analysis));
 	const struct gputop_context *context = stream->context;
 
-	analysis->range = range;
+	analysis->range = analysis->hitches.range = range;
 	analysis->swap_interval = GPUTOP_SWAP_INTERVAL_UNKNOWN;
 	analysis->tally = gputop_verdict_tally_new();
 	/* There can be hundreds of counters and passes, so each keeps fewer values. */
 	analysis->breakdown.exact_values = exact_values / 16;
+	analysis->breakdown.is_coarse = exact_values <= gputop_retain_live.exact_values;
 	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
 		analysis->metrics[i].exact_limit = exact_values;
 	if (!stream->forgotten &&
@@ -138,7 +111,8 @@ gputop_analysis_free(struct gputop_analysis *analysis)
 		gputop_distribution_free(&analysis->metrics[i]);
 	gputop_verdict_tally_free(analysis->tally);
 	gputop_breakdown_free(&analysis->breakdown);
-	free(analysis->hitches.items);
+	gputop_shader_totals_free(&analysis->shaders);
+	gputop_hitch_list_free(&analysis->hitches);
 	free(analysis);
 }
 
@@ -154,7 +128,7 @@ add_experiment(struct experiment_totals *totals, const struct gputop_frame *fram
 }
 
 static void
-add_frame(struct gputop_analysis *analysis, const struct gputop_context *context,
+add_frame(struct gputop_analysis *analysis, const struct gputop_stream *stream,
 	  const struct gputop_frame *frame)
 {
 	if (!gputop_range_holds(analysis->range, frame->end_ns)) {
@@ -164,88 +138,73 @@ add_frame(struct gputop_analysis *analysis, const struct gputop_context *context
 	if (analysis->next_number && frame->number > analysis->next_number)
 		analysis->lost += frame->number - analysis->next_number;
 	analysis->next_number = gputop_add_known(frame->number, 1);
-	analysis->frames++;
+	if (!analysis->frames++)
+		analysis->first_ns = frame->end_ns;
+	analysis->last_ns = frame->end_ns;
 	analysis->width = frame->width;
 	analysis->height = frame->height;
 	analysis->swap_interval = frame->swap_interval;
 
-	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
-		gputop_distribution_add(&analysis->metrics[i], gputop_frame_metric(frame, i));
-	if (frame->detail)
-		gputop_breakdown_add(&analysis->breakdown, context, frame);
-	if (frame->frame_ns == GPUTOP_UNKNOWN)
-		return;
-	analysis->histogram[histogram_bin(gputop_ns_to_ms(frame->frame_ns))]++;
-	add_experiment(&analysis->experiments[frame->experiments % GPUTOP_EXPERIMENT_COMBINATIONS],
-		       frame);
-	gputop_verdict_tally_add(analysis->tally, context, frame);
+	analysis->steady_frames += frame->number > stream->loading_frames;
+
+	bool is_rest = gputop_frame_is_rest(stream->context, frame);
+	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++) {
+		if (*gputop_frame_figure(frame, i) != GPUTOP_UNKNOWN &&
+		    !(is_rest && gputop_metrics[i].kind == GPUTOP_FIGURE_TIME))
+			gputop_distribution_add(&analysis->metrics[i],
+						gputop_frame_metric(frame, i));
+	}
+	if (frame->detail) {
+		gputop_breakdown_add(&analysis->breakdown, stream, frame);
+		gputop_shader_totals_add(&analysis->shaders, frame);
+	}
+	if (is_rest) {
+		analysis->rests++;
+		analysis->rest_ns += frame->frame_ns;
+	} else if (frame->frame_ns != GPUTOP_UNKNOWN) {
+		analysis->histogram[histogram_bin(gputop_ns_to_ms(frame->frame_ns))]++;
+		add_experiment(
+			&analysis->experiments[frame->experiments % GPUTOP_EXPERIMENT_COMBINATIONS],
+			frame);
+		if (frame->number > stream->loading_frames)
+			gputop_experiment_tally_add(&analysis->switches, frame);
+		gputop_verdict_tally_add(analysis->tally, stream->context, frame);
+	}
 }
 
 void
 gputop_analysis_commit(struct gputop_stream *stream)
 {
 	const struct gputop_session *session = stream->context->session;
-	size_t end = gputop_stream_settled_end(stream);
+	size_t begin = stream->frames.fresh, end = gputop_stream_settled_end(stream);
 
-	if (stream->frames.fresh >= end)
+	if (begin >= end)
 		return;
-	if (!stream->analysis)
+	/* The totals keep start-up apart, so they wait until it is known where that ends. */
+	if (!stream->analysis) {
+		if (!gputop_loading_measure(stream, end))
+			return;
 		stream->analysis =
 			analysis_new(stream, session->range, session->retention.exact_values);
+		stream->analysis->hitches.cpu = session->cpu;
+		begin = 0;
+	}
+	for (size_t i = begin; i < end; i++)
+		add_frame(stream->analysis, stream, gputop_stream_frame(stream, i));
+	stream->searched = stream->forgotten +
+			   gputop_hitch_list_search(&stream->analysis->hitches, stream,
+						    stream->searched - stream->forgotten, end);
+}
 
-	struct gputop_analysis *analysis = stream->analysis;
-	for (size_t i = stream->frames.fresh; i < end; i++)
-		add_frame(analysis, stream->context, gputop_stream_frame(stream, i));
-	analysis->added_end = stream->forgotten + end;
-
-	if (end <= GPUTOP_HITCH_NEIGHBOURS)
-		return;
-	analysis->hitches.cpu = session->cpu;
-	search_hitches(&analysis->hitches, stream, analysis->range,
-		       analysis->searched_end - stream->forgotten, end - GPUTOP_HITCH_NEIGHBOURS);
-	analysis->searched_end = analysis->added_end - GPUTOP_HITCH_NEIGHBOURS;
+static double
+low_fps(struct gputop_distribution *times, double fraction)
+{
+	return times->sum > 0 ? 1000 / gputop_distribution_top_mean(times, fraction) : NAN;
 }
 
 static void
-summarize_hitches(const struct gputop_analysis *analysis, struct gputop_stream_summary *summary)
+summarize_experiments(const struct gputop_analysis *analysis, struct gputop_stream_summary *summary)
 {
-	const struct gputop_stream *stream = summary->stream;
-	struct hitch_list list = { 0 };
-
-	memcpy(list.by_cause, analysis->hitches.by_cause, sizeof(list.by_cause));
-	for (size_t i = 0; i < analysis->hitches.count; i++)
-		*GPUTOP_APPEND(list.items, list.count) = analysis->hitches.items[i];
-	search_hitches(&list, stream, analysis->range, analysis->searched_end - stream->forgotten,
-		       analysis->added_end - stream->forgotten);
-	keep_worst(&list);
-	summary->hitches = list.items;
-	summary->hitch_count = list.count;
-	memcpy(summary->hitches_by_cause, list.by_cause, sizeof(list.by_cause));
-}
-
-static void
-summarize(struct gputop_analysis *analysis, const struct gputop_stream *stream,
-	  struct gputop_stream_summary *summary)
-{
-	struct gputop_distribution *times = &analysis->metrics[GPUTOP_METRIC_FRAME];
-
-	*summary = (struct gputop_stream_summary){
-		.stream = stream,
-		.frames = analysis->frames + analysis->lost,
-		.lost = analysis->lost,
-		.duration_s = times->sum / 1000,
-		.fps = times->sum > 0 ? (double)times->count * 1000 / times->sum : NAN,
-		.low_1pct_fps =
-			times->sum > 0 ? 1000 / gputop_distribution_top_mean(times, 0.01) : NAN,
-		.width = analysis->width,
-		.height = analysis->height,
-		.swap_interval = analysis->swap_interval,
-		.judgement = gputop_verdict_tally_judgement(analysis->tally, stream->context),
-	};
-	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
-		summary->metrics[i] = gputop_distribution_stat(&analysis->metrics[i]);
-	memcpy(summary->histogram, analysis->histogram, sizeof(summary->histogram));
-
 	for (int i = 0; i < GPUTOP_EXPERIMENT_COMBINATIONS; i++) {
 		const struct experiment_totals *totals = &analysis->experiments[i];
 
@@ -255,38 +214,108 @@ summarize(struct gputop_analysis *analysis, const struct gputop_stream *stream,
 			totals->gpu_frames ? totals->gpu_ms / (double)totals->gpu_frames : NAN,
 		};
 	}
-	gputop_breakdown_summarize(&analysis->breakdown, analysis->metrics[GPUTOP_METRIC_GPU].sum,
-				   times->sum, summary);
-	if (analysis->frames)
-		summarize_hitches(analysis, summary);
+	for (int i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++)
+		summary->effects[i] = gputop_experiment_effect(analysis->switches, i);
+}
+
+/* The rows of a sampled log stand for the time between them, not for their own. */
+static double
+sampled_duration_s(const struct gputop_analysis *analysis)
+{
+	double rows = (double)analysis->frames;
+
+	return rows > 1 ? (double)(analysis->last_ns - analysis->first_ns) / 1e9 * rows / (rows - 1)
+			: NAN;
+}
+
+/* The frames from `begin` up to `end` have yet to be searched for hitches. */
+static void
+summarize(struct gputop_analysis *analysis, const struct gputop_stream *stream, size_t begin,
+	  size_t end, struct gputop_stream_summary *summary)
+{
+	struct gputop_distribution *times = &analysis->metrics[GPUTOP_METRIC_FRAME];
+	double duration_ms = times->sum + gputop_ns_to_ms(analysis->rest_ns);
+
+	*summary = (struct gputop_stream_summary){
+		.stream = stream,
+		.frames = analysis->frames + analysis->lost,
+		.lost = analysis->lost,
+		.steady_frames = analysis->steady_frames,
+		.duration_s = duration_ms / 1000,
+		.fps = duration_ms > 0 ? (double)((int64_t)times->count + analysis->rests) * 1000 /
+						 duration_ms
+				       : NAN,
+		.active_fps = times->sum > 0 ? (double)times->count * 1000 / times->sum : NAN,
+		.low_1pct_fps = low_fps(times, 0.01),
+		.low_01pct_fps = low_fps(times, 0.001),
+		.idle_s = stream->context->session->cpu->waits.places.count
+				  ? (double)analysis->rest_ns / 1e9
+				  : NAN,
+		.loading_s = gputop_ns_to_ms(stream->loading_ns) / 1000,
+		.width = analysis->width,
+		.height = analysis->height,
+		.swap_interval = analysis->swap_interval,
+	};
+	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
+		summary->metrics[i] = gputop_distribution_stat(&analysis->metrics[i]);
+	summary->probe_cost_pct = 100 * summary->metrics[GPUTOP_METRIC_PROBE].mean /
+				  summary->metrics[GPUTOP_METRIC_FRAME].mean;
+	memcpy(summary->histogram, analysis->histogram, sizeof(summary->histogram));
+	summarize_experiments(analysis, summary);
+	gputop_breakdown_summarize(&analysis->breakdown, &analysis->metrics[GPUTOP_METRIC_GPU],
+				   times, summary);
+	gputop_shader_totals_summarize(&analysis->shaders, summary);
+	gputop_hitch_list_summarize(&analysis->hitches, begin, end, summary);
+	if (gputop_properties_get(&stream->context->session->run, GPUTOP_RUN_SAMPLED, NULL))
+		summary->duration_s = sampled_duration_s(analysis);
+	summary->judgement =
+		gputop_verdict_tally_judgement(analysis->tally, stream->context, summary->idle_s);
+}
+
+/* A stretch that began before the frame at `index` can reach into a range that starts there. */
+static size_t
+earliest_stretch(const struct gputop_stream *stream, size_t index)
+{
+	for (size_t i = index - MIN(index, GPUTOP_MAX_STRETCH_FRAMES); i < index; i++) {
+		if (i + gputop_hitch_length(stream, i) > index)
+			return i;
+	}
+	return index;
+}
+
+/* Covers the frames in the range that come before `limit`. */
+static void
+summarize_frames(const struct gputop_stream *stream, struct gputop_range range, size_t limit,
+		 struct gputop_stream_summary *summary)
+{
+	struct gputop_analysis *analysis =
+		analysis_new(stream, range, gputop_retain_all.exact_values);
+	size_t begin = MIN(gputop_stream_search(stream, range.begin_ns), limit);
+	size_t end = MIN(gputop_stream_search(stream, range.end_ns), limit);
+
+	for (size_t i = begin; i < end; i++)
+		add_frame(analysis, stream, gputop_stream_frame(stream, i));
+	summarize(analysis, stream, earliest_stretch(stream, begin), MIN(end + 1, limit), summary);
+	gputop_analysis_free(analysis);
 }
 
 void
 gputop_summarize_stream(const struct gputop_stream *stream, struct gputop_range range,
 			struct gputop_stream_summary *summary)
 {
-	struct gputop_analysis *analysis =
-		analysis_new(stream, range, gputop_retain_all.exact_values);
-	size_t begin = gputop_stream_search(stream, range.begin_ns);
-	size_t end = gputop_stream_search(stream, range.end_ns);
-
-	for (size_t i = begin; i < end; i++)
-		add_frame(analysis, stream->context, gputop_stream_frame(stream, i));
-	analysis->searched_end = stream->forgotten + begin;
-	analysis->added_end = stream->forgotten + end;
-	summarize(analysis, stream, summary);
-	gputop_analysis_free(analysis);
+	summarize_frames(stream, range, stream->frames.count, summary);
 }
 
 void
 gputop_summarize_stream_run(const struct gputop_stream *stream,
 			    struct gputop_stream_summary *summary)
 {
-	if (!stream->analysis) {
-		gputop_summarize_stream(stream, (struct gputop_range){ 0, 0 }, summary);
-		return;
-	}
-	summarize(stream->analysis, stream, summary);
+	if (stream->analysis)
+		summarize(stream->analysis, stream, stream->searched - stream->forgotten,
+			  stream->frames.fresh, summary);
+	else
+		summarize_frames(stream, stream->context->session->range, stream->frames.fresh,
+				 summary);
 	gputop_analysis_explain_hitches(summary);
 }
 
@@ -302,5 +331,7 @@ gputop_stream_summary_free(struct gputop_stream_summary *summary)
 	free(summary->counters);
 	free(summary->passes);
 	free(summary->calls);
+	free(summary->shaders);
+	free(summary->patterns);
 	*summary = (struct gputop_stream_summary){ 0 };
 }

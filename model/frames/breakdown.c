@@ -3,14 +3,21 @@
 #include "util/memory.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
+
+/* A pass is called one of start-up once this many frames have gone by without it. */
+#define MIN_FRAMES_WITHOUT 10
 
 struct gputop_pass_totals {
+	/* A pass can run several times in a frame, and counts once with their sum. */
+	int64_t last_frame;
+	bool is_open, is_sampled;
+	uint16_t frame_weight;
+	double frame_gpu_ms, frame_cpu_ms;
+	double all_gpu_ms, all_cpu_ms; /* scaled up for the frames in which it was not timed */
 	struct gputop_distribution gpu_ms, cpu_ms;
 	/* In frames with no frame time. The first of those holds the program's start-up. */
 	struct gputop_distribution untimed_cpu_ms;
-	/* A pass can run several times in a frame, and counts once with their sum. */
-	bool in_frame;
-	double frame_gpu_ms, frame_cpu_ms;
 };
 
 static void
@@ -27,6 +34,21 @@ add_counters(struct gputop_breakdown *breakdown, const struct gputop_context *co
 }
 
 static void
+close_pass(struct gputop_pass_totals *totals, const struct gputop_frame *frame)
+{
+	bool is_timed = frame->frame_ns != GPUTOP_UNKNOWN;
+
+	totals->is_open = false;
+	gputop_distribution_add(&totals->gpu_ms, totals->frame_gpu_ms);
+	gputop_distribution_add(is_timed ? &totals->cpu_ms : &totals->untimed_cpu_ms,
+				totals->frame_cpu_ms);
+	if (!isnan(totals->frame_gpu_ms))
+		totals->all_gpu_ms += totals->frame_gpu_ms * totals->frame_weight;
+	if (is_timed && !isnan(totals->frame_cpu_ms))
+		totals->all_cpu_ms += totals->frame_cpu_ms * totals->frame_weight;
+}
+
+static void
 add_passes(struct gputop_breakdown *breakdown, const struct gputop_context *context,
 	   const struct gputop_frame *frame)
 {
@@ -36,27 +58,28 @@ add_passes(struct gputop_breakdown *breakdown, const struct gputop_context *cont
 		struct gputop_pass_totals *totals =
 			GPUTOP_APPEND(breakdown->passes, breakdown->pass_count);
 
-		totals->gpu_ms.exact_limit = totals->cpu_ms.exact_limit =
-			totals->untimed_cpu_ms.exact_limit = breakdown->exact_values;
+		totals->gpu_ms = totals->cpu_ms = totals->untimed_cpu_ms =
+			(struct gputop_distribution){ .exact_limit = breakdown->exact_values,
+						      .is_coarse = breakdown->is_coarse };
 	}
 	for (uint32_t i = 0; i < detail->pass_count; i++) {
-		struct gputop_pass_totals *totals = &breakdown->passes[detail->passes[i].pass];
+		const struct gputop_frame_pass *run = &detail->passes[i];
+		struct gputop_pass_totals *totals = &breakdown->passes[run->pass];
+		double runs = MAX(run->run_weight, 1);
 
-		totals->in_frame = true;
-		totals->frame_gpu_ms += gputop_ns_to_ms(detail->passes[i].gpu_ns);
-		totals->frame_cpu_ms += gputop_ns_to_ms(detail->passes[i].cpu_ns);
+		if (!totals->is_open) {
+			totals->is_open = true;
+			totals->last_frame = frame->number;
+			totals->frame_weight = MAX(run->frame_weight, 1);
+			totals->frame_gpu_ms = totals->frame_cpu_ms = 0;
+		}
+		totals->is_sampled |= run->frame_weight > 1 || run->run_weight > 1;
+		totals->frame_gpu_ms += runs * gputop_ns_to_ms(run->gpu_ns);
+		totals->frame_cpu_ms += runs * gputop_ns_to_ms(run->cpu_ns);
 	}
 	for (uint32_t i = 0; i < detail->pass_count; i++) {
-		struct gputop_pass_totals *totals = &breakdown->passes[detail->passes[i].pass];
-
-		if (!totals->in_frame)
-			continue;
-		gputop_distribution_add(&totals->gpu_ms, totals->frame_gpu_ms);
-		gputop_distribution_add(frame->frame_ns == GPUTOP_UNKNOWN ? &totals->untimed_cpu_ms
-									  : &totals->cpu_ms,
-					totals->frame_cpu_ms);
-		totals->in_frame = false;
-		totals->frame_gpu_ms = totals->frame_cpu_ms = 0;
+		if (breakdown->passes[detail->passes[i].pass].is_open)
+			close_pass(&breakdown->passes[detail->passes[i].pass], frame);
 	}
 }
 
@@ -68,41 +91,61 @@ merge_calls(struct gputop_call_summary *totals, struct gputop_call_summary more)
 	totals->total_ns = gputop_add_known(totals->total_ns, more.total_ns);
 	totals->untimed_ns = gputop_add_known(totals->untimed_ns, more.untimed_ns);
 	totals->bytes = gputop_add_known(totals->bytes, more.bytes);
+	totals->steady_count = gputop_add_known(totals->steady_count, more.steady_count);
+	totals->steady_ns = gputop_add_known(totals->steady_ns, more.steady_ns);
+	totals->steady_bytes = gputop_add_known(totals->steady_bytes, more.steady_bytes);
+	totals->other_thread_count =
+		gputop_add_known(totals->other_thread_count, more.other_thread_count);
+	totals->other_thread_ns = gputop_add_known(totals->other_thread_ns, more.other_thread_ns);
 	if (more.longest_ns > totals->longest_ns)
 		totals->longest_ns = more.longest_ns;
 }
 
+static struct gputop_call_summary
+no_calls(uint32_t name)
+{
+	return (struct gputop_call_summary){ .name = name,
+					     .bytes = GPUTOP_UNKNOWN,
+					     .steady_bytes = GPUTOP_UNKNOWN };
+}
+
+/* A draw that compiles a shader has another class than one that only stalls, so each has a row. */
 static void
-add_calls(struct gputop_breakdown *breakdown, const struct gputop_frame *frame)
+add_calls(struct gputop_breakdown *breakdown, const struct gputop_frame *frame, bool is_steady)
 {
 	for (uint32_t i = 0; i < frame->detail->call_count; i++) {
 		const struct gputop_frame_call *call = &frame->detail->calls[i];
-		int64_t untimed_ns = frame->frame_ns == GPUTOP_UNKNOWN ? call->total_ns : 0;
+		const uint32_t key[] = { call->name, call->call_class };
+		uint32_t row = gputop_index_add(&breakdown->call_index, key, sizeof(key));
 
-		for (uint32_t name = (uint32_t)breakdown->call_count; name <= call->name; name++)
+		if (row == breakdown->call_count)
 			*GPUTOP_APPEND(breakdown->calls, breakdown->call_count) =
-				(struct gputop_call_summary){ .name = name,
-							      .bytes = GPUTOP_UNKNOWN };
-		merge_calls(&breakdown->calls[call->name],
-			    (struct gputop_call_summary){ call->name, call->call_class, call->count,
-							  call->total_ns, call->longest_ns,
-							  call->bytes, untimed_ns });
+				no_calls(call->name);
+		merge_calls(&breakdown->calls[row],
+			    (struct gputop_call_summary){
+				    .call_class = call->call_class,
+				    .count = call->count,
+				    .total_ns = call->total_ns,
+				    .longest_ns = call->longest_ns,
+				    .bytes = call->bytes,
+				    .untimed_ns =
+					    frame->frame_ns == GPUTOP_UNKNOWN ? call->total_ns : 0,
+				    .steady_count = is_steady ? call->count : 0,
+				    .steady_ns = is_steady ? call->total_ns : 0,
+				    .steady_bytes = is_steady ? call->bytes : GPUTOP_UNKNOWN,
+				    .other_thread_count = call->tid ? call->count : 0,
+				    .other_thread_ns = call->tid ? call->total_ns : 0,
+			    });
 	}
 }
 
 void
-gputop_breakdown_add(struct gputop_breakdown *breakdown, const struct gputop_context *context,
+gputop_breakdown_add(struct gputop_breakdown *breakdown, const struct gputop_stream *stream,
 		     const struct gputop_frame *frame)
 {
-	add_counters(breakdown, context, frame->detail);
-	add_passes(breakdown, context, frame);
-	add_calls(breakdown, frame);
-}
-
-static double
-share_of(const struct gputop_distribution *part, double whole_ms)
-{
-	return part->count && whole_ms > 0 ? part->sum / whole_ms : NAN;
+	add_counters(breakdown, stream->context, frame->detail);
+	add_passes(breakdown, stream->context, frame);
+	add_calls(breakdown, frame, frame->number > stream->loading_frames);
 }
 
 /* The count stays that of all the frames in which the pass ran. */
@@ -116,9 +159,38 @@ cpu_stat(struct gputop_pass_totals *totals)
 	return stat;
 }
 
+static double
+part_of(double part, bool is_known, double whole)
+{
+	return is_known && whole > 0 ? part / whole : NAN;
+}
+
+static struct gputop_pass_summary
+summarize_pass(struct gputop_pass_totals *totals, const struct gputop_distribution *gpu_ms,
+	       const struct gputop_distribution *frame_ms,
+	       const struct gputop_stream_summary *summary)
+{
+	bool has_gpu = totals->gpu_ms.count, has_cpu = totals->cpu_ms.count;
+	double gpu_share = part_of(totals->all_gpu_ms, has_gpu, gpu_ms->sum);
+	double cpu_share = part_of(totals->all_cpu_ms, has_cpu, summary->duration_s * 1000);
+
+	return (struct gputop_pass_summary){
+		.gpu_ms = gputop_distribution_stat(&totals->gpu_ms),
+		.cpu_ms = cpu_stat(totals),
+		.gpu_share = totals->is_sampled && gpu_share > 1 ? 1 : gpu_share,
+		.cpu_share = totals->is_sampled && cpu_share > 1 ? 1 : cpu_share,
+		.gpu_ms_per_frame = part_of(totals->all_gpu_ms, has_gpu, (double)gpu_ms->count),
+		.cpu_ms_per_frame = part_of(totals->all_cpu_ms, true, (double)frame_ms->count),
+		.is_sampled = totals->is_sampled,
+		.only_at_start = totals->last_frame <= summary->stream->loading_frames + 2 &&
+				 !totals->is_sampled &&
+				 summary->steady_frames >= MIN_FRAMES_WITHOUT,
+	};
+}
+
 static void
-summarize_passes(struct gputop_breakdown *breakdown, double gpu_ms, double frame_ms,
-		 struct gputop_stream_summary *summary)
+summarize_passes(struct gputop_breakdown *breakdown, const struct gputop_distribution *gpu_ms,
+		 const struct gputop_distribution *frame_ms, struct gputop_stream_summary *summary)
 {
 	const struct gputop_pass *passes = summary->stream->context->passes;
 	uint32_t count = (uint32_t)breakdown->pass_count, pass = GPUTOP_NONE;
@@ -139,15 +211,13 @@ summarize_passes(struct gputop_breakdown *breakdown, double gpu_ms, double frame
 	while (pass != GPUTOP_NONE) {
 		struct gputop_pass_totals *totals = &breakdown->passes[pass];
 
-		if (totals->cpu_ms.count || totals->untimed_cpu_ms.count || totals->gpu_ms.count)
-			*GPUTOP_APPEND(summary->passes, summary->pass_count) =
-				(struct gputop_pass_summary){
-					.pass = pass,
-					.gpu_ms = gputop_distribution_stat(&totals->gpu_ms),
-					.cpu_ms = cpu_stat(totals),
-					.gpu_share = share_of(&totals->gpu_ms, gpu_ms),
-					.cpu_share = share_of(&totals->cpu_ms, frame_ms),
-				};
+		if (totals->cpu_ms.count || totals->untimed_cpu_ms.count || totals->gpu_ms.count) {
+			struct gputop_pass_summary *row =
+				GPUTOP_APPEND(summary->passes, summary->pass_count);
+
+			*row = summarize_pass(totals, gpu_ms, frame_ms, summary);
+			row->pass = pass;
+		}
 		if (links[pass].child != GPUTOP_NONE) {
 			pass = links[pass].child;
 			continue;
@@ -172,12 +242,10 @@ compare_calls(const void *left, const void *right)
 static void
 summarize_calls(const struct gputop_breakdown *breakdown, struct gputop_stream_summary *summary)
 {
-	for (int i = 0; i < GPUTOP_CALL_CLASS_COUNT; i++)
-		summary->call_classes[i] = (struct gputop_call_summary){
-			.name = GPUTOP_NONE,
-			.call_class = i,
-			.bytes = GPUTOP_UNKNOWN,
-		};
+	for (int i = 0; i < GPUTOP_CALL_CLASS_COUNT; i++) {
+		summary->call_classes[i] = no_calls(GPUTOP_NONE);
+		summary->call_classes[i].call_class = i;
+	}
 	for (size_t i = 0; i < breakdown->call_count; i++) {
 		const struct gputop_call_summary *call = &breakdown->calls[i];
 
@@ -191,7 +259,9 @@ summarize_calls(const struct gputop_breakdown *breakdown, struct gputop_stream_s
 }
 
 void
-gputop_breakdown_summarize(struct gputop_breakdown *breakdown, double gpu_ms, double frame_ms,
+gputop_breakdown_summarize(struct gputop_breakdown *breakdown,
+			   const struct gputop_distribution *gpu_ms,
+			   const struct gputop_distribution *frame_ms,
 			   struct gputop_stream_summary *summary)
 {
 	for (uint32_t i = 0; i < breakdown->counter_count; i++) {
@@ -218,4 +288,5 @@ gputop_breakdown_free(struct gputop_breakdown *breakdown)
 	free(breakdown->counters);
 	free(breakdown->passes);
 	free(breakdown->calls);
+	gputop_index_free(&breakdown->call_index);
 }

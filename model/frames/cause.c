@@ -10,8 +10,7 @@ const struct gputop_cause_info gputop_causes[GPUTOP_CAUSE_COUNT] = {
 	[GPUTOP_CAUSE_SYNC] = { "sync", "of it waiting for the GPU",
 				"Poll a fence in a later frame instead of waiting for the GPU." },
 	[GPUTOP_CAUSE_CPU] = { "cpu", "of it running on the CPU",
-			       "Start with the stack that was hot in that frame, which --cpu "
-			       "finds." },
+			       "Start with the stack that was hot in that frame." },
 	[GPUTOP_CAUSE_WAIT] = { "wait", "of it blocked or preempted",
 				"Keep file reads, locks and sleeps off the rendering thread." },
 	[GPUTOP_CAUSE_GPU] = { "gpu", "of GPU work behind it",

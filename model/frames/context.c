@@ -35,6 +35,7 @@ add_stream(struct gputop_context *context)
 	stream->context = context;
 	stream->frames = GPUTOP_SERIES_OF(struct gputop_frame);
 	stream->first_number = 1;
+	stream->loading_ns = GPUTOP_UNKNOWN;
 	*GPUTOP_APPEND(context->streams, context->stream_count) = stream;
 	return stream;
 }

@@ -135,6 +135,24 @@ gputop_frame_call_ns(const struct gputop_frame *frame, enum gputop_call_class ca
 	return total_ns;
 }
 
+size_t
+gputop_frame_bytes(const struct gputop_frame *frame)
+{
+	const struct gputop_frame_detail *detail = frame->detail;
+
+	if (!detail)
+		return sizeof(*frame);
+
+	size_t lists = detail->call_count * sizeof(*detail->calls) +
+		       detail->pass_count * sizeof(*detail->passes) +
+		       detail->shader_count * sizeof(*detail->shaders) +
+		       detail->draw_count * sizeof(*detail->draws) +
+		       detail->span_count * sizeof(*detail->spans);
+	/* A list grows by doubling. */
+	return sizeof(*frame) + sizeof(*detail) + lists * 3 / 2 +
+	       detail->counter_count * sizeof(*detail->counters);
+}
+
 void
 gputop_frame_release(void *frame)
 {

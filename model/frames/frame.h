@@ -155,5 +155,8 @@ void gputop_frame_set_counters(struct gputop_frame *frame, int32_t set, const do
 /* The time of the frame's own thread in one class of call. */
 int64_t gputop_frame_call_ns(const struct gputop_frame *frame, enum gputop_call_class call_class);
 
+/* About how much memory it takes. */
+size_t gputop_frame_bytes(const struct gputop_frame *frame);
+
 /* Frees the detail of a struct gputop_frame. */
 void gputop_frame_release(void *frame);

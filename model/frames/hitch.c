@@ -1,300 +1,284 @@
 #include "model/frames/hitch.h"
 
-#include "model/format.h"
-#include "util/memory.h"
+#include "model/cpu/cpu.h"
+#include "model/distribution.h"
+#include "model/frames/blame.h"
+#include "model/frames/idle.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
+#include <sys/param.h>
 
-#define MIN_EXCESS_NS 4e6
-#define MIN_NEIGHBOURS 3
-/* A driver queues a few frames, so slow GPU work can hold up the program that much later. */
-#define MAX_GPU_LAG_FRAMES 4
+#define MIN_EXCESS_NS (4 * GPUTOP_NS_PER_MS)
+#define MIN_STRETCH_FRAMES 4U
+#define MIN_HANG_NS (2 * GPUTOP_NS_PER_S)
+/* A program that takes a second for every frame does not hang in each. */
+#define MIN_HANG_RATIO 10
 
-/* A frame, and the indexes of the frames around it. */
-struct scene {
-	const struct gputop_stream *stream;
-	size_t index, begin, end;
-};
+const char *const gputop_hitch_kind_names[GPUTOP_HITCH_KIND_COUNT] = { "spike", "stretch", "hang" };
 
-/* One quantity of a frame, or NAN. Times are in nanoseconds. */
-typedef double measure(const struct gputop_frame *frame, uint32_t which);
-
-static double
-known(int64_t value)
+static int64_t
+frame_ns_at(const struct gputop_stream *stream, size_t index)
 {
-	return value == GPUTOP_UNKNOWN ? NAN : (double)value;
+	return gputop_stream_frame(stream, index)->frame_ns;
+}
+
+static bool
+exceeds(int64_t frame_ns, double typical_ns, double ratio)
+{
+	return (double)frame_ns > ratio * typical_ns &&
+	       (double)frame_ns - typical_ns >= (ratio - 1) * MIN_EXCESS_NS;
 }
 
 static double
-metric_ns(const struct gputop_frame *frame, uint32_t metric)
+typical_frame_ns(const struct gputop_neighbours *around)
 {
-	return known(*gputop_frame_figure(frame, metric));
-}
-
-static double
-class_ns(const struct gputop_frame *frame, uint32_t call_class)
-{
-	return (double)gputop_frame_call_ns(frame, call_class);
-}
-
-static const struct gputop_frame_call *
-find_call(const struct gputop_frame *frame, uint32_t name)
-{
-	for (uint32_t i = 0; frame->detail && i < frame->detail->call_count; i++) {
-		if (frame->detail->calls[i].name == name)
-			return &frame->detail->calls[i];
-	}
-	return NULL;
-}
-
-static double
-call_ns(const struct gputop_frame *frame, uint32_t name)
-{
-	const struct gputop_frame_call *call = find_call(frame, name);
-
-	return call ? known(call->total_ns) : 0;
-}
-
-static double
-call_count(const struct gputop_frame *frame, uint32_t name)
-{
-	const struct gputop_frame_call *call = find_call(frame, name);
-
-	return call ? known(call->count) : 0;
-}
-
-static struct scene
-scene_of(const struct gputop_stream *stream, size_t index)
-{
-	size_t end = index + 1 + GPUTOP_HITCH_NEIGHBOURS;
-
-	return (struct scene){
-		.stream = stream,
-		.index = index,
-		.begin = index > GPUTOP_HITCH_NEIGHBOURS ? index - GPUTOP_HITCH_NEIGHBOURS : 0,
-		.end = end < stream->frames.count ? end : stream->frames.count,
-	};
-}
-
-/* The neighbours' median, or NAN if too few have the quantity. */
-static double
-typical(const struct scene *scene, measure *quantity, uint32_t which)
-{
-	double sorted[2 * GPUTOP_HITCH_NEIGHBOURS];
-	size_t count = 0;
-
-	for (size_t i = scene->begin; i < scene->end; i++) {
-		double value = quantity(gputop_stream_frame(scene->stream, i), which);
-		size_t at = count;
-
-		if (i == scene->index || isnan(value))
-			continue;
-		for (count++; at && sorted[at - 1] > value; at--)
-			sorted[at] = sorted[at - 1];
-		sorted[at] = value;
-	}
-	return count < MIN_NEIGHBOURS ? NAN : (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
-}
-
-/* How much more of it the frame had than its neighbours; 0 if less, or unknown. */
-static double
-growth(const struct scene *scene, measure *quantity, uint32_t which)
-{
-	const struct gputop_frame *frame = gputop_stream_frame(scene->stream, scene->index);
-
-	return fmax(0, quantity(frame, which) - typical(scene, quantity, which));
+	return gputop_neighbours_typical(around, gputop_measure_figure, GPUTOP_METRIC_FRAME);
 }
 
 /* A quick test that nearly every frame fails: no hitch is without a neighbour half its length. */
 static bool
-stands_out(const struct scene *scene, int64_t frame_ns)
+stands_out(const struct gputop_stream *stream, size_t index)
 {
-	for (size_t i = scene->begin; i < scene->end; i++) {
-		int64_t other_ns = gputop_stream_frame(scene->stream, i)->frame_ns;
+	int64_t frame_ns = frame_ns_at(stream, index);
+	size_t end = MIN(index + 1 + GPUTOP_HITCH_NEIGHBOURS, stream->frames.count);
 
-		if (other_ns != GPUTOP_UNKNOWN && other_ns <= frame_ns / 2)
+	if (frame_ns < MIN_EXCESS_NS)
+		return false;
+	for (size_t i = index - MIN(index, GPUTOP_HITCH_NEIGHBOURS); i < end; i++) {
+		if ((uint64_t)frame_ns_at(stream, i) <= (uint64_t)frame_ns / 2)
 			return true;
 	}
 	return false;
-}
-
-static void
-blame_call(const struct scene *scene, struct gputop_hitch *hitch)
-{
-	const struct gputop_frame_detail *detail =
-		gputop_stream_frame(scene->stream, scene->index)->detail;
-	double most_ns = -1;
-
-	for (uint32_t i = 0; i < detail->call_count; i++) {
-		const struct gputop_frame_call *call = &detail->calls[i];
-
-		if ((int)call->call_class != (int)hitch->cause)
-			continue;
-
-		double grown_ns = growth(scene, call_ns, call->name);
-		if (grown_ns > most_ns) {
-			most_ns = grown_ns;
-			hitch->call = call->name;
-			hitch->cause_ns = call->total_ns;
-		}
-	}
-}
-
-/* Finds the part of the thread's time that grew most. */
-static void
-blame_thread(const struct scene *scene, double excess_ns, struct gputop_hitch *hitch)
-{
-	const struct gputop_frame *frame = gputop_stream_frame(scene->stream, scene->index);
-	double grown_ns[GPUTOP_CAUSE_COUNT] = { [GPUTOP_CAUSE_UNKNOWN] = excess_ns / 4 };
-	double ran_ns = growth(scene, metric_ns, GPUTOP_METRIC_CPU);
-	double blocked_ns = growth(scene, metric_ns, GPUTOP_METRIC_WAIT);
-	double own_ns = ran_ns + blocked_ns;
-
-	/* A timed call's time is in the running or blocked time too; the rest is the program's. */
-	for (uint32_t i = 0; frame->detail && i <= GPUTOP_CALL_SYNC; i++) {
-		grown_ns[i] = growth(scene, class_ns, i);
-		own_ns -= grown_ns[i];
-	}
-	/* Which of the two the calls took is unknown. Splitting the rest would hide one cause. */
-	grown_ns[ran_ns >= blocked_ns ? GPUTOP_CAUSE_CPU : GPUTOP_CAUSE_WAIT] =
-		fmin(own_ns, fmax(ran_ns, blocked_ns));
-	grown_ns[GPUTOP_CAUSE_PRESENT] = growth(scene, metric_ns, GPUTOP_METRIC_SWAP);
-
-	for (int i = 0; i < GPUTOP_CAUSE_UNKNOWN; i++) {
-		if (grown_ns[i] > grown_ns[hitch->cause])
-			hitch->cause = i;
-	}
-	if (hitch->cause == GPUTOP_CAUSE_CPU)
-		hitch->cause_ns = frame->cpu_ns;
-	else if (hitch->cause == GPUTOP_CAUSE_WAIT)
-		hitch->cause_ns = frame->wait_ns;
-	else if (hitch->cause == GPUTOP_CAUSE_PRESENT)
-		hitch->cause_ns = frame->swap_ns;
-	else if (frame->detail && hitch->cause != GPUTOP_CAUSE_UNKNOWN)
-		blame_call(scene, hitch);
 }
 
 /*
- * A thread that was held up may only have been waiting for the GPU. Finds the frame whose GPU
- * work grew enough to explain that, if there is one.
+ * Counts the slow frames that begin at `index`, against those before, up to one past the limit.
+ * Once a stretch is under way a frame can be a little faster, or jitter would cut it in pieces.
  */
-static bool
-find_slow_gpu_work(const struct scene *scene, const struct gputop_hitch *hitch, double excess_ns,
-		   struct scene *culprit)
+static size_t
+count_slow_run(const struct gputop_stream *stream, size_t index)
 {
-	/* While the program itself stalls, its frame's open GPU span stretches with it. */
-	bool stalled_itself = hitch->cause == GPUTOP_CAUSE_CPU || hitch->cause == GPUTOP_CAUSE_WAIT;
-	double needed_until_ns = (double)hitch->end_ns - (double)hitch->frame_ns + excess_ns / 2;
+	struct gputop_neighbours before = gputop_neighbours_of(stream, index, stream->frames.count);
+	double typical_ns = typical_frame_ns(&before);
+	size_t count = 0;
 
-	if (hitch->cause == GPUTOP_CAUSE_SHADER || hitch->cause == GPUTOP_CAUSE_UPLOAD ||
-	    !gputop_context_trusts_gpu_time(scene->stream->context))
-		return false;
-	/* A wait that other frames do without is the thing to fix, whatever it waited for. */
-	if (hitch->call != GPUTOP_NONE && growth(scene, call_count, hitch->call) > 0)
-		return false;
+	if (!index ||
+	    (exceeds(frame_ns_at(stream, index - 1), typical_ns, 2) &&
+	     !gputop_frame_is_rest(stream->context, gputop_stream_frame(stream, index - 1))))
+		return 0;
+	for (; index + count < stream->frames.count && count <= GPUTOP_MAX_STRETCH_FRAMES;
+	     count++) {
+		const struct gputop_frame *frame = gputop_stream_frame(stream, index + count);
 
-	for (size_t lag = stalled_itself; lag <= MAX_GPU_LAG_FRAMES && lag <= scene->index; lag++) {
-		const struct gputop_frame *frame =
-			gputop_stream_frame(scene->stream, scene->index - lag);
-		double done_ns = known(frame->gpu_begin_ns) + known(frame->gpu_ns);
-
-		*culprit = scene_of(scene->stream, scene->index - lag);
-		if (growth(culprit, metric_ns, GPUTOP_METRIC_GPU) >= excess_ns / 2 &&
-		    (!lag || done_ns >= needed_until_ns || (isnan(done_ns) && !stalled_itself)))
-			return true;
+		if (!exceeds(frame->frame_ns, typical_ns, count < MIN_STRETCH_FRAMES ? 2 : 1.5) ||
+		    gputop_frame_is_rest(stream->context, frame))
+			break;
+		/* A log that samples frames says nothing of those in between. */
+		if ((double)(frame->end_ns - frame[-1].end_ns) > 1.5 * (double)frame->frame_ns)
+			break;
+		if (count >= MIN_STRETCH_FRAMES &&
+		    frame->end_ns - gputop_stream_frame(stream, index)->end_ns >
+			    GPUTOP_MAX_STRETCH_NS)
+			return GPUTOP_MAX_STRETCH_FRAMES + 1;
 	}
-	return false;
+	return count;
 }
 
-/* Returns the innermost pass that grew by half the excess, against the neighbours' mean. */
-static uint32_t
-blame_pass(const struct scene *scene, bool on_gpu, double excess_ns)
+static size_t
+median_frame(const struct gputop_stream *stream, size_t begin, size_t end)
 {
-	const struct gputop_context *context = scene->stream->context;
-	uint32_t blamed = GPUTOP_NONE;
+	struct gputop_distribution times = { .exact_limit = GPUTOP_MAX_STRETCH_FRAMES };
+	size_t nearest = begin;
 
-	if (!context->pass_count)
-		return blamed;
+	for (size_t i = begin; i < end; i++)
+		gputop_distribution_add(&times, (double)frame_ns_at(stream, i));
 
-	double *grown_ns = gputop_alloc(context->pass_count, sizeof(*grown_ns));
-	for (size_t i = scene->begin; i < scene->end; i++) {
-		const struct gputop_frame *frame = gputop_stream_frame(scene->stream, i);
-		double weight =
-			i == scene->index ? 1 : -1.0 / (double)(scene->end - scene->begin - 1);
-
-		/* The first frame holds the program's start-up. */
-		if (!frame->detail || (frame->frame_ns == GPUTOP_UNKNOWN && i != scene->index))
-			continue;
-		for (uint32_t j = 0; j < frame->detail->pass_count; j++) {
-			const struct gputop_frame_pass *run = &frame->detail->passes[j];
-
-			grown_ns[run->pass] +=
-				weight * fmax(0, known(on_gpu ? run->gpu_ns : run->cpu_ns));
-		}
+	double median_ns = gputop_distribution_percentile(&times, 0.5);
+	for (size_t i = begin; i < end; i++) {
+		if (fabs((double)frame_ns_at(stream, i) - median_ns) <
+		    fabs((double)frame_ns_at(stream, nearest) - median_ns))
+			nearest = i;
 	}
-	for (uint32_t i = 0; i < context->pass_count; i++) {
-		if (grown_ns[i] >= excess_ns / 2 &&
-		    (blamed == GPUTOP_NONE ||
-		     context->passes[i].depth > context->passes[blamed].depth))
-			blamed = i;
-	}
-	free(grown_ns);
-	return blamed;
+	gputop_distribution_free(&times);
+	return nearest;
+}
+
+/* Only a return to the old speed tells a stretch from a new level. */
+static bool
+find_stretch(const struct gputop_stream *stream, size_t index, struct gputop_neighbours *around)
+{
+	size_t count = count_slow_run(stream, index);
+
+	if (count < MIN_STRETCH_FRAMES || count > GPUTOP_MAX_STRETCH_FRAMES ||
+	    (index + count == stream->frames.count && count > GPUTOP_HITCH_NEIGHBOURS))
+		return false;
+	*around = gputop_neighbours_of(stream, index, index + count);
+	around->index = median_frame(stream, index, index + count);
+	return exceeds(frame_ns_at(stream, around->index), typical_frame_ns(around), 2);
+}
+
+static bool
+find_slow_frames(const struct gputop_stream *stream, size_t index, struct gputop_neighbours *around)
+{
+	if (!stands_out(stream, index))
+		return false;
+	if (find_stretch(stream, index, around))
+		return true;
+	*around = gputop_neighbours_of(stream, index, index + 1);
+	return exceeds(frame_ns_at(stream, index), typical_frame_ns(around), 2) &&
+	       !gputop_frame_is_rest(stream->context, gputop_stream_frame(stream, index));
+}
+
+size_t
+gputop_hitch_length(const struct gputop_stream *stream, size_t index)
+{
+	struct gputop_neighbours around;
+
+	return find_slow_frames(stream, index, &around) ? around.run_end - index : 0;
+}
+
+size_t
+gputop_hitch_reach(const struct gputop_stream *stream, size_t index)
+{
+	if (!stands_out(stream, index))
+		return 0;
+
+	size_t count = count_slow_run(stream, index);
+	return GPUTOP_HITCH_NEIGHBOURS +
+	       (count && count <= GPUTOP_MAX_STRETCH_FRAMES ? count - 1 : 0);
+}
+
+static struct gputop_hitch
+blank_hitch(const struct gputop_frame *frame, double typical_ns)
+{
+	return (struct gputop_hitch){
+		.frame = frame->number,
+		.frames = 1,
+		.begin_ns = frame->end_ns - MAX(frame->frame_ns, 0),
+		.duration_ns = frame->frame_ns,
+		.end_ns = frame->end_ns,
+		.frame_ns = frame->frame_ns,
+		.typical_ns = isnan(typical_ns) ? GPUTOP_UNKNOWN : (int64_t)typical_ns,
+		.cause = GPUTOP_CAUSE_UNKNOWN,
+		.cause_ns = GPUTOP_UNKNOWN,
+		.call = GPUTOP_NONE,
+		.object = GPUTOP_NONE,
+		.wait = GPUTOP_NONE,
+		.pass = GPUTOP_NONE,
+		.tid = frame->tid,
+	};
+}
+
+static bool
+is_hang(int64_t gap_ns, double typical_ns)
+{
+	return gap_ns >= MIN_HANG_NS && !((double)gap_ns < MIN_HANG_RATIO * typical_ns);
+}
+
+static void
+describe_slow_frames(const struct gputop_neighbours *around, struct gputop_hitch *hitch)
+{
+	const struct gputop_frame *first = gputop_stream_frame(around->stream, around->run_begin);
+	double typical_ns = typical_frame_ns(around);
+
+	*hitch = blank_hitch(gputop_stream_frame(around->stream, around->index), typical_ns);
+	hitch->frame = first->number;
+	hitch->frames = (int64_t)(around->run_end - around->run_begin);
+	hitch->begin_ns = first->end_ns - first->frame_ns;
+	hitch->duration_ns =
+		gputop_stream_frame(around->stream, around->run_end - 1)->end_ns - hitch->begin_ns;
+	if (hitch->frames > 1)
+		hitch->kind = GPUTOP_HITCH_STRETCH;
+	else if (is_hang(hitch->frame_ns, typical_ns))
+		hitch->kind = GPUTOP_HITCH_HANG;
+	hitch->loading = hitch->frame <= around->stream->loading_frames;
+	gputop_blame(*around, hitch);
 }
 
 bool
 gputop_hitch_find(const struct gputop_stream *stream, size_t index, struct gputop_hitch *hitch)
 {
-	const struct gputop_frame *frame = gputop_stream_frame(stream, index);
-	struct scene scene = scene_of(stream, index), culprit;
+	struct gputop_neighbours around;
 
-	if ((double)frame->frame_ns < MIN_EXCESS_NS || !stands_out(&scene, frame->frame_ns))
+	if (!find_slow_frames(stream, index, &around))
 		return false;
-
-	double typical_ns = typical(&scene, metric_ns, GPUTOP_METRIC_FRAME);
-	double excess_ns = (double)frame->frame_ns - typical_ns;
-	if (!(excess_ns > typical_ns && excess_ns >= MIN_EXCESS_NS))
-		return false;
-
-	*hitch = (struct gputop_hitch){
-		.frame = frame->number,
-		.end_ns = frame->end_ns,
-		.frame_ns = frame->frame_ns,
-		.typical_ns = (int64_t)typical_ns,
-		.cause = GPUTOP_CAUSE_UNKNOWN,
-		.cause_ns = GPUTOP_UNKNOWN,
-		.call = GPUTOP_NONE,
-		.tid = frame->tid,
-	};
-	blame_thread(&scene, excess_ns, hitch);
-	if (find_slow_gpu_work(&scene, hitch, excess_ns, &culprit)) {
-		hitch->cause = GPUTOP_CAUSE_GPU;
-		hitch->cause_ns = gputop_stream_frame(stream, culprit.index)->gpu_ns;
-		hitch->call = GPUTOP_NONE;
-		scene = culprit;
-	}
-	hitch->pass = blame_pass(&scene, hitch->cause == GPUTOP_CAUSE_GPU, excess_ns);
+	describe_slow_frames(&around, hitch);
 	return true;
 }
 
-char *
-gputop_hitch_describe(const struct gputop_context *context, const struct gputop_hitch *hitch)
+bool
+gputop_hitch_find_inside(const struct gputop_stream *stream, size_t index,
+			 const struct gputop_hitch *stretch, struct gputop_hitch *hitch)
 {
-	struct gputop_label total = gputop_format_ns(hitch->frame_ns);
+	struct gputop_neighbours around = gputop_neighbours_of(stream, index, index + 1);
 
-	if (hitch->cause == GPUTOP_CAUSE_UNKNOWN)
-		return gputop_format("frame %" PRId64 ": %s among frames of %s, cause unknown",
-				     hitch->frame, total.text,
-				     gputop_format_ns(hitch->typical_ns).text);
+	if (!exceeds(frame_ns_at(stream, index),
+		     fmax((double)stretch->frame_ns, typical_frame_ns(&around)), 2))
+		return false;
+	describe_slow_frames(&around, hitch);
+	return true;
+}
 
-	bool in_call = hitch->call != GPUTOP_NONE;
-	bool in_pass = hitch->pass < context->pass_count;
-	return gputop_format(
-		"frame %" PRId64 ": %s, %s %s%s%s%s", hitch->frame, total.text,
-		gputop_format_ns(hitch->cause_ns).text,
-		in_call ? "of it in " : gputop_causes[hitch->cause].phrase,
-		in_call ? gputop_context_name(context, hitch->call) : "",
-		in_pass ? ", in pass " : "",
-		in_pass ? gputop_context_name(context, context->passes[hitch->pass].name) : "");
+/* A window that is hidden or closed stops too, while the program goes on in another. */
+static bool
+is_last_to_draw(const struct gputop_stream *stream, int64_t end_ns)
+{
+	const struct gputop_session *session = stream->context->session;
+
+	for (const struct gputop_stream *other = NULL;
+	     (other = gputop_session_next_stream(session, other));) {
+		if (other->context->pid == stream->context->pid && other->frames.count &&
+		    gputop_stream_frame(other, other->frames.count - 1)->end_ns > end_ns)
+			return false;
+	}
+	return true;
+}
+
+static int64_t
+last_look_ns(const struct gputop_context *context, const struct gputop_frame *frame)
+{
+	const struct gputop_series *looks = &context->session->cpu->waits.looks;
+
+	for (size_t i = looks->count; i--;) {
+		const struct gputop_look *look = gputop_series_at(looks, i);
+
+		if (look->time_ns <= frame->end_ns)
+			break;
+		if (look->pid == context->pid && (uint32_t)look->tid == frame->tid)
+			return look->time_ns;
+	}
+	return frame->end_ns;
+}
+
+bool
+gputop_hitch_find_last(const struct gputop_stream *stream, struct gputop_hitch *hitch,
+		       int64_t *idle_ns)
+{
+	size_t count = stream->frames.count;
+
+	*idle_ns = 0;
+	if (!count)
+		return false;
+
+	const struct gputop_frame *last = gputop_stream_frame(stream, count - 1);
+	struct gputop_range gap = { last->end_ns, last_look_ns(stream->context, last) };
+	struct gputop_neighbours before = gputop_neighbours_of(stream, count, count);
+	if (gap.end_ns == gap.begin_ns || !is_last_to_draw(stream, last->end_ns))
+		return false;
+
+	*hitch = blank_hitch(last, typical_frame_ns(&before));
+	hitch->kind = GPUTOP_HITCH_HANG;
+	hitch->frame = gputop_add_known(last->number, 1);
+	hitch->frames = 0;
+	hitch->begin_ns = gap.begin_ns;
+	hitch->end_ns = gap.end_ns;
+	hitch->frame_ns = hitch->duration_ns = gap.end_ns - gap.begin_ns;
+	if (hitch->frame_ns >= GPUTOP_MIN_REST_NS &&
+	    gputop_process_rests(stream->context, last->tid, gap)) {
+		*idle_ns = hitch->frame_ns;
+		return false;
+	}
+	if (!is_hang(hitch->frame_ns, gputop_known(hitch->typical_ns)))
+		return false;
+	gputop_blame_gap(stream->context, hitch);
+	return true;
 }

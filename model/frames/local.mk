@@ -3,6 +3,8 @@ libviewer_a_SOURCES += \
 	model/frames/analysis.h \
 	model/frames/assembler.c \
 	model/frames/assembler.h \
+	model/frames/blame.c \
+	model/frames/blame.h \
 	model/frames/breakdown.c \
 	model/frames/breakdown.h \
 	model/frames/cause.c \
@@ -18,6 +20,17 @@ libviewer_a_SOURCES += \
 	model/frames/frame.h \
 	model/frames/hitch.c \
 	model/frames/hitch.h \
+	model/frames/hitch_list.c \
+	model/frames/hitch_list.h \
+	model/frames/hitch_wording.c \
+	model/frames/idle.c \
+	model/frames/idle.h \
+	model/frames/loading.c \
+	model/frames/loading.h \
+	model/frames/neighbours.c \
+	model/frames/neighbours.h \
+	model/frames/shader_totals.c \
+	model/frames/shader_totals.h \
 	model/frames/shared_work.c \
 	model/frames/shared_work.h \
 	model/frames/thread_time.c \
@@ -25,4 +38,6 @@ libviewer_a_SOURCES += \
 	model/frames/verdict.c \
 	model/frames/verdict.h \
 	model/frames/verdict_wording.c \
-	model/frames/verdict_wording.h
+	model/frames/verdict_wording.h \
+	model/frames/wait_wording.c \
+	model/frames/wait_wording.h

@@ -22,8 +22,12 @@ extern const char *const gputop_verdict_labels[GPUTOP_VERDICT_COUNT];
 struct gputop_judgement {
 	enum gputop_verdict verdict;
 	uint64_t windows[GPUTOP_VERDICT_COUNT]; /* how many windows had each verdict */
-	char evidence[200];
-	char advice[200];
+	/* "limiter", "io", "lock", "idle", "starved", "turns", "program", "driver", or NULL. */
+	const char *detail;
+	const char *label;           /* the verdict's, or a closer word: "Capped" */
+	double cap_fps, headroom_ms; /* under a limiter or vsync; else NAN */
+	char evidence[320];
+	const char *advice;
 };
 
 /* A tally takes a stream's frames in order, and judges each window as it fills. */
@@ -31,7 +35,8 @@ struct gputop_verdict_tally *gputop_verdict_tally_new(void);
 void gputop_verdict_tally_add(struct gputop_verdict_tally *tally,
 			      const struct gputop_context *context,
 			      const struct gputop_frame *frame);
-/* The verdict so far. */
+/* The verdict so far. `idle_s` is the time of the rests, which a tally is not given. */
 struct gputop_judgement gputop_verdict_tally_judgement(struct gputop_verdict_tally *tally,
-						       const struct gputop_context *context);
+						       const struct gputop_context *context,
+						       double idle_s);
 void gputop_verdict_tally_free(struct gputop_verdict_tally *tally);

@@ -11,11 +11,17 @@ enum reason {
 	NO_PROCESS_TIME,
 	BLOCKED_BESIDE_RASTERISER,
 	PROGRAM_BUSY,
+	OTHER_THREAD_BUSY,
 	DRIVER_BUSY,
 	RASTERISER_BUSY,
 	GPU_BUSY,
 	PACED,
-	ASLEEP,
+	LIMITED,
+	BLOCKED_ON_IO,
+	BLOCKED_ON_LOCK,
+	BLOCKED_OTHERWISE,
+	STARVED,
+	IDLE,
 	HELD_IN_SWAP,
 	TAKING_TURNS,
 	REASON_COUNT,
@@ -23,28 +29,31 @@ enum reason {
 
 /* Times, as shares of the frame time, and then levels. */
 enum quantity {
-	OWN_CPU, /* running, outside the swap and calls that can spin */
-	BLOCKED,
+	OWN_CPU, /* running, outside the swap and without spinning in waits */
+	BLOCKED, /* not running, outside the swap and waits for the GPU */
 	SWAP,
 	SYNC,
 	GPU,
 	GPU_LAG, /* from a frame's start to the GPU's start on it */
 	PROCESS_CORES,
 	BUSIEST_THREAD,
+	OTHER_THREAD,
+	READY,
 	QUANTITY_COUNT,
 };
 
-/* Each quantity has its own weight, since any frame can lack any of them. */
-struct window {
+/* Some frames. Each quantity has its own weight, since any frame can lack any of them. */
+struct verdict_window {
 	double frames, frame_ns;
 	double sums[QUANTITY_COUNT], weights[QUANTITY_COUNT];
 	double median_ns, spread_ns; /* of the frame times; the spread is between the quartiles */
 	double refresh_hz;
 	int8_t swap_interval;
+	uint32_t wait; /* where the thread was seen blocked most, or GPUTOP_NONE */
 };
 
 static inline double
-mean(const struct window *window, enum quantity quantity)
+mean(const struct verdict_window *window, enum quantity quantity)
 {
 	return window->weights[quantity] > 0 ? window->sums[quantity] / window->weights[quantity]
 					     : NAN;
@@ -52,9 +61,10 @@ mean(const struct window *window, enum quantity quantity)
 
 enum gputop_verdict gputop_reason_verdict(enum reason reason);
 
-/* Fills in the verdict, with evidence from the windows that had this reason, and advice. */
+/* Fills in the verdict, with evidence from `window`, which is `share` of the time, and advice. */
 void gputop_judgement_word(struct gputop_judgement *judgement, enum reason reason,
-			   const struct window *window, const struct gputop_context *context);
+			   const struct verdict_window *window, double share,
+			   const struct gputop_context *context);
 
 /* The same for a run in which no verdict has over half of the windows. */
 void gputop_judgement_word_mixed(struct gputop_judgement *judgement, uint64_t window_count);

@@ -4,10 +4,12 @@ tests_core_libscript_a_SOURCES = tests/core/script.c tests/core/script.h
 UNIT_TESTS += \
 	tests/core/test_basics \
 	tests/core/test_decoder \
+	tests/core/test_pacing \
 	tests/core/test_reasons \
 	tests/core/test_ring \
 	tests/core/test_shared_work \
 	tests/core/test_summary
+tests_core_test_pacing_LDADD = tests/core/libscript.a $(LDADD)
 tests_core_test_reasons_LDADD = tests/core/libscript.a $(LDADD)
 tests_core_test_summary_LDADD = tests/core/libscript.a $(LDADD)
 

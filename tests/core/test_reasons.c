@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FRAME(...) ((struct scripted_frame){ __VA_ARGS__ })
-#define CALL(name, class, ms) .call = (name), .call_class = GPUTOP_CALL_##class, .call_ms = (ms)
-
 static const struct scripted_frame calm = { .cpu = 3, .wait = 1, .swap = 4, .gpu = 2 };
 
 /* Plants `before` and `odd` as frames 21 and 22. `words` is NULL if there should be no hitch. */
@@ -162,7 +159,8 @@ TEST(vsync_needs_the_displays_period)
 	check_verdict("GPU", "120000", asleep, GPUTOP_VERDICT_WAITING, "blocked for 82%");
 	asleep.cores = 0.2;
 	check_verdict("llvmpipe", NULL, asleep, GPUTOP_VERDICT_WAITING, "blocked for 82%");
-	check_verdict("GPU", "144000", in_swap, GPUTOP_VERDICT_WAITING, "in the swap for 82%");
+	/* The window is on another monitor than the one whose rate the driver gives. */
+	check_verdict("GPU", "144000", in_swap, GPUTOP_VERDICT_VSYNC, "60 Hz");
 	in_swap.swap_interval = 0;
 	check_verdict("GPU", "60000", in_swap, GPUTOP_VERDICT_WAITING, "in the swap");
 }
@@ -208,6 +206,188 @@ TEST(a_run_takes_the_verdict_of_over_half_its_windows)
 	script_end(&script);
 }
 
+static struct gputop_judgement
+check_detail(const char *renderer, struct scripted_frame frame, const char *detail,
+	     const char *evidence)
+{
+	struct script script = script_begin(renderer, &gputop_retain_all);
+
+	script_add(&script, 200, frame);
+
+	struct gputop_judgement judgement = script_summarize(&script)->judgement;
+	assert_string_equal(judgement.evidence, evidence);
+	assert_string_equal(judgement.detail ? judgement.detail : "", detail);
+	script_end(&script);
+	return judgement;
+}
+
+#define SEEN(its_kind, ...) .place = { .kind = GPUTOP_WAIT_##its_kind, __VA_ARGS__ }
+
+TEST(a_waiting_program_is_told_what_for)
+{
+	struct scripted_frame sleeping = {
+		.cpu = 7.667, .wait = 9, .gpu = 2, .cores = 0.5, .swap_interval = 1, SEEN(SLEEP)
+	};
+	const char *capped = "Capped at 60 fps by its own sleep, with 9.00 ms to spare.";
+	struct gputop_judgement judgement = check_detail("GPU", sleeping, "limiter", capped);
+
+	assert_int_equal(judgement.verdict, GPUTOP_VERDICT_WAITING);
+	assert_near(judgement.cap_fps, 60, 0.01);
+	assert_near(judgement.headroom_ms, 9, 1e-6);
+	/* Neither a software renderer's threads nor a busy one elsewhere change that. */
+	sleeping.cores = 1.9;
+	sleeping.busiest = sleeping.other = 1;
+	check_detail("llvmpipe", sleeping, "limiter", capped);
+	check_detail("GPU", sleeping, "limiter", capped);
+
+	check_detail("GPU",
+		     FRAME(.cpu = 2, .wait = 8, .gpu = 1,
+			   SEEN(IO, .call = "read", .target = "pipe", .caller = "load")),
+		     "io",
+		     "The thread is blocked for 80% of each 10.0 ms frame, in read(pipe), from "
+		     "load; it works for 20%, the GPU for 10%.");
+	check_detail("GPU", FRAME(.cpu = 2, .wait = 8, .gpu = 1, SEEN(LOCK)), "lock",
+		     "The thread is blocked for 80% of each 10.0 ms frame, waiting for another "
+		     "thread; it works for 20%, the GPU for 10%.");
+	check_detail("GPU",
+		     FRAME(.cpu = 2, .wait = 8, .gpu = 1, .busiest = 1, .other = 1, SEEN(LOCK)),
+		     "program",
+		     "The frame waits for a thread 100% busy; the rendering thread works for 20% "
+		     "of each 10.0 ms frame, the GPU for 10%.");
+}
+
+TEST(a_starved_thread_is_neither_busy_nor_paced)
+{
+	struct scripted_frame starved = { .cpu = 6.944,
+					  .wait = 6.945,
+					  .gpu = 1,
+					  .cores = 0.5,
+					  .busiest = 1,
+					  .ready = 0.5,
+					  .swap_interval = 1 };
+
+	check_detail("GPU", starved, "starved",
+		     "Starved: other processes had the cores for 50% of each 13.9 ms frame; it "
+		     "works for 50%, the GPU for 7%.");
+	starved.cores = 1.5;
+	check_detail("GPU", starved, "program",
+		     "The rendering thread runs for 50% of each 13.9 ms frame and is otherwise "
+		     "short of a core, the GPU for 7%.");
+}
+
+TEST(draws_that_wait_for_a_software_renderer_are_pixel_bound)
+{
+	check_detail("llvmpipe", FRAME(.cpu = 2, .wait = 7, .swap = 1, .cores = 1.6, SEEN(DRIVER)),
+		     "driver",
+		     "The software renderer is the limit: while drawing, the process uses 1.6 "
+		     "cores, and its own thread works for 20% of each 10.0 ms frame.");
+}
+
+TEST(a_frame_that_ends_in_glfinish_takes_turns)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+
+	gputop_context_set_info(script.context, GPUTOP_INFO_BOUNDARY, "finish");
+	script_add(&script, 200,
+		   FRAME(.cpu = 1, .swap = 9, .gpu = 7.2, .busiest = 1, .other = 0.01));
+	assert_string_equal(script_summarize(&script)->judgement.detail, "turns");
+	script_end(&script);
+}
+
+TEST(a_driver_s_thread_can_be_the_limit_beside_long_gpu_spans)
+{
+	check_detail("GPU", FRAME(.cpu = 3, .swap = 7, .gpu = 9.8, .busiest = 1, .other = 1),
+		     "driver",
+		     "The driver keeps a thread 100% busy; the rendering thread works for 30% of "
+		     "each 10.0 ms frame, the GPU for 98%.");
+	check_detail(
+		"GPU",
+		FRAME(.cpu = 3, .swap = 7, .gpu = 10.3, .gpu_lag = 20, .busiest = 1, .other = 1),
+		"", "The GPU works for 100% of each 10.0 ms frame.");
+}
+
+TEST(vsync_has_a_cap_and_headroom)
+{
+	struct gputop_judgement judgement = check_detail(
+		"GPU", FRAME(.cpu = 3, .swap = 13.667, .gpu = 4, .swap_interval = 1), "",
+		"Frames of 16.7 ms keep to 60 Hz, with 12.7 ms to spare; the CPU works for 18%, "
+		"the GPU for 24%.");
+
+	assert_near(judgement.cap_fps, 60, 0);
+	assert_near(judgement.headroom_ms, 12.667, 1e-6);
+}
+
+TEST(a_hitch_says_what_it_waited_for)
+{
+	check_hitch("GPU", calm, calm,
+		    FRAME(.cpu = 3, .wait = 320, .swap = 4,
+			  SEEN(IO, .call = "read", .target = "pipe", .caller = "load_level")),
+		    GPUTOP_CAUSE_WAIT,
+		    "frame 22: 327 ms, 320 ms of it in read(pipe), from load_level");
+	check_hitch("GPU", calm, calm, FRAME(.cpu = 3, .wait = 40, .swap = 4, SEEN(STARVED)),
+		    GPUTOP_CAUSE_WAIT,
+		    "frame 22: 47.0 ms, 40.0 ms of it starved: other threads or processes had the "
+		    "cores");
+	check_hitch("GPU", calm, calm,
+		    FRAME(.cpu = 3, .wait = 40, .swap = 4, SEEN(DRIVER, .api_function = "glClear")),
+		    GPUTOP_CAUSE_WAIT, "frame 22: 47.0 ms, 40.0 ms of it blocked in glClear");
+}
+
+TEST(a_stall_in_a_draw_names_the_draw)
+{
+	check_hitch("GPU", calm, calm,
+		    FRAME(.cpu = 36, .wait = 1, .swap = 4, CALL("glDrawArrays", DRIVER, 33)),
+		    GPUTOP_CAUSE_CPU, "frame 22: 41.0 ms, 33.0 ms of it in glDrawArrays");
+	check_hitch("GPU", calm, calm,
+		    FRAME(.cpu = 36, .wait = 1, .swap = 4, CALL("glDrawArrays", SHADER, 33)),
+		    GPUTOP_CAUSE_SHADER,
+		    "frame 22: 41.0 ms, 33.0 ms of it in glDrawArrays, as the driver compiled a "
+		    "shader");
+	check_hitch(
+		"GPU", calm, calm,
+		FRAME(.cpu = 3, .wait = 34, .swap = 4, CALL("vkAcquireNextImageKHR", ACQUIRE, 33)),
+		GPUTOP_CAUSE_PRESENT, "frame 22: 41.0 ms, 33.0 ms of it in vkAcquireNextImageKHR");
+}
+
+/* Another thread links for 33 ms, until `early_ms` before the end of the frame. */
+static void
+check_other_thread(struct scripted_frame frame, double early_ms, const char *words)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+
+	script_add(&script, 30, calm);
+
+	struct gputop_frame *slow = script_add(&script, 1, frame);
+	*gputop_frame_add_call(slow) = (struct gputop_frame_call){
+		.name = gputop_context_add_name(script.context, "glLinkProgram"),
+		.count = 1,
+		.total_ns = MS(33),
+		.longest_ns = MS(33),
+		.longest_begin_ns = slow->end_ns - MS(33 + early_ms),
+		.object = gputop_context_add_object(script.context, "program water"),
+		.tid = 7,
+	};
+	script_add(&script, 10, calm);
+
+	char *text =
+		gputop_hitch_describe_cause(script.context, &script_summarize(&script)->hitches[0]);
+	assert_string_equal(text, words);
+	free(text);
+	script_end(&script);
+}
+
+TEST(another_thread_s_call_is_blamed_only_if_the_frame_waited_for_it)
+{
+	check_other_thread(FRAME(.cpu = 3, .wait = 34, .swap = 4, SEEN(LOCK)), 5,
+			   "33.0 ms of it linking program water in glLinkProgram, on thread 7");
+	check_other_thread(FRAME(.cpu = 3, .wait = 34, .swap = 4, SEEN(LOCK)), 35,
+			   "34.0 ms of it waiting for another thread");
+	check_other_thread(FRAME(.cpu = 3, .wait = 34, .swap = 4, SEEN(SLEEP)), 5,
+			   "34.0 ms of it asleep");
+	check_other_thread(FRAME(.cpu = 36, .wait = 1, .swap = 4), 5,
+			   "36.0 ms of it running on the CPU");
+}
+
 int
 main(void)
 {
@@ -222,6 +402,15 @@ main(void)
 		cmocka_unit_test(uneven_frames_that_average_a_usual_rate_are_not_vsync),
 		cmocka_unit_test(time_in_the_swap_proves_nothing_alone),
 		cmocka_unit_test(a_run_takes_the_verdict_of_over_half_its_windows),
+		cmocka_unit_test(a_waiting_program_is_told_what_for),
+		cmocka_unit_test(a_starved_thread_is_neither_busy_nor_paced),
+		cmocka_unit_test(draws_that_wait_for_a_software_renderer_are_pixel_bound),
+		cmocka_unit_test(a_frame_that_ends_in_glfinish_takes_turns),
+		cmocka_unit_test(a_driver_s_thread_can_be_the_limit_beside_long_gpu_spans),
+		cmocka_unit_test(vsync_has_a_cap_and_headroom),
+		cmocka_unit_test(a_hitch_says_what_it_waited_for),
+		cmocka_unit_test(a_stall_in_a_draw_names_the_draw),
+		cmocka_unit_test(another_thread_s_call_is_blamed_only_if_the_frame_waited_for_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

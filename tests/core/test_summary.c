@@ -201,6 +201,81 @@ TEST(idle_ended_contexts_are_forgotten_first)
 	script_end(&script);
 }
 
+TEST(a_pass_has_a_total_over_all_frames)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+	uint32_t ids[3];
+
+	for (uint32_t i = 0; i < 3; i++)
+		ids[i] = gputop_context_add_pass(
+			script.context, GPUTOP_NONE,
+			gputop_context_add_name(script.context,
+						(const char *[]){ "bake", "rare", "sampled" }[i]));
+	for (int i = 0; i < 100; i++) {
+		struct gputop_frame *frame = script_add(&script, 1, FRAME(.cpu = 10, .gpu = 10));
+
+		if (i == 0 || i % 10 == 5)
+			*gputop_frame_add_pass(frame) = (struct gputop_frame_pass){
+				.pass = ids[i != 0], .gpu_ns = MS(8), .cpu_ns = MS(2)
+			};
+		if (i % 4 == 0)
+			*gputop_frame_add_pass(frame) =
+				(struct gputop_frame_pass){ .pass = ids[2],
+							    .gpu_ns = MS(0.5),
+							    .frame_weight = 4,
+							    .run_weight = 3 };
+		frame->probe_ns = MS(0.05);
+	}
+
+	const struct gputop_stream_summary *summary = script_summarize(&script);
+	const struct gputop_pass_summary *passes = summary->passes;
+	assert_true(passes[0].only_at_start && !passes[1].only_at_start && !passes[1].is_sampled);
+	assert_near(passes[1].gpu_ms.mean, 8, 1e-9);
+	assert_near(passes[1].gpu_ms_per_frame, 0.8, 1e-9);
+	assert_near(passes[1].cpu_ms_per_frame, 0.2, 1e-9);
+	assert_true(passes[2].is_sampled);
+	assert_near(passes[2].gpu_ms.mean, 1.5, 1e-9);
+	assert_near(passes[2].gpu_ms_per_frame, 1.5, 1e-9);
+	assert_near(passes[2].gpu_share, 0.15, 1e-9);
+	assert_near(summary->probe_cost_pct, 0.5, 1e-9);
+	script_end(&script);
+}
+
+TEST(shaders_are_listed_costliest_first)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+	uint32_t sky =
+		gputop_context_add_shader(script.context, UINT64_C(0xabcdef0123456789), NULL);
+	uint32_t water = gputop_context_add_shader(script.context, 2, "water");
+	uint32_t scene = gputop_context_add_name(script.context, "scene");
+	uint32_t mirror = gputop_context_add_name(script.context, "mirror");
+
+	for (int i = 0; i < 20; i++) {
+		struct gputop_frame *frame = script_add(&script, 1, FRAME(.cpu = 10, .gpu = 10));
+
+		*gputop_frame_add_shader(frame) =
+			(struct gputop_frame_shader){ sky, GPUTOP_NONE, 1, MS(1) };
+		if (i >= 10) {
+			*gputop_frame_add_shader(frame) =
+				(struct gputop_frame_shader){ water, scene, 4, MS(2) };
+			*gputop_frame_add_shader(frame) =
+				(struct gputop_frame_shader){ water, mirror, 2, MS(6) };
+		}
+		frame->detail->shader_frames = 1;
+	}
+
+	const struct gputop_shader_summary *shaders = script_summarize(&script)->shaders;
+	assert_int_equal(shaders[0].shader, water);
+	assert_near(shaders[0].draws, 3, 1e-9);
+	assert_near(shaders[0].gpu_ms, 4, 1e-9);
+	assert_near(shaders[0].gpu_share, 0.4, 1e-9);
+	assert_int_equal(shaders[0].first_frame, 12);
+	assert_int_equal(shaders[0].pass_count, 2);
+	assert_int_equal(shaders[0].passes[0], mirror);
+	assert_string_equal(script.context->shaders[shaders[1].shader].name, "abcdef01");
+	script_end(&script);
+}
+
 int
 main(void)
 {
@@ -213,6 +288,8 @@ main(void)
 		cmocka_unit_test(calls_and_experiments_add_up),
 		cmocka_unit_test(totals_outlast_the_frames_however_commits_fall),
 		cmocka_unit_test(idle_ended_contexts_are_forgotten_first),
+		cmocka_unit_test(a_pass_has_a_total_over_all_frames),
+		cmocka_unit_test(shaders_are_listed_costliest_first),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,58 @@
+#include "model/frames/loading.h"
+
+#include "model/frames/hitch.h"
+#include "model/session.h"
+
+#define STEADY_FRAMES 20
+#define MIN_STEADY_FRAMES 5 /* if they last a second */
+/* Frames that are still uneven by then are uneven by nature. */
+#define MAX_LOADING_FRAMES 600U
+
+/* A program's first frame waited for the whole program to start. */
+static int64_t
+start_of(const struct gputop_context *context)
+{
+	const struct gputop_session *session = context->session;
+	bool was_launched = gputop_properties_get(&session->run, GPUTOP_RUN_COMMAND, NULL);
+
+	return was_launched && context->created_ns - session->start_ns < GPUTOP_MAX_STRETCH_NS
+		       ? session->start_ns
+		       : context->created_ns;
+}
+
+static void
+end_loading_at(struct gputop_stream *stream, size_t index)
+{
+	const struct gputop_frame *frame = gputop_stream_frame(stream, index);
+	int64_t start_ns = start_of(stream->context);
+
+	stream->loading_frames = frame->number;
+	stream->loading_ns = frame->end_ns >= start_ns ? frame->end_ns - start_ns : GPUTOP_UNKNOWN;
+}
+
+bool
+gputop_loading_measure(struct gputop_stream *stream, size_t end)
+{
+	const struct gputop_frame *first = gputop_stream_frame(stream, 0);
+	size_t last_slow = 0;
+
+	/* A log or a recording can begin in the middle of a run. */
+	if (stream->forgotten || first->number != 1 || first->frame_ns != GPUTOP_UNKNOWN)
+		return true;
+
+	end_loading_at(stream, 0);
+	for (size_t i = 1; i < end && i < MAX_LOADING_FRAMES; i++) {
+		int64_t steady_ns = gputop_stream_frame(stream, i)->end_ns -
+				    gputop_stream_frame(stream, last_slow)->end_ns;
+		size_t slow = gputop_hitch_length(stream, i);
+
+		if (slow) {
+			last_slow = i += slow - 1;
+		} else if (i - last_slow >=
+			   (steady_ns >= GPUTOP_NS_PER_S ? MIN_STEADY_FRAMES : STEADY_FRAMES)) {
+			end_loading_at(stream, last_slow);
+			return i + GPUTOP_HITCH_NEIGHBOURS < end;
+		}
+	}
+	return end >= MAX_LOADING_FRAMES;
+}
