@@ -39,6 +39,7 @@ include query/device/intel/local.mk
 include query/cpu/local.mk
 include wrapper/local.mk
 include wrapper/loader/local.mk
+include wrapper/vulkan/local.mk
 include wrapper/cpu/local.mk
 include launcher/local.mk
 include demo/local.mk

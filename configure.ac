@@ -38,6 +38,7 @@ PKG_CHECK_MODULES([UV], [libuv >= 1.34])
 GPUTOP_VIEWER_USES([$UV_CFLAGS], [$UV_LIBS])
 
 m4_include([wrapper/loader/configure.m4])
+m4_include([wrapper/vulkan/configure.m4])
 m4_include([query/device/configure.m4])
 m4_include([query/device/intel/configure.m4])
 m4_include([query/cpu/configure.m4])

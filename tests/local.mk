@@ -7,8 +7,10 @@ LDADD = libviewer.a $(VIEWER_LIBS) $(CMOCKA_LIBS)
 if HAVE_TESTS
 include tests/core/local.mk
 include tests/probe/local.mk
+include tests/memory/local.mk
 include tests/loader/local.mk
 include tests/sim/local.mk
+include tests/vulkan/local.mk
 include tests/intel/local.mk
 include tests/device/local.mk
 include tests/cpu/local.mk
