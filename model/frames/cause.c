@@ -2,11 +2,11 @@
 
 const struct gputop_cause_info gputop_causes[GPUTOP_CAUSE_COUNT] = {
 	[GPUTOP_CAUSE_SHADER] = { "shader", "of it building shaders",
-				  "Build shaders while loading, or cache program binaries." },
+				  "Build shaders while loading, or keep them in a cache on disk." },
 	[GPUTOP_CAUSE_UPLOAD] = { "upload", "of it uploading",
 				  "Spread uploads over frames, into storage that is not in use." },
 	[GPUTOP_CAUSE_READBACK] = { "readback", "of it reading back",
-				    "Read into a pixel buffer, and map it a few frames later." },
+				    "Copy into a buffer, and read that a few frames later." },
 	[GPUTOP_CAUSE_SYNC] = { "sync", "of it waiting for the GPU",
 				"Poll a fence in a later frame instead of waiting for the GPU." },
 	[GPUTOP_CAUSE_CPU] = { "cpu", "of it running on the CPU",

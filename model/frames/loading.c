@@ -3,6 +3,8 @@
 #include "model/frames/hitch.h"
 #include "model/session.h"
 
+#include <sys/param.h>
+
 #define STEADY_FRAMES 20
 #define MIN_STEADY_FRAMES 5 /* if they last a second */
 /* Frames that are still uneven by then are uneven by nature. */
@@ -34,7 +36,7 @@ bool
 gputop_loading_measure(struct gputop_stream *stream, size_t end)
 {
 	const struct gputop_frame *first = gputop_stream_frame(stream, 0);
-	size_t last_slow = 0;
+	size_t last_slow = 0, needed = 0;
 
 	/* A log or a recording can begin in the middle of a run. */
 	if (stream->forgotten || first->number != 1 || first->frame_ns != GPUTOP_UNKNOWN)
@@ -46,13 +48,15 @@ gputop_loading_measure(struct gputop_stream *stream, size_t end)
 				    gputop_stream_frame(stream, last_slow)->end_ns;
 		size_t slow = gputop_hitch_length(stream, i);
 
+		needed = MAX(needed,
+			     i + MAX(gputop_hitch_reach(stream, i), GPUTOP_HITCH_NEIGHBOURS));
 		if (slow) {
 			last_slow = i += slow - 1;
 		} else if (i - last_slow >=
 			   (steady_ns >= GPUTOP_NS_PER_S ? MIN_STEADY_FRAMES : STEADY_FRAMES)) {
 			end_loading_at(stream, last_slow);
-			return i + GPUTOP_HITCH_NEIGHBOURS < end;
+			return needed < end;
 		}
 	}
-	return end >= MAX_LOADING_FRAMES;
+	return end >= MAX_LOADING_FRAMES && needed < end;
 }

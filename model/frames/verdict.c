@@ -184,13 +184,6 @@ is_starved(const struct verdict_window *window)
 	return ready >= STARVED_SHARE && !(own_rivals >= 0.8 * ready) && yielded(window) < ready;
 }
 
-/* Captures of version 1 have only the busiest of all threads. */
-static double
-other_thread(const struct verdict_window *window)
-{
-	return mean(window, isnan(mean(window, OTHER_THREAD)) ? BUSIEST_THREAD : OTHER_THREAD);
-}
-
 /* A busy thread elsewhere explains nothing while this one sleeps or reads. */
 static bool
 waits_for_itself(const struct evidence *evidence)
@@ -214,8 +207,8 @@ reason_for_idling(const struct evidence *evidence)
 	case GPUTOP_WAIT_IO:
 		return BLOCKED_ON_IO;
 	case GPUTOP_WAIT_LOCK:
-		return other_thread(evidence->window) >= SATURATED ? OTHER_THREAD_BUSY
-								   : BLOCKED_ON_LOCK;
+		return mean(evidence->window, OTHER_THREAD) >= SATURATED ? OTHER_THREAD_BUSY
+									 : BLOCKED_ON_LOCK;
 	default:
 		return BLOCKED_OTHERWISE;
 	}
@@ -259,7 +252,6 @@ judge_hardware(const struct evidence *evidence)
 	const struct verdict_window *window = evidence->window;
 	double cpu = mean(window, OWN_CPU), sync = mean(window, SYNC);
 	double gpu = gputop_context_trusts_gpu_time(evidence->context) ? mean(window, GPU) : NAN;
-	bool other_is_busy = other_thread(window) >= SATURATED && !waits_for_itself(evidence);
 	/* A GPU that is fed slowly has long spans too, but it never falls behind. */
 	bool is_fed_slowly =
 		gpu < 1.1 && mean(window, GPU_LAG) < 0.5 &&
@@ -279,15 +271,13 @@ judge_hardware(const struct evidence *evidence)
 		return PACED;
 	if (sync >= 0.2 && gpu >= 0.2 && cpu + fmax(gpu, sync) >= 0.75)
 		return TAKING_TURNS;
-	if (other_is_busy && evidence->blocked_in != GPUTOP_WAIT_LOCK)
-		return cpu >= 0.5 && isnan(mean(window, OTHER_THREAD)) ? PROGRAM_BUSY : DRIVER_BUSY;
-	if (cpu >= 0.5 && cpu + fmax(mean(window, READY), 0) + mean(window, SWAP) >= SATURATED &&
-	    mean(window, BUSIEST_THREAD) >= SATURATED)
-		return PROGRAM_BUSY;
-	/* The driver can do its work inside the swap, on the program's thread. */
-	if (mean(window, BUSIEST_THREAD) >= SATURATED && !waits_for_itself(evidence) &&
-	    evidence->blocked_in != GPUTOP_WAIT_LOCK)
+	if (waits_for_itself(evidence) || evidence->blocked_in == GPUTOP_WAIT_LOCK)
+		return reason_for_idling(evidence);
+	if (mean(window, OTHER_THREAD) >= SATURATED)
 		return DRIVER_BUSY;
+	/* The driver can do its work inside the swap, on the program's thread. */
+	if (mean(window, BUSIEST_THREAD) >= SATURATED)
+		return cpu >= mean(window, SWAP) ? PROGRAM_BUSY : DRIVER_BUSY;
 	return reason_for_idling(evidence);
 }
 

@@ -23,6 +23,7 @@ static const struct {
 	const char *detail;
 	const char *label;  /* NULL: the verdict's */
 	const char *advice; /* NULL: that for its wait */
+	const char *vulkan_advice;
 } reasons[REASON_COUNT] = {
 	[TOO_SHORT] = { GPUTOP_VERDICT_UNKNOWN,
 			.advice =
@@ -30,10 +31,14 @@ static const struct {
 	[NO_CPU_TIME] = { GPUTOP_VERDICT_UNKNOWN,
 			  .advice = "Record the program with gputop itself." },
 	[NO_GPU_TIME] = { GPUTOP_VERDICT_UNKNOWN,
+			  .vulkan_advice =
+				  "Try a smaller window: faster frames mean the GPU is the limit.",
 			  .advice = "Try the 1x1 scissor experiment: faster frames mean the GPU is "
 				    "the limit." },
 	[NO_PROCESS_TIME] = { GPUTOP_VERDICT_UNKNOWN, .advice = "Run for at least a second." },
 	[BLOCKED_BESIDE_RASTERISER] = { GPUTOP_VERDICT_UNKNOWN,
+					.vulkan_advice = "Try a smaller window: faster frames mean "
+							 "rendering is the limit.",
 					.advice = "Try the 1x1 scissor experiment: faster frames "
 						  "mean rendering is the limit." },
 	[PROGRAM_BUSY] = { GPUTOP_VERDICT_CPU, "program",
@@ -46,9 +51,11 @@ static const struct {
 	[RASTERISER_BUSY] = { GPUTOP_VERDICT_CPU, "driver",
 			      .advice = "Pixels are the limit, as they are drawn on the CPU: use a "
 					"GPU driver, or draw fewer." },
-	[GPU_BUSY] = { GPUTOP_VERDICT_GPU, .advice = "Start with the largest pass and shader; the "
-						     "1x1 scissor tells pixel from vertex cost." },
-	[PACED] = { GPUTOP_VERDICT_VSYNC,
+	[GPU_BUSY] = { GPUTOP_VERDICT_GPU,
+		       .vulkan_advice = "Start with the largest pass and pipeline.",
+		       .advice = "Start with the largest pass and shader; the "
+				 "1x1 scissor tells pixel from vertex cost." },
+	[PACED] = { GPUTOP_VERDICT_VSYNC, .vulkan_advice = "Nothing holds it back but the display.",
 		    .advice = "Nothing holds it back but the display. The vsync experiment shows "
 			      "how fast it could go." },
 	[LIMITED] = { GPUTOP_VERDICT_WAITING, "limiter", "Capped",
@@ -252,6 +259,11 @@ gputop_judgement_word(struct gputop_judgement *judgement, enum reason reason,
 			    : phrases.wait         ? gputop_wait_advice(phrases.wait->kind)
 					   : "Look for a frame limiter, a sleep, a lock or I/O on "
 					     "the rendering thread.";
+
+	/* The experiments are GL's alone. */
+	if (!strcmp(gputop_context_info(context, GPUTOP_INFO_API, ""), "vulkan") &&
+	    reasons[reason].vulkan_advice)
+		judgement->advice = reasons[reason].vulkan_advice;
 
 	char *text =
 		reason == IDLE

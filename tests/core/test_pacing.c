@@ -220,7 +220,7 @@ check_pattern(int between, int times, const char *words)
 TEST(recurring_hitches_are_one_finding)
 {
 	check_pattern(1, 3000,
-		      "uneven pacing, every second frame (2998 times): 60.0 ms instead of 20.0 ms, "
+		      "uneven pacing, every second frame (2999 times): 60.0 ms instead of 20.0 ms, "
 		      "50.0 ms of it running on the CPU");
 	check_pattern(47, 10,
 		      "a hitch once a second (9 times): 60.0 ms instead of 20.0 ms, 50.0 ms of it "
