@@ -54,3 +54,4 @@ include capture/cpu/local.mk
 include capture/device/local.mk
 include capture/frames/local.mk
 include capture/import/local.mk
+include capture/marks/local.mk

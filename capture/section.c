@@ -3,6 +3,7 @@
 #include "capture/cpu/section.h"
 #include "capture/device/section.h"
 #include "capture/frames/section.h"
+#include "capture/marks/section.h"
 #include "capture/run.h"
 
 const struct gputop_section *const gputop_sections[] = {
@@ -10,5 +11,6 @@ const struct gputop_section *const gputop_sections[] = {
 	&gputop_frames_section,
 	&gputop_device_section,
 	&gputop_cpu_section,
+	&gputop_marks_section,
 	NULL,
 };
