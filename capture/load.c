@@ -3,6 +3,7 @@
 #include "capture/source.h"
 #include "capture/store/header.h"
 #include "capture/table.h"
+#include "model/marks/marks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,20 +19,48 @@ time_at(const struct gputop_session *session, int64_t offset_ns)
 	       (offset_ns < GPUTOP_MAX_TIME_NS ? offset_ns : GPUTOP_MAX_TIME_NS);
 }
 
-void
-gputop_source_set_range(const struct gputop_source *source)
+/* Gives the time of the first mark of that name after `after_ns`. */
+static int
+find_mark(const struct gputop_source *source, const char *name, int64_t after_ns, int64_t *time_ns,
+	  struct gputop_error *error)
 {
-	struct gputop_session *session = source->session;
-	int64_t from_ns = source->options.from_ns;
+	const struct gputop_marks *marks = source->session->marks;
 
-	if (from_ns == GPUTOP_UNKNOWN)
+	*time_ns = gputop_marks_find(marks, name, after_ns);
+	if (*time_ns != GPUTOP_UNKNOWN)
+		return 0;
+	return gputop_fail(error, -ENOENT, "%s has no mark '%s'%s", source->path, name,
+			   gputop_marks_find(marks, name, INT64_MIN) == GPUTOP_UNKNOWN
+				   ? "; gputop report lists those it has"
+				   : " after the start of the range");
+}
+
+int
+gputop_source_set_range(const struct gputop_source *source, struct gputop_error *error)
+{
+	const struct gputop_load_options *options = &source->options;
+	struct gputop_session *session = source->session;
+	struct gputop_range range = GPUTOP_ALL_TIME;
+	int64_t from_ns = options->from_ns;
+	int result = 0;
+
+	if (options->from_mark)
+		result = find_mark(source, options->from_mark, INT64_MIN, &range.begin_ns, error);
+	else if (from_ns == GPUTOP_UNKNOWN)
 		from_ns = strtoll(gputop_properties_get(&session->run, GPUTOP_RUN_WARMUP_NS, "0"),
 				  NULL, 10);
-	session->range = GPUTOP_ALL_TIME;
-	if (from_ns > 0)
-		session->range.begin_ns = time_at(session, from_ns);
-	if (source->options.to_ns != GPUTOP_UNKNOWN)
-		session->range.end_ns = time_at(session, source->options.to_ns);
+	if (from_ns > 0 && time_at(session, from_ns) > range.begin_ns)
+		range.begin_ns = time_at(session, from_ns);
+	if (result == 0 && options->to_mark)
+		result = find_mark(source, options->to_mark, range.begin_ns, &range.end_ns, error);
+	else if (options->to_ns != GPUTOP_UNKNOWN)
+		range.end_ns = time_at(session, options->to_ns);
+	if (result == 0 && options->from_mark && range.end_ns <= range.begin_ns)
+		result = gputop_fail(error, -EINVAL,
+				     "the range is empty: in %s, mark '%s' is after --to",
+				     source->path, options->from_mark);
+	session->range = range;
+	return result;
 }
 
 void

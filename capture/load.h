@@ -13,6 +13,8 @@ struct gputop_load_options {
 	int64_t to_ns;   /* GPUTOP_UNKNOWN: the end */
 	/* Optional. Called often, with the part done from 0 to 1; last with 1, even on failure. */
 	void (*progress)(const char *path, double done);
+	/* Optional names of marks. The range starts at the later of from_mark and from_ns. */
+	const char *from_mark, *to_mark;
 };
 
 #define GPUTOP_LOAD_DEFAULTS ((struct gputop_load_options){ GPUTOP_UNKNOWN, GPUTOP_UNKNOWN, NULL })

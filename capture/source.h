@@ -14,8 +14,9 @@ struct gputop_source {
 	struct gputop_load_options options;
 };
 
-/* Sets session->range. Call once the session has its start and properties, before any commit. */
-void gputop_source_set_range(const struct gputop_source *source);
+/* Sets session->range. Call once the session has its start, properties and marks, before any
+ * commit. */
+int gputop_source_set_range(const struct gputop_source *source, struct gputop_error *error);
 
 /* Commits, and shows that `done`, from 0 to 1, of the file has loaded. */
 void gputop_source_commit(const struct gputop_source *source, double done);

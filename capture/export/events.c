@@ -140,6 +140,8 @@ gputop_events_add_integer(struct gputop_events *events, const char *key, int64_t
 void
 gputop_events_add_text(struct gputop_events *events, const char *key, const char *text)
 {
+	if (!text)
+		return;
 	open_argument(events, key);
 	print_text(text, events->out);
 }

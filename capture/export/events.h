@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/* Above any id that Linux gives out: for tracks that are no thread, and for devices. */
+#define GPUTOP_FIRST_MADE_UP_ID INT64_C(10000000)
+
 /* A row of the timeline. A tid of 0 stands for the whole process. */
 struct gputop_track {
 	int64_t pid, tid;

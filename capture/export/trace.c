@@ -1,16 +1,22 @@
 /* The run as a timeline. */
 #include "capture/export.h"
-#include "capture/export/events.h"
+#include "capture/export/threads.h"
 #include "model/compare/measure.h"
-#include "model/cpu/cpu.h"
 #include "model/device/devices.h"
+#include "model/marks/marks.h"
 #include "util/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Above any id that Linux gives out: for tracks that are no thread, and for devices. */
-#define FIRST_MADE_UP_ID INT64_C(10000000)
+/* The ids between are those of threads.c. */
+#define FIRST_CALLER_ID (8 * GPUTOP_FIRST_MADE_UP_ID)
+#define FIRST_QUEUE_ID (9 * GPUTOP_FIRST_MADE_UP_ID)
+
+struct trace {
+	struct gputop_events events;
+	struct gputop_trace_threads threads;
+};
 
 enum lane {
 	LANE_FRAMES,
@@ -18,11 +24,12 @@ enum lane {
 	LANE_CPU_PASSES,
 	LANE_GPU,
 	LANE_GPU_PASSES,
+	LANE_HITCHES,
 	LANE_COUNT,
 };
 
 static const char *const lane_names[LANE_COUNT] = {
-	"frames", "GL calls", "CPU passes", "GPU", "GPU passes",
+	"frames", "GL calls", "CPU passes", "GPU", "GPU passes", "hitches",
 };
 
 static int64_t
@@ -37,7 +44,7 @@ stream_track(struct gputop_events *events, const struct gputop_stream *stream, e
 	const struct gputop_context *context = stream->context;
 	struct gputop_track process = { pid_of(context), 0 };
 	struct gputop_track track = { process.pid,
-				      FIRST_MADE_UP_ID + stream->id * LANE_COUNT + lane };
+				      GPUTOP_FIRST_MADE_UP_ID + stream->id * LANE_COUNT + lane };
 
 	if (!gputop_events_is_new(events, track))
 		return track;
@@ -52,6 +59,37 @@ stream_track(struct gputop_events *events, const struct gputop_stream *stream, e
 	gputop_events_name(events, track, name);
 	free(name);
 	return track;
+}
+
+/* Threads' calls overlap, so each has a track. So do a frame's queues. */
+static struct gputop_track
+extra_track(struct gputop_events *events, const struct gputop_stream *stream, int64_t id,
+	    const char *title, uint32_t number)
+{
+	struct gputop_track track = { pid_of(stream->context), id };
+
+	if (gputop_events_is_new(events, track)) {
+		char *name = gputop_format("%s %u", title, number);
+
+		gputop_events_name(events, track, name);
+		free(name);
+	}
+	return track;
+}
+
+static struct gputop_track
+other_thread_track(struct gputop_events *events, const struct gputop_stream *stream, uint32_t tid)
+{
+	return extra_track(events, stream, FIRST_CALLER_ID + tid, "GL calls on thread", tid);
+}
+
+static struct gputop_track
+queue_track(struct gputop_events *events, const struct gputop_stream *stream, uint8_t queue)
+{
+	if (!queue)
+		return stream_track(events, stream, LANE_GPU_PASSES);
+	return extra_track(events, stream, FIRST_QUEUE_ID + (int64_t)stream->id * 256 + queue,
+			   "GPU passes on queue", queue);
 }
 
 static void
@@ -87,13 +125,18 @@ write_call(struct gputop_events *events, const struct gputop_stream *stream,
 {
 	if (call->longest_begin_ns == GPUTOP_UNKNOWN || call->longest_ns == GPUTOP_UNKNOWN)
 		return;
-	gputop_events_slice(events, stream_track(events, stream, LANE_CALLS),
+	gputop_events_slice(events,
+			    call->tid ? other_thread_track(events, stream, call->tid)
+				      : stream_track(events, stream, LANE_CALLS),
 			    call->longest_begin_ns, call->longest_ns, "gl",
 			    gputop_context_name(stream->context, call->name));
 	gputop_events_add_text(events, "class", gputop_call_class_names[call->call_class]);
 	gputop_events_add_integer(events, "calls_in_frame", call->count);
 	gputop_events_add_number(events, "total_ms", gputop_ns_to_ms(call->total_ns));
 	gputop_events_add_integer(events, "bytes", call->bytes);
+	if (call->object)
+		gputop_events_add_text(events, "object",
+				       gputop_context_name(stream->context, call->object - 1));
 }
 
 static bool
@@ -131,7 +174,7 @@ write_pass(struct gputop_events *events, const struct gputop_stream *stream,
 		gputop_events_slice(events, stream_track(events, stream, LANE_CPU_PASSES),
 				    pass->cpu_begin_ns, pass->cpu_ns, "cpu_pass", name);
 	if (has_gpu_span(pass)) {
-		gputop_events_slice(events, stream_track(events, stream, LANE_GPU_PASSES),
+		gputop_events_slice(events, queue_track(events, stream, pass->queue),
 				    pass->gpu_begin_ns, gpu_extent_ns(context, detail, pass),
 				    "gpu_pass", name);
 		gputop_events_add_number(events, "gpu_ms", gputop_ns_to_ms(pass->gpu_ns));
@@ -144,7 +187,7 @@ write_frame(struct gputop_export *export, const struct gputop_stream *stream, si
 	const struct gputop_frame *frame = gputop_stream_frame(stream, index);
 	const struct gputop_frame_detail *detail = frame->detail;
 	const struct gputop_context *context = stream->context;
-	struct gputop_events *events = export->state;
+	struct gputop_events *events = &((struct trace *)export->state)->events;
 
 	write_frame_slice(events, stream, index);
 	if (frame->gpu_begin_ns != GPUTOP_UNKNOWN && frame->gpu_ns != GPUTOP_UNKNOWN) {
@@ -168,28 +211,10 @@ write_frame(struct gputop_export *export, const struct gputop_stream *stream, si
 }
 
 static void
-write_task(struct gputop_events *events, const struct gputop_cpu *cpu,
-	   const struct gputop_cpu_task *task)
-{
-	const struct gputop_cpu_task_kind *kind = gputop_cpu_task_kind(cpu, task->kind);
-	const struct gputop_cpu_thread *thread = &cpu->threads[task->thread];
-	/* ITT frames overlap tasks freely, so each domain's are apart from the threads. */
-	struct gputop_track track = { thread->pid, kind->is_frame
-							   ? 2 * FIRST_MADE_UP_ID + task->kind
-							   : thread->tid };
-
-	if (gputop_events_is_new(events, track))
-		gputop_events_name(events, track, kind->is_frame ? kind->domain : thread->name);
-	gputop_events_slice(events, track, task->begin_ns, task->end_ns - task->begin_ns, "task",
-			    kind->name);
-	gputop_events_add_text(events, "domain", kind->domain);
-}
-
-static void
 write_device(struct gputop_events *events, const struct gputop_device *device,
 	     struct gputop_range range)
 {
-	struct gputop_track process = { FIRST_MADE_UP_ID + device->number, 0 };
+	struct gputop_track process = { GPUTOP_FIRST_MADE_UP_ID + device->number, 0 };
 	const struct gputop_device_sample *sample;
 
 	GPUTOP_SERIES_EACH_FRESH(sample, &device->samples) {
@@ -205,19 +230,62 @@ write_device(struct gputop_events *events, const struct gputop_device *device,
 	}
 }
 
+/* Marks are the run's, not a process's. */
 static void
-write_tasks_and_devices(struct gputop_export *export)
+write_marks(struct gputop_events *events, const struct gputop_session *session)
+{
+	struct gputop_track process = { GPUTOP_FIRST_MADE_UP_ID - 1, 0 };
+	const struct gputop_mark *mark;
+
+	for (int kind = 0; kind < GPUTOP_MARK_KIND_COUNT; kind++) {
+		bool is_output = kind == GPUTOP_MARK_OUTPUT;
+		struct gputop_track track = { process.pid, process.pid - is_output };
+
+		GPUTOP_SERIES_EACH_FRESH(mark, &session->marks->series[kind]) {
+			if (!gputop_range_holds(session->range, mark->time_ns))
+				continue;
+			if (gputop_events_is_new(events, process))
+				gputop_events_name(events, process, "Run");
+			if (gputop_events_is_new(events, track))
+				gputop_events_name(events, track, is_output ? "output" : "marks");
+			gputop_events_instant(events, track, mark->time_ns, "mark", mark->name);
+			gputop_events_add_text(events, "kind", gputop_mark_kind_names[kind]);
+		}
+	}
+}
+
+static void
+commit(struct gputop_export *export)
 {
 	const struct gputop_session *session = export->session;
-	const struct gputop_cpu_task *task;
+	struct trace *trace = export->state;
 
-	GPUTOP_SERIES_EACH_FRESH(task, &session->cpu->tasks) {
-		if (gputop_range_holds(session->range, task->end_ns) &&
-		    gputop_thread_in_process(export->session, task->thread, export->process))
-			write_task(export->state, session->cpu, task);
-	}
+	gputop_trace_threads_write(&trace->threads, &trace->events, export);
+	write_marks(&trace->events, session);
 	for (size_t i = 0; i < session->devices->count; i++)
-		write_device(export->state, session->devices->items[i], session->range);
+		write_device(&trace->events, session->devices->items[i], session->range);
+}
+
+static void
+write_hitches(struct gputop_events *events, const struct gputop_stream *stream)
+{
+	struct gputop_stream_summary summary;
+
+	gputop_summarize_stream_run(stream, &summary);
+	for (size_t i = 0; i < summary.hitch_count; i++) {
+		const struct gputop_hitch *hitch = &summary.hitches[i];
+		char *name = gputop_format("Hitch: %s", gputop_causes[hitch->cause].key);
+		char *description = gputop_hitch_describe(stream->context, hitch);
+
+		gputop_events_slice(events, stream_track(events, stream, LANE_HITCHES),
+				    hitch->end_ns - hitch->frame_ns, hitch->frame_ns, "hitch",
+				    name);
+		gputop_events_add_integer(events, "frame", hitch->frame);
+		gputop_events_add_text(events, "description", description);
+		free(description);
+		free(name);
+	}
+	gputop_stream_summary_free(&summary);
 }
 
 static void
@@ -238,34 +306,45 @@ write_messages(struct gputop_events *events, const struct gputop_context *contex
 static void
 begin(struct gputop_export *export)
 {
-	gputop_events_begin(export->state, export->out, export->session->start_ns);
+	gputop_events_begin(&((struct trace *)export->state)->events, export->out,
+			    export->session->start_ns);
 }
 
 static int
 end(struct gputop_export *export, __attribute__((unused)) struct gputop_error *error)
 {
 	const struct gputop_session *session = export->session;
+	struct trace *trace = export->state;
 
 	for (size_t i = 0; i < session->context_count; i++) {
-		if (gputop_process_matches(session->contexts[i], export->process))
-			write_messages(export->state, session->contexts[i]);
+		const struct gputop_context *context = session->contexts[i];
+
+		if (!gputop_process_matches(context, export->process))
+			continue;
+		write_messages(&trace->events, context);
+		for (size_t j = 0; j < context->stream_count; j++)
+			write_hitches(&trace->events, context->streams[j]);
 	}
-	gputop_events_end(export->state);
+	gputop_trace_threads_end(&trace->threads, &trace->events, session->cpu);
+	gputop_events_end(&trace->events);
 	return 0;
 }
 
 static void
 release(void *state)
 {
-	gputop_events_free(state);
+	struct trace *trace = state;
+
+	gputop_events_free(&trace->events);
+	gputop_trace_threads_free(&trace->threads);
 }
 
 const struct gputop_exporter gputop_trace_exporter = {
 	.name = "trace",
-	.state_size = sizeof(struct gputop_events),
+	.state_size = sizeof(struct trace),
 	.begin = begin,
 	.frame = write_frame,
-	.commit = write_tasks_and_devices,
+	.commit = commit,
 	.end = end,
 	.release = release,
 };

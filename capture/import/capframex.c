@@ -2,6 +2,7 @@
 #include "capture/import/capframex.h"
 
 #include "capture/digits.h"
+#include "capture/import/number.h"
 #include "util/memory.h"
 
 #include <errno.h>
@@ -44,6 +45,17 @@ sensors_of(const json_t *run)
 	json_t *sensors = json_object_get(run, "SensorData2");
 
 	return json_is_object(sensors) ? sensors : json_object_get(run, "SensorData");
+}
+
+/* Returns 0 for anything else, such as the text "NaN" that stands for no reading. */
+static double
+number_of(const json_t *value)
+{
+	double number = json_number_value(value);
+
+	if (json_is_string(value) && !gputop_cell_number(json_string_value(value), '.', &number))
+		return 0;
+	return number;
 }
 
 static const json_t *
@@ -96,7 +108,7 @@ static bool
 is_filled(const json_t *values)
 {
 	for (size_t i = 0; i < json_array_size(values); i++) {
-		if (json_number_value(json_array_get(values, i)) != 0 ||
+		if (number_of(json_array_get(values, i)) != 0 ||
 		    json_is_boolean(json_array_get(values, i)))
 			return true;
 	}
@@ -207,7 +219,7 @@ hand_over_run(struct table *table, const json_t *run)
 {
 	const json_t *frame_times = json_object_get(frames_of(run), FRAME_TIMES);
 	const json_t *readings = values_of(json_object_get(sensors_of(run), "MeasureTime"));
-	double now_s = json_number_value(json_array_get(readings, 0));
+	double now_s = number_of(json_array_get(readings, 0));
 	size_t reading = 0;
 	int result = 0;
 
@@ -219,12 +231,12 @@ hand_over_run(struct table *table, const json_t *run)
 	}
 	for (size_t frame = 0; result == 0 && frame < json_array_size(frame_times); frame++) {
 		while (reading + 1 < json_array_size(readings) &&
-		       json_number_value(json_array_get(readings, reading + 1)) <= now_s)
+		       number_of(json_array_get(readings, reading + 1)) <= now_s)
 			reading++;
 		for (size_t i = 0; i < table->count; i++)
 			table->cells[i] = cell_of(&table->columns[i],
 						  table->columns[i].is_sensor ? reading : frame);
-		now_s += json_number_value(json_array_get(frame_times, frame)) / 1000;
+		now_s += number_of(json_array_get(frame_times, frame)) / 1000;
 		table->row.line++;
 		table->row.done = (double)frame / (double)json_array_size(frame_times);
 		result = hand_over(table, table->cells, table->count);

@@ -283,13 +283,12 @@ gputop_import(struct gputop_source *source, struct gputop_error *error)
 	}
 	gputop_session_set(source->session, GPUTOP_RUN_SOURCE,
 			   log.json ? "CapFrameX capture" : log.importer->name);
-	gputop_source_set_range(source);
 	log.header_cells = gputop_row_used_cells(import->header);
 	find_marks(&log);
 	import->state = gputop_alloc(1, log.importer->state_size);
 	log.importer->open(import);
 
-	result = import->failure;
+	result = import->failure ? import->failure : gputop_source_set_range(source, error);
 	if (result == 0)
 		result = log.json ? gputop_capframex_read(log.json, add_row, &log, error)
 				  : gputop_sheet_read(source, log.delimiter, INT64_MAX, add_row,

@@ -129,10 +129,10 @@ gputop_load_capture(struct gputop_source *source, struct gputop_error *error)
 		explain_condition(source->session, loader.reader.condition);
 		result = load_untimed(&loader, error);
 	}
-	if (result == 0) {
-		gputop_source_set_range(source);
+	if (result == 0)
+		result = gputop_source_set_range(source, error);
+	if (result == 0)
 		result = open_timed(&loader, error);
-	}
 	if (result == 0)
 		result = load_timed(&loader, error);
 	if (result == 0)

@@ -14,16 +14,37 @@
 #define PROGRESS_INTERVAL_NS (100 * GPUTOP_NS_PER_MS)
 #define PROGRESS_NAME_BYTES 50
 
-static int64_t from_ns = GPUTOP_UNKNOWN, to_ns = GPUTOP_UNKNOWN;
+#define MARK_PREFIX "mark:"
+
+/* One end of the range. */
+struct moment {
+	int64_t offset_ns;
+	const char *mark;
+};
+
+static struct moment from = { GPUTOP_UNKNOWN }, to = { GPUTOP_UNKNOWN };
 const char *gputop_process;
+
+static int
+parse_moment(const char *text, void *target, struct gputop_error *error)
+{
+	struct moment *moment = target;
+
+	*moment = (struct moment){ GPUTOP_UNKNOWN };
+	if (strncmp(text, MARK_PREFIX, strlen(MARK_PREFIX)) != 0)
+		return gputop_option_seconds(text, &moment->offset_ns, error);
+	moment->mark = text + strlen(MARK_PREFIX);
+	return *moment->mark ? 0
+			     : gputop_fail(error, -EINVAL, "expected a name after " MARK_PREFIX);
+}
 
 const struct gputop_option_group gputop_range_options = {
 	"Time range",
 	(const struct gputop_option[]){
-		{ "from", 0, "S", "start this many seconds into the run", gputop_option_seconds,
-		  &from_ns },
-		{ "to", 0, "S", "stop this many seconds into the run", gputop_option_seconds,
-		  &to_ns },
+		{ "from", 0, "S", "start this many seconds into the run, or at mark:NAME",
+		  parse_moment, &from },
+		{ "to", 0, "S", "stop this many seconds into the run, or at mark:NAME",
+		  parse_moment, &to },
 		{ NULL },
 	},
 };
@@ -65,10 +86,14 @@ show_progress(const char *path, double done)
 int
 gputop_file_options(struct gputop_load_options *options, struct gputop_error *error)
 {
+	int64_t from_ns = from.offset_ns, to_ns = to.offset_ns;
+
 	*options = (struct gputop_load_options){
 		.from_ns = from_ns > gputop_common.warmup_ns ? from_ns : gputop_common.warmup_ns,
 		.to_ns = to_ns,
 		.progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+		.from_mark = from.mark,
+		.to_mark = to.mark,
 	};
 	if (to_ns != GPUTOP_UNKNOWN && (to_ns <= options->from_ns || to_ns == 0))
 		return gputop_fail(

@@ -7,4 +7,6 @@ gputop_SOURCES += \
 	launcher/files/output.c \
 	launcher/files/output.h \
 	launcher/files/recorder.c \
-	launcher/files/report.c
+	launcher/files/report.c \
+	launcher/files/show_frame.c \
+	launcher/files/show_frame.h

@@ -6,7 +6,9 @@
 #include "launcher/cpu/cpu.h"
 #include "launcher/files/input.h"
 #include "launcher/files/output.h"
+#include "launcher/files/show_frame.h"
 #include "model/compare/budget.h"
+#include "model/text.h"
 #include "util/memory.h"
 #include "web/report.h"
 
@@ -19,6 +21,7 @@
 #define PAGE_SAMPLE_BYTES (32 << 20)
 
 static bool html;
+static int64_t shown_frame;
 static struct gputop_budgets budgets;
 
 static int
@@ -93,7 +96,9 @@ budget_status(void)
 			continue;
 
 		char *text = gputop_check_describe(&budgets.checks[i]);
-		gputop_log("budget failed: %s", text);
+		char *printable = gputop_text_printable(text);
+		gputop_log("budget failed: %s", printable);
+		free(printable);
 		free(text);
 		status = GPUTOP_EXIT_FAILED;
 	}
@@ -105,6 +110,11 @@ report_summary(struct gputop_summary *summary, const char *path, FILE *out,
 	       struct gputop_error *error)
 {
 	select_streams(summary);
+	if (shown_frame) {
+		gputop_warn_of_notices(summary->session, path);
+		return gputop_show_frame(summary, path, shown_frame, gputop_common.json, out,
+					 error);
+	}
 
 	int result = budgets.count ? gputop_budgets_check(&budgets, summary, path, error) : 0;
 	if (result == 0)
@@ -144,8 +154,8 @@ load_for_page(struct gputop_session *session, const char *path,
 static int
 report_file(const char *path, FILE *out, struct gputop_error *error)
 {
-	struct gputop_session *session =
-		gputop_session_new(html ? &gputop_retain_all : &gputop_retain_totals);
+	struct gputop_session *session = gputop_session_new(
+		html || shown_frame ? &gputop_retain_all : &gputop_retain_totals);
 	struct gputop_summary *summary = NULL;
 	struct gputop_load_options options;
 	int result = gputop_file_options(&options, error);
@@ -174,6 +184,9 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		return result;
 	if (html && gputop_common.json)
 		return gputop_fail(error, -EINVAL, "give either --json or --html");
+	if (shown_frame && (html || budgets.count))
+		return gputop_fail(error, -EINVAL,
+				   "--show-frame does not go with --html or --budget");
 	result = gputop_output_open(&output, operands, error);
 	if (result == 0)
 		result = report_file(operands->items[0], output.file, error);
@@ -187,6 +200,8 @@ static const struct gputop_option_group options = {
 		{ "budget", 0, "KEY=MAX",
 		  "fail above it, as in frame_ms.p99=16.7, or below KEY>=MIN; repeatable",
 		  parse_budget, &budgets },
+		{ "show-frame", 0, "N", "print that frame in full", gputop_option_count,
+		  &shown_frame },
 		{ "html", 0, NULL, "write the web page, with the run in it, as one file",
 		  gputop_option_switch, &html },
 		{ NULL },

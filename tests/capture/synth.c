@@ -1,6 +1,7 @@
 /* Records the scene as gputop would, and prints the JSON report of the session that it wrote. */
 #include "capture/json.h"
 #include "capture/writer.h"
+#include "model/marks/marks.h"
 #include "tests/capture/scene.h"
 #include "util/memory.h"
 
@@ -15,6 +16,7 @@ static const char usage[] =
 	"  -s US       make the shadows pass slower\n"
 	"  -g COUNT    add that many passes, each of 0.2 ms, which the frame waits for\n"
 	"  -r SEED     add noise\n"
+	"  -k          mark the start of frames 21 and 61 \"start\", and of 41 \"stop\"\n"
 	"  -w MS       a warm-up\n"
 	"  -m          write what is in memory at the end, instead of as it goes\n"
 	"  -p FPS      add frames at this rate, ten commits a second, not at the writer's";
@@ -25,12 +27,12 @@ static const char usage[] =
 
 static struct scene scene;
 static int64_t frame_count = 200, warmup_ns, rate, blur_count;
-static bool from_memory;
+static bool from_memory, marks;
 
 static const char *
 parse_options(int argc, char **argv)
 {
-	for (int option; (option = getopt(argc, argv, "n:dcg:s:r:w:mp:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "n:dckg:s:r:w:mp:")) != -1;) {
 		int64_t value = optarg ? strtoll(optarg, NULL, 10) : 0;
 
 		switch (option) {
@@ -42,6 +44,9 @@ parse_options(int argc, char **argv)
 			break;
 		case 'c':
 			scene.cpu = true;
+			break;
+		case 'k':
+			marks = true;
 			break;
 		case 'g':
 			blur_count = value;
@@ -127,6 +132,9 @@ play(struct gputop_session *session, struct gputop_writer *writer)
 	scene.extra_cpu_ns = blur_count * BLUR_NS;
 	while (scene.frames < frame_count) {
 		add_blurs(scene_add_frame(&scene), first_blur);
+		if (marks && scene.frames % 20 == 0 && scene.frames <= 60)
+			gputop_marks_add(session->marks, GPUTOP_MARK_USER, scene.now_ns + 1,
+					 scene.frames == 40 ? "stop" : "start", SIZE_MAX);
 		if (scene.frames % per_commit)
 			continue;
 		gputop_session_commit(session);

@@ -124,6 +124,39 @@ def test_ranges_count_from_the_start_and_default_to_the_recorded_warmup(flags, f
     assert [int(row.split(",")[3]) for row in rows] == list(range(first, last + 1))
 
 
+@pytest.mark.parametrize("flags, first, last", [
+    (["--from", "mark:start"], 21, 200),
+    (["--from", "mark:start", "--to", "mark:stop"], 21, 40),
+    (["--from", "mark:start", "--to", "mark:start"], 21, 60),
+    (["--from", "mark:start", "--warmup", 0.305, "--to", 0.355], 31, 35),
+    (["--to", "mark:start"], 50, 60),
+])
+def test_a_range_can_run_between_marks(flags, first, last):
+    synthesize("run", "-k", "-w", 500)
+    rows = gputop("export", "--format", "csv", *flags, "run").stdout.splitlines()[1:]
+    assert [int(row.split(",")[3]) for row in rows] == list(range(first, last + 1))
+
+
+@pytest.mark.parametrize("flags, reason", [
+    (["--from", "mark:other"], "run has no mark 'other'"),
+    (["--from", 0.5, "--to", "mark:stop"], "after the start of the range"),
+    (["--from", "mark:stop", "--to", 0.1], "range is empty"),
+    (["--to", "mark:"], "expected a name"),
+    (["--show-frame", 201], "no frame 201: it has frames 1 to 200"),
+])
+def test_a_place_that_the_run_lacks_is_refused(flags, reason):
+    synthesize("run", "-k")
+    assert reason in gputop("report", *flags, "run", status=2).stderr
+
+
+def test_one_frame_in_full():
+    synthesize("run", "-d")
+    text = gputop("report", "--show-frame", 50, "run").stdout
+    assert re.search(r"[Ff]rame 50\b", text) and re.search(r"glLinkProgram .*30\.0 ms", text)
+    frame = json.loads(gputop("report", "--show-frame", 50, "--json", "run").stdout)
+    assert (frame["frame"], frame["frame_ms"]) == (50, 40)
+
+
 def test_an_empty_range_is_refused():
     synthesize("run")
     assert "range is empty" in gputop("report", "--from", 2, "--to", 1, "run", status=2).stderr

@@ -105,7 +105,13 @@ def test_trace(scene):
         "context 1: GPU": {("GPU frame", 5000, 0): 100},
         "context 1: GPU passes": {("shadows", 2000, 0): 100, ("scene", 3000, 0): 100,
                                   (HOSTILE, 1000, 1): 100},
+        "context 1: hitches": {("Hitch: shader", 40000, 0): 1},
         "scene": {("physics", 5000, 0): 100},
+        "scene 4242: state": {("Running", 7000, 0): 100},
+        # A frame's first sample goes on from the last of the frame before, but for 1 and 50.
+        "scene 4242: samples": {("main", 7000, 0): 98, ("update", 5000, 1): 98,
+                                ("main", 4000, 0): 2, ("update", 4000, 1): 2,
+                                ("main", 2000, 0): 2, (HOSTILE, 2000, 1): 100},
     }
     events = json.loads(path.read_text())["traceEvents"]
     assert_nested(events)
@@ -113,6 +119,13 @@ def test_trace(scene):
         ("frame_ms", 10): 98, ("frame_ms", 40): 1, ("vertices_submitted", 300): 100,
         (HOSTILE, 12.5): 100, ("frame", 1 / 3): 50, ("busy", 40): 10, ("temperature", 55): 10}
     assert [e["name"] for e in events if e["ph"] == "I"] == ["A slow path was taken"]
+
+
+def test_a_trace_has_the_marks_in_its_range():
+    synthesize("run", "-k")
+    events = json.loads(export("trace", "--from", 0.3).read_text())["traceEvents"]
+    assert [(e["name"], round(e["ts"])) for e in events if e["cat"] == "mark"] == [
+        ("stop", 400_000), ("start", 600_000)]
 
 
 def test_trace_of_a_real_run():

@@ -227,6 +227,17 @@ def test_contexts_are_matched_by_program():
     assert "only the busiest" in compare("base", "alone", status=None)[0]["warnings"][0]
 
 
+@pytest.mark.parametrize("flags", [[], ["--markdown"]])
+def test_control_characters_stay_text(flags):
+    name = "new\n\033[31m\u202e"
+    synthesize("base", "-d")
+    synthesize(name, "-d", "-s", 1800)
+    edit(name, f"UPDATE names SET text = '{name}' WHERE text = 'shadows'")
+    text = gputop("compare", *flags, "base", name, status=1).stdout
+    assert "most of it is in pass new?" in text.splitlines()[0]
+    assert not re.search("[\033\u202e]", text)
+
+
 def test_markdown_keeps_names_as_text():
     need_program("cmark-gfm")
     synthesize("base", "-d")
