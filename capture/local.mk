@@ -57,3 +57,4 @@ include capture/device/local.mk
 include capture/frames/local.mk
 include capture/import/local.mk
 include capture/marks/local.mk
+include capture/memory/local.mk

@@ -4,6 +4,7 @@
 #include "capture/device/section.h"
 #include "capture/frames/section.h"
 #include "capture/marks/section.h"
+#include "capture/memory/section.h"
 #include "capture/run.h"
 
 const struct gputop_section *const gputop_sections[] = {
@@ -12,5 +13,6 @@ const struct gputop_section *const gputop_sections[] = {
 	&gputop_device_section,
 	&gputop_cpu_section,
 	&gputop_marks_section,
+	&gputop_memory_section, /* after the stacks, which it refers to */
 	NULL,
 };
