@@ -7,6 +7,7 @@ import socket
 import subprocess
 from pathlib import Path
 
+import pytest
 from harness.client import CLIENT
 from harness.needs import need_program
 from harness.paths import GPUTOP
@@ -90,3 +91,22 @@ def test_offers_that_piled_up_count_once():
         run(*probed(CLIENT, "--frames", 35, "--sleep-ms", 100))
         viewer.send_signal(signal.SIGCONT)
     assert [context["frames"] for context in report("run.gputop")["contexts"]] == [35]
+
+
+def test_exported_variables_probe_a_program_even_if_they_need_quotes(monkeypatch):
+    monkeypatch.setenv("LD_LIBRARY_PATH", "/my libs/it's")
+    with background(GPUTOP, "record", "-o", "run.gputop"):
+        wait_for(Path("run.gputop").exists, "the recorder")
+        run("sh", "-c", f'eval "$({GPUTOP} env --export)"; {CLIENT} --frames 7')
+    assert [context["frames"] for context in report("run.gputop")["contexts"]] == [7]
+
+
+@pytest.mark.parametrize("port, message", [
+    ("taken", "Address already in use"), ("abc", "must be a port"), ("0", "must be a port"),
+    ("65536", "must be a port"),
+])
+def test_a_probe_that_cannot_serve_its_page_says_why_and_lets_the_program_run(port, message):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1] if port == "taken" else port
+        result = run(*probed("GPUTOP_MODE=remote", f"GPUTOP_PORT={port}", CLIENT, "--frames", 3))
+    assert message in result.stderr and "serving" not in result.stderr
