@@ -27,9 +27,11 @@ static const struct {
 	{ GPUTOP_ENV_DEBUG_CONTEXT, "1, as --debug-context" },
 	{ GPUTOP_ENV_SCISSOR_TEST, "1, as --enable-gl-scissor-test" },
 	{ GPUTOP_ENV_NO_AUDIT, "1, as --no-audit" },
+	{ "GPUTOP_VULKAN", "1 switches the Vulkan layer on; GPUTOP_NO_VULKAN overrides it" },
 	{ GPUTOP_ENV_PORT, "as --port" },
 	{ "GPUTOP_CPU_INTERVAL_US", "set by --cpu, for the timers inside the program" },
-	{ "LD_LIBRARY_PATH, LD_AUDIT", "gputop puts its libraries first, and keeps the rest" },
+	{ "LD_LIBRARY_PATH, LD_AUDIT, XDG_DATA_DIRS",
+	  "gputop puts its libraries first, and keeps the rest" },
 	{ "NO_COLOR", "draw without colour" },
 };
 

@@ -17,3 +17,4 @@ include launcher/live/local.mk
 include launcher/program/local.mk
 include launcher/remote/local.mk
 include launcher/terminal/local.mk
+include launcher/memory/local.mk

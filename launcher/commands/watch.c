@@ -71,9 +71,9 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 const struct gputop_command gputop_watch_command = {
 	.usage = "[OPTIONS] [PROGRAM [ARG...]]",
 	.summary =
-		"Runs an OpenGL program and shows where its frames' time goes, with a report at\n"
-		"the end. With no program, shows the GPUs, their processes, and any program\n"
-		"started with the variables from `gputop env`.",
+		"Runs an OpenGL or Vulkan program and shows where its frames' time goes, with a\n"
+		"report at the end. With no program, shows the GPUs, their processes, and any\n"
+		"program started with the variables from `gputop env`.",
 	.groups =
 		(const struct gputop_option_group *const[]){
 			&gputop_probe_options,

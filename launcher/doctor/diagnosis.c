@@ -1,6 +1,7 @@
 #include "launcher/doctor/diagnosis.h"
 
 #include "launcher/command.h"
+#include "launcher/program/vulkan.h"
 #include "model/text.h"
 #include "protocol/libraries.h"
 #include "util/memory.h"
@@ -38,10 +39,8 @@ gputop_diagnose(const struct gputop_executable *executable)
 	if (lacks_probe_for(executable))
 		return gputop_strdup("It is a 32-bit program, and this gputop has no 32-bit probe. "
 				     "Configure gputop with --enable-probe32.");
-	if (executable->names_vulkan && !executable->names_gl)
-		return gputop_strdup(
-			"It uses Vulkan and not OpenGL, so gputop has no frames to see. "
-			"Device readings and --cpu still work.");
+	if (executable->names_vulkan && !executable->names_gl && gputop_vulkan_obstacle())
+		return gputop_format("It uses Vulkan, and %s.", gputop_vulkan_obstacle());
 	if (executable->resets_libraries)
 		return gputop_strdup(
 			"It is a script that clears the loader's variables. Run the real "
@@ -66,7 +65,7 @@ describe_sighting(enum gputop_sighting_kind kind)
 		return "loaded OpenGL or Vulkan, but not the probe. `gputop doctor` checks this "
 		       "machine.";
 	case GPUTOP_SIGHTING_PROBED:
-		return "loaded the probe, but made no context.";
+		return "loaded the probe, but made no context or device.";
 	case GPUTOP_SIGHTING_CLOSED:
 		return "ran as another user or with privileges, for which the loader ignores "
 		       "gputop's variables.";
@@ -121,7 +120,11 @@ gputop_diagnose_silence(const struct gputop_live *live)
 				  "first. --cpu profiles any program.");
 
 	char *name = gputop_text_printable(sighting->process.name);
-	reason = gputop_format("Its process %s (%d) %s", name, sighting->process.pid, seen);
+	const char *obstacle = sighting->has_vulkan ? gputop_vulkan_obstacle() : NULL;
+	reason = obstacle ? gputop_format("Its process %s (%d) loaded Vulkan, but %s.", name,
+					  sighting->process.pid, obstacle)
+			  : gputop_format("Its process %s (%d) %s", name, sighting->process.pid,
+					  seen);
 	free(name);
 	return reason;
 }

@@ -2,6 +2,7 @@
 #include "launcher/commands/commands.h"
 #include "launcher/doctor/checks.h"
 #include "launcher/doctor/diagnosis.h"
+#include "launcher/doctor/vulkan.h"
 #include "launcher/program/interception.h"
 
 #include <errno.h>
@@ -12,9 +13,9 @@ describe_kind(const struct gputop_executable *executable)
 {
 	if (executable->is_script)
 		return "a script; name the program that it starts for a fuller answer";
-	if (executable->names_gl)
-		return "a dynamically linked program that can use OpenGL";
-	return "it names no GL library itself; one of its libraries may, and --cpu works "
+	if (executable->names_gl || executable->names_vulkan)
+		return "a dynamically linked program that can use OpenGL or Vulkan";
+	return "it names no graphics library itself; one of its libraries may, and --cpu works "
 	       "regardless";
 }
 
@@ -44,6 +45,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 	if (status < 0)
 		return status;
 	gputop_doctor_gl();
+	gputop_doctor_vulkan();
 	gputop_doctor_devices();
 	gputop_doctor_permissions();
 	return status;

@@ -1,6 +1,7 @@
 #include "launcher/live/feeds.h"
 
 #include "launcher/cpu/cpu.h"
+#include "launcher/memory/feed.h"
 #include "launcher/program/process.h"
 #include "util/memory.h"
 
@@ -16,6 +17,7 @@
 static const struct gputop_decoder *const decoders[] = {
 	&gputop_frame_feed_decoder,
 	&gputop_cpu_decoder,
+	&gputop_memory_feed_decoder,
 };
 
 struct feed {

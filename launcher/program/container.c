@@ -49,22 +49,36 @@ flatpak_setting(const char *setting, const char *wrappers)
 	return word;
 }
 
+static bool
+is_setting_of(const char *setting, const char *name)
+{
+	return !strncmp(setting, name, strlen(name)) && setting[strlen(name)] == '=';
+}
+
 /* See flatpak-run(1). */
 static void
 share_with_flatpak(struct gputop_words *command, const struct gputop_environment *environment,
 		   const char *wrappers, const char *socket)
 {
-	static const char search_path[] = "LD_LIBRARY_PATH=";
+	/* The second list is what Flatpak itself would set. */
+	char *data = gputop_format("XDG_DATA_DIRS=%s/share:/app/share:/usr/share:/usr/share/"
+				   "runtime/share:/run/host/user-share:/run/host/share",
+				   wrappers);
 
 	add_word(command,
 		 gputop_format("--filesystem=%s:ro", is_in_usr(wrappers) ? "host-os" : wrappers));
 	if (socket && *socket == '/')
 		add_word(command, gputop_format("--filesystem=%s", socket));
 	for (size_t i = 0; i < environment->count; i++) {
-		/* That would replace the application's own, and the audit module does without. */
-		if (strncmp(environment->settings[i], search_path, strlen(search_path)) != 0)
-			add_word(command, flatpak_setting(environment->settings[i], wrappers));
+		const char *setting = environment->settings[i];
+
+		/* The host's lists would replace the sandbox's. The audit module needs no path. */
+		if (is_setting_of(setting, "XDG_DATA_DIRS"))
+			setting = data;
+		if (!is_setting_of(setting, "LD_LIBRARY_PATH"))
+			add_word(command, flatpak_setting(setting, wrappers));
 	}
+	free(data);
 }
 
 struct gputop_words

@@ -2,6 +2,7 @@
 
 #include "launcher/paths.h"
 #include "launcher/program/aliases.h"
+#include "launcher/program/vulkan.h"
 #include "protocol/libraries.h"
 #include "protocol/variables.h"
 #include "util/memory.h"
@@ -175,6 +176,7 @@ set_environment(struct gputop_environment *environment, struct gputop_error *err
 		result = gputop_aliases_provide(environment, overrides, error);
 	if (result == 0)
 		result = add_wrappers(environment, folder, error);
+	gputop_vulkan_enable(environment, folder);
 
 	for (int i = 0; i < GPUTOP_LIBRARY_COUNT; i++)
 		free(overrides[i]);

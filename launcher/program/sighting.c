@@ -83,5 +83,9 @@ gputop_sighting_update(struct gputop_sighting *best, const struct gputop_process
 	    gputop_process_read(process->pid, "maps", byte, sizeof(byte)) <= 0)
 		return;
 	if (kind > best->kind || has_caught_up)
-		*best = (struct gputop_sighting){ kind, *process };
+		*best = (struct gputop_sighting){
+			kind, *process,
+			gputop_process_maps_any(process->pid,
+						(const char *const[]){ "/libvulkan.so", NULL })
+		};
 }

@@ -19,6 +19,7 @@ enum gputop_sighting_kind {
 struct gputop_sighting {
 	enum gputop_sighting_kind kind;
 	struct gputop_process_status process;
+	bool has_vulkan;
 };
 
 bool gputop_process_has_graphics(pid_t pid);

@@ -66,11 +66,12 @@ def test_doctor_and_an_empty_run_give_the_same_diagnosis(make, diagnosis):
 
 
 @pytest.mark.parametrize("make, diagnosis", [
-    (make_vulkan, "uses Vulkan"),
+    (make_vulkan, "uses Vulkan, and GPUTOP_NO_VULKAN"),
     (lambda: make_script("exec flatpak run org.example.Game"), "sandbox (Flatpak)"),
     (lambda: make_script("exec env -i game"), "clears the loader's variables"),
 ])
-def test_what_a_file_suggests_is_for_doctor_and_not_for_a_run(make, diagnosis):
+def test_what_a_file_suggests_is_for_doctor_and_not_for_a_run(make, diagnosis, monkeypatch):
+    monkeypatch.setenv("GPUTOP_NO_VULKAN", "1")
     make()
     assert diagnosis in words(gputop("doctor", "./program", status=1).stdout)
     assert diagnosis not in gputop("record", "-o", "run.gputop", "./program").stderr
