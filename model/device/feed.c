@@ -14,7 +14,7 @@
 #define HOLD_NS (1500 * GPUTOP_NS_PER_MS)
 #define LATEST_TIME_NS (INT64_C(1) << 60)
 
-struct source {
+struct feed_source {
 	struct gputop_answer answer;
 	void *records; /* what the answer points into; NULL before the first */
 	bool fresh;
@@ -23,7 +23,7 @@ struct source {
 
 struct gputop_feed {
 	struct gputop_devices *devices;
-	struct source sources[GPUTOP_MAX_DEVICE_SOURCES];
+	struct feed_source sources[GPUTOP_MAX_DEVICE_SOURCES];
 	int64_t round_ns; /* of the last round, or 0 */
 	bool explained;   /* why there is no device */
 
@@ -50,11 +50,11 @@ gputop_feed_new(struct gputop_devices *devices)
 }
 
 static void
-forget(struct source *source)
+forget(struct feed_source *source)
 {
 	free(source->answer.offers);
 	free(source->records);
-	*source = (struct source){ 0 };
+	*source = (struct feed_source){ 0 };
 }
 
 void
@@ -74,7 +74,7 @@ gputop_feed_free(struct gputop_feed *feed)
 void
 gputop_feed_keep_only(struct gputop_feed *feed, struct gputop_device *device)
 {
-	for (struct source *source = feed->sources;
+	for (struct feed_source *source = feed->sources;
 	     source < feed->sources + GPUTOP_COUNT(feed->sources); source++)
 		for (size_t i = 0; i < source->answer.offer_count; i++)
 			if (source->answer.offers[i].device != device)
@@ -176,7 +176,7 @@ take_answer(struct gputop_feed *feed, const unsigned char *bytes, size_t size)
 {
 	unsigned char *records = memcpy(gputop_alloc(size, 1), bytes, size);
 	struct gputop_offer offer = unpack((const void *)records);
-	struct source *source = &feed->sources[offer.record->header.value];
+	struct feed_source *source = &feed->sources[offer.record->header.value];
 	struct gputop_device *device = NULL;
 
 	forget(source);
@@ -259,7 +259,7 @@ take_round(struct gputop_feed *feed, const struct gputop_device_record *round)
 	size_t count = 0;
 
 	for (size_t i = 0; i < GPUTOP_COUNT(feed->sources); i++) {
-		struct source *source = &feed->sources[i];
+		struct feed_source *source = &feed->sources[i];
 
 		if (source->fresh)
 			source->answered_ns = round->time_ns;

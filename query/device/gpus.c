@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-struct search {
+struct gpu_list {
 	struct gputop_gpu *gpus;
 	size_t count;
 };
@@ -58,7 +58,7 @@ identify(const char *device, struct gputop_gpu *gpu)
 
 /* Finds or adds the GPU in a sysfs folder. Returns NULL if it is none, or past the limit. */
 static struct gputop_gpu *
-add_gpu(struct search *search, const char *device)
+add_gpu(struct gpu_list *search, const char *device)
 {
 	/* These have a DRM node, and no GPU behind it. */
 	static const char *const not_gpus[] = { "simple-framebuffer", "vkms", "vgem", "evdi" };
@@ -103,7 +103,7 @@ compare_keys(const void *a, const void *b)
 size_t
 gputop_gpus_find(const char *sysroot, struct gputop_gpu gpus[GPUTOP_MAX_DEVICES])
 {
-	struct search search = { .gpus = gpus };
+	struct gpu_list search = { .gpus = gpus };
 	char folder[GPUTOP_PATH_BYTES];
 
 	gputop_visit_files(GPUTOP_PRINT(folder, "%s/sys/class/drm", sysroot),

@@ -48,6 +48,7 @@ libsampler_a_SOURCES = \
 	query/device/source.h \
 	query/device/worker.c \
 	query/device/worker.h \
+	util/files.c \
 	$(SAMPLER_BACKENDS)
 
 noinst_PROGRAMS += gputop-sampler

@@ -12,12 +12,12 @@
 /* A result is a list of group, counter and a value of one or two words. */
 #define MAX_ENTRY_WORDS 4U
 
-struct group {
+struct monitor_group {
 	GLint counter_count;
 	GLint set_size;
 };
 
-struct state {
+struct monitor_state {
 	GLuint group;
 	GLuint counters[GPUTOP_MAX_SET_COUNTERS];
 	GLenum types[GPUTOP_MAX_SET_COUNTERS];
@@ -25,10 +25,10 @@ struct state {
 	GLuint data[GPUTOP_MAX_SET_COUNTERS * MAX_ENTRY_WORDS];
 };
 
-static struct group
+static struct monitor_group
 group_size(const struct gputop_gl *gl, GLuint id)
 {
-	struct group group = { 0 };
+	struct monitor_group group = { 0 };
 
 	gl->GetPerfMonitorCountersAMD(id, &group.counter_count, &group.set_size, 0, NULL);
 	if (group.set_size > (GLint)GPUTOP_MAX_SET_COUNTERS)
@@ -39,7 +39,7 @@ group_size(const struct gputop_gl *gl, GLuint id)
 static void
 list_group(struct gputop_counters *counters, const struct gputop_gl *gl, GLuint id)
 {
-	struct group group = group_size(gl, id);
+	struct monitor_group group = group_size(gl, id);
 	char group_name[GPUTOP_MAX_NAME_BYTES - 48] = "";
 
 	gl->GetPerfMonitorGroupStringAMD(id, sizeof(group_name) - 1, NULL, group_name);
@@ -69,7 +69,7 @@ list(struct gputop_counters *counters, struct gputop_counter_run *run)
 static void
 add_counter(struct gputop_counter_run *run, GLuint id)
 {
-	struct state *state = run->state;
+	struct monitor_state *state = run->state;
 	char name[GPUTOP_MAX_NAME_BYTES] = "";
 	GLenum type = GL_UNSIGNED_INT;
 
@@ -91,12 +91,12 @@ add_counter(struct gputop_counter_run *run, GLuint id)
 static bool
 open_set(struct gputop_counter_run *run)
 {
-	struct state *state = run->state;
+	struct monitor_state *state = run->state;
 	GLint first = (GLint)(run->set_id & INT32_MAX);
 
 	state->group = (GLuint)(run->set_id >> 32);
 
-	struct group group = group_size(run->gl, state->group);
+	struct monitor_group group = group_size(run->gl, state->group);
 	GLuint *ids = group.counter_count > 0 ? calloc(group.counter_count, sizeof(*ids)) : NULL;
 	if (!ids)
 		return false;
@@ -110,7 +110,7 @@ open_set(struct gputop_counter_run *run)
 static void
 close_set(struct gputop_counter_run *run)
 {
-	struct state *state = run->state;
+	struct monitor_state *state = run->state;
 
 	for (uint32_t slot = 0; slot < GPUTOP_MAX_SAMPLES; slot++)
 		if (state->monitors[slot])
@@ -120,7 +120,7 @@ close_set(struct gputop_counter_run *run)
 static bool
 begin(struct gputop_counter_run *run, uint32_t slot)
 {
-	struct state *state = run->state;
+	struct monitor_state *state = run->state;
 	GLuint *monitor = &state->monitors[slot];
 
 	if (!*monitor) {
@@ -137,7 +137,7 @@ begin(struct gputop_counter_run *run, uint32_t slot)
 static void
 end(struct gputop_counter_run *run, uint32_t slot)
 {
-	run->gl->EndPerfMonitorAMD(((struct state *)run->state)->monitors[slot]);
+	run->gl->EndPerfMonitorAMD(((struct monitor_state *)run->state)->monitors[slot]);
 }
 
 static double
@@ -160,7 +160,7 @@ decode(const GLuint *words, GLenum type)
 static size_t
 read_entry(const struct gputop_counter_run *run, const GLuint *entry, size_t room, double *values)
 {
-	const struct state *state = run->state;
+	const struct monitor_state *state = run->state;
 
 	for (uint32_t i = 0; i < run->counter_count && room > 2; i++) {
 		size_t size = state->types[i] == GL_UNSIGNED_INT64_AMD ? 4 : 3;
@@ -177,7 +177,7 @@ static enum gputop_sample_status
 read_sample(struct gputop_counter_run *run, uint32_t slot, __attribute__((unused)) int64_t age_ns,
 	    double *values)
 {
-	struct state *state = run->state;
+	struct monitor_state *state = run->state;
 	GLuint ready = GL_FALSE;
 	GLint written = 0;
 	size_t at = 0;
@@ -200,7 +200,7 @@ const struct gputop_counter_backend gputop_amd_monitor_backend = {
 	.source = "GL_AMD_performance_monitor",
 	.feature = GPUTOP_GL_HAS_AMD_MONITOR,
 	.is_vendor = true,
-	.state_bytes = sizeof(struct state),
+	.state_bytes = sizeof(struct monitor_state),
 	.list = list,
 	.open = open_set,
 	.close = close_set,

@@ -17,7 +17,7 @@ struct query_info {
 	GLuint counter_count;
 };
 
-struct state {
+struct intel_query_state {
 	GLuint data_bytes;
 	bool is_hardware;
 	uint32_t slow_reads;
@@ -147,7 +147,7 @@ infer_unit(struct gputop_counter_description *counter, GLuint type, GLuint data_
 static bool
 add_counter(struct gputop_counter_run *run, GLuint counter_id)
 {
-	struct state *state = run->state;
+	struct intel_query_state *state = run->state;
 	char name[GPUTOP_MAX_NAME_BYTES] = "", description[1024] = "";
 	GLuint offset = 0, size = 0, type = 0, data_type = 0;
 	GLuint64 maximum = 0;
@@ -169,7 +169,7 @@ add_counter(struct gputop_counter_run *run, GLuint counter_id)
 static bool
 open_set(struct gputop_counter_run *run)
 {
-	struct state *state = run->state;
+	struct intel_query_state *state = run->state;
 	struct query_info info = query_info(run->gl, (GLuint)run->set_id);
 
 	if (info.data_bytes > MAX_DATA_BYTES)
@@ -184,7 +184,7 @@ open_set(struct gputop_counter_run *run)
 static void
 close_set(struct gputop_counter_run *run)
 {
-	struct state *state = run->state;
+	struct intel_query_state *state = run->state;
 
 	for (uint32_t slot = 0; slot < GPUTOP_MAX_SAMPLES; slot++)
 		if (state->handles[slot])
@@ -194,7 +194,7 @@ close_set(struct gputop_counter_run *run)
 static bool
 begin(struct gputop_counter_run *run, uint32_t slot)
 {
-	GLuint *handle = &((struct state *)run->state)->handles[slot];
+	GLuint *handle = &((struct intel_query_state *)run->state)->handles[slot];
 
 	if (!*handle)
 		run->gl->CreatePerfQueryINTEL((GLuint)run->set_id, handle);
@@ -206,7 +206,7 @@ begin(struct gputop_counter_run *run, uint32_t slot)
 static void
 end(struct gputop_counter_run *run, uint32_t slot)
 {
-	run->gl->EndPerfQueryINTEL(((struct state *)run->state)->handles[slot]);
+	run->gl->EndPerfQueryINTEL(((struct intel_query_state *)run->state)->handles[slot]);
 }
 
 static double
@@ -241,7 +241,7 @@ decode(const unsigned char *data, struct field field)
 static GLuint
 fetch(struct gputop_counter_run *run, uint32_t slot)
 {
-	struct state *state = run->state;
+	struct intel_query_state *state = run->state;
 	int64_t before_ns = gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	GLuint written = 0;
 
@@ -259,7 +259,7 @@ fetch(struct gputop_counter_run *run, uint32_t slot)
 static enum gputop_sample_status
 read_sample(struct gputop_counter_run *run, uint32_t slot, int64_t age_ns, double *values)
 {
-	struct state *state = run->state;
+	struct intel_query_state *state = run->state;
 	bool has_values = !state->is_hardware;
 
 	if (age_ns < state->patience_ns || fetch(run, slot) == 0)
@@ -276,7 +276,7 @@ const struct gputop_counter_backend gputop_intel_query_backend = {
 	.source = "GL_INTEL_performance_query",
 	.feature = GPUTOP_GL_HAS_INTEL_QUERY,
 	.is_vendor = true,
-	.state_bytes = sizeof(struct state),
+	.state_bytes = sizeof(struct intel_query_state),
 	.list = list,
 	.open = open_set,
 	.close = close_set,

@@ -10,7 +10,7 @@
 
 #define MIN_GRAPH_ROWS 4
 
-struct state {
+struct devices_tab {
 	size_t device;
 	bool showing_info;
 	struct gputop_table_state readings;
@@ -116,7 +116,7 @@ draw_other_histories(struct gputop_view *view, struct gputop_area *area,
 }
 
 static void
-draw_readings(struct gputop_view *view, struct state *state, struct gputop_area area,
+draw_readings(struct gputop_view *view, struct devices_tab *state, struct gputop_area area,
 	      const struct gputop_device_summary *summary)
 {
 	int width = gputop_clamp(area.width * 9 / 20, 24, 56);
@@ -150,7 +150,7 @@ fact_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
 }
 
 static void
-draw_info(const struct gputop_view *view, struct state *state, struct gputop_area area,
+draw_info(const struct gputop_view *view, struct devices_tab *state, struct gputop_area area,
 	  const struct gputop_device *device)
 {
 	static const struct gputop_column columns[] = { { "Fact", 24 }, { "", 0 } };
@@ -181,7 +181,7 @@ static void
 draw(struct gputop_view *view, void *data, struct gputop_area area)
 {
 	struct gputop_devices_summary *all = gputop_device_figures(view);
-	struct state *state = data;
+	struct devices_tab *state = data;
 
 	if (all->count == 0) {
 		draw_processes(view, &area, all);
@@ -208,7 +208,7 @@ draw(struct gputop_view *view, void *data, struct gputop_area area)
 static bool
 key(__attribute__((unused)) struct gputop_view *view, void *data, int pressed)
 {
-	struct state *state = data;
+	struct devices_tab *state = data;
 
 	if (pressed == 'd')
 		state->device++;
@@ -233,7 +233,7 @@ const struct gputop_tab gputop_devices_tab = {
 		(const struct gputop_key_help[]){
 			{ "up/down", "reading" }, { "d", "next GPU" }, { "i", "info" }, { NULL } },
 	.timeline = true,
-	.state_size = sizeof(struct state),
+	.state_size = sizeof(struct devices_tab),
 	.available = available,
 	.draw = draw,
 	.key = key,

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct state {
+struct processes_tab {
 	struct gputop_table_state table;
 	char filter[64];
 	bool typing;
@@ -66,7 +66,7 @@ draw_selected(struct gputop_view *view, struct gputop_area area,
 static void
 draw(struct gputop_view *view, void *data, struct gputop_area area)
 {
-	struct state *state = data;
+	struct processes_tab *state = data;
 	struct gputop_devices_summary *all = gputop_device_figures(view);
 	struct gputop_process_list list = gputop_process_list(all, state->filter);
 	struct gputop_area detail;
@@ -96,7 +96,7 @@ draw(struct gputop_view *view, void *data, struct gputop_area area)
 static bool
 key(__attribute__((unused)) struct gputop_view *view, void *data, int pressed)
 {
-	struct state *state = data;
+	struct processes_tab *state = data;
 	size_t length = strlen(state->filter);
 
 	if (pressed == GPUTOP_KEY_ESCAPE && (state->typing || length)) {
@@ -118,13 +118,13 @@ key(__attribute__((unused)) struct gputop_view *view, void *data, int pressed)
 static bool
 typing(const void *state)
 {
-	return ((const struct state *)state)->typing;
+	return ((const struct processes_tab *)state)->typing;
 }
 
 static void
 leave(__attribute__((unused)) struct gputop_view *view, void *state)
 {
-	((struct state *)state)->typing = false;
+	((struct processes_tab *)state)->typing = false;
 }
 
 static bool
@@ -142,7 +142,7 @@ const struct gputop_tab gputop_processes_tab = {
 						  { "/", "filter" },
 						  { NULL } },
 	.timeline = true,
-	.state_size = sizeof(struct state),
+	.state_size = sizeof(struct processes_tab),
 	.available = available,
 	.typing = typing,
 	.draw = draw,

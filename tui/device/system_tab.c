@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct state {
+struct system_tab {
 	size_t device; /* in the session's order */
 	size_t set;
 	bool in_control;
@@ -43,7 +43,7 @@ find_device(const struct gputop_view *view, size_t start)
 static void
 leave(struct gputop_view *view, void *data)
 {
-	struct state *state = data;
+	struct system_tab *state = data;
 
 	if (state->in_control && !state->keeps_set)
 		gputop_device_want_set(view->session->devices->items[state->device], "");
@@ -52,7 +52,7 @@ leave(struct gputop_view *view, void *data)
 }
 
 static void
-take_control(struct state *state, struct gputop_device *device)
+take_control(struct system_tab *state, struct gputop_device *device)
 {
 	if (!state->in_control) {
 		state->keeps_set = *device->wanted_set != '\0';
@@ -83,7 +83,7 @@ draw_trace(struct gputop_view *view, struct gputop_area area,
 }
 
 static void
-draw_counters(struct gputop_view *view, struct state *state, struct gputop_area area,
+draw_counters(struct gputop_view *view, struct system_tab *state, struct gputop_area area,
 	      const struct gputop_device_summary *summary)
 {
 	const struct gputop_column columns[] = {
@@ -137,7 +137,7 @@ draw(struct gputop_view *view, void *data, struct gputop_area area)
 {
 	static const struct gputop_column columns[] = { { "Set", 26 }, { "description", 0 } };
 	struct gputop_devices_summary *all = gputop_device_figures(view);
-	struct state *state = data;
+	struct system_tab *state = data;
 	struct gputop_device *device;
 
 	state->device = find_device(view, state->device);
@@ -156,7 +156,7 @@ draw(struct gputop_view *view, void *data, struct gputop_area area)
 }
 
 static bool
-menu_key(struct state *state, int pressed)
+menu_key(struct system_tab *state, int pressed)
 {
 	if (pressed == GPUTOP_KEY_ENTER)
 		state->set = state->menu.position;
@@ -169,7 +169,7 @@ menu_key(struct state *state, int pressed)
 static bool
 key(struct gputop_view *view, void *data, int pressed)
 {
-	struct state *state = data;
+	struct system_tab *state = data;
 
 	if (state->choosing)
 		return menu_key(state, pressed);
@@ -217,7 +217,7 @@ const struct gputop_tab gputop_system_tab = {
 						  { "s", "sort" },
 						  { NULL } },
 	.timeline = true,
-	.state_size = sizeof(struct state),
+	.state_size = sizeof(struct system_tab),
 	.available = available,
 	.opens_first = opens_first,
 	.draw = draw,

@@ -26,15 +26,17 @@ struct parse {
 	size_t region_count;
 };
 
-struct unit {
+struct fdinfo_unit {
 	const char *name; /* NULL ends a list */
 	uint64_t scale;
 };
 
-static const struct unit plain[] = { { "", 1 }, { NULL } };
-static const struct unit times[] = { { "ns", 1 }, { NULL } };
-static const struct unit sizes[] = { { "", 1 }, { "KiB", 1 << 10 }, { "MiB", 1 << 20 }, { NULL } };
-static const struct unit rates[] = {
+static const struct fdinfo_unit plain[] = { { "", 1 }, { NULL } };
+static const struct fdinfo_unit times[] = { { "ns", 1 }, { NULL } };
+static const struct fdinfo_unit sizes[] = {
+	{ "", 1 }, { "KiB", 1 << 10 }, { "MiB", 1 << 20 }, { NULL }
+};
+static const struct fdinfo_unit rates[] = {
 	{ "", 1 }, { "Hz", 1 }, { "KHz", 1000 }, { "MHz", 1000000 }, { NULL }
 };
 
@@ -44,7 +46,7 @@ static const struct unit rates[] = {
 /* Where one prefix starts with another, the longer is first. */
 static const struct key {
 	const char *prefix;
-	const struct unit *units;
+	const struct fdinfo_unit *units;
 	bool of_engine;
 	size_t offset;
 } keys[] = {
@@ -61,7 +63,7 @@ static const struct key {
 };
 
 static uint64_t
-parse_number(const char *text, const struct unit *units)
+parse_number(const char *text, const struct fdinfo_unit *units)
 {
 	uint64_t number;
 	char *end;

@@ -43,7 +43,7 @@ static const struct {
 	{ GPUTOP_READING_POWER, "PPT", 3 },        { GPUTOP_READING_FREQUENCY, "sclk", 3 },
 };
 
-struct search {
+struct hwmon_walk {
 	struct gputop_sensors *sensors;
 	const char *folder;
 	const char *part; /* "gt0" in a hwmon called "i915_gt0"; else NULL */
@@ -51,7 +51,7 @@ struct search {
 };
 
 static double
-read_limit(const struct search *search, const char *number, int digits)
+read_limit(const struct hwmon_walk *search, const char *number, int digits)
 {
 	for (size_t i = 0; i < GPUTOP_COUNT(search->type->limits) && search->type->limits[i]; i++) {
 		const char *name = search->type->limits[i], *mark = strchr(name, '%');
@@ -68,7 +68,7 @@ read_limit(const struct search *search, const char *number, int digits)
 static void
 visit_channel(__attribute__((unused)) const char *path, const char *name, void *data)
 {
-	const struct search *search = data;
+	const struct hwmon_walk *search = data;
 	struct gputop_sensor sensor = search->type->sensor;
 	const char *number = name + strcspn(name, "0123456789");
 	int stem = (int)strcspn(name, "_");
@@ -93,7 +93,7 @@ visit_channel(__attribute__((unused)) const char *path, const char *name, void *
 static void
 visit_hwmon(const char *path, __attribute__((unused)) const char *name, void *data)
 {
-	struct search search = { .sensors = data, .folder = path };
+	struct hwmon_walk search = { .sensors = data, .folder = path };
 	char chip[48];
 
 	gputop_read_text(chip, sizeof(chip), "%s/name", path);

@@ -12,7 +12,7 @@
 #define ENGINES GPUTOP_FDINFO_ENGINES
 
 /* The engine classes that a device's clients have shown so far. */
-struct device {
+struct used_device {
 	char key[GPUTOP_DEVICE_KEY_BYTES];
 	struct gputop_fdinfo_engine engines[ENGINES];
 	size_t engine_count;
@@ -21,7 +21,7 @@ struct device {
 struct usage {
 	struct gputop_scan scan;
 	struct gputop_clients clients;
-	struct device devices[GPUTOP_MAX_DEVICES];
+	struct used_device devices[GPUTOP_MAX_DEVICES];
 	size_t device_count;
 };
 
@@ -34,7 +34,7 @@ struct sum {
 	struct gputop_process_use use;
 };
 
-static struct device *
+static struct used_device *
 find_device(struct usage *usage, const char *key)
 {
 	for (size_t i = 0; i < usage->device_count; i++)
@@ -48,7 +48,7 @@ find_device(struct usage *usage, const char *key)
 
 /* Returns the engine's place in the device, or ENGINES. */
 static size_t
-note_engine(struct device *device, const struct gputop_fdinfo_engine *engine)
+note_engine(struct used_device *device, const struct gputop_fdinfo_engine *engine)
 {
 	size_t at = 0;
 
@@ -78,7 +78,7 @@ empty_sum(int32_t pid)
 }
 
 static void
-add_client(struct sum *sum, struct device *device, const struct gputop_client *client)
+add_client(struct sum *sum, struct used_device *device, const struct gputop_client *client)
 {
 	sum->use.shares_client |= client->shared;
 	if (!client->counted)
@@ -100,8 +100,8 @@ add_client(struct sum *sum, struct device *device, const struct gputop_client *c
 }
 
 static void
-report_process(struct gputop_report *report, const struct device *device, const struct sum *sum,
-	       bool counting)
+report_process(struct gputop_report *report, const struct used_device *device,
+	       const struct sum *sum, bool counting)
 {
 	char engines[ENGINES * GPUTOP_FDINFO_NAME_BYTES] = "";
 	struct gputop_process_use use = sum->use;
@@ -129,7 +129,7 @@ compare_holders(const void *a, const void *b)
 
 /* Reports the device's processes, and returns their sum. */
 static struct sum
-report_processes(const struct usage *usage, struct device *device, bool counting,
+report_processes(const struct usage *usage, struct used_device *device, bool counting,
 		 struct gputop_report *report)
 {
 	const struct gputop_client **own = gputop_realloc(NULL, usage->clients.count, sizeof(*own));
@@ -167,8 +167,8 @@ is_counting(const struct gputop_gpu *gpu, struct gputop_problem *problem)
 }
 
 static void
-explain_no_load(const struct usage *usage, const struct device *device, const struct sum *total,
-		struct gputop_problem *problem)
+explain_no_load(const struct usage *usage, const struct used_device *device,
+		const struct sum *total, struct gputop_problem *problem)
 {
 	if (total->holders && device->engine_count)
 		return;
@@ -187,7 +187,7 @@ explain_no_load(const struct usage *usage, const struct device *device, const st
 }
 
 static void
-report_engines(const struct usage *usage, const struct device *device, const struct sum *total,
+report_engines(const struct usage *usage, const struct used_device *device, const struct sum *total,
 	       struct gputop_report *report)
 {
 	const char *whose = usage->scan.denied_count ? "your own" : "all";
@@ -218,7 +218,7 @@ report_engines(const struct usage *usage, const struct device *device, const str
 }
 
 static void
-report_clock(const struct device *device, struct gputop_report *report)
+report_clock(const struct used_device *device, struct gputop_report *report)
 {
 	const struct gputop_fdinfo_engine *engine = device->engines;
 
@@ -234,7 +234,7 @@ report_clock(const struct device *device, struct gputop_report *report)
 
 /* So that --device takes the node, even where sysfs does not show it. */
 static void
-report_render_node(const struct usage *usage, const struct device *device,
+report_render_node(const struct usage *usage, const struct used_device *device,
 		   struct gputop_report *report)
 {
 	for (size_t i = 0; i < usage->clients.count; i++) {
@@ -249,7 +249,7 @@ report_render_node(const struct usage *usage, const struct device *device,
 }
 
 static void
-report_device(const struct usage *usage, struct device *device, const struct gputop_gpu *gpu,
+report_device(const struct usage *usage, struct used_device *device, const struct gputop_gpu *gpu,
 	      struct gputop_report *report)
 {
 	struct gputop_problem problem = { "" };

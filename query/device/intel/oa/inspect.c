@@ -7,7 +7,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-struct search {
+struct image_search {
 	struct gputop_image *image;
 	const void *function;
 };
@@ -29,7 +29,7 @@ room_at(const struct gputop_image *image, const void *address, bool must_execute
 static int
 visit_library(struct dl_phdr_info *library, __attribute__((unused)) size_t size, void *data)
 {
-	const struct search *search = data;
+	const struct image_search *search = data;
 	struct gputop_image *image = search->image;
 
 	image->count = 0;
@@ -47,7 +47,7 @@ visit_library(struct dl_phdr_info *library, __attribute__((unused)) size_t size,
 void
 gputop_image_find(struct gputop_image *image, const void *function)
 {
-	if (!dl_iterate_phdr(visit_library, &(struct search){ image, function }))
+	if (!dl_iterate_phdr(visit_library, &(struct image_search){ image, function }))
 		image->count = 0;
 }
 

@@ -11,7 +11,7 @@
 #define MAX_COUNTERS 1024
 
 /* By intel_perf_logical_counter_unit_t. The others are ratios, with no unit. */
-static const struct unit {
+static const struct counter_unit {
 	const char *name;
 	bool is_amount;
 } units[] = {
@@ -61,8 +61,8 @@ static struct gputop_oa_counter
 convert_counter(const struct igt_new_counter *counter)
 {
 	const struct igt_counter_tail *tail = &counter->tail;
-	struct unit unit =
-		tail->unit < GPUTOP_COUNT(units) ? units[tail->unit] : (struct unit){ 0 };
+	struct counter_unit unit =
+		tail->unit < GPUTOP_COUNT(units) ? units[tail->unit] : (struct counter_unit){ 0 };
 	bool is_float = tail->storage == IGT_DOUBLE || tail->storage == IGT_FLOAT;
 
 	return (struct gputop_oa_counter){

@@ -11,7 +11,7 @@ static const struct gputop_sysman_family *const families[] = {
 	&gputop_sysman_fans,
 };
 
-struct device {
+struct sysman_device {
 	void *handle;
 	struct gputop_sysman_identity identity;
 	struct gputop_sysman_components components[GPUTOP_COUNT(families)];
@@ -21,7 +21,7 @@ struct device {
 
 struct sysman {
 	size_t count;
-	struct device devices[GPUTOP_MAX_DEVICES];
+	struct sysman_device devices[GPUTOP_MAX_DEVICES];
 };
 
 static int
@@ -37,7 +37,7 @@ open_sysman(const struct gputop_machine *machine, void **state, struct gputop_pr
 		return gputop_problem_set(problem, -ENOMEM, "Out of memory.");
 
 	for (size_t i = 0; i < handles.count && sysman->count < GPUTOP_MAX_DEVICES; i++) {
-		struct device *device = &sysman->devices[sysman->count];
+		struct sysman_device *device = &sysman->devices[sysman->count];
 
 		device->handle = handles.items[i];
 		for (size_t family = 0; family < GPUTOP_COUNT(families); family++)
@@ -53,7 +53,7 @@ open_sysman(const struct gputop_machine *machine, void **state, struct gputop_pr
 
 /* False: the GPU is lost. */
 static bool
-measure(struct device *device)
+measure(struct sysman_device *device)
 {
 	for (size_t i = 0; i < GPUTOP_COUNT(families); i++) {
 		if (!gputop_sysman_measure(&device->components[i], device->handle))
@@ -63,14 +63,14 @@ measure(struct device *device)
 }
 
 static void
-interrupt(struct device *device)
+interrupt(struct sysman_device *device)
 {
 	for (size_t i = 0; i < GPUTOP_COUNT(families); i++)
 		gputop_sysman_interrupt(&device->components[i]);
 }
 
 static void
-sample_device(struct device *device, struct gputop_report *report)
+sample_device(struct sysman_device *device, struct gputop_report *report)
 {
 	bool present = measure(device);
 
@@ -97,7 +97,7 @@ sample(void *state, const struct gputop_machine *machine, struct gputop_report *
 	struct sysman *sysman = state;
 
 	for (size_t i = 0; i < sysman->count; i++) {
-		struct device *device = &sysman->devices[i];
+		struct sysman_device *device = &sysman->devices[i];
 
 		if (gputop_machine_may_touch(machine, device->identity.key))
 			sample_device(device, report);
