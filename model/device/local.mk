@@ -8,6 +8,8 @@ libviewer_a_SOURCES += \
 	model/device/match.h \
 	model/device/merge.c \
 	model/device/merge.h \
+	model/device/strain.c \
+	model/device/strain.h \
 	model/device/summary.c \
 	model/device/total.c \
 	model/device/total.h \
