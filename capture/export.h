@@ -9,7 +9,8 @@ struct gputop_export {
 	const char *path;    /* of the input */
 	const char *process; /* see gputop_process_matches() */
 	FILE *out;
-	bool slow_frames; /* for a format of CPU stacks: only the samples in hitches */
+	bool slow_frames;   /* for a format of CPU stacks: only the samples in hitches */
+	const char *folder; /* for a format of many files, whose names go to `out` */
 	const struct gputop_session *session;
 	uint32_t stream_id; /* for a format of one stream: the one with the most frames */
 	int64_t frames;     /* handed to frame() so far */
@@ -22,6 +23,7 @@ struct gputop_exporter {
 	bool binary;
 	bool one_stream;
 	bool stacks;
+	bool to_folder;
 	size_t state_size;
 	/* In the first commit, when the contexts of a capture and the columns of a log are known.
 	 */
@@ -35,7 +37,8 @@ struct gputop_exporter {
 };
 
 extern const struct gputop_exporter gputop_csv_exporter, gputop_trace_exporter,
-	gputop_folded_exporter, gputop_pprof_exporter, gputop_mangohud_exporter;
+	gputop_folded_exporter, gputop_pprof_exporter, gputop_mangohud_exporter,
+	gputop_shaders_exporter;
 
 /* Returns NULL if there is no such format. */
 const struct gputop_exporter *gputop_exporter_find(const char *name);

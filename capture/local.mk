@@ -13,6 +13,7 @@ libviewer_a_SOURCES += \
 	capture/export/folded.c \
 	capture/export/mangohud.c \
 	capture/export/pprof.c \
+	capture/export/shaders.c \
 	capture/export/threads.c \
 	capture/export/threads.h \
 	capture/export/trace.c \

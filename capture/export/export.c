@@ -10,7 +10,7 @@
 
 static const struct gputop_exporter *const exporters[] = {
 	&gputop_csv_exporter,   &gputop_trace_exporter,    &gputop_folded_exporter,
-	&gputop_pprof_exporter, &gputop_mangohud_exporter,
+	&gputop_pprof_exporter, &gputop_mangohud_exporter, &gputop_shaders_exporter,
 };
 
 struct fresh_frame {

@@ -269,18 +269,21 @@ commit(struct gputop_export *export)
 static void
 write_hitches(struct gputop_events *events, const struct gputop_stream *stream)
 {
+	static const char *const hitch_titles[GPUTOP_HITCH_KIND_COUNT] = { "Hitch", "Slow stretch",
+									   "Hang" };
 	struct gputop_stream_summary summary;
 
 	gputop_summarize_stream_run(stream, &summary);
 	for (size_t i = 0; i < summary.hitch_count; i++) {
 		const struct gputop_hitch *hitch = &summary.hitches[i];
-		char *name = gputop_format("Hitch: %s", gputop_causes[hitch->cause].key);
+		char *name = gputop_format("%s: %s", hitch_titles[hitch->kind],
+					   gputop_causes[hitch->cause].key);
 		char *description = gputop_hitch_describe(stream->context, hitch);
 
 		gputop_events_slice(events, stream_track(events, stream, LANE_HITCHES),
-				    hitch->end_ns - hitch->frame_ns, hitch->frame_ns, "hitch",
-				    name);
+				    hitch->begin_ns, hitch->duration_ns, "hitch", name);
 		gputop_events_add_integer(events, "frame", hitch->frame);
+		gputop_events_add_integer(events, "frames", hitch->frames);
 		gputop_events_add_text(events, "description", description);
 		free(description);
 		free(name);

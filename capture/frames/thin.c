@@ -1,11 +1,12 @@
 #include "capture/frames/thin.h"
 
+#include "model/frames/hitch.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
 
 /* The search for hitches is done with a frame well before so many more have come. */
-#define LAG_FRAMES 1024
+#define LAG_FRAMES (2 * GPUTOP_MAX_STRETCH_FRAMES)
 #define SLOW_FACTOR 1.5
 
 static bool

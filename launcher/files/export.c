@@ -5,9 +5,10 @@
 #include "launcher/files/output.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
-#define FORMATS "csv|trace|folded|pprof|mangohud"
+#define FORMATS "csv|trace|folded|pprof|mangohud|shaders"
 
 static const struct gputop_exporter *exporter;
 static bool slow_frames;
@@ -24,7 +25,8 @@ parse_format(const char *text, void *target, struct gputop_error *error)
 static int
 export_file(const char *path, FILE *out, struct gputop_error *error)
 {
-	struct gputop_export export = { path, gputop_process, out, slow_frames };
+	struct gputop_export export = { path, gputop_process, out, slow_frames,
+					gputop_common.output };
 	struct gputop_load_options options;
 	int result = gputop_file_options(&options, error);
 
@@ -63,6 +65,12 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		return gputop_fail(error, -EINVAL,
 				   "--slow-frames picks CPU stacks, and %s has none",
 				   exporter->name);
+	if (exporter->to_folder &&
+	    (!gputop_common.output || strcmp(gputop_common.output, "-") == 0))
+		return gputop_fail(error, -EINVAL, "%s are many files: give -o FOLDER",
+				   exporter->name);
+	if (exporter->to_folder)
+		return export_file(operands->items[0], stdout, error);
 	result = gputop_output_open(&output, operands, error);
 	if (result == 0)
 		result = export_file(operands->items[0], output.file, error);
@@ -81,7 +89,7 @@ static const struct gputop_option_group options = {
 
 const struct gputop_command gputop_export_command = {
 	.name = "export",
-	.usage = "--format " FORMATS " [-o OUT] FILE",
+	.usage = "--format FORMAT [-o OUT] FILE",
 	.summary = "convert a capture or a log for other tools",
 	.groups = (const struct gputop_option_group *const[]){ &options, &gputop_output_option,
 							       &gputop_process_option,

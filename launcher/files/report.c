@@ -116,7 +116,9 @@ report_summary(struct gputop_summary *summary, const char *path, FILE *out,
 					 error);
 	}
 
-	int result = budgets.count ? gputop_budgets_check(&budgets, summary, path, error) : 0;
+	int result = budgets.count
+			     ? gputop_budgets_check(&budgets, summary, path, gputop_process, error)
+			     : 0;
 	if (result == 0)
 		result = print_report(summary, path, out, error);
 	else

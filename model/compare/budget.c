@@ -101,18 +101,18 @@ nothing_to_judge(const char *key, const char *suggestion, const char *name, bool
 
 int
 gputop_budgets_check(struct gputop_budgets *budgets, const struct gputop_summary *summary,
-		     const char *name, struct gputop_error *error)
+		     const char *name, const char *process, struct gputop_error *error)
 {
-	const struct gputop_stream_summary *busiest = gputop_busiest_stream(summary, NULL);
+	const struct gputop_stream_summary *busiest = gputop_busiest_stream(summary, process);
 	struct suggestion *suggestions = gputop_alloc(budgets->count, sizeof(*suggestions));
 	int result = 0;
 
 	for (size_t i = 0; i < summary->stream_count; i++) {
-		if (gputop_stream_is_measured(&summary->streams[i], NULL))
+		if (gputop_stream_is_measured(&summary->streams[i], process))
 			check_part(budgets, gputop_measure_stream(&summary->streams[i]),
 				   suggestions);
 	}
-	check_part(budgets, gputop_measure_rest(summary, busiest ? busiest->frames : 0),
+	check_part(budgets, gputop_measure_rest(summary, busiest ? busiest->frames : 0, process),
 		   suggestions);
 
 	for (size_t i = 0; i < budgets->count; i++) {

@@ -30,11 +30,11 @@ int gputop_budgets_add(struct gputop_budgets *budgets, const char *text,
 		       struct gputop_error *error);
 
 /*
- * Holds each budget against every stream that has its measure. Fails if a budget finds nothing to
- * judge; `name` is the run's, for that message.
+ * Holds each budget against every stream of `process`, or of any for NULL, that has its measure.
+ * Fails if a budget finds nothing to judge; `name` is the run's, for that message.
  */
 int gputop_budgets_check(struct gputop_budgets *budgets, const struct gputop_summary *summary,
-			 const char *name, struct gputop_error *error);
+			 const char *name, const char *process, struct gputop_error *error);
 
 /* Returns "frame_ms.p99 is 20.1, above 16.7 (glxgears, context 1)", to be freed. */
 char *gputop_check_describe(const struct gputop_check *check);

@@ -17,6 +17,9 @@ struct suspect {
 	bool explains_gpu;
 };
 
+/* A shader is named beside the passes, as it says what was drawn and they say where. */
+static const struct suspect shaders = { GPUTOP_GROUP_SHADERS, ".gpu_ms", "shader ", "shaders " };
+
 /* Most specific first. */
 static const struct suspect suspects[] = {
 	{ GPUTOP_GROUP_PASSES, ".gpu_ms.per_frame", "pass ", "passes ", true },
@@ -194,13 +197,21 @@ gputop_find_culprit(const struct gputop_difference *difference,
 
 	if (!is_gpu && strncmp(key, "frame_ms.", strlen("frame_ms.")) != 0)
 		return NULL;
+
+	char *shader = accuse(&shaders, pairing, "", change_ms(difference));
 	for (size_t i = 0; !culprit && i < GPUTOP_COUNT(suspects); i++) {
 		const struct suspect *suspect = &suspects[i];
 
-		if (!is_gpu || suspect->explains_gpu)
+		if ((!is_gpu && !shader) || suspect->explains_gpu)
 			culprit = accuse(suspect,
 					 suspect->group >= GPUTOP_GROUP_DEVICES ? rest : pairing,
 					 strchr(key, '.') + 1, change_ms(difference));
 	}
-	return culprit;
+	if (!shader || !culprit)
+		return shader ? shader : culprit;
+
+	char *both = gputop_format("%s, in %s", shader, culprit);
+	free(shader);
+	free(culprit);
+	return both;
 }

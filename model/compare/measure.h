@@ -15,10 +15,13 @@
 enum gputop_group {
 	GPUTOP_GROUP_FRAMES,
 	GPUTOP_GROUP_PASSES,
+	GPUTOP_GROUP_SHADERS,
 	GPUTOP_GROUP_COUNTERS,
 	GPUTOP_GROUP_HITCHES,
 	GPUTOP_GROUP_CALLS,
+	/* The rest of a run has these. */
 	GPUTOP_GROUP_DEVICES,
+	GPUTOP_GROUP_MEMORY,
 	GPUTOP_GROUP_CPU,
 	GPUTOP_GROUP_HOTSPOTS,
 	GPUTOP_GROUP_TASKS,
@@ -37,6 +40,9 @@ enum gputop_measure_flag {
 	GPUTOP_MEASURE_ABSENT_IS_ZERO = 1 << 4, /* in a run that measured its group */
 	GPUTOP_MEASURE_UNRELIABLE = 1 << 5,     /* GPU time that is in doubt: never judged */
 	GPUTOP_MEASURE_SECONDARY = 1 << 6,      /* listed in JSON, but in no table */
+	GPUTOP_MEASURE_PEAK = 1 << 7, /* of two with one key, the larger counts, not their sum */
+	GPUTOP_MEASURE_WHOLE =
+		1 << 8, /* a fact of the whole run, which its blocks say nothing of */
 };
 
 struct gputop_measure {
@@ -84,7 +90,8 @@ void gputop_run_free(struct gputop_run *run);
 
 /* A run's parts, one at a time. Totals are also given for each of `frames`, unless that is 0. */
 struct gputop_measures gputop_measure_stream(const struct gputop_stream_summary *summary);
-struct gputop_measures gputop_measure_rest(const struct gputop_summary *summary, int64_t frames);
+struct gputop_measures gputop_measure_rest(const struct gputop_summary *summary, int64_t frames,
+					   const char *process);
 void gputop_measures_free(struct gputop_measures *measures);
 
 /* The value of `like`'s key here, or NAN. */
@@ -100,6 +107,9 @@ const struct gputop_measure *gputop_measures_find(const struct gputop_measures *
 
 /* Is `process` NULL, or the context's command or pid? */
 bool gputop_process_matches(const struct gputop_context *context, const char *process);
+
+/* The same for a process that is known by these. */
+bool gputop_process_is(int32_t pid, const char *command, const char *process);
 
 /* Is the stream in `process`, and does it have a frame time? */
 bool gputop_stream_is_measured(const struct gputop_stream_summary *summary, const char *process);

@@ -1,8 +1,9 @@
-/* The measures of what a run has besides its streams: devices and CPU data. */
+/* The measures of what a run has besides its streams: devices, GPU memory and CPU data. */
 #include "model/compare/naming.h"
 #include "model/compare/source.h"
 #include "model/cpu/summary.h"
 #include "model/device/devices.h"
+#include "model/memory/summary.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -37,6 +38,28 @@ measure_device(struct gputop_measures *measures, const struct gputop_device_summ
 		free(label);
 	}
 	free(prefix);
+}
+
+/* Of several processes, the largest amounts count, and all the leaks. */
+static void
+measure_memory(struct gputop_measures *measures, const struct gputop_process_memory *memory,
+	       const char *process)
+{
+	const struct gputop_subject subject = { measures, GPUTOP_GROUP_MEMORY, "gpu_memory", NULL,
+						LISTED | WHOLE };
+
+	if (!gputop_process_is(memory->process->pid, memory->command, process))
+		return;
+	gputop_measure_add(&subject, (struct gputop_part){ "bytes", "At the end", "B", PEAK },
+			   gputop_measure_amount(memory->bytes, 1));
+	gputop_measure_add(&subject, (struct gputop_part){ "peak_bytes", "Peak", "B", PEAK },
+			   gputop_measure_amount(memory->peak_bytes, 1));
+	if (memory->leaked_bytes == GPUTOP_UNKNOWN)
+		return;
+	gputop_measure_add(&subject, (struct gputop_part){ "leaked_bytes", "Leaked", "B" },
+			   (double)memory->leaked_bytes);
+	gputop_measure_add(&subject, (struct gputop_part){ "leaks", "Leaks", "" },
+			   (double)memory->leak_count);
 }
 
 static void
@@ -107,7 +130,7 @@ measure_hotspots_and_tasks(struct gputop_measures *measures, const struct gputop
 }
 
 struct gputop_measures
-gputop_measure_rest(const struct gputop_summary *summary, int64_t frames)
+gputop_measure_rest(const struct gputop_summary *summary, int64_t frames, const char *process)
 {
 	const struct gputop_properties *run = &summary->session->run;
 	struct gputop_measures measures = { .frames = frames };
@@ -129,6 +152,8 @@ gputop_measure_rest(const struct gputop_summary *summary, int64_t frames)
 	for (size_t i = 0; i < summary->devices->count; i++)
 		measure_device(&measures, &summary->devices->items[i],
 			       summary->devices->count == 1);
+	for (size_t i = 0; i < summary->memory->count; i++)
+		measure_memory(&measures, &summary->memory->items[i], process);
 	if (summary->cpu) {
 		measure_cpu(&measures, summary->cpu);
 		measure_hotspots_and_tasks(&measures, summary->cpu);

@@ -9,15 +9,29 @@ measure_frames(struct gputop_measures *measures, const struct gputop_stream_summ
 	       unsigned gpu_flags)
 {
 	const struct gputop_subject subject = { measures, GPUTOP_GROUP_FRAMES };
+	const struct {
+		struct gputop_part part;
+		double value;
+	} figures[] = {
+		{ { "fps", "Frame rate", "fps", LISTED | HIGHER_IS_BETTER }, summary->fps },
+		{ { "active_fps", "Frame rate, when active", "fps", HIGHER_IS_BETTER },
+		  summary->active_fps },
+		{ { "low_1pct_fps", "1% low", "fps", LISTED | HIGHER_IS_BETTER },
+		  summary->low_1pct_fps },
+		{ { "low_01pct_fps", "0.1% low", "fps", HIGHER_IS_BETTER },
+		  summary->low_01pct_fps },
+		{ { "frames", "Frames", "", NEUTRAL | TOTAL }, (double)summary->frames },
+		{ { "lost", "Lost frames", "", TOTAL }, (double)summary->lost },
+		{ { "duration_s", "Duration", "s", TOTAL }, summary->duration_s },
+		{ { "idle_s", "Idle time", "s", NEUTRAL | TOTAL }, summary->idle_s },
+		{ { "loading_s", "Start-up", "s", WHOLE }, summary->loading_s },
+		{ { "headroom_ms", "Headroom", "ms", HIGHER_IS_BETTER },
+		  summary->judgement.headroom_ms },
+		{ { "probe_cost_pct", "Probe's cost", "%" }, summary->probe_cost_pct },
+	};
 
-	gputop_measure_add(
-		&subject,
-		(struct gputop_part){ "fps", "Frame rate", "fps", LISTED | HIGHER_IS_BETTER },
-		summary->fps);
-	gputop_measure_add(
-		&subject,
-		(struct gputop_part){ "low_1pct_fps", "1% low", "fps", LISTED | HIGHER_IS_BETTER },
-		summary->low_1pct_fps);
+	for (size_t i = 0; i < GPUTOP_COUNT(figures); i++)
+		gputop_measure_add(&subject, figures[i].part, figures[i].value);
 	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++) {
 		const struct gputop_metric_info *metric = &gputop_metrics[i];
 		bool is_gpu = metric->kind == GPUTOP_FIGURE_GPU_TIME;
@@ -29,13 +43,6 @@ measure_frames(struct gputop_measures *measures, const struct gputop_stream_summ
 			(struct gputop_part){ metric->key, metric->label, metric->unit, flags },
 			&summary->metrics[i], i == GPUTOP_METRIC_FRAME);
 	}
-	gputop_measure_add(&subject,
-			   (struct gputop_part){ "frames", "Frames", "", NEUTRAL | TOTAL },
-			   (double)summary->frames);
-	gputop_measure_add(&subject, (struct gputop_part){ "lost", "Lost frames", "", TOTAL },
-			   (double)summary->lost);
-	gputop_measure_add(&subject, (struct gputop_part){ "duration_s", "Duration", "s", TOTAL },
-			   summary->duration_s);
 }
 
 /* A pass need not run in every frame, so tables give its time per frame and not its mean. */
@@ -68,13 +75,32 @@ measure_passes(struct gputop_measures *measures, const struct gputop_stream_summ
 		const struct gputop_subject subject = { measures, GPUTOP_GROUP_PASSES, "passes",
 							path, ABSENT_IS_ZERO };
 
-		add_pass_time(
-			&subject, (struct gputop_part){ "gpu_ms", "GPU", "ms", LISTED | gpu_flags },
-			&pass->gpu_ms, pass->gpu_share * summary->metrics[GPUTOP_METRIC_GPU].mean);
+		add_pass_time(&subject,
+			      (struct gputop_part){ "gpu_ms", "GPU", "ms", LISTED | gpu_flags },
+			      &pass->gpu_ms, pass->gpu_ms_per_frame);
 		add_pass_time(&subject, (struct gputop_part){ "cpu_ms", "CPU", "ms", LISTED },
-			      &pass->cpu_ms,
-			      pass->cpu_share * summary->metrics[GPUTOP_METRIC_FRAME].mean);
+			      &pass->cpu_ms, pass->cpu_ms_per_frame);
 		free(path);
+	}
+}
+
+static void
+measure_shaders(struct gputop_measures *measures, const struct gputop_stream_summary *summary,
+		unsigned gpu_flags)
+{
+	for (size_t i = 0; i < summary->shader_count; i++) {
+		const struct gputop_shader_summary *shader = &summary->shaders[i];
+		const struct gputop_subject subject = {
+			measures, GPUTOP_GROUP_SHADERS, "shaders",
+			summary->stream->context->shaders[shader->shader].name, ABSENT_IS_ZERO
+		};
+
+		measures->measured[GPUTOP_GROUP_SHADERS] |= !isnan(shader->gpu_ms);
+		gputop_measure_add(
+			&subject, (struct gputop_part){ "gpu_ms", "GPU", "ms", LISTED | gpu_flags },
+			shader->gpu_ms);
+		gputop_measure_add(&subject, (struct gputop_part){ "draws", "draws", "" },
+				   shader->draws);
 	}
 }
 
@@ -120,17 +146,32 @@ measure_hitches(struct gputop_measures *measures, const struct gputop_stream_sum
 	}
 }
 
+/* What start-up did would look like a cost of each frame, and one that shrinks in a longer run. */
+static void
+add_call_total(const struct gputop_subject *subject, struct gputop_part part, double total,
+	       double steady_total, int64_t steady_frames)
+{
+	gputop_measure_add_detail(subject, part, "per_frame", "per frame",
+				  steady_total / (double)steady_frames);
+	part.flags = TOTAL;
+	gputop_measure_add(subject, part, total);
+}
+
 static void
 add_call(const struct gputop_subject *subject, const struct gputop_call_summary *call,
-	 unsigned flags)
+	 int64_t steady_frames, unsigned flags)
 {
-	gputop_measure_add_total(subject, (struct gputop_part){ "total_ms", "", "ms", flags },
-				 gputop_measure_amount(call->total_ns, 1e6));
-	gputop_measure_add_total(subject, (struct gputop_part){ "count", "calls", "" },
-				 gputop_measure_amount(call->count, 1));
-	gputop_measure_add_total(subject, (struct gputop_part){ "bytes", "bytes", "B" },
-				 gputop_measure_amount(call->bytes, 1));
-	gputop_measure_add(subject, (struct gputop_part){ "longest_ms", "longest", "ms" },
+	add_call_total(subject, (struct gputop_part){ "total_ms", "", "ms", flags },
+		       gputop_measure_amount(call->total_ns, 1e6),
+		       gputop_measure_amount(call->steady_ns, 1e6), steady_frames);
+	add_call_total(subject, (struct gputop_part){ "count", "calls", "" },
+		       gputop_measure_amount(call->count, 1),
+		       gputop_measure_amount(call->steady_count, 1), steady_frames);
+	if (call->bytes != GPUTOP_UNKNOWN)
+		add_call_total(
+			subject, (struct gputop_part){ "bytes", "bytes", "B" }, (double)call->bytes,
+			fmax(gputop_measure_amount(call->steady_bytes, 1), 0), steady_frames);
+	gputop_measure_add(subject, (struct gputop_part){ "longest_ms", "longest", "ms", PEAK },
 			   gputop_measure_amount(call->longest_ns, 1e6));
 }
 
@@ -147,12 +188,12 @@ measure_calls(struct gputop_measures *measures, const struct gputop_stream_summa
 	for (size_t i = 0; i < summary->call_count; i++) {
 		subject.name =
 			gputop_context_name(summary->stream->context, summary->calls[i].name);
-		add_call(&subject, &summary->calls[i], LISTED);
+		add_call(&subject, &summary->calls[i], summary->steady_frames, LISTED);
 	}
 	subject.prefix = "call_classes";
 	for (int i = 0; i < GPUTOP_CALL_CLASS_COUNT; i++) {
 		subject.name = gputop_call_class_names[i];
-		add_call(&subject, &summary->call_classes[i], 0);
+		add_call(&subject, &summary->call_classes[i], summary->steady_frames, 0);
 	}
 }
 
@@ -217,6 +258,7 @@ gputop_measure_stream(const struct gputop_stream_summary *summary)
 	describe_stream(&measures, summary);
 	measure_frames(&measures, summary, gpu_flags);
 	measure_passes(&measures, summary, gpu_flags);
+	measure_shaders(&measures, summary, gpu_flags);
 	measure_counters(&measures, summary);
 	measure_hitches(&measures, summary);
 	measure_calls(&measures, summary);

@@ -6,12 +6,22 @@
 #include <string.h>
 
 const char *const gputop_group_names[GPUTOP_GROUP_COUNT] = {
-	"frames", "passes", "counters", "hitches", "calls", "devices", "cpu", "hotspots", "tasks",
+	"frames",  "passes",     "shaders", "counters", "hitches", "calls",
+	"devices", "gpu_memory", "cpu",     "hotspots", "tasks",
 };
 
 const char *const gputop_group_labels[GPUTOP_GROUP_COUNT] = {
-	"Frames", "Passes, per frame", "Counters", "Hitches", "GL calls", "Devices",
-	"CPU",    "Hotspots",          "Tasks",
+	"Frames",
+	"Passes, per frame",
+	"Shaders, per frame",
+	"Counters",
+	"Hitches",
+	"Calls, after start-up",
+	"Devices",
+	"GPU memory",
+	"CPU",
+	"Hotspots",
+	"Tasks",
 };
 
 /* Joins those of three texts that are there. */
@@ -36,7 +46,9 @@ gputop_measure_add(const struct gputop_subject *subject, struct gputop_part part
 	char *key = join(".", subject->prefix, subject->name, part.key);
 	uint32_t index = gputop_index_add(&measures->keys, key, strlen(key));
 	if (index < measures->count) {
-		measures->items[index].value += value;
+		double *known = &measures->items[index].value;
+
+		*known = part.flags & PEAK ? fmax(*known, value) : *known + value;
 		free(key);
 		return;
 	}

@@ -14,7 +14,7 @@ is_of_one_unit(const struct gputop_difference *difference)
 	enum gputop_group group = difference->measure->group;
 
 	return group != GPUTOP_GROUP_COUNTERS && group != GPUTOP_GROUP_DEVICES &&
-	       group != GPUTOP_GROUP_CPU;
+	       group != GPUTOP_GROUP_MEMORY && group != GPUTOP_GROUP_CPU;
 }
 
 static double

@@ -46,13 +46,20 @@ gputop_measures_free(struct gputop_measures *measures)
 }
 
 bool
-gputop_process_matches(const struct gputop_context *context, const char *process)
+gputop_process_is(int32_t pid, const char *command, const char *process)
 {
 	char *end;
 
+	return !process || strcmp(process, command) == 0 ||
+	       (pid && strtol(process, &end, 10) == pid && !*end);
+}
+
+bool
+gputop_process_matches(const struct gputop_context *context, const char *process)
+{
 	return !process ||
-	       strcmp(process, gputop_context_info(context, GPUTOP_INFO_COMMAND, "")) == 0 ||
-	       (context->pid && strtol(process, &end, 10) == context->pid && !*end);
+	       gputop_process_is(context->pid,
+				 gputop_context_info(context, GPUTOP_INFO_COMMAND, ""), process);
 }
 
 bool
@@ -124,7 +131,7 @@ gputop_run_measure(const struct gputop_summary *summary, const char *name, const
 	run->streams = gputop_alloc(run->stream_count, sizeof(*run->streams));
 	for (size_t i = 0; i < run->stream_count; i++)
 		run->streams[i] = gputop_measure_stream(streams[i]);
-	run->rest = gputop_measure_rest(summary, busiest ? busiest->frames : 0);
+	run->rest = gputop_measure_rest(summary, busiest ? busiest->frames : 0, process);
 	free(streams);
 	return run;
 }
@@ -139,6 +146,8 @@ set_block(struct gputop_measures *whole, size_t block, struct gputop_measures pa
 		measure->blocks[block] =
 			gputop_measures_value(&part, measure) *
 			(measure->flags & GPUTOP_MEASURE_TOTAL ? GPUTOP_BLOCKS : 1);
+		if (measure->flags & GPUTOP_MEASURE_WHOLE)
+			measure->blocks[block] = measure->value;
 	}
 	gputop_measures_free(&part);
 }
@@ -186,7 +195,7 @@ gputop_run_measure_blocks(struct gputop_run *run, const struct gputop_summary *s
 			set_block(&run->streams[i], block,
 				  gputop_measure_stream(
 					  &part->streams[streams[i] - summary->streams]));
-		set_block(&run->rest, block, gputop_measure_rest(part, frames));
+		set_block(&run->rest, block, gputop_measure_rest(part, frames, process));
 		gputop_summary_free(part);
 	}
 	free(streams);

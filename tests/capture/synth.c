@@ -2,6 +2,7 @@
 #include "capture/json.h"
 #include "capture/writer.h"
 #include "model/marks/marks.h"
+#include "model/memory/memory.h"
 #include "tests/capture/scene.h"
 #include "util/memory.h"
 
@@ -17,6 +18,8 @@ static const char usage[] =
 	"  -g COUNT    add that many passes, each of 0.2 ms, which the frame waits for\n"
 	"  -r SEED     add noise\n"
 	"  -k          mark the start of frames 21 and 61 \"start\", and of 41 \"stop\"\n"
+	"  -h          add the shaders \"water\", which is what -s slows, and \"../sky\", with "
+	"source\n"
 	"  -w MS       a warm-up\n"
 	"  -m          write what is in memory at the end, instead of as it goes\n"
 	"  -p FPS      add frames at this rate, ten commits a second, not at the writer's";
@@ -27,12 +30,12 @@ static const char usage[] =
 
 static struct scene scene;
 static int64_t frame_count = 200, warmup_ns, rate, blur_count;
-static bool from_memory, marks;
+static bool from_memory, marks, shaders;
 
 static const char *
 parse_options(int argc, char **argv)
 {
-	for (int option; (option = getopt(argc, argv, "n:dckg:s:r:w:mp:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "n:dchkg:s:r:w:mp:")) != -1;) {
 		int64_t value = optarg ? strtoll(optarg, NULL, 10) : 0;
 
 		switch (option) {
@@ -44,6 +47,9 @@ parse_options(int argc, char **argv)
 			break;
 		case 'c':
 			scene.cpu = true;
+			break;
+		case 'h':
+			shaders = true;
 			break;
 		case 'k':
 			marks = true;
@@ -124,14 +130,44 @@ add_blurs(struct gputop_frame *frame, uint32_t first)
 }
 
 static void
+name_shaders(struct gputop_session *session)
+{
+	const uint64_t water = UINT64_C(0x1a2b3c4d) << 32, sky = UINT64_C(0xff) << 32;
+	struct gputop_shader_sources *sources = &session->memory->sources;
+
+	gputop_context_add_shader(scene.stream->context, water, "water");
+	gputop_context_add_shader(scene.stream->context, sky, "../sky");
+	gputop_shader_sources_add(sources, water, "vertex", "// waves\n");
+	gputop_shader_sources_add(sources, water, "fragment", "// foam\n");
+	gputop_shader_sources_add(sources, sky, "compute", "// clouds\n");
+}
+
+static void
+add_shaders(struct gputop_frame *frame)
+{
+	*gputop_frame_add_shader(frame) =
+		(struct gputop_frame_shader){ 0, GPUTOP_NONE, 60,
+					      2 * GPUTOP_NS_PER_MS + scene.shadows_ns };
+	*gputop_frame_add_shader(frame) =
+		(struct gputop_frame_shader){ 1, GPUTOP_NONE, 40, 3 * GPUTOP_NS_PER_MS };
+	frame->detail->shader_frames = 1;
+}
+
+static void
 play(struct gputop_session *session, struct gputop_writer *writer)
 {
 	int64_t per_commit = rate ? rate / 10 : FRAMES_PER_COMMIT, begin_ns = gputop_now_ns();
 	uint32_t first_blur = name_blurs(scene.stream->context);
 
+	if (shaders)
+		name_shaders(session);
 	scene.extra_cpu_ns = blur_count * BLUR_NS;
 	while (scene.frames < frame_count) {
-		add_blurs(scene_add_frame(&scene), first_blur);
+		struct gputop_frame *frame = scene_add_frame(&scene);
+
+		add_blurs(frame, first_blur);
+		if (shaders)
+			add_shaders(frame);
 		if (marks && scene.frames % 20 == 0 && scene.frames <= 60)
 			gputop_marks_add(session->marks, GPUTOP_MARK_USER, scene.now_ns + 1,
 					 scene.frames == 40 ? "stop" : "start", SIZE_MAX);

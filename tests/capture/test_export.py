@@ -192,6 +192,20 @@ def test_stacks_need_samples(kind):
     assert os.listdir() == ["run"]
 
 
+def test_shaders():
+    synthesize("run", "-h")
+    listed = gputop("export", "--format", "shaders", "-o", "out", "run").stdout.split()
+    files = {path.name: path.read_text() for path in Path("out").iterdir()}
+    assert files == {"water-1a2b3c4d.vert": "// waves\n", "water-1a2b3c4d.frag": "// foam\n",
+                     "___sky-000000ff.comp": "// clouds\n"}
+    assert sorted(listed) == sorted(files)
+
+    assert "-o FOLDER" in gputop("export", "--format", "shaders", "run", status=2).stderr
+    synthesize("run")
+    result = gputop("export", "--format", "shaders", "-o", "none", "run", status=2)
+    assert "--shader-source" in result.stderr and not Path("none").exists()
+
+
 def test_mangohud(scene):
     path = export("mangohud")
     lines = path.read_text().splitlines()

@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 
 import pytest
 from harness.needs import need_feature, need_program
-from harness.paths import BINDIR, SOURCE
-from harness.run import gputop, record, run
+from harness.paths import BINDIR, BUILD, SOURCE
+from harness.run import gputop, record, report, run
 from harness.synth import HOSTILE, synthesize
 from pytest import approx
 
@@ -30,9 +30,10 @@ def budgets(*limits, status, flags=()):
     ("devices.temperature_c", 55), ("devices.busy_pct.max", 40), ("cpu.cpi", 1.5),
     ("cpu.context_switches", 600), ("cpu.cpu_s.per_frame", 0.006),
     ("hotspots.update.self_s", 0.8), ("hotspots.main.total_s", 1.2), ("tasks.physics.count", 200),
+    ("shaders.water.gpu_ms", 2), ("shaders.water.draws", 60), ("frame_ms.p99_9", 40),
 ])
 def test_a_budget_for_any_statistic(key, value):
-    synthesize("run", "-d", "-c")
+    synthesize("run", "-d", "-c", "-h")
     budgets(f"{key}={value}", f"{key}>={value}", status=0)
     budgets(f"{key}<={value * 0.999}", status=1)
     budgets(f"{key}>={value * 1.001}", status=1)
@@ -182,6 +183,32 @@ def test_a_pass_is_compared_by_what_it_adds_to_a_frame():
     assert (row["base"], row["new"], row["outcome"]) == (approx(0.2), approx(2), "worse")
 
 
+@pytest.mark.parametrize("flags, place", [([], "water"), (["-d"], "water, in pass shadows")])
+def test_a_slower_shader_is_named(flags, place):
+    synthesize("base", "-h", *flags)
+    synthesize("new", "-h", "-s", 1800, *flags)
+    result, rows = compare("base", "new", status=1)
+    assert result["headline"].endswith(f"most of it is in shader {place}")
+    assert rows["shaders.water.gpu_ms"]["change"] == approx(1.8)
+    assert rows["shaders.../sky.gpu_ms"]["minor"]
+
+
+def test_calls_in_start_up_are_no_cost_of_each_frame():
+    synthesize("run", "-d", "-n", 40)
+    edit("run", "UPDATE frame_calls SET total_ns = 500000000, count = 900 WHERE frame = 1")
+    budgets("calls.glBufferData.total_ms>=500", "calls.glBufferData.total_ms.per_frame=0.2",
+            "call_classes.upload.count.per_frame=2", "call_classes.upload.count.per_frame>=2",
+            status=0)
+
+
+def test_a_slow_stretch_fails_a_budget_of_no_hitches():
+    synthesize("run")
+    edit("run", "UPDATE frames SET end_ns = end_ns + 190000000 * min(frame - 99, 15) + 1 "
+                "WHERE frame >= 100;"
+                "UPDATE frames SET frame_ns = 200000000 WHERE frame BETWEEN 100 AND 114")
+    assert "hitches is 1, above 0" in budgets("hitches=0", status=1).stderr
+
+
 def test_a_software_renderers_gpu_time_is_never_judged():
     synthesize("base", "-d")
     synthesize("run", "-d")
@@ -277,3 +304,20 @@ def test_the_manuals_recipe():
     environment["RUNS"] = "2"
     run("sh", "gate.sh", f"{demo} 10", f"{demo} 1000", env=environment, status=0)
     run("sh", "gate.sh", "true", "true", env=environment, status=2)
+
+
+def test_budgets_and_comparisons_of_gpu_memory():
+    need_feature("HAVE_EGL")
+    leaked = 400 * 64 * 64 * 4
+    record(BUILD / "tests/memory/objects", "steady", 400, name="base")
+    record(BUILD / "tests/memory/objects", "leak", 400, name="run")
+    peak = report("run")["gpu_memory"][0]["peak_bytes"]
+    for key, value in (("leaked_bytes", leaked), ("peak_bytes", peak), ("leaks", 1)):
+        budgets(f"gpu_memory.{key}={value}", status=0)
+        budgets(f"gpu_memory.{key}={value - 1}", status=1)
+    result, rows = compare("--stat", "gpu_memory.leaked_bytes", "base", "run", status=1)
+    assert result["headline"] == "gpu_memory.leaked_bytes went from 0 to 6.25 MiB"
+    assert rows["gpu_memory.peak_bytes"]["new"] == peak
+
+    synthesize("run")
+    assert "did not measure" in budgets("gpu_memory.leaked_bytes=0", status=2).stderr

@@ -75,6 +75,7 @@ def test_mangohud_layouts(columns, frametime_unit, elapsed_unit, step_ms, banner
     assert {name: stat["mean"] for name, stat in context["counters"].items()} == {
         "cpu_load": 25, "gpu_temp": 60}
     assert result["run"].get("sampled") == (step_ms and "100 ms")
+    assert context["duration_s"] == approx(10 if step_ms else 0.25)
     assert ("is sampled" in notices(result)) == bool(step_ms)
     assert (result["run"]["source"], result["run"]["memory_bytes"]) == ("MangoHud log", "1048576")
 

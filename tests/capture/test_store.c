@@ -391,7 +391,7 @@ TEST(thinned_passes_keep_their_total_and_slow_frames_keep_theirs)
 	scene_begin(&scene, session);
 	gputop_session_add_consumer(session,
 				    (struct gputop_consumer){ gputop_thin_passes, &thinning });
-	while (scene.frames < 12000) {
+	while (scene.frames < 13000) {
 		scene_add_frame(&scene);
 		if (scene.frames % 500 == 0)
 			gputop_session_commit(session);
