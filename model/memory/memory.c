@@ -1,9 +1,11 @@
 #include "model/memory/memory.h"
 
+#include "model/device/devices.h"
 #include "model/text.h"
 #include "util/clock.h"
 #include "util/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -168,6 +170,15 @@ gputop_memory_level_end_ns(const struct gputop_memory_process *process, size_t l
 
 	return level + 1 < process->levels.count ? levels[level + 1].time_ns
 						 : levels[level].time_ns + GPUTOP_NS_PER_S;
+}
+
+double
+gputop_driver_memory_bytes(const struct gputop_device_sample *sample, int32_t pid)
+{
+	for (uint32_t i = 0; i < sample->use_count; i++)
+		if (sample->uses[i].pid == pid)
+			return sample->uses[i].memory_bytes;
+	return NAN;
 }
 
 void

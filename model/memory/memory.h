@@ -115,3 +115,7 @@ int64_t gputop_census_bytes(const struct gputop_memory_process *process,
 size_t gputop_memory_level_at(const struct gputop_memory_process *process, int64_t time_ns);
 /* Until the next level; the last holds for as long as a running process takes to give another. */
 int64_t gputop_memory_level_end_ns(const struct gputop_memory_process *process, size_t level);
+
+/* The driver's own figure for a process, in one of a device's samples; or NAN. */
+struct gputop_device_sample;
+double gputop_driver_memory_bytes(const struct gputop_device_sample *sample, int32_t pid);

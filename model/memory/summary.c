@@ -14,10 +14,6 @@ const char *const gputop_object_kind_keys[GPUTOP_OBJECT_KIND_COUNT] = {
 	"vertex_arrays", "sync_objects", "shaders",       "pipelines",    "allocations",
 };
 
-const char gputop_memory_estimate_note[] =
-	"An estimate from the sizes that the program asked for. The driver adds padding, the "
-	"window's buffers and memory of its own.";
-
 static int
 compare_shares(const void *first, const void *second)
 {
@@ -88,9 +84,10 @@ driver_bytes(const struct gputop_session *session, int32_t pid, int64_t time_ns)
 
 		if (!sample || sample->end_ns < time_ns - MAX_DRIVER_AGE_NS)
 			continue;
-		for (uint32_t j = 0; j < sample->use_count; j++)
-			if (sample->uses[j].pid == pid && !isnan(sample->uses[j].memory_bytes))
-				bytes = sample->uses[j].memory_bytes + (isnan(bytes) ? 0 : bytes);
+
+		double figure = gputop_driver_memory_bytes(sample, pid);
+		if (!isnan(figure))
+			bytes = isnan(bytes) ? figure : bytes + figure;
 	}
 	return bytes;
 }

@@ -8,9 +8,6 @@
 /* For JSON: "vertex_arrays". */
 extern const char *const gputop_object_kind_keys[GPUTOP_OBJECT_KIND_COUNT];
 
-/* What every view says of the figures. */
-extern const char gputop_memory_estimate_note[];
-
 struct gputop_memory_amount {
 	int64_t count, bytes;
 };

@@ -90,11 +90,8 @@ plot_driver(struct gputop_plot *plot, const struct gputop_session *session, int3
 			const struct gputop_device_sample *sample =
 				gputop_series_at(&device->samples, j);
 
-			for (uint32_t k = 0; k < sample->use_count; k++)
-				if (sample->uses[k].pid == pid)
-					gputop_plot_add(plot, sample->begin_ns, sample->end_ns,
-							sample->uses[k].memory_bytes,
-							GPUTOP_STYLE_SWAP);
+			gputop_plot_add(plot, sample->begin_ns, sample->end_ns,
+					gputop_driver_memory_bytes(sample, pid), GPUTOP_STYLE_SWAP);
 		}
 	}
 	return !isnan(plot->top);
