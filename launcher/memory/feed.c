@@ -47,22 +47,22 @@ open_feed(struct gputop_live *live, struct gputop_channel *channel, pid_t pid)
 	return feed;
 }
 
-static int64_t
-last_frame_end_ns(const struct gputop_session *session, int32_t pid)
+/* The process's latest, or one with no number and no time. */
+static struct gputop_frame
+last_frame(const struct feed *feed)
 {
-	int64_t end_ns = GPUTOP_UNKNOWN;
+	const struct gputop_session *session = feed->live->session;
+	struct gputop_frame latest = { .end_ns = GPUTOP_UNKNOWN };
 
 	for (const struct gputop_stream *stream = NULL;
 	     (stream = gputop_session_next_stream(session, stream));) {
-		if (stream->context->pid != pid || stream->frames.count == 0)
-			continue;
+		size_t count = stream->frames.count;
 
-		const struct gputop_frame *last =
-			gputop_stream_frame(stream, stream->frames.count - 1);
-		if (last->end_ns > end_ns)
-			end_ns = last->end_ns;
+		if (stream->context->pid == feed->decoder.process->pid && count > 0 &&
+		    gputop_stream_frame(stream, count - 1)->end_ns > latest.end_ns)
+			latest = *gputop_stream_frame(stream, count - 1);
 	}
-	return end_ns;
+	return latest;
 }
 
 /* The first census past the deadline stands for the run's end, and is the last. */
@@ -82,7 +82,7 @@ count(struct feed *feed)
 	feed->counted_ns = gputop_now_ns();
 	gputop_memory_decoder_count(&feed->decoder, feed->board,
 				    is_over(feed) ? live->deadline_ns - 1 : feed->counted_ns,
-				    last_frame_end_ns(live->session, feed->decoder.process->pid));
+				    last_frame(feed).end_ns);
 }
 
 static void
@@ -112,8 +112,10 @@ static void
 close_feed(void *state)
 {
 	struct feed *feed = state;
+	struct gputop_frame last = last_frame(feed);
 
 	count(feed);
+	gputop_memory_decoder_extend(&feed->decoder, feed->board, last.end_ns, last.number);
 	count(feed);
 	gputop_memory_decoder_finish(&feed->decoder);
 	free(feed);

@@ -285,6 +285,25 @@ gputop_memory_decoder_count(struct gputop_memory_decoder *decoder,
 }
 
 void
+gputop_memory_decoder_extend(struct gputop_memory_decoder *decoder,
+			     const struct gputop_object_board *board, int64_t frame_end_ns,
+			     int64_t frames)
+{
+	struct gputop_census census = { frame_end_ns, decoder->last.frames, true,
+					decoder->last.peak_bytes };
+
+	if (READ(board->changed_ns) >= frame_end_ns ||
+	    READ(board->frames) > (uint64_t)decoder->last_frame_end)
+		return;
+	while (census.frames < frames && frames <= GPUTOP_MAX_FIGURE) {
+		census.frames += census.frames / 8 + 1;
+		if (census.frames > frames)
+			census.frames = frames;
+		add_census(decoder, &census);
+	}
+}
+
+void
 gputop_memory_decoder_finish(struct gputop_memory_decoder *decoder)
 {
 	end_stage(decoder);

@@ -38,4 +38,12 @@ void gputop_memory_decoder_count(struct gputop_memory_decoder *decoder,
 				 const struct gputop_object_board *board, int64_t now_ns,
 				 int64_t frame_end_ns);
 
+/*
+ * For the end, after a count. A program that is stopped has not told the board of its last frames:
+ * if nothing changed in them, this carries the last census on to `frames`.
+ */
+void gputop_memory_decoder_extend(struct gputop_memory_decoder *decoder,
+				  const struct gputop_object_board *board, int64_t frame_end_ns,
+				  int64_t frames);
+
 void gputop_memory_decoder_finish(struct gputop_memory_decoder *decoder);

@@ -10,9 +10,21 @@
 #define MIN_LEAKED 10
 /* The frames are cut into parts, and the lowest count of each must be above the one before. */
 #define PARTS 5
-/* A shorter rise at the end of a run is more likely a level that is loading. */
-#define MIN_LATE_LEAK_NS (10 * GPUTOP_NS_PER_S)
 #define CHURNING_SHARE 0.8
+
+/*
+ * The stretches, each up to the run's end, in which a leak is looked for. A late rise is more often
+ * a level that is loading or the tail of a cache, so it must last longer and slow down less.
+ */
+static const struct window {
+	double start; /* as a share of the frames */
+	int64_t least_ns;
+	double least_pace; /* of its last part, against its mean */
+} windows[] = {
+	{ LOADING_SHARE, 0, 0.5 },
+	{ 0.5, 10 * GPUTOP_NS_PER_S, 0.8 },
+	{ 0.75, 10 * GPUTOP_NS_PER_S, 0.8 },
+};
 
 /* The first point at or after a share of the frames. */
 static size_t
@@ -78,7 +90,8 @@ gputop_trend_can_tell(const struct gputop_trend_point *points, size_t count, int
 /* A cache that fills up slows down, and then stands still. */
 static bool
 has_levelled_off(const struct gputop_trend_point *points, size_t count,
-		 const struct gputop_trend_point *const lows[PARTS], double per_frame)
+		 const struct gputop_trend_point *const lows[PARTS], double per_frame,
+		 double least_pace)
 {
 	const struct gputop_trend_point *last = &points[count - 1], *still = last;
 
@@ -86,7 +99,7 @@ has_levelled_off(const struct gputop_trend_point *points, size_t count,
 		still--;
 
 	double still_frames = (double)(last->frames - still->frames);
-	return slope(lows[PARTS - 2], lows[PARTS - 1]) < per_frame / 2 ||
+	return slope(lows[PARTS - 2], lows[PARTS - 1]) < per_frame * least_pace ||
 	       last->count < lows[PARTS - 1]->count ||
 	       (still_frames * per_frame > 3 &&
 		still_frames > (double)(last->frames - points[0].frames) / (2 * PARTS));
@@ -123,18 +136,21 @@ count_before(const struct gputop_trend_point *points, size_t begin, size_t count
 }
 
 static bool
-leaks_from(const struct gputop_trend_point *points, size_t begin, size_t count, int64_t first_frame,
-	   struct gputop_trend *leak)
+leaks_in(const struct window *window, const struct gputop_trend_point *points, size_t count,
+	 int64_t first_frame, struct gputop_trend *leak)
 {
 	const struct gputop_trend_point *lows[PARTS], *last = &points[count - 1];
+	size_t begin = point_after(points, count, first_frame, window->start);
 
-	if (!find_lows(points + begin, count - begin, lows) || !keeps_rising(lows))
+	if (last->time_ns - points[begin].time_ns < window->least_ns ||
+	    !find_lows(points + begin, count - begin, lows) || !keeps_rising(lows))
 		return false;
 
 	const struct gputop_trend_point *from = lows[0], *to = lows[PARTS - 1];
 	double per_frame = slope(from, to);
 	double grown = per_frame * (double)(last->frames - points[begin].frames);
-	if (grown < MIN_LEAKED || has_levelled_off(points + begin, count - begin, lows, per_frame))
+	if (grown < MIN_LEAKED ||
+	    has_levelled_off(points + begin, count - begin, lows, per_frame, window->least_pace))
 		return false;
 
 	double before = count_before(points, begin, count, first_frame, from, per_frame);
@@ -158,16 +174,9 @@ bool
 gputop_trend_leaks(const struct gputop_trend_point *points, size_t count, int64_t first_frame,
 		   struct gputop_trend *leak)
 {
-	static const double starts[] = { LOADING_SHARE, 0.5, 0.75 };
-
-	for (size_t i = 0; count >= PARTS && i < GPUTOP_COUNT(starts); i++) {
-		size_t begin = point_after(points, count, first_frame, starts[i]);
-
-		if (i > 0 && points[count - 1].time_ns - points[begin].time_ns < MIN_LATE_LEAK_NS)
-			break;
-		if (leaks_from(points, begin, count, first_frame, leak))
+	for (size_t i = 0; count >= PARTS && i < GPUTOP_COUNT(windows); i++)
+		if (leaks_in(&windows[i], points, count, first_frame, leak))
 			return true;
-	}
 	return false;
 }
 

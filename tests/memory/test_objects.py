@@ -70,6 +70,15 @@ def test_a_leak_is_told_from_what_was_loaded_and_from_churn():
     assert "400 x 64x64 RGBA8, 6.25 MiB, 16.0 KiB a frame" in gputop("report", "run.gputop").stdout
 
 
+def test_the_creators_are_named_without_cpu_samples():
+    need_feature("HAVE_CPU")
+    # gputop reads the stacks' files through the living process, so the program never ends.
+    process = memory("leak", 1000000, 5, flags=["--frames", 300])
+    (leak,), (churn,) = process["leaks"], process["churn"]
+    assert (leak["creator"], churn["creator"]) == ("new_canvas", "use_scratch")
+    assert "main" in leak["stack"]
+
+
 def test_a_leak_of_objects_that_all_differ():
     (leak,) = memory("varied_leak", 400)["leaks"]
     assert (leak["description"], leak["count"]) == ("texture of varying size or label", 400)
@@ -89,6 +98,11 @@ def test_caches_levels_fences_and_streaming_are_no_findings():
 def test_the_frame_limit_holds_for_memory():
     (leak,) = memory("fence_leak", 100000, flags=["--frames", 200])["leaks"]
     assert 200 * 8 / 9 <= leak["count"] <= 200
+
+
+def test_a_quiet_program_that_is_stopped_is_judged_on_all_its_frames():
+    process = memory("bindings", 1000000, 1, flags=["--frames", 100])
+    assert (process["leaks"], process["leaked_bytes"]) == ([], 0)
 
 
 def test_a_killed_program_is_counted_to_its_last_frame():

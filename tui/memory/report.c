@@ -54,6 +54,9 @@ print(const struct gputop_summary *whole, FILE *out)
 	size_t untold = 0;
 
 	for (size_t i = 0; i < summary->count; i++) {
+		if (summary->items[i].peak_bytes == 0 && summary->items[i].leak_count == 0 &&
+		    summary->items[i].churn_count == 0)
+			continue;
 		if (i < MAX_PROCESSES || summary->items[i].leak_count)
 			print_process(out, &summary->items[i]);
 		else

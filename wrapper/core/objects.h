@@ -1,6 +1,6 @@
 /*
  * The ledger of a process's live GPU objects, for any API. It keeps the board of
- * protocol/object_records.h, in a channel that it opens for the first object.
+ * protocol/object_records.h, in a channel that it opens for the first object or check-in.
  */
 #pragma once
 

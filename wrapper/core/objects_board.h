@@ -21,7 +21,7 @@ void gputop_tallies_remove(struct gputop_object *object);
 /* Writes the whole board again, for a channel that has moved to new memory. */
 void gputop_tallies_fill_board(void);
 
-/* Returns NULL until a group is described, and if the channel cannot be made. */
+/* Returns NULL until the channel is open. */
 struct gputop_object_board *gputop_objects_board(void);
 
 void gputop_objects_describe_group(uint16_t group, enum gputop_object_kind kind, bool is_placed,

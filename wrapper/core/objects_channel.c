@@ -117,7 +117,9 @@ gputop_objects_forked(void)
 void
 gputop_ledger_check_in(void)
 {
-	if (output.board && !gputop_channel_is_watched(&output.channel))
+	if (!output.board)
+		open_channel();
+	else if (!gputop_channel_is_watched(&output.channel))
 		offer();
 }
 

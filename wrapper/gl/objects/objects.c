@@ -28,6 +28,9 @@ gputop_gl_objects_open(struct gputop_gl_objects *objects, struct gputop_gl_objec
 		*objects->share_group = (struct gputop_share_group){ gputop_ledger_new_owner() };
 	if (objects->share_group)
 		objects->share_group->contexts++;
+	/* A process with no objects says so too. */
+	if (!share)
+		gputop_ledger_check_in();
 	gputop_ledger_unlock();
 }
 
