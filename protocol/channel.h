@@ -49,8 +49,10 @@ struct gputop_channel_header {
 
 	/* Written by viewers. The probe applies the controls at a frame boundary. */
 	_Alignas(64) _Atomic uint32_t heartbeat;
-	_Atomic int32_t counter_set; /* a set's number, or one of the two constants above */
-	_Atomic int32_t experiments; /* GPUTOP_EXPERIMENT_* bits, or GPUTOP_CONTROL_UNSET */
+	_Atomic int32_t counter_set;    /* a set's number, or one of the two constants above */
+	_Atomic int32_t experiments;    /* GPUTOP_EXPERIMENT_* bits, or GPUTOP_CONTROL_UNSET */
+	_Atomic uint32_t draw_requests; /* each change asks for the time of every draw in a frame */
+	_Alignas(8) _Atomic int64_t heartbeat_ns;
 };
 
 /* One side's view of a channel. All but `header`, `catalog` and the ring's memory is private. */

@@ -1,4 +1,5 @@
 #include "protocol/channel_map.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -73,6 +74,8 @@ gputop_channel_drain(struct gputop_channel *channel, gputop_record_handler *hand
 	uint64_t head = gputop_ring_head(&channel->ring);
 	int error = read_catalog(channel, handler, data);
 
-	atomic_fetch_add_explicit(&channel->header->heartbeat, 1, memory_order_relaxed);
+	atomic_store_explicit(&channel->header->heartbeat_ns, gputop_now_ns(),
+			      memory_order_relaxed);
+	atomic_fetch_add_explicit(&channel->header->heartbeat, 1, memory_order_release);
 	return error < 0 ? error : gputop_ring_read(&channel->ring, head, handler, data);
 }

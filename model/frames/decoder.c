@@ -1,6 +1,7 @@
 #include "model/frames/decoder.h"
 
 #include "model/frames/shared_work.h"
+#include "model/marks/marks.h"
 #include "model/session.h"
 #include "util/memory.h"
 
@@ -440,6 +441,20 @@ read_message(struct gputop_frame_decoder *decoder, const void *bytes)
 	return true;
 }
 
+static bool
+read_mark(struct gputop_frame_decoder *decoder, const void *bytes)
+{
+	const struct gputop_mark_record *record = bytes;
+	const char *text;
+
+	if (!is_time(record->time_ns) || !split_texts(bytes, record->text, &text, 1))
+		return false;
+	if (gputop_range_holds(decoder->assembler.window.range, record->time_ns))
+		gputop_marks_add(decoder->assembler.context->session->marks, GPUTOP_MARK_PROGRAM,
+				 record->time_ns, text, strlen(text));
+	return true;
+}
+
 static const struct {
 	bool (*read)(struct gputop_frame_decoder *decoder, const void *record);
 	size_t size;
@@ -468,6 +483,7 @@ static const struct {
 				  sizeof(struct gputop_draw_entry) },
 	[GPUTOP_RECORD_SPANS] = { read_spans, sizeof(struct gputop_spans_record),
 				  sizeof(struct gputop_span_entry) },
+	[GPUTOP_RECORD_MARK] = { read_mark, sizeof(struct gputop_mark_record) },
 	[GPUTOP_RECORD_SHADER] = { read_shader, sizeof(struct gputop_shader_record) },
 };
 

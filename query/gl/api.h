@@ -1,6 +1,8 @@
 /* What one context's GL can do, and the real functions by which the probe does it. */
 #pragma once
 
+#include "query/gl/quirks.h"
+
 #define GL_GLEXT_PROTOTYPES
 #include <GL/gl.h>
 #include <GL/glext.h>
@@ -57,6 +59,9 @@ enum gputop_gl_block {
 	X(GPUTOP_GL_HAS_STATISTICS, BeginQuery)                                                    \
 	X(GPUTOP_GL_HAS_STATISTICS, EndQuery)                                                      \
 	X(GPUTOP_GL_HAS_GET_64, GetInteger64v)                                                     \
+	X(GPUTOP_GL_HAS_GET_64, FenceSync)                                                         \
+	X(GPUTOP_GL_HAS_GET_64, ClientWaitSync)                                                    \
+	X(GPUTOP_GL_HAS_GET_64, DeleteSync)                                                        \
 	X(GPUTOP_GL_HAS_QUERY_BUFFER, BindBuffer)                                                  \
 	X(GPUTOP_GL_HAS_QUERY_BUFFER, IsBuffer)                                                    \
 	X(GPUTOP_GL_HAS_PIXEL_BUFFER, GetBufferParameteriv)                                        \
@@ -100,6 +105,7 @@ enum gputop_gl_block {
 struct gputop_gl {
 	uint32_t blocked;  /* enum gputop_gl_block */
 	uint32_t features; /* enum gputop_gl_feature */
+	uint32_t quirks;   /* enum gputop_quirk */
 	int version;       /* 46 for 4.6 */
 	bool es;
 	bool has_lists;

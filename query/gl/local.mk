@@ -9,6 +9,8 @@ QUERY_GL_FILES = \
 	query/gl/pipeline.c \
 	query/gl/query_pool.c \
 	query/gl/query_pool.h \
+	query/gl/quirks.c \
+	query/gl/quirks.h \
 	query/gl/sets.c \
 	query/gl/timer.c \
 	query/gl/timer.h

@@ -7,7 +7,7 @@
 
 #include "query/gl/api.h"
 
-#define GPUTOP_MAX_QUERIES 20480U
+#define GPUTOP_MAX_QUERIES 36864U
 #define GPUTOP_NO_QUERY UINT16_MAX
 
 struct gputop_query {

@@ -43,7 +43,7 @@ gputop_timer_share_disjoint(struct gputop_timer *timer, bool flag)
 
 void
 gputop_timer_start(struct gputop_timer *timer, struct gputop_query_pool *pool,
-		   struct gputop_output *output)
+		   struct gputop_output *output, struct gputop_budget *budget)
 {
 	struct gputop_gl *gl = pool->gl;
 	GLint bits = 0;
@@ -51,6 +51,7 @@ gputop_timer_start(struct gputop_timer *timer, struct gputop_query_pool *pool,
 	timer->gl = gl;
 	timer->pool = pool;
 	timer->output = output;
+	timer->budget = budget;
 	if (gl->features & GPUTOP_GL_HAS_TIMER)
 		gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
 	if (bits < MIN_COUNTER_BITS) {
@@ -60,8 +61,20 @@ gputop_timer_start(struct gputop_timer *timer, struct gputop_query_pool *pool,
 				     gl->es ? "GL_EXT_disjoint_timer_query" : "GL_ARB_timer_query");
 		return;
 	}
+	if (gl->quirks & GPUTOP_QUIRK_POLL_WAITS && !(gl->features & GPUTOP_GL_HAS_GET_64)) {
+		gputop_output_notice(output, GPUTOP_TOPIC_GPU_TIME,
+				     "No GPU times: asking this driver for one would make the "
+				     "program wait, unless the context has fences (OpenGL ES 3).");
+		return;
+	}
+	if (gl->quirks & GPUTOP_QUIRK_STAMP_SUBMITS)
+		gputop_output_notice(output, GPUTOP_TOPIC_PASSES, "%s",
+				     gputop_quirk_consequence(GPUTOP_QUIRK_STAMP_SUBMITS));
+	if (gl->quirks & GPUTOP_QUIRK_LAST_TILE)
+		gputop_output_info(output, GPUTOP_INFO_GPU_TIME_DOUBT,
+				   gputop_quirk_consequence(GPUTOP_QUIRK_LAST_TILE));
 	timer->works = true;
-	timer->clock.bits = bits < 64 ? bits : 64;
+	timer->clock.bits = gl->quirks & GPUTOP_QUIRK_36_BITS ? 36 : bits < 64 ? bits : 64;
 	take_disjoint(timer);
 	gputop_timer_calibrate(timer, gputop_now_ns());
 }
@@ -98,6 +111,16 @@ new_object(struct gputop_timer *timer)
 	return GPUTOP_NO_QUERY;
 }
 
+static __attribute__((cold, noinline)) void
+stamp_metered(struct gputop_timer *timer, GLuint name)
+{
+	int64_t begin_ns = gputop_now_ns();
+
+	timer->gl->QueryCounter(name, GL_TIMESTAMP);
+	gputop_budget_meter(timer->budget, &timer->budget->stamp, gputop_now_ns() - begin_ns);
+	timer->metered_stamps--;
+}
+
 static void
 stamp(struct gputop_timer *timer, bool ends_work)
 {
@@ -117,7 +140,10 @@ stamp(struct gputop_timer *timer, bool ends_work)
 		(struct gputop_stamp){ index, ends_work };
 	timer->frame.stamp_count++;
 	object->issued = true;
-	timer->gl->QueryCounter(object->name, GL_TIMESTAMP);
+	if (timer->metered_stamps)
+		stamp_metered(timer, object->name);
+	else
+		timer->gl->QueryCounter(object->name, GL_TIMESTAMP);
 }
 
 void
@@ -186,6 +212,25 @@ gputop_timer_end_frame(struct gputop_timer *timer)
 	timer->open = false;
 	timer->span_count = 0;
 	return frame;
+}
+
+GLsync
+gputop_timer_fence(struct gputop_timer *timer)
+{
+	const struct gputop_gl *gl = timer->gl;
+
+	return timer->works && !gl->blocked ? gl->FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0)
+					    : NULL;
+}
+
+bool
+gputop_timer_has_passed(struct gputop_timer *timer, GLsync *fence)
+{
+	if (timer->gl->ClientWaitSync(*fence, 0, 0) == GL_TIMEOUT_EXPIRED)
+		return false;
+	timer->gl->DeleteSync(*fence);
+	*fence = NULL;
+	return true;
 }
 
 static const struct gputop_query *
@@ -297,7 +342,8 @@ gputop_timer_between(const struct gputop_timer *timer, uint16_t from, uint16_t t
 static uint16_t
 mark_for_pass(void *timer)
 {
-	return gputop_timer_mark(timer);
+	return ((struct gputop_timer *)timer)->refuses_passes ? GPUTOP_NO_PLACE
+							      : gputop_timer_mark(timer);
 }
 
 static struct gputop_gpu_time
@@ -306,8 +352,16 @@ between_for_pass(const void *timer, uint16_t from, uint16_t to, int64_t near_ns)
 	return gputop_timer_between(timer, from, to, near_ns);
 }
 
+static int64_t
+busy_for_pass(const void *timer, uint16_t from, uint16_t to)
+{
+	const struct gputop_stamp_result *results = ((const struct gputop_timer *)timer)->results;
+
+	return results[to].busy_before_ns - results[from].busy_before_ns;
+}
+
 struct gputop_pass_clock
 gputop_timer_as_pass_clock(struct gputop_timer *timer)
 {
-	return (struct gputop_pass_clock){ timer, mark_for_pass, between_for_pass };
+	return (struct gputop_pass_clock){ timer, mark_for_pass, between_for_pass, busy_for_pass };
 }

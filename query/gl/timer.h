@@ -6,11 +6,12 @@
 #pragma once
 
 #include "query/gl/query_pool.h"
+#include "wrapper/core/budget.h"
 #include "wrapper/core/gpu_clock.h"
 #include "wrapper/core/passes.h"
 
-#define GPUTOP_MAX_STAMPS 16384U /* in flight */
-#define GPUTOP_MAX_FRAME_STAMPS 4096U
+#define GPUTOP_MAX_STAMPS 32768U /* in flight */
+#define GPUTOP_MAX_FRAME_STAMPS 13312U
 #define GPUTOP_MAX_FRAME_SPANS 512U
 
 /* A frame's stamps. Frames are read in the order in which they ended. */
@@ -24,6 +25,8 @@ struct gputop_timer {
 	bool open;   /* the last stamp is inside a span */
 	bool worked; /* since the last stamp */
 	bool has_unsplit_spans;
+	bool refuses_passes;             /* their marks get no place */
+	uint8_t metered_stamps;          /* how many more are to be timed for the budget */
 	struct gputop_timer_frame frame; /* the one in progress */
 	uint32_t span_count;
 	uint64_t head, tail;   /* stamps ever issued, and ever read */
@@ -37,6 +40,7 @@ struct gputop_timer {
 	struct gputop_gl *gl;
 	struct gputop_query_pool *pool;
 	struct gputop_output *output;
+	struct gputop_budget *budget;
 
 	struct gputop_stamp {
 		uint16_t object;
@@ -52,7 +56,7 @@ struct gputop_timer {
 
 /* `timer` starts zeroed. Without timer queries it says so, and all else here does nothing. */
 void gputop_timer_start(struct gputop_timer *timer, struct gputop_query_pool *pool,
-			struct gputop_output *output);
+			struct gputop_output *output, struct gputop_budget *budget);
 
 /* Call before the first work that follows any of the three below. */
 void gputop_timer_work(struct gputop_timer *timer);
@@ -60,6 +64,10 @@ void gputop_timer_work(struct gputop_timer *timer);
 uint16_t gputop_timer_mark(struct gputop_timer *timer);
 void gputop_timer_split(struct gputop_timer *timer);
 struct gputop_timer_frame gputop_timer_end_frame(struct gputop_timer *timer);
+
+/* For GPUTOP_QUIRK_POLL_WAITS. The first may give NULL; the second clears one that has passed. */
+GLsync gputop_timer_fence(struct gputop_timer *timer);
+bool gputop_timer_has_passed(struct gputop_timer *timer, GLsync *fence);
 
 /* These two, in turn, take the oldest frame not yet read. GL_QUERY_BUFFER must be unbound. */
 bool gputop_timer_is_ready(struct gputop_timer *timer, struct gputop_timer_frame frame);

@@ -14,7 +14,8 @@ from probe.support import probe_environment
 
 INFO, NAME, NOTICE, COUNTER_SET, COUNTER, CALLS, FRAME, PASSES, COUNTERS, GPU = range(1, 11)
 INFO_KEYS = ("command", "api", "renderer", "vendor", "version", "pci_id", "device_node",
-             "device_uuid", "refresh", "boundary", "auto_set")
+             "device_uuid", "refresh", "boundary", "auto_set", "detail", "present_mode",
+             "gpu_time_doubt")
 HEADER_BYTES = 4096
 FRAMES_CHANNEL = 1
 UNKNOWN = -2**63
@@ -58,7 +59,7 @@ class Channel:
         return {INFO_KEYS[key]: text for key, text in self.texts(INFO)}
 
     def frames(self):
-        return [Frame(*struct.unpack_from("<QQqqqqIIHHBBb", body)) for _, body in self.ring(FRAME)]
+        return [Frame(*struct.unpack_from("<QQqqqqII20xHHBBb", body)) for _, body in self.ring(FRAME)]
 
     def samples(self):
         return [Sample(*struct.unpack_from("<QI", body), struct.unpack_from(f"<{size}d", body, 16))

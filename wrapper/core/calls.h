@@ -1,10 +1,12 @@
 /* The timed calls of the frame in progress. */
 #pragma once
 
-#include "util/clock.h"
 #include "wrapper/core/output.h"
+#include "wrapper/core/stopwatch.h"
 
 #define GPUTOP_MAX_TIMED_FUNCTIONS 256U
+#define GPUTOP_MAX_CALL_OBJECTS 8U
+#define GPUTOP_CALL_OBJECT_BYTES 160U
 
 struct gputop_timed_function {
 	const char *name;
@@ -13,46 +15,49 @@ struct gputop_timed_function {
 
 struct gputop_calls {
 	const struct gputop_timed_function *functions; /* a function is an index into this */
-	uint32_t used_count;
+	uint32_t used_count, object_count;
 	uint8_t used[GPUTOP_MAX_TIMED_FUNCTIONS];
 	bool is_named[GPUTOP_MAX_TIMED_FUNCTIONS];
 	struct gputop_call_entry totals[GPUTOP_MAX_TIMED_FUNCTIONS];
+	struct gputop_call_object {
+		unsigned function;
+		char text[GPUTOP_CALL_OBJECT_BYTES];
+	} objects[GPUTOP_MAX_CALL_OBJECTS];
 };
 
-/* Adds `more`, which is at least one call, to a function's totals. */
-static inline void
-gputop_calls_add_total(struct gputop_calls *calls, unsigned function, struct gputop_call_entry more)
+/*
+ * Adds a call whose time stands for `weight` calls; 0 is one that others stand for. `bytes` is
+ * negative when it is not known. Returns whether it is worth saying what the call worked on.
+ */
+bool gputop_calls_add(struct gputop_calls *calls, unsigned function, struct gputop_interval call,
+		      uint32_t weight, int64_t bytes);
+/* The same for the time alone, of a call that was counted. */
+bool gputop_calls_add_time(struct gputop_calls *calls, unsigned function,
+			   struct gputop_interval call, uint32_t weight);
+
+/* Counts a call that is not timed, unless it is the function's first in the frame. */
+static inline bool
+gputop_calls_count(struct gputop_calls *calls, unsigned function, struct gputop_slice *slice,
+		   int64_t bytes)
 {
 	struct gputop_call_entry *total = &calls->totals[function];
 
-	if (total->count == 0)
-		calls->used[calls->used_count++] = (uint8_t)function;
-	if (__builtin_add_overflow(total->count, more.count, &total->count))
-		total->count = UINT32_MAX;
-	total->total_ns += more.total_ns;
-	if (more.bytes < 0 || total->bytes < 0 ||
-	    __builtin_add_overflow(total->bytes, more.bytes, &total->bytes))
-		total->bytes = GPUTOP_UNKNOWN;
-	if (more.longest_ns >= total->longest_ns) {
-		total->longest_begin_ns = more.longest_begin_ns;
-		total->longest_ns = more.longest_ns;
-	}
+	if (total->count == 0 || !gputop_slice_skips(slice))
+		return false;
+	total->count++;
+	total->bytes += bytes;
+	return true;
 }
 
-/* `bytes` is negative when it is not known. */
-static inline void
-gputop_calls_add(struct gputop_calls *calls, unsigned function, int64_t begin_ns, int64_t end_ns,
-		 int64_t bytes)
-{
-	gputop_calls_add_total(calls, function,
-			       (struct gputop_call_entry){ .count = 1,
-							   .total_ns = end_ns - begin_ns,
-							   .bytes = bytes,
-							   .longest_begin_ns = begin_ns,
-							   .longest_ns = end_ns - begin_ns });
-}
+/* Says what the function's longest call worked on. */
+void gputop_calls_set_object(struct gputop_calls *calls, unsigned function, const char *text);
+
+/* Returns the number of the function's name. */
+uint16_t gputop_calls_name(struct gputop_calls *calls, struct gputop_output *output,
+			   unsigned function);
 
 void gputop_calls_merge(struct gputop_calls *calls, const struct gputop_calls *more);
+void gputop_calls_forget(struct gputop_calls *calls);
 
 /* Publishes the totals as `frame`'s, unless that is 0, and starts again. */
 void gputop_calls_publish(struct gputop_calls *calls, struct gputop_output *output, uint64_t frame);

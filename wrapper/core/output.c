@@ -10,9 +10,9 @@
 #include <string.h>
 
 #define MAX_TEXT_BYTES 1024U
-#define MAX_HELD_BYTES (512U << 10)
+#define MAX_HELD_BYTES (1U << 20)
 /* Names that are left for the GL functions when passes have taken the rest. */
-#define SPARE_NAMES 128U
+#define SPARE_NAMES 256U
 
 static const struct gputop_channel_layout layout = {
 	.kind = GPUTOP_CHANNEL_FRAMES,
@@ -105,9 +105,9 @@ write_held(const struct gputop_record *record, void *output)
 }
 
 static void
-write_if_message(const struct gputop_record *record, void *output)
+write_if_no_frame(const struct gputop_record *record, void *output)
 {
-	if (record->type == GPUTOP_RECORD_MESSAGE)
+	if (record->type == GPUTOP_RECORD_MESSAGE || record->type == GPUTOP_RECORD_MARK)
 		gputop_output_write(output, record);
 }
 
@@ -119,7 +119,7 @@ gputop_output_release(struct gputop_output *output, bool publish)
 	output->held = NULL;
 	if (held)
 		gputop_records_each(held, output->held_bytes,
-				    publish ? write_held : write_if_message, output);
+				    publish ? write_held : write_if_no_frame, output);
 	output->held_bytes = 0;
 	free(held);
 }
@@ -195,6 +195,10 @@ gputop_output_notice(struct gputop_output *output, enum gputop_topic topic, cons
 	if (output->notice_count == GPUTOP_MAX_NOTICES)
 		return;
 	output->notice_hashes[output->notice_count++] = hash;
+	if (output->notice_count == GPUTOP_MAX_NOTICES)
+		snprintf(text, sizeof(text),
+			 "A context had over %u notices; later ones are left out.",
+			 GPUTOP_MAX_NOTICES - 1);
 	describe_text(output, GPUTOP_RECORD_NOTICE, topic, text, sizeof(text));
 }
 
@@ -206,6 +210,17 @@ find_name(struct gputop_output *output, uint64_t hash)
 	while (output->names[slot].hash && output->names[slot].hash != hash)
 		slot = (slot + 1) % GPUTOP_COUNT(output->names);
 	return &output->names[slot];
+}
+
+uint32_t
+gputop_output_find_name(struct gputop_output *output, const char *name, size_t length)
+{
+	const struct gputop_output_name *entry =
+		find_name(output, hash_text(name, length < GPUTOP_MAX_NAME_BYTES
+							  ? length
+							  : GPUTOP_MAX_NAME_BYTES - 1));
+
+	return entry->hash ? entry->number : GPUTOP_NO_NAME;
 }
 
 uint32_t

@@ -16,6 +16,10 @@ union gputop_record_buffer {
 	struct gputop_passes_record passes;
 	struct gputop_counters_record counters;
 	struct gputop_message_record message;
+	struct gputop_call_object_record call_object;
+	struct gputop_shader_record shader;
+	struct gputop_shader_times_record shader_times;
+	struct gputop_mark_record mark;
 	char bytes[GPUTOP_RECORD_BLOCK_BYTES];
 };
 
@@ -81,5 +85,7 @@ void gputop_output_notice(struct gputop_output *output, enum gputop_topic topic,
 
 /* Returns the number of a name, which ends after `length` bytes or at a NUL. */
 uint32_t gputop_output_name(struct gputop_output *output, const char *name, size_t length);
+/* The same, but GPUTOP_NO_NAME if it is new. */
+uint32_t gputop_output_find_name(struct gputop_output *output, const char *name, size_t length);
 /* The same for the probe's own few names, for which room is kept. */
 uint32_t gputop_output_fixed_name(struct gputop_output *output, const char *name, size_t length);

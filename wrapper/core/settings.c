@@ -50,6 +50,7 @@ read_settings(void)
 	settings.enabled = true;
 	settings.remote = strcmp(variable(GPUTOP_ENV_MODE), "remote") == 0;
 	settings.debug_context = is_on(GPUTOP_ENV_DEBUG_CONTEXT);
+	settings.shader_source = is_on(GPUTOP_ENV_SHADER_SOURCE);
 	settings.detail = read_detail(variable(GPUTOP_ENV_DETAIL));
 	settings.experiments = is_on(GPUTOP_ENV_SCISSOR_TEST) ? GPUTOP_EXPERIMENT_SCISSOR : 0;
 	snprintf(settings.counters, sizeof(settings.counters), "%s", variable(GPUTOP_ENV_COUNTERS));

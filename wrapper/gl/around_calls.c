@@ -3,46 +3,42 @@
 #include "wrapper/gl/g_hooks.h"
 
 static void
-prepare(struct gputop_probe *probe, bool is_dispatch)
+doubt_compute_time(struct gputop_probe *probe)
 {
+	gputop_passes_doubt(&probe->passes);
+	if (!probe->has_dispatched && probe->timer.works)
+		gputop_output_info(&probe->writer.output, GPUTOP_INFO_GPU_TIME_DOUBT,
+				   gputop_quirk_consequence(GPUTOP_QUIRK_COMPUTE_UNTIMED));
+	probe->has_dispatched = true;
+}
+
+void
+gputop_probe_prepare(struct gputop_probe *probe, enum gputop_work_kind kind)
+{
+	bool is_dispatch = kind == GPUTOP_WORK_DISPATCH;
+
 	probe->boundary.has_work_for = UINT8_MAX;
+	if (probe->boundary.awaits_work) {
+		probe->boundary.awaits_work = false;
+		probe->boundary.piece_begin_ns = gputop_now_ns();
+	}
+	if (is_dispatch)
+		gputop_probe_unready(probe);
 	if (!probe->gl.blocked) {
 		if (is_dispatch || (probe->targets.is_active && !probe->targets.has_groups))
 			gputop_targets_work(probe, is_dispatch);
 		if (probe->experiments & GPUTOP_EXPERIMENT_SCISSOR)
 			gputop_scissor_impose(probe);
 	}
+	if (is_dispatch && probe->gl.quirks & GPUTOP_QUIRK_COMPUTE_UNTIMED)
+		doubt_compute_time(probe);
+	if (kind != GPUTOP_WORK_OTHER && !probe->shaders.current)
+		gputop_shaders_begin_run(probe, is_dispatch);
 	if (probe->counters.is_paused)
 		gputop_counters_resume(&probe->counters);
 	gputop_timer_work(&probe->timer);
 	/* A draw after a dispatch begins a new pass. */
 	probe->is_ready = !is_dispatch && !probe->gl.blocked;
-}
-
-void
-gputop_probe_prepare(struct gputop_probe *probe)
-{
-	if (!(probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING))
-		prepare(probe, false);
-}
-
-void
-gputop_probe_prepare_draw(struct gputop_probe *probe)
-{
-	if (probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING)
-		probe->draws--;
-	else if (!probe->is_ready)
-		prepare(probe, false);
-	if (probe->draws % GPUTOP_DRAWS_PER_CHECK == 0 && probe->writer.record.frame == 0)
-		gputop_boundary_check_in(probe);
-}
-
-void
-gputop_probe_dispatch(struct gputop_probe *probe)
-{
-	prepare(probe, true);
-	if (++probe->dispatches % GPUTOP_DRAWS_PER_CHECK == 0 && probe->writer.record.frame == 0)
-		gputop_boundary_check_in(probe);
 }
 
 void
@@ -58,6 +54,7 @@ gputop_probe_begin_list(struct gputop_probe *probe, GLuint list, GLenum mode)
 		gputop_counters_interrupt(&probe->counters, UINT32_MAX);
 	}
 	gputop_scissor_forget(probe);
+	gputop_probe_unready(probe);
 	probe->gl.blocked |=
 		GPUTOP_GL_IN_LIST | (mode == GL_COMPILE ? GPUTOP_GL_ONLY_COMPILING : 0);
 }
@@ -75,7 +72,8 @@ static __typeof__(glDeleteQueries) *_Atomic delete_queries;
 static __typeof__(glQueryCounter) *_Atomic query_counter;
 
 /*
- * Mesa gathers immediate-mode vertices into one later draw, which a timestamp would overtake.
+ * Mesa gathers immediate-mode vertices into one later draw, which a timestamp would overtake
+ * (_mesa_QueryCounter() in src/mesa/main/queryobj.c has no FLUSH_VERTICES).
  * Deleting no queries makes it issue that draw, and sends nothing to the GPU.
  */
 static void GLAPIENTRY

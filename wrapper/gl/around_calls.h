@@ -3,34 +3,22 @@
 
 #include "wrapper/gl/probe.h"
 
-/* A context that ends no frames looks for a viewer after so many draws instead. */
-#define GPUTOP_DRAWS_PER_CHECK 1024U
-#define GPUTOP_LARGE_UPLOAD_BYTES (256 << 10)
+enum gputop_work_kind {
+	GPUTOP_WORK_OTHER,
+	GPUTOP_WORK_DRAW,
+	GPUTOP_WORK_DISPATCH,
+};
 
-void gputop_probe_prepare(struct gputop_probe *probe);
-void gputop_probe_prepare_draw(struct gputop_probe *probe);
-void gputop_probe_dispatch(struct gputop_probe *probe);
+/* Opens the pass, the run and the span that the work belongs in. */
+void gputop_probe_prepare(struct gputop_probe *probe, enum gputop_work_kind kind);
 
+/* Call before work that runs none of the program's shaders. */
 static inline void
 gputop_probe_work(struct gputop_probe *probe)
 {
-	if (!probe->is_ready)
-		gputop_probe_prepare(probe);
-}
-
-static inline void
-gputop_probe_draw(struct gputop_probe *probe)
-{
-	if (__builtin_expect(++probe->draws % GPUTOP_DRAWS_PER_CHECK == 0 || !probe->is_ready, 0))
-		gputop_probe_prepare_draw(probe);
-}
-
-/* A driver sends a large upload off as it copies, so a span around it would time the copying. */
-static inline void
-gputop_probe_upload(struct gputop_probe *probe, int64_t bytes)
-{
-	if (probe->timer.open && (bytes >= GPUTOP_LARGE_UPLOAD_BYTES || !probe->timer.worked))
-		gputop_probe_split(probe);
+	gputop_probe_end_run(probe);
+	if (!probe->is_ready && !(probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING))
+		gputop_probe_prepare(probe, GPUTOP_WORK_OTHER);
 }
 
 static inline void
@@ -38,7 +26,7 @@ gputop_probe_set_viewport(struct gputop_probe *probe, GLsizei width, GLsizei hei
 {
 	probe->earlier_viewport = gputop_probe_drawn_viewport(probe);
 	probe->viewport = (struct gputop_size){ width, height };
-	probe->viewport_draws = probe->draws;
+	probe->viewport_draws = gputop_probe_draws(probe);
 }
 
 void gputop_probe_begin_list(struct gputop_probe *probe, GLuint list, GLenum mode);

@@ -129,3 +129,13 @@ gputop_source_bytes(GLsizei count, const GLchar *const *strings, const GLint *le
 		bytes += lengths && lengths[i] >= 0 ? lengths[i] : (int64_t)strlen(strings[i]);
 	return bytes;
 }
+
+int64_t
+gputop_vertex_total(const GLsizei *counts, GLsizei draws)
+{
+	int64_t total = 0;
+
+	for (GLsizei i = 0; counts && i < draws; i++)
+		total += counts[i];
+	return total;
+}

@@ -24,3 +24,6 @@ int64_t gputop_bound_texture_bytes(const struct gputop_gl *gl, GLenum target, GL
 				   GLenum format, GLenum type);
 
 int64_t gputop_source_bytes(GLsizei count, const GLchar *const *strings, const GLint *lengths);
+
+/* The vertices of a multi-draw. */
+int64_t gputop_vertex_total(const GLsizei *counts, GLsizei draws);

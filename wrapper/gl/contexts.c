@@ -15,11 +15,43 @@ static GPUTOP_THREAD_LOCAL bool is_in_outer_call;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gputop_probe *contexts;
 static uint32_t live_count;
+static uint32_t missed_count, explained_count;
 static _Atomic uint32_t created_count;
 static pthread_key_t thread_end_key;
 static bool has_thread_end_key;
 
-/* find(), free_unused(), release() and add() need the lock. */
+/* A context that is not profiled has no channel, so any that this thread may touch says it. */
+static void
+explain_missed(bool with_count)
+{
+	struct gputop_probe *probe = contexts;
+
+	while (probe &&
+	       ((probe->bindings > 0 && probe != gputop_current) || probe->writer.output.inherited))
+		probe = probe->next;
+	if (!probe || missed_count == explained_count)
+		return;
+	if (with_count) {
+		gputop_output_notice(
+			&probe->writer.output, GPUTOP_TOPIC_RUN,
+			"%u of the program's GL contexts are missing, with all their work.",
+			missed_count);
+		explained_count = missed_count;
+	} else if (live_count == MAX_CONTEXTS) {
+		gputop_output_notice(
+			&probe->writer.output, GPUTOP_TOPIC_RUN,
+			"The program has over %u GL contexts at once; further ones are "
+			"not profiled.",
+			MAX_CONTEXTS);
+	} else {
+		gputop_output_notice(
+			&probe->writer.output, GPUTOP_TOPIC_RUN,
+			"A GL context is not profiled, as the program has no memory or "
+			"file descriptor to spare for it.");
+	}
+}
+
+/* That, find(), free_unused(), release() and add() need the lock. */
 static struct gputop_probe *
 find(const struct gputop_window_system *system, const void *handle)
 {
@@ -37,6 +69,8 @@ free_unused(void)
 			link = &probe->next;
 			continue;
 		}
+		if (live_count == 1)
+			explain_missed(true);
 		*link = probe->next;
 		live_count--;
 		gputop_probe_free(probe);
@@ -71,6 +105,10 @@ thread_ended(__attribute__((unused)) void *value)
 	if (!probe)
 		return;
 	gputop_current = NULL;
+	probe->gl.blocked |= GPUTOP_GL_ABSENT;
+	if (probe->has_started)
+		gputop_boundary_report_work(probe);
+	probe->gl.blocked &= ~GPUTOP_GL_ABSENT;
 	take_lock();
 	release(probe);
 	drop_lock();
@@ -83,6 +121,7 @@ forked(void)
 	gputop_thread_id_forget();
 	for (struct gputop_probe *probe = contexts; probe; probe = probe->next) {
 		gputop_frame_writer_after_fork(&probe->writer);
+		probe->frame_count = 0;
 		gputop_results_drop_all(&probe->results);
 		if (probe->messages)
 			gputop_messages_after_fork(probe->messages);
@@ -105,6 +144,7 @@ process_ended(void)
 {
 	if (pthread_mutex_trylock(&lock) != 0)
 		return;
+	explain_missed(true);
 	for (struct gputop_probe *probe = contexts; probe; probe = probe->next)
 		if (probe->bindings == 0 || probe == gputop_current)
 			gputop_probe_conclude(probe);
@@ -114,16 +154,8 @@ process_ended(void)
 static struct gputop_probe *
 add(const struct gputop_window_system *system, void *display, const void *handle, const void *share)
 {
-	static bool has_explained;
-
-	if (live_count == MAX_CONTEXTS) {
-		if (!has_explained)
-			gputop_log(
-				"over %u GL contexts exist at once; further ones are not profiled",
-				MAX_CONTEXTS);
-		has_explained = true;
+	if (live_count == MAX_CONTEXTS)
 		return NULL;
-	}
 
 	struct gputop_probe *probe = gputop_probe_new(system, display, handle, ++created_count,
 						      share ? find(system, share) : NULL);
@@ -163,8 +195,15 @@ gputop_contexts_created(const struct gputop_window_system *system, void *display
 	gputop_contexts_destroyed(system, display, handle);
 	lock_for_adding();
 	struct gputop_probe *probe = add(system, display, handle, share);
-	if (probe)
+	if (probe) {
 		probe->forced_debug = forced_debug;
+	} else {
+		if (missed_count++ == 0 && live_count == MAX_CONTEXTS)
+			gputop_log(
+				"over %u GL contexts exist at once; further ones are not profiled",
+				MAX_CONTEXTS);
+		explain_missed(false);
+	}
 	drop_lock();
 	errno = saved_errno;
 }
@@ -267,8 +306,10 @@ gputop_contexts_before_bind(const struct gputop_binding *binding)
 	} else if (!is_same_context(probe, binding) || probe->drawable != binding->drawable) {
 		/* The switch flushes, and it may be the last chance for results. */
 		gputop_probe_split(probe);
-		if (!is_same_context(probe, binding))
+		if (!is_same_context(probe, binding)) {
 			gputop_counters_pause(&probe->counters);
+			gputop_boundary_report_work(probe);
+		}
 		if (!binding->handle)
 			gputop_results_collect(probe, gputop_now_ns());
 	}
@@ -308,7 +349,8 @@ bound(const struct gputop_binding *binding)
 	}
 	gputop_frame_writer_set_thread(&probe->writer);
 	gputop_drawables_bound(probe);
-	if (probe->writer.record.frame == 0)
+	probe->boundary.awaits_work |= probe->boundary.piece_begin_ns == 0;
+	if (probe->frame_count == 0)
 		gputop_boundary_check_in(probe);
 }
 

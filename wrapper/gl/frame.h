@@ -15,5 +15,10 @@ void gputop_frame_finish(struct gputop_probe *probe, int64_t end_ns,
 void gputop_frame_cancel(struct gputop_probe *probe);
 
 /* Publishes a frame of which only these are known. */
-void gputop_frame_publish_bare(struct gputop_probe *probe, int64_t begin_ns, int64_t end_ns,
+void gputop_frame_publish_bare(struct gputop_probe *probe, struct gputop_interval call,
 			       uint32_t draws, uint32_t dispatches);
+
+/* Publishes a piece of work that is no frame, and collects results. Asking for them can flush. */
+void gputop_frame_publish_work(struct gputop_probe *probe, struct gputop_interval time);
+/* The same for the timed calls alone, with no GL call. */
+void gputop_frame_publish_calls(struct gputop_probe *probe, struct gputop_interval time);

@@ -23,23 +23,27 @@ gputop_probe_new(const struct gputop_window_system *system, void *display, const
 	probe->system = system;
 	probe->display = display;
 	probe->handle = handle;
-	probe->share_group = share ? share->share_group : number;
 	probe->calls.functions = gputop_timed_functions;
 	gputop_drawables_check_in(&probe->drawables);
 	gputop_gl_objects_open(&probe->tracked, share ? &share->tracked : NULL, &probe->gl,
-			       &probe->writer.record.frame);
+			       &probe->frame_count);
 	return probe;
 }
 
 static void
 describe_driver(struct gputop_probe *probe)
 {
-	const struct gputop_gl *gl = &probe->gl;
+	struct gputop_gl *gl = &probe->gl;
 	struct gputop_output *output = &probe->writer.output;
+	const char *renderer = (const char *)gl->GetString(GL_RENDERER);
+	const char *vendor = (const char *)gl->GetString(GL_VENDOR);
 
-	gputop_output_info(output, GPUTOP_INFO_RENDERER, (const char *)gl->GetString(GL_RENDERER));
-	gputop_output_info(output, GPUTOP_INFO_VENDOR, (const char *)gl->GetString(GL_VENDOR));
+	gputop_output_info(output, GPUTOP_INFO_RENDERER, renderer);
+	gputop_output_info(output, GPUTOP_INFO_VENDOR, vendor);
 	gputop_output_info(output, GPUTOP_INFO_VERSION, (const char *)gl->GetString(GL_VERSION));
+	gputop_output_info(output, GPUTOP_INFO_DETAIL,
+			   gputop_detail_names[gputop_settings()->detail]);
+	gl->quirks = gputop_quirks_of(vendor, renderer);
 	probe->system->identify(probe);
 
 	if (gl->features & GPUTOP_GL_HAS_UUID &&
@@ -63,14 +67,14 @@ gputop_probe_start(struct gputop_probe *probe)
 		return false;
 	probe->has_started = true;
 	probe->pool.gl = &probe->gl;
-	probe->passes.output = &probe->writer.output;
-	probe->passes.clock = gputop_timer_as_pass_clock(&probe->timer);
+	gputop_passes_start(&probe->passes, &probe->writer.output,
+			    gputop_timer_as_pass_clock(&probe->timer), probe->budget.passes);
 	if (probe->gl.features & GPUTOP_GL_HAS_DEBUG)
 		probe->max_debug_depth =
 			gputop_gl_integer(&probe->gl, GL_MAX_DEBUG_GROUP_STACK_DEPTH);
 
 	describe_driver(probe);
-	gputop_timer_start(&probe->timer, &probe->pool, &probe->writer.output);
+	gputop_timer_start(&probe->timer, &probe->pool, &probe->writer.output, &probe->budget);
 	gputop_counters_start(&probe->counters, &probe->pool, &probe->writer.output);
 	probe->default_counter_set =
 		*settings->counters ? gputop_counters_find(&probe->counters, settings->counters)
@@ -79,6 +83,7 @@ gputop_probe_start(struct gputop_probe *probe)
 		probe->messages = gputop_messages_start(&probe->gl, &probe->writer.output,
 							probe->forced_debug);
 	gputop_boundary_start(probe);
+	gputop_budget_start(&probe->budget, settings->detail);
 	gputop_frame_start(probe);
 	return true;
 }
@@ -89,7 +94,9 @@ gputop_probe_conclude(struct gputop_probe *probe)
 	/* A forked child that never used the context has nothing to say. */
 	if (probe->writer.output.inherited || !probe->has_started)
 		return;
+	probe->gl.blocked |= GPUTOP_GL_ABSENT;
 	gputop_boundary_conclude(probe);
+	probe->gl.blocked &= ~GPUTOP_GL_ABSENT;
 	gputop_results_give_up(probe);
 	gputop_gl_objects_check_in(&probe->tracked);
 	if (probe->messages)

@@ -30,13 +30,17 @@ PROBE_GL_FILES = \
 	wrapper/gl/results.h \
 	wrapper/gl/scissor.c \
 	wrapper/gl/scissor.h \
+	wrapper/gl/shaders.c \
+	wrapper/gl/shaders.h \
 	wrapper/gl/state.c \
 	wrapper/gl/state.h \
 	wrapper/gl/table.c \
 	wrapper/gl/table.h \
 	wrapper/gl/target_name.c \
 	wrapper/gl/targets.c \
-	wrapper/gl/targets.h
+	wrapper/gl/targets.h \
+	wrapper/gl/timed_calls.c \
+	wrapper/gl/timed_calls.h
 PROBE_C_FILES = $(PROBE_CORE_FILES) $(QUERY_GL_FILES) $(PROBE_GL_FILES)
 PROBE_GENERATED = wrapper/gl/g_hooks.c wrapper/gl/g_hooks.h
 

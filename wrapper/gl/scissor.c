@@ -33,7 +33,7 @@ gputop_scissor_lift(struct gputop_probe *probe)
 {
 	struct gputop_scissor *scissor = &probe->scissor;
 
-	probe->is_ready = false;
+	gputop_probe_unready(probe);
 	if (scissor->is_imposed && !probe->gl.blocked) {
 		set(&probe->gl, scissor->is_enabled, scissor->box);
 		scissor->is_imposed = false;

@@ -23,11 +23,18 @@ gputop_function *_Atomic gputop_reals[GPUTOP_HOOK_COUNT];
 
 __attribute__((cold)) gputop_function *gputop_real_look_up(unsigned index);
 
+/* Returns NULL until gputop_real() has found it. */
+static inline gputop_function *
+gputop_known_real(unsigned index)
+{
+	return atomic_load_explicit(&gputop_reals[index], memory_order_relaxed);
+}
+
 /* Returns the real function behind gputop_hooks[index], or NULL. */
 static inline gputop_function *
 gputop_real(unsigned index)
 {
-	gputop_function *real = atomic_load_explicit(&gputop_reals[index], memory_order_relaxed);
+	gputop_function *real = gputop_known_real(index);
 
 	return __builtin_expect(real != NULL, 1) ? real : gputop_real_look_up(index);
 }

@@ -114,16 +114,12 @@ describe_color(const struct gputop_gl *gl, GLenum point, char *text, size_t size
 		snprintf(text, size, "%s%s", spelled_out, suffix);
 }
 
-static bool
-describe_attachment(const struct gputop_gl *gl, struct gputop_size extent, char *name, size_t size)
+static void
+describe_attachment(const struct gputop_gl *gl, struct attachment attachment,
+		    struct gputop_size extent, char *name, size_t size)
 {
-	struct attachment attachment = main_attachment(gl);
 	char format[80];
 
-	if (!attachment.object)
-		return false;
-	if (read_label(gl, attachment.kind, attachment.object, name, size))
-		return true;
 	read_size(gl, attachment, &extent);
 	if (attachment.point == GL_DEPTH_ATTACHMENT)
 		snprintf(format, sizeof(format), "depth%d",
@@ -131,12 +127,11 @@ describe_attachment(const struct gputop_gl *gl, struct gputop_size extent, char 
 	else
 		describe_color(gl, attachment.point, format, sizeof(format));
 	snprintf(name, size, "%dx%d %s", extent.width, extent.height, format);
-	return true;
 }
 
-void
+bool
 gputop_target_describe(const struct gputop_gl *gl, const struct gputop_render_target *target,
-		       char *name, size_t size)
+		       char *name, size_t size, GLuint *image)
 {
 	bool can_ask = !gl->blocked && gl->features & GPUTOP_GL_HAS_ATTACHMENT_INFO;
 	GLuint object = target->object;
@@ -145,16 +140,27 @@ gputop_target_describe(const struct gputop_gl *gl, const struct gputop_render_ta
 		if (!(can_ask && gl->IsProgram(object) &&
 		      read_label(gl, GL_PROGRAM, object, name, size)))
 			snprintf(name, size, object ? "compute program %u" : "compute", object);
-		return;
+		return false;
 	}
 
 	/* The program's glBindFramebuffer may have failed. */
 	if (can_ask)
 		object = gputop_gl_integer(gl, GL_DRAW_FRAMEBUFFER_BINDING);
-	if (object == 0)
+	if (object == 0) {
 		snprintf(name, size, "default framebuffer");
-	else if (!can_ask || !(read_label(gl, GL_FRAMEBUFFER, object, name, size) ||
-			       describe_attachment(gl, target->viewport, name, size)))
+		return false;
+	}
+	if (can_ask && read_label(gl, GL_FRAMEBUFFER, object, name, size))
+		return false;
+
+	struct attachment attachment = can_ask ? main_attachment(gl) : (struct attachment){ 0 };
+	*image = attachment.object;
+	if (!attachment.object)
 		snprintf(name, size, "%dx%d framebuffer", target->viewport.width,
 			 target->viewport.height);
+	else if (read_label(gl, attachment.kind, attachment.object, name, size))
+		return false;
+	else
+		describe_attachment(gl, attachment, target->viewport, name, size);
+	return true;
 }

@@ -1,24 +1,114 @@
+#include "util/hash.h"
 #include "wrapper/gl/probe.h"
 
+#include <stdio.h>
 #include <string.h>
 
+/* A program that keeps making new targets would otherwise have new passes without end. */
+#define MAX_ORDINAL 64U
+
+static uint64_t
+object_bit(GLuint object)
+{
+	return UINT64_C(1) << object % 64;
+}
+
+/* The one that it has under another viewport, or else the lowest that is free. */
+static uint32_t
+choose_ordinal(const struct gputop_targets *targets, const struct gputop_kept_target *fresh)
+{
+	uint64_t taken = 0;
+
+	for (const struct gputop_kept_target *kept = targets->kept;
+	     kept < targets->kept + targets->kept_count; kept++) {
+		if (kept->description != fresh->description)
+			continue;
+		if (kept->target.object == fresh->target.object && kept->image == fresh->image)
+			return kept->ordinal;
+		taken |= UINT64_C(1) << (kept->ordinal - 1);
+	}
+	return ~taken ? (uint32_t)__builtin_ctzll(~taken) + 1 : MAX_ORDINAL;
+}
+
+static __attribute__((cold, noinline)) uint32_t
+add_name(struct gputop_probe *probe, const struct gputop_render_target *target)
+{
+	struct gputop_targets *targets = &probe->targets;
+	struct gputop_kept_target fresh = { *target, .ordinal = 1 };
+	char name[GPUTOP_MAX_NAME_BYTES];
+
+	if (gputop_target_describe(&probe->gl, target, name, sizeof(name), &fresh.image)) {
+		size_t length = strlen(name);
+
+		fresh.description = gputop_hash(GPUTOP_HASH_START, name, length);
+		fresh.ordinal = choose_ordinal(targets, &fresh);
+		if (fresh.ordinal > 1)
+			snprintf(name + length, sizeof(name) - length, " #%u%s", fresh.ordinal,
+				 fresh.ordinal == MAX_ORDINAL ? " and later" : "");
+	}
+	fresh.name = gputop_output_name(&probe->writer.output, name, sizeof(name));
+	if (probe->gl.blocked)
+		return fresh.name;
+
+	/* Once it is full, the first half stays: those are the targets that a program began with.
+	 */
+	if (targets->kept_count < GPUTOP_MAX_KEPT_TARGETS)
+		targets->latest = targets->kept_count++;
+	else
+		targets->latest = GPUTOP_MAX_KEPT_TARGETS - 1 -
+				  targets->next_replaced++ % (GPUTOP_MAX_KEPT_TARGETS / 2);
+	targets->kept[targets->latest] = fresh;
+	targets->kept_objects |= object_bit(target->object) | object_bit(fresh.image);
+	return fresh.name;
+}
+
+/* Frames repeat their order, so the search begins where the last one ended. */
 static uint32_t
 name_of(struct gputop_probe *probe, const struct gputop_render_target *target)
 {
-	uint32_t hash =
-		target->object * 31 + target->attachment * 7 + (uint32_t)target->viewport.width;
-	struct gputop_target_name *kept =
-		&probe->targets.names[hash % GPUTOP_COUNT(probe->targets.names)];
-	char name[GPUTOP_MAX_NAME_BYTES];
+	struct gputop_targets *targets = &probe->targets;
 
-	if (!kept->is_used || memcmp(&kept->target, target, sizeof(*target)) != 0) {
-		gputop_target_describe(&probe->gl, target, name, sizeof(name));
-		*kept = (struct gputop_target_name){
-			*target, gputop_output_name(&probe->writer.output, name, sizeof(name)),
-			!probe->gl.blocked
-		};
+	for (uint32_t left = targets->kept_count; left > 0; left--, targets->latest++) {
+		if (targets->latest >= targets->kept_count)
+			targets->latest = 0;
+		if (memcmp(&targets->kept[targets->latest].target, target, sizeof(*target)) == 0)
+			return targets->kept[targets->latest].name;
 	}
-	return kept->name;
+	return add_name(probe, target);
+}
+
+uint32_t
+gputop_targets_name(struct gputop_probe *probe)
+{
+	return name_of(probe,
+		       &(struct gputop_render_target){ .object = probe->targets.framebuffer,
+						       .attachment = probe->targets.attachment,
+						       .viewport = probe->viewport });
+}
+
+static bool
+is_named_after(const struct gputop_kept_target *kept, GLenum kind, GLuint object)
+{
+	if (kind == GL_TEXTURE || kind == GL_RENDERBUFFER)
+		return kept->image == object;
+	return kept->target.object == object &&
+	       (kept->target.is_program ? kind == GL_PROGRAM || kind == GL_PROGRAM_OBJECT_EXT
+					: kind == GL_FRAMEBUFFER);
+}
+
+/* Naming a pass again makes a threaded driver wait, so only those that are affected go. */
+void
+gputop_targets_forget(struct gputop_probe *probe, GLenum kind, GLsizei count, const GLuint *objects)
+{
+	struct gputop_targets *targets = &probe->targets;
+
+	for (GLsizei i = 0; objects && i < count; i++) {
+		if (!objects[i] || !(targets->kept_objects & object_bit(objects[i])))
+			continue;
+		for (uint32_t at = targets->kept_count; at-- > 0;)
+			if (is_named_after(&targets->kept[at], kind, objects[i]))
+				targets->kept[at] = targets->kept[--targets->kept_count];
+	}
 }
 
 /* The name waits until now, because a pass often clears before it sets its viewport. */
@@ -27,11 +117,13 @@ gputop_targets_end_pass(struct gputop_probe *probe)
 {
 	struct gputop_targets *targets = &probe->targets;
 
-	probe->is_ready = false;
+	gputop_probe_unready(probe);
 	if (!targets->is_open)
 		return;
 	targets->is_open = false;
-	targets->current.generation = targets->generation;
+	gputop_probe_end_run(probe);
+	if (gputop_passes_end_skipped(&probe->passes))
+		return;
 	if (!targets->current.is_program)
 		targets->current.viewport = gputop_probe_drawn_viewport(probe);
 	gputop_passes_rename(&probe->passes, name_of(probe, &targets->current));
@@ -49,14 +141,16 @@ gputop_targets_work(struct gputop_probe *probe, bool is_dispatch)
 	if (!targets->is_active || targets->has_groups)
 		return;
 	if (is_dispatch)
-		next = (struct gputop_render_target){ .object = targets->program,
+		next = (struct gputop_render_target){ .object = probe->shaders.program,
 						      .is_program = true };
 	if (targets->is_open && targets->current.object == next.object &&
 	    targets->current.is_program == next.is_program)
 		return;
 
 	gputop_targets_end_pass(probe);
-	gputop_passes_push(&probe->passes, 0);
+	gputop_probe_end_run(probe);
+	if (!gputop_passes_skip(&probe->passes))
+		gputop_passes_push(&probe->passes, 0);
 	targets->current = next;
 	targets->is_open = true;
 }
@@ -66,7 +160,7 @@ end_drawing_pass(struct gputop_probe *probe)
 {
 	if (!probe->targets.current.is_program)
 		gputop_targets_end_pass(probe);
-	probe->is_ready = false;
+	gputop_probe_unready(probe);
 }
 
 void
@@ -93,7 +187,7 @@ gputop_targets_delete(struct gputop_probe *probe, GLsizei count, const GLuint *f
 	for (GLsizei i = 0; framebuffers && i < count; i++)
 		if (framebuffers[i] == probe->targets.framebuffer)
 			gputop_targets_bind(probe, 0);
-	probe->targets.generation++;
+	gputop_targets_forget(probe, GL_FRAMEBUFFER, count, framebuffers);
 }
 
 void
@@ -102,4 +196,5 @@ gputop_targets_yield_to_groups(struct gputop_probe *probe)
 	gputop_targets_end_pass(probe);
 	gputop_passes_forget_frame(&probe->passes);
 	probe->targets.has_groups = true;
+	probe->timer.refuses_passes = probe->gl.quirks & GPUTOP_QUIRK_STAMP_SUBMITS;
 }

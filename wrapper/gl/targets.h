@@ -14,12 +14,13 @@ struct gputop_size {
 
 /* What decides a pass's name. Asking the driver can make it synchronise, so names are kept. */
 struct gputop_render_target {
-	uint32_t generation;
 	GLuint object;       /* a framebuffer or a program */
 	uint32_t attachment; /* stands for the last one made since it was bound */
 	uint32_t is_program;
 	struct gputop_size viewport;
 };
+
+#define GPUTOP_MAX_KEPT_TARGETS 256U
 
 struct gputop_targets {
 	bool has_groups; /* for good */
@@ -27,26 +28,37 @@ struct gputop_targets {
 	bool is_open;
 	GLuint framebuffer;
 	uint32_t attachment;
-	GLuint program;
-	uint32_t generation; /* goes up when a kept name may have become wrong */
 	struct gputop_render_target current;
-	struct gputop_target_name {
+	uint32_t kept_count, latest, next_replaced;
+	uint64_t kept_objects; /* by a name's low bits: it may be in `kept` */
+	struct gputop_kept_target {
 		struct gputop_render_target target;
+		GLuint image; /* the texture or renderbuffer that it was named after, or 0 */
+		uint64_t description; /* a hash of that name */
+		uint32_t ordinal;     /* among those of one description, from 1 */
 		uint32_t name;
-		bool is_used;
-	} names[256];
+	} kept[GPUTOP_MAX_KEPT_TARGETS];
 };
 
 /* These come before the real call. `level` is -1 for a renderbuffer. */
 void gputop_targets_bind(struct gputop_probe *probe, GLuint framebuffer);
 void gputop_targets_attach(struct gputop_probe *probe, GLuint object, GLint level);
 void gputop_targets_delete(struct gputop_probe *probe, GLsizei count, const GLuint *framebuffers);
+/* Objects of some kind are about to be deleted, or have a new label. */
+void gputop_targets_forget(struct gputop_probe *probe, GLenum kind, GLsizei count,
+			   const GLuint *objects);
+
+/* Returns the name of the framebuffer that is bound. */
+uint32_t gputop_targets_name(struct gputop_probe *probe);
 
 /* Makes sure that the right pass is open for the work that follows. */
 void gputop_targets_work(struct gputop_probe *probe, bool is_dispatch);
 void gputop_targets_end_pass(struct gputop_probe *probe);
 void gputop_targets_yield_to_groups(struct gputop_probe *probe);
 
-/* Describes the bound framebuffer or a program (target_name.c). */
-void gputop_target_describe(const struct gputop_gl *gl, const struct gputop_render_target *target,
-			    char *name, size_t size);
+/*
+ * Describes the bound framebuffer or a program (target_name.c). Returns whether others can have
+ * that name too, as it comes from a size and format. `image` is then the attachment, or 0.
+ */
+bool gputop_target_describe(const struct gputop_gl *gl, const struct gputop_render_target *target,
+			    char *name, size_t size, GLuint *image);

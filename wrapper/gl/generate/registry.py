@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-CLAUSES = ("also", "if", "before", "after", "bytes", "ends", "object")
+CLAUSES = ("also", "if", "before", "after", "quick", "vertices", "bytes", "ends", "object")
 SUFFIXES = ("ANGLE", "ARB", "EXT", "KHR", "NV", "OES")
 
 

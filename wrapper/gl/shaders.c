@@ -1,0 +1,223 @@
+#include "util/hash.h"
+#include "wrapper/gl/probe.h"
+
+#include <string.h>
+
+#define FIRST_DRAWS 4
+/* Timed runs leave room for the counts, and for the timestamps of passes and flushes. */
+#define SPARE_RUNS 4096U
+#define SPARE_STAMPS (2 * GPUTOP_MAX_FRAME_PASSES + 2 * GPUTOP_MAX_FRAME_SPANS)
+
+static void
+describe(struct gputop_probe *probe, uint32_t shader, const struct gputop_shader_identity *identity)
+{
+	union gputop_record_buffer record;
+
+	record.shader = (struct gputop_shader_record){
+		{ GPUTOP_RECORD_SHADER, sizeof(record.shader), shader },
+		identity->hash,
+		identity->build_ns,
+	};
+	gputop_record_append(&record, identity->is_label ? identity->name : "",
+			     sizeof(identity->name));
+	gputop_output_describe(&probe->writer.output, gputop_record_finish(&record));
+}
+
+/* Programs with the same source and label are one shader. */
+static uint16_t
+number_of(struct gputop_probe *probe, const struct gputop_shader_identity *identity)
+{
+	struct gputop_shaders *shaders = &probe->shaders;
+	uint64_t key = gputop_hash(identity->hash, identity->name, strlen(identity->name));
+	size_t place = key % GPUTOP_COUNT(shaders->index);
+
+	for (; shaders->index[place]; place = (place + 1) % GPUTOP_COUNT(shaders->index))
+		if (shaders->keys[shaders->index[place] - 1] == key)
+			return shaders->index[place] - 1;
+	if (shaders->count == GPUTOP_MAX_SHADERS) {
+		gputop_output_notice(&probe->writer.output, GPUTOP_TOPIC_PASSES,
+				     "A context drew with over %u shaders; the later ones are left "
+				     "out of the table of shaders.",
+				     GPUTOP_MAX_SHADERS);
+		return GPUTOP_NO_NAME;
+	}
+	describe(probe, shaders->count, identity);
+	shaders->keys[shaders->count] = key;
+	shaders->first_draws[shaders->count] = FIRST_DRAWS;
+	shaders->index[place] = (uint16_t)++shaders->count;
+	return shaders->index[place] - 1;
+}
+
+static void
+queue_count(struct gputop_probe *probe, struct gputop_shader_slot *slot)
+{
+	uint32_t draws = slot->draws;
+
+	slot->draws = 0;
+	if (draws == 0 || slot->shader == GPUTOP_NO_NAME ||
+	    probe->budget.detail == GPUTOP_DETAIL_LIGHT)
+		return;
+
+	struct gputop_shader_run *run = gputop_shader_times_add(&probe->shaders.times, 0);
+	if (run)
+		*run = (struct gputop_shader_run){ .shader = slot->shader,
+						   .pass = GPUTOP_NO_PLACE,
+						   .call = GPUTOP_NO_NAME,
+						   .amount = draws };
+	else
+		gputop_output_notice(&probe->writer.output, GPUTOP_TOPIC_PASSES,
+				     "The GPU fell far behind, so some frames are left out of the "
+				     "table of shaders. gputop never waits for it.");
+}
+
+static struct gputop_shader_slot *
+find_slot(struct gputop_probe *probe)
+{
+	struct gputop_shaders *shaders = &probe->shaders;
+	GLuint program = shaders->program, pipeline = program ? 0 : shaders->pipeline;
+	uint16_t place = (uint16_t)((program - pipeline) % GPUTOP_SHADER_SLOTS);
+	struct gputop_shader_slot *slot = &shaders->slots[place];
+	uint32_t generation =
+		atomic_load_explicit(&gputop_gl_shader_generation, memory_order_relaxed);
+
+	if (!slot->is_known || slot->program != program || slot->pipeline != pipeline ||
+	    slot->generation != generation) {
+		struct gputop_shader_identity identity;
+
+		queue_count(probe, slot);
+		gputop_gl_identify_shader(&probe->tracked, program, pipeline, &identity);
+		*slot = (struct gputop_shader_slot){
+			.program = program,
+			.pipeline = pipeline,
+			.generation = generation,
+			.shader = number_of(probe, &identity),
+			.is_known = true,
+			.is_listed = slot->is_listed,
+		};
+	}
+	if (!slot->is_listed)
+		shaders->listed[shaders->listed_count++] = place;
+	slot->is_listed = true;
+	return slot;
+}
+
+static void
+time_run(struct gputop_probe *probe, uint32_t weight, bool is_dispatch)
+{
+	struct gputop_shaders *shaders = &probe->shaders;
+	uint16_t from = GPUTOP_NO_PLACE;
+
+	if (probe->timer.frame.stamp_count < GPUTOP_MAX_FRAME_STAMPS - SPARE_STAMPS)
+		shaders->timed = gputop_shader_times_add(&shaders->times, SPARE_RUNS);
+	if (!shaders->timed) {
+		if (!shaders->times.frame.is_untimed)
+			gputop_output_notice(
+				&probe->writer.output, GPUTOP_TOPIC_PASSES,
+				"Some frames have no GPU time by shader: gputop times up to "
+				"%u draws or changes of program in a frame, and %u that "
+				"wait for the GPU.",
+				GPUTOP_MAX_FRAME_STAMPS - SPARE_STAMPS,
+				GPUTOP_MAX_WAITING_RUNS - SPARE_RUNS);
+		shaders->times.frame.is_untimed = true;
+		return;
+	}
+	if (!(probe->gl.quirks &
+	      (GPUTOP_QUIRK_STAMP_SUBMITS | (is_dispatch ? GPUTOP_QUIRK_COMPUTE_UNTIMED : 0))))
+		from = gputop_timer_mark(&probe->timer);
+	*shaders->timed = (struct gputop_shader_run){
+		.shader = shaders->current->shader,
+		.pass = gputop_passes_innermost_exact(&probe->passes),
+		.from = from,
+		.weight = (uint16_t)weight,
+		.call = GPUTOP_NO_NAME,
+	};
+}
+
+void
+gputop_shaders_begin_run(struct gputop_probe *probe, bool is_dispatch)
+{
+	struct gputop_shaders *shaders = &probe->shaders;
+	struct gputop_slice *slice = &probe->budget.shaders;
+	struct gputop_shader_slot *slot = shaders->current = find_slot(probe);
+
+	shaders->run_start = gputop_probe_draws(probe) + probe->counts[GPUTOP_COUNTED_DISPATCHES];
+	if (slot->shader == GPUTOP_NO_NAME)
+		return;
+	if (shaders->times_draws)
+		time_run(probe, 1, is_dispatch);
+	else if (!gputop_slice_skips(slice))
+		time_run(probe, gputop_slice_take(slice), is_dispatch);
+
+	bool is_new = shaders->first_draws[slot->shader] > 0;
+	slot->quick_in = is_new || !slot->program ? 0 : shaders->period;
+	shaders->is_quick = !is_new && !shaders->timed;
+}
+
+void
+gputop_shaders_end_run(struct gputop_probe *probe)
+{
+	struct gputop_shaders *shaders = &probe->shaders;
+
+	gputop_probe_unready(probe);
+	shaders->current->draws +=
+		probe->draws + probe->counts[GPUTOP_COUNTED_DISPATCHES] - shaders->run_start;
+	if (shaders->timed && shaders->timed->from != GPUTOP_NO_PLACE)
+		shaders->timed->to = gputop_timer_mark(&probe->timer);
+	shaders->current = NULL;
+	shaders->timed = NULL;
+	shaders->is_quick = false;
+}
+
+bool
+gputop_shaders_is_new(struct gputop_shaders *shaders)
+{
+	uint16_t shader = shaders->current->shader;
+
+	if (shader == GPUTOP_NO_NAME || shaders->first_draws[shader] == 0)
+		return false;
+	shaders->first_draws[shader]--;
+	return true;
+}
+
+void
+gputop_shaders_use(struct gputop_probe *probe, GLuint program, GLuint pipeline)
+{
+	struct gputop_shaders *shaders = &probe->shaders;
+
+	probe->counts[GPUTOP_COUNTED_PROGRAM_BINDS]++;
+	if (probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING ||
+	    (program == shaders->program && pipeline == shaders->pipeline))
+		return;
+	gputop_probe_end_run(probe);
+	shaders->program = program;
+	shaders->pipeline = pipeline;
+}
+
+void
+gputop_shaders_changed(struct gputop_probe *probe)
+{
+	gputop_probe_end_run(probe);
+	probe->shaders.period++;
+}
+
+struct gputop_shader_frame
+gputop_shaders_end_frame(struct gputop_probe *probe)
+{
+	struct gputop_shaders *shaders = &probe->shaders;
+
+	gputop_probe_end_run(probe);
+	for (uint32_t i = 0; i < shaders->listed_count; i++) {
+		struct gputop_shader_slot *slot = &shaders->slots[shaders->listed[i]];
+
+		queue_count(probe, slot);
+		slot->is_listed = false;
+	}
+	shaders->listed_count = 0;
+	shaders->period++;
+
+	struct gputop_shader_frame frame = shaders->times.frame;
+	frame.is_sampled = probe->budget.shaders.stride > 1 && !shaders->times_draws;
+	frame.is_untimed |= probe->gl.quirks & GPUTOP_QUIRK_STAMP_SUBMITS;
+	shaders->times.frame = (struct gputop_shader_frame){ 0 };
+	return frame;
+}

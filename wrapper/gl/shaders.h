@@ -1,0 +1,56 @@
+/*
+ * Draws and GPU time by shader program. A run is a row of draws with one program. Every run is
+ * counted, and those that the budget's slice takes get a timestamp at each end.
+ */
+#pragma once
+
+#include "wrapper/core/shader_times.h"
+#include "wrapper/gl/khronos.h"
+
+#define GPUTOP_SHADER_SLOTS 1024U
+
+struct gputop_probe;
+
+/* What a program's name, or a pipeline's, last stood for. */
+struct gputop_shader_slot {
+	GLuint program, pipeline;
+	uint32_t quick_in; /* the period in which it needs no further look */
+	uint32_t draws;    /* in this period */
+	uint32_t generation;
+	uint16_t shader; /* or GPUTOP_NO_NAME, past the limit */
+	bool is_known, is_listed;
+};
+
+/* It starts zeroed. */
+struct gputop_shaders {
+	struct gputop_shader_slot *current; /* of the run in progress, or NULL */
+	struct gputop_shader_run *timed;    /* likewise */
+	bool is_quick;                      /* that run needs no more than a count */
+	bool times_draws;                   /* in this frame, each draw is a run */
+	GLuint program, pipeline;           /* as bound */
+	uint32_t period;                    /* it goes up at the end of a frame with draws */
+	uint32_t run_start;                 /* the draws and dispatches before the run */
+	uint32_t listed_count, count;
+	uint16_t listed[GPUTOP_SHADER_SLOTS]; /* the slots that were used in this period */
+	struct gputop_shader_slot slots[GPUTOP_SHADER_SLOTS];
+	/* How many of a shader's draws are still among its first, in which a driver may compile. */
+	uint8_t first_draws[GPUTOP_MAX_SHADERS];
+	uint16_t index[2 * GPUTOP_MAX_SHADERS]; /* by key: a shader, plus 1 */
+	uint64_t keys[GPUTOP_MAX_SHADERS];
+	struct gputop_shader_times times;
+};
+
+/* Call before a draw or a dispatch, if no run is in progress. */
+void gputop_shaders_begin_run(struct gputop_probe *probe, bool is_dispatch);
+/* Call before any other work, and where a pass begins or ends, if a run is in progress. */
+void gputop_shaders_end_run(struct gputop_probe *probe);
+
+/* Returns whether the draw that follows is one of the first few with its shader. */
+bool gputop_shaders_is_new(struct gputop_shaders *shaders);
+
+void gputop_shaders_use(struct gputop_probe *probe, GLuint program, GLuint pipeline);
+/* A program or a pipeline has new code. */
+void gputop_shaders_changed(struct gputop_probe *probe);
+
+/* Call if `listed_count` is not 0. */
+struct gputop_shader_frame gputop_shaders_end_frame(struct gputop_probe *probe);
