@@ -3,7 +3,8 @@
 # cannot load. To test it with sanitized clients: make PROBE_SANITIZE=-fsanitize=address,undefined
 PROBE_SANITIZE =
 PROBE_CC = $(CC) $(PROBE_ABI) $(AM_CFLAGS) $(filter-out -fsanitize%,$(CFLAGS)) $(PROBE_SANITIZE)
-PROBE_COMPILE = $(PROBE_CC) $(AM_CPPFLAGS) $(CPPFLAGS) -fPIC -fvisibility=hidden
+PROBE_COMPILE = $(PROBE_CC) $(AM_CPPFLAGS) $(CPPFLAGS) -fPIC -fvisibility=hidden \
+	-include $(srcdir)/wrapper/loader/old_glibc.h
 PROBE_LINK = $(PROBE_CC) $(filter-out -fsanitize%,$(LDFLAGS)) -shared -Wl,-z,nodelete,-z,now \
 	-Wl,-z,separate-code,--hash-style=both,--enable-new-dtags $(if $(PROBE_SANITIZE),,-Wl,-z,defs)
 
@@ -121,6 +122,7 @@ EXTRA_DIST += \
 	wrapper/loader/link-stand-ins \
 	wrapper/loader/machine.inc \
 	wrapper/loader/object.h \
+	wrapper/loader/old_glibc.h \
 	wrapper/loader/preload.c \
 	wrapper/loader/real.h \
 	wrapper/loader/stand_in.c \
