@@ -35,11 +35,12 @@ def test_nested_groups(api):
 def test_passes_from_framebuffers_and_dispatches(api):
     with sim.intel_gpu():
         run = profile(SCENARIOS, "--api", api, "targets")
-    times = pass_times(run)
-    assert list(times) == ["32x16 depth24", "128x96 RGBA8", "bloom", "particles",
-                           "default framebuffer"]
-    assert [times[name] for name in times if name != "particles"] == [2, 3, 4, 1]
-    assert sum(times.values()) == run.context["gpu_ms"]["max"]
+    particles = run.context["passes"].pop(3)
+    assert (particles["name"], particles["gpu_ms"]) == ("particles", None)
+    assert not run.context["gpu_ms_reliable"], "iris's timestamps leave out its dispatches"
+    assert pass_times(run) == {"32x16 depth24": 2, "128x96 RGBA8": 3, "bloom": 4,
+                               "default framebuffer": 1}
+    assert run.context["gpu_ms"]["max"] == 10 * sim.DRAW_MS
     assert run.column("dispatches") == [2] * 20
 
 
@@ -70,7 +71,9 @@ def test_calls_count_the_same_through_each_library(flags):
     assert (run.column("draws"), run.column("dispatches")) == ([3] * 10, [2] * 10)
     calls = {(call["class"], call["name"]):
              (call["count"] / 10, call["bytes"] and call["bytes"] / 10)
-             for call in run.context["calls"]}
+             for call in run.context["calls"]
+             # These are listed only when they stall.
+             if not call["name"].startswith(("glDraw", "glMultiDraw", "glDispatch", "glClear"))}
     assert calls == {
         ("shader", "glShaderSource"): (1, 59),
         ("shader", "glCompileShader"): (1, None),

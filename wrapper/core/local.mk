@@ -30,5 +30,6 @@ PROBE_CORE_FILES = \
 	wrapper/core/slice.h \
 	wrapper/core/spin.c \
 	wrapper/core/spin.h \
+	wrapper/core/statistics.h \
 	wrapper/core/stopwatch.c \
 	wrapper/core/stopwatch.h
