@@ -320,7 +320,9 @@ def test_limits_refuse_under_a_memory_cap():
     need_if_possible(not os.environ.get("GPUTOP_TEST_SANITIZED"), "a build without sanitizers")
 
     def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (64 << 20, 64 << 20))
+        # The contexts that are within their limit take about 12 kB each.
+        size = (192 if name == "log" else 64) << 20
+        resource.setrlimit(resource.RLIMIT_DATA, (size, size))
 
     for name in ("large", "contexts", "name"):
         synthesize(name, "-d")
