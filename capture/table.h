@@ -121,6 +121,13 @@ struct gputop_stored_table {
 	.name = (table_name), .row_size = sizeof(row_type), .columns = (column_array),             \
 	.column_count = GPUTOP_COUNT(column_array)
 
+/* Of a row of a timed table. */
+static inline int64_t
+gputop_row_time(const struct gputop_stored_table *table, const void *row)
+{
+	return *(const int64_t *)((const char *)row + table->columns[0].offset);
+}
+
 /* Rows on their way to the disk. */
 struct gputop_batch;
 

@@ -41,8 +41,7 @@ void
 gputop_batch_add(struct gputop_batch *batch, const struct gputop_stored_table *table,
 		 const void *row)
 {
-	if (table->timed &&
-	    *(const int64_t *)((const char *)row + table->columns[0].offset) < batch->from_ns)
+	if (table->timed && gputop_row_time(table, row) < batch->from_ns)
 		return;
 
 	void *copy = gputop_batch_adopt(batch, table, row);

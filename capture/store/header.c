@@ -3,6 +3,7 @@
 #include "util/memory.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -60,27 +61,53 @@ gputop_header_read(int fd, struct gputop_header *header)
 	return 0;
 }
 
-int
-gputop_checksum(int fd, const struct gputop_header *header, uint32_t *checksum)
-{
-	unsigned char *chunk = gputop_alloc(CHUNK_BYTES, 1);
-	uLong crc = crc32(0, NULL, 0);
-	off_t offset = 0;
-	ssize_t size;
+struct part {
+	int fd;
+	uint32_t page_bytes;
+	off_t begin, end;
+	uLong crc;
+	int result;
+};
 
-	while ((size = pread(fd, chunk, CHUNK_BYTES, offset)) > 0) {
+static void *
+sum_part(void *data)
+{
+	struct part *part = data;
+	unsigned char *chunk = gputop_alloc(CHUNK_BYTES, 1);
+	off_t offset = part->begin;
+	ssize_t size = 0;
+
+	while (offset < part->end && (size = pread(part->fd, chunk, CHUNK_BYTES, offset)) > 0) {
 		if (offset == 0) {
 			memset(chunk + CHANGE_COUNTER_AT, 0, 4);
 			memset(chunk + VALID_FOR_AT, 0, HEADER_BYTES - VALID_FOR_AT);
-			memset(chunk + (size_t)(GPUTOP_CHECKSUM_PAGE - 1) * header->page_bytes, 0,
-			       header->page_bytes);
+			memset(chunk + (size_t)(GPUTOP_CHECKSUM_PAGE - 1) * part->page_bytes, 0,
+			       part->page_bytes);
 		}
-		crc = crc32(crc, chunk, (uInt)size);
+		size = size < part->end - offset ? size : part->end - offset;
+		part->crc = crc32(part->crc, chunk, (uInt)size);
 		offset += size;
 	}
-
-	int result = size < 0 ? -errno : 0;
+	part->result = size < 0 ? -errno : 0;
 	free(chunk);
-	*checksum = (uint32_t)crc;
-	return result;
+	return NULL;
+}
+
+/* Nothing loads until this is done, so a second thread takes half. */
+int
+gputop_checksum(int fd, const struct gputop_header *header, uint32_t *checksum)
+{
+	off_t middle = header->file_bytes / 2 / CHUNK_BYTES * CHUNK_BYTES;
+	struct part first = { fd, header->page_bytes, 0, middle };
+	struct part second = { fd, header->page_bytes, middle, header->file_bytes };
+	pthread_t thread;
+	bool has_thread = middle && pthread_create(&thread, NULL, sum_part, &first) == 0;
+
+	sum_part(&second);
+	if (has_thread)
+		pthread_join(thread, NULL);
+	else
+		sum_part(&first);
+	*checksum = (uint32_t)crc32_combine(first.crc, second.crc, second.end - second.begin);
+	return first.result ? first.result : second.result;
 }

@@ -27,7 +27,7 @@ struct gputop_merge {
 static int64_t
 row_time(const struct gputop_cursor *cursor)
 {
-	return *(const int64_t *)((const char *)cursor->row + cursor->table->columns[0].offset);
+	return gputop_row_time(cursor->table, cursor->row);
 }
 
 /* Returns the cursor with the earliest row, the first listed among equals, or NULL. */

@@ -2,6 +2,7 @@
 
 #include "capture/digits.h"
 #include "capture/store/integer.h"
+#include "util/memory.h"
 
 #include <endian.h>
 #include <string.h>
@@ -95,12 +96,6 @@ gputop_pack_sql_create(const struct gputop_stored_table *table)
 	return sqlite3_str_finish(sql);
 }
 
-static int64_t
-row_time(const struct gputop_stored_table *table, const void *row)
-{
-	return *(const int64_t *)((const char *)row + table->columns[0].offset);
-}
-
 size_t
 gputop_pack_item_bytes(const struct gputop_stored_table *table)
 {
@@ -119,7 +114,8 @@ gputop_pack_put(const struct gputop_stored_table *table, const void *row, char *
 		*end++ = i == table->key_columns ? '[' : ',';
 		if (gputop_column_get_integer(column, row, &value)) {
 			end = gputop_put_fixed(
-				end, is_time(column) ? value - row_time(table, row) : value, 0);
+				end, is_time(column) ? value - gputop_row_time(table, row) : value,
+				0);
 		} else if (column->optional) {
 			end = stpcpy(end, "null");
 		} else {
@@ -163,44 +159,81 @@ parse_integer(const char *text, const char *end, uint64_t *value)
 	const char *first = text + negative, *next = first;
 	uint64_t size = 0;
 
-	if (end - next >= (ptrdiff_t)sizeof(uint64_t))
-		next += parse_word(next, &size);
+	if (end - next >= (ptrdiff_t)sizeof(uint64_t)) {
+		unsigned count = parse_word(next, &size);
+
+		next += count;
+		if (count < sizeof(uint64_t)) {
+			*value = negative ? -size : size;
+			return count ? next : NULL;
+		}
+	}
 	for (unsigned digit; (digit = (unsigned)(*next - '0')) <= 9; next++)
 		size = size * 10 + digit;
 	*value = negative ? -size : size;
 	return next == first || next - first > MAX_DIGITS ? NULL : next;
 }
 
-void
-gputop_pack_clear(const struct gputop_stored_table *table, void *row)
+/* A column as the inner loop wants it. A list ends with one that has no `column`. */
+struct gputop_pack_field {
+	const struct gputop_stored_column *column;
+	uint64_t time_mask; /* all ones for a time */
+	uint64_t min, span;
+	size_t wide_offset; /* of a 64-bit member; else 0 */
+};
+
+struct gputop_pack_field *
+gputop_pack_prepare(const struct gputop_stored_table *table, void *row)
 {
-	for (size_t i = table->key_columns; i < table->column_count; i++)
-		gputop_column_set_absent(&table->columns[i], row);
+	size_t count = table->column_count - table->key_columns;
+	struct gputop_pack_field *fields = gputop_alloc(count + 1, sizeof(*fields));
+
+	for (size_t i = 0; i < count; i++) {
+		const struct gputop_stored_column *column = &table->columns[table->key_columns + i];
+		bool is_bounded = column->min || column->max;
+		uint64_t min = (uint64_t)(is_bounded ? column->min
+						     : gputop_integer_types[column->type].min);
+		uint64_t max = (uint64_t)(is_bounded ? column->max
+						     : gputop_integer_types[column->type].max);
+
+		fields[i] = (struct gputop_pack_field){
+			column, is_time(column) ? UINT64_MAX : 0, min, max - min,
+			column->type == GPUTOP_COLUMN_I64 ? column->offset : 0
+		};
+		gputop_column_set_absent(column, row);
+	}
+	return fields;
 }
 
 const struct gputop_stored_column *
-gputop_pack_get(const struct gputop_stored_table *table, const char **text, const char *text_end,
-		void *row)
+gputop_pack_get(const struct gputop_pack_field *fields, int64_t time_ns, const char **text,
+		const char *text_end, void *row)
 {
-	const struct gputop_stored_column *column = table->columns + table->key_columns;
-	const struct gputop_stored_column *end = table->columns + table->column_count;
-	uint64_t time_ns = (uint64_t)row_time(table, row), value;
+	const struct gputop_pack_field *field = fields;
 	const char *next = *text, *after;
+	uint64_t value;
 
-	for (char separator = '['; column < end && *next == separator; column++, separator = ',') {
+	if (*next != '[')
+		return field->column;
+	do {
 		if ((after = parse_integer(++next, text_end, &value))) {
-			value += is_time(column) ? time_ns : 0;
-			if (!gputop_column_set_integer(column, row, (int64_t)value))
-				return column;
+			value += (uint64_t)time_ns & field->time_mask;
+			if (value - field->min > field->span)
+				return field->column;
+			if (field->wide_offset)
+				*(int64_t *)((char *)row + field->wide_offset) = (int64_t)value;
+			else
+				gputop_column_set_integer(field->column, row, (int64_t)value);
 			next = after;
-		} else if (column->optional && strncmp(next, "null", 4) == 0) {
+		} else if (field->column->optional && strncmp(next, "null", 4) == 0) {
 			next += 4;
 		} else {
-			return column;
+			return field->column;
 		}
-	}
-	if (column < end && column->since <= 1)
-		return column;
+	} while ((++field)->column && *next == ',');
+
+	if (field->column && field->column->since <= 1)
+		return field->column;
 	*text = next + 1;
-	return *next == ']' ? NULL : end - 1;
+	return *next == ']' ? NULL : field[-1].column;
 }

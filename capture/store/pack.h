@@ -30,13 +30,16 @@ size_t gputop_pack_item_bytes(const struct gputop_stored_table *table);
 const struct gputop_stored_column *gputop_pack_put(const struct gputop_stored_table *table,
 						   const void *row, char **to);
 
-/* Gives all but a row's key the values that stand for a null or absent one. */
-void gputop_pack_clear(const struct gputop_stored_table *table, void *row);
+/*
+ * Returns what gputop_pack_get() needs to know of a table, to be freed. Also gives all but the key
+ * of `row` the values that stand for a null or absent one.
+ */
+struct gputop_pack_field *gputop_pack_prepare(const struct gputop_stored_table *table, void *row);
 
 /*
- * Reads the item at `*text` into a cleared row that has its key, and moves on. Returns the first
+ * Reads the item at `*text` into a copy of that row, with its key, and moves on. Returns the first
  * column whose value is malformed or out of bounds, or NULL.
  */
-const struct gputop_stored_column *gputop_pack_get(const struct gputop_stored_table *table,
-						   const char **text, const char *text_end,
-						   void *row);
+const struct gputop_stored_column *gputop_pack_get(const struct gputop_pack_field *fields,
+						   int64_t time_ns, const char **text,
+						   const char *text_end, void *row);

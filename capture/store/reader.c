@@ -299,22 +299,23 @@ gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
 {
 	*cursor = (struct gputop_cursor){ reader, table, loading };
 	cursor->has_values = gputop_table_has_values(table);
-	cursor->packed = table->packed && has_packs(reader, table);
-	if (!cursor->packed && gputop_sql_predates(reader->db, table->since, table->name, NULL))
+
+	bool packed = table->packed && has_packs(reader, table);
+	if (!packed && gputop_sql_predates(reader->db, table->since, table->name, NULL))
 		return 0;
 
 	int result = check_row_count(reader, table, error);
 	if (result < 0)
 		return result;
 
-	char *sql = gputop_sql_select(reader->db, table, cursor->packed, UNPACK_FUNCTION);
+	char *sql = gputop_sql_select(reader->db, table, packed, UNPACK_FUNCTION);
 	sqlite3_prepare_v2(reader->db, sql, -1, &cursor->statement, NULL);
 	sqlite3_free(sql);
 	if (!cursor->statement)
 		return fail(reader, error);
 	cursor->row = gputop_alloc(1, table->row_size);
-	if (cursor->packed)
-		gputop_pack_clear(table, cursor->row);
+	if (packed)
+		cursor->fields = gputop_pack_prepare(table, cursor->row);
 	result = step(cursor, error);
 	if (result == 0 && !is_stored_in_order(cursor))
 		return gputop_fail(error, -EBADMSG, "%s is damaged: %s has lost its primary key",
@@ -326,6 +327,7 @@ static int
 take_pack(struct gputop_cursor *cursor, struct gputop_batch *batch, struct gputop_error *error)
 {
 	const struct gputop_stored_table *table = cursor->table;
+	int64_t time_ns = gputop_row_time(table, cursor->row);
 	const char *next = (const char *)sqlite3_column_text(cursor->statement, 1);
 	const char *end = next ? next + sqlite3_column_bytes(cursor->statement, 1) : NULL;
 
@@ -336,7 +338,8 @@ take_pack(struct gputop_cursor *cursor, struct gputop_batch *batch, struct gputo
 			void *row = gputop_batch_adopt(batch, table, cursor->row);
 
 			*gputop_pack_position(table, row) += i;
-			if ((cursor->bad_column = gputop_pack_get(table, &next, end, row)))
+			if ((cursor->bad_column =
+				     gputop_pack_get(cursor->fields, time_ns, &next, end, row)))
 				return bad_value(cursor, error);
 		}
 		if (*next == ']' && next + 1 == end)
@@ -350,7 +353,7 @@ int
 gputop_cursor_take(struct gputop_cursor *cursor, struct gputop_batch *batch,
 		   struct gputop_error *error)
 {
-	if (cursor->packed) {
+	if (cursor->fields) {
 		int result = take_pack(cursor, batch, error);
 
 		if (result < 0)
@@ -404,6 +407,7 @@ gputop_cursor_close(struct gputop_cursor *cursor)
 {
 	drop_row(cursor);
 	sqlite3_finalize(cursor->statement);
+	free(cursor->fields);
 }
 
 int

@@ -27,7 +27,8 @@ struct gputop_cursor {
 	bool has_values; /* text or numbers */
 	int64_t loaded;  /* how many of its rows have been */
 	sqlite3_stmt *statement;
-	bool packed;        /* in this file: `row` then has only the key of the next pack */
+	/* If it is packed in this file. `row` then has only the key of the next pack. */
+	struct gputop_pack_field *fields;
 	void *row;          /* the next to take; NULL after the last */
 	int64_t row_number; /* from 1 */
 	const struct gputop_stored_column *bad_column;

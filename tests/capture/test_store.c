@@ -373,9 +373,11 @@ TEST(packed_numbers_of_every_length_come_back)
 		row.value =
 			i ? (int64_t)next_random(&seed) / (INT64_C(1) << i % 63) : GPUTOP_UNKNOWN;
 		row.other_ns = row.time_ns + (int64_t)next_random(&seed) / (INT64_C(8) << i % 59);
-		gputop_pack_clear(&table, &back);
+
+		struct gputop_pack_field *fields = gputop_pack_prepare(&table, &back);
 		assert_null(gputop_pack_put(&table, &row, &end));
-		assert_null(gputop_pack_get(&table, &next, end, &back));
+		assert_null(gputop_pack_get(fields, row.time_ns, &next, end, &back));
+		free(fields);
 		assert_ptr_equal(next, end);
 		assert_memory_equal(&row, &back, sizeof(row));
 	}
