@@ -20,6 +20,7 @@ _gputop() {
     --counters) _gputop_offer -W 'auto pipeline list' && return ;;
     --detail) _gputop_offer -W 'light auto full' && return ;;
     --frame) _gputop_offer -W 'auto swap finish flush readpixels group:' && return ;;
+    --trigger) _gputop_offer -W 'hitch' && return ;;
     --format) _gputop_offer -W 'csv trace folded pprof mangohud' && return ;;
     esac
 

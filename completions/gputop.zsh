@@ -7,6 +7,7 @@ local -A choices=(
     --counters '(auto pipeline list)'
     --detail '(light auto full)'
     --frame '(auto swap finish flush readpixels group\:)'
+    --trigger '(hitch)'
     --format '(csv trace folded pprof mangohud)'
 )
 

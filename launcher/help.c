@@ -127,7 +127,7 @@ gputop_help_overview(const struct gputop_command *const *commands)
 void
 gputop_help_command(const struct gputop_command *command)
 {
-	printf("Usage: %s %s %s\n\n%s\n", program_invocation_short_name, command->name,
-	       command->usage, command->summary);
+	printf("Usage: %s %s%s%s\n\n%s\n", program_invocation_short_name, command->name,
+	       *command->usage ? " " : "", command->usage, command->summary);
 	print_options(command);
 }

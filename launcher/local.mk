@@ -13,8 +13,9 @@ include launcher/cpu/local.mk
 include launcher/device/local.mk
 include launcher/doctor/local.mk
 include launcher/files/local.mk
+include launcher/flight/local.mk
 include launcher/live/local.mk
+include launcher/memory/local.mk
 include launcher/program/local.mk
 include launcher/remote/local.mk
 include launcher/terminal/local.mk
-include launcher/memory/local.mk

@@ -1,6 +1,7 @@
 #include "capture/marks/section.h"
 
 #include "capture/json.h"
+#include "model/marks/wall_clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -82,9 +83,11 @@ write_marks(struct gputop_writing *writing)
 json_t *
 gputop_json_mark(const struct gputop_session *session, const struct gputop_mark *mark)
 {
-	return json_pack("{s:o, s:o, s:s}", "name", gputop_json_text(mark->name), "time_s",
-			 gputop_json_time(session, mark->time_ns), "kind",
-			 gputop_mark_kind_names[mark->kind]);
+	struct gputop_wall_clock clock = gputop_wall_clock(session, mark->time_ns);
+
+	return json_pack("{s:o, s:o, s:s?, s:s}", "name", gputop_json_text(mark->name), "time_s",
+			 gputop_json_time(session, mark->time_ns), "wall_clock",
+			 *clock.iso ? clock.iso : NULL, "kind", gputop_mark_kind_names[mark->kind]);
 }
 
 static void

@@ -6,5 +6,5 @@
 
 extern const struct gputop_section gputop_marks_section;
 
-/* Gives {"name", "time_s", "kind"}. */
+/* Gives {"name", "time_s", "wall_clock", "kind"}. */
 json_t *gputop_json_mark(const struct gputop_session *session, const struct gputop_mark *mark);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static int
-take_mark(void *state, struct gputop_live *live, const struct gputop_request *request,
+take_mark(void *state, struct gputop_live *live, const struct gputop_run_request *request,
 	  struct gputop_error *reply)
 {
 	(void)state, (void)reply;

@@ -5,6 +5,7 @@
 #include "launcher/device/device.h"
 #include "launcher/doctor/driver_query.h"
 #include "launcher/files/files.h"
+#include "launcher/flight/flight.h"
 #include "launcher/live/feeds.h"
 #include "launcher/live/listener.h"
 #include "launcher/live/outcome.h"
@@ -12,17 +13,22 @@
 
 #include <errno.h>
 
-static const struct gputop_service *const services[] = {
-	&gputop_run_options_service, &gputop_interception_service,
-	&gputop_listener_service,    &gputop_feeds_service,
-	&gputop_mark_service,        &gputop_device_service,
-	&gputop_cpu_service,         &gputop_waits_service,
-	&gputop_recorder_service,    NULL,
-};
-
 static int
 run(const struct gputop_words *operands, struct gputop_error *error)
 {
+	bool is_flight = gputop_flight_requested();
+	const struct gputop_service *const services[] = {
+		&gputop_run_options_service,
+		&gputop_interception_service,
+		&gputop_listener_service,
+		&gputop_feeds_service,
+		&gputop_mark_service,
+		&gputop_device_service,
+		&gputop_cpu_service,
+		&gputop_waits_service,
+		is_flight ? &gputop_flight_service : &gputop_recorder_service,
+		NULL,
+	};
 	struct gputop_live live;
 
 	if (gputop_run_options_lists_counters())
@@ -31,11 +37,13 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		return gputop_outcome_environment(services, (struct gputop_environment){ 0 },
 						  error);
 	if (!gputop_common.output)
-		return gputop_fail(error, -EINVAL, "record needs a file to write: -o FILE");
+		return gputop_fail(error, -EINVAL,
+				   is_flight ? "record --keep needs a folder to write into: -o DIR"
+					     : "record needs a file to write: -o FILE");
 
 	gputop_live_init(&live, operands->items);
 	int status = gputop_live_run(&live, services, error);
-	gputop_outcome_recorded(&live, gputop_common.output);
+	gputop_outcome_recorded(&live, is_flight ? NULL : gputop_common.output);
 	gputop_session_free(live.session);
 	return status;
 }
@@ -48,6 +56,7 @@ const struct gputop_command gputop_record_command = {
 		(const struct gputop_option_group *const[]){
 			&gputop_probe_options,
 			&gputop_limit_options,
+			&gputop_flight_options,
 			&gputop_cpu_options,
 			&gputop_device_options,
 			&gputop_interception_options,

@@ -73,7 +73,7 @@ gputop_live_service_state(const struct gputop_live *live, const struct gputop_se
 }
 
 int
-gputop_live_request(struct gputop_live *live, const struct gputop_request *request,
+gputop_live_request(struct gputop_live *live, const struct gputop_run_request *request,
 		    struct gputop_error *reply)
 {
 	const struct gputop_live_state *state = live->state;

@@ -14,7 +14,7 @@
 #include <uv.h>
 
 struct gputop_live;
-struct gputop_request;
+struct gputop_run_request;
 
 /* Every entry is optional. Services are called in the order listed, and closed in reverse. */
 struct gputop_service {
@@ -32,8 +32,8 @@ struct gputop_service {
 	void (*tick)(void *state, struct gputop_live *live);
 	/* Returns 0 for a request that is not its own, else 1 or a failure, with a `reply` to
 	 * print. */
-	int (*request)(void *state, struct gputop_live *live, const struct gputop_request *request,
-		       struct gputop_error *reply);
+	int (*request)(void *state, struct gputop_live *live,
+		       const struct gputop_run_request *request, struct gputop_error *reply);
 	/* The run is over: add what is left to the session. The last commit follows. */
 	void (*finish)(void *state, struct gputop_live *live);
 	/*
@@ -103,7 +103,7 @@ void *gputop_live_service_state(const struct gputop_live *live,
 				const struct gputop_service *service);
 
 /* Offers a request to the services, and returns as the one that takes it does; else 0. */
-int gputop_live_request(struct gputop_live *live, const struct gputop_request *request,
+int gputop_live_request(struct gputop_live *live, const struct gputop_run_request *request,
 			struct gputop_error *reply);
 
 /* Ends the run with status 0, and with it a launched program. `why` goes into the capture. */

@@ -100,7 +100,7 @@ gputop_outcome_recorded(const struct gputop_live *live, const char *path)
 		return;
 	warn_of_long_warmup(session);
 	log_notices(session);
-	if (isatty(STDERR_FILENO) && access(path, F_OK) == 0)
+	if (path && isatty(STDERR_FILENO) && access(path, F_OK) == 0)
 		gputop_log("recorded to %s; read it with `%s report` or `%s view`", path,
 			   program_invocation_short_name, program_invocation_short_name);
 }

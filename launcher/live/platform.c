@@ -1,8 +1,10 @@
 #include "launcher/live/platform.h"
 
+#include "model/marks/wall_clock.h"
 #include "model/text.h"
 #include "util/memory.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +72,8 @@ gputop_platform_describe(struct gputop_session *session, char **program)
 	gputop_session_set(session, GPUTOP_RUN_VERSION, PACKAGE_VERSION);
 	if (gmtime_r(&now, &utc) && strftime(started, sizeof(started), "%FT%TZ", &utc))
 		gputop_session_set(session, GPUTOP_RUN_STARTED, started);
+	set_and_free(session, GPUTOP_RUN_CLOCK_OFFSET_NS,
+		     gputop_format("%" PRId64, gputop_clock_ns(CLOCK_REALTIME) - gputop_now_ns()));
 	set_from_file(session, GPUTOP_RUN_OS, "/etc/os-release", "PRETTY_NAME");
 	if (uname(&system) == 0)
 		set_and_free(session, GPUTOP_RUN_KERNEL,

@@ -26,7 +26,7 @@ struct reply {
 bool
 gputop_request_serve(struct gputop_live *live, int fd)
 {
-	struct gputop_request request;
+	struct gputop_run_request request;
 	struct reply reply = { 0 };
 	int64_t now_ns = gputop_now_ns();
 	ssize_t size = recv(fd, &request, sizeof(request), MSG_DONTWAIT);
@@ -44,7 +44,7 @@ gputop_request_serve(struct gputop_live *live, int fd)
 
 /* Returns false if no run of this user's listens there. */
 static bool
-ask(const char *path, const struct gputop_request *request, struct reply *reply)
+ask(const char *path, const struct gputop_run_request *request, struct reply *reply)
 {
 	int ends[2];
 
@@ -115,7 +115,7 @@ take_reply(const struct reply *reply, int *result, struct gputop_error *error)
 int
 gputop_request_send(const char *verb, const char *text, struct gputop_error *error)
 {
-	struct gputop_request request = { .time_ns = gputop_now_ns() };
+	struct gputop_run_request request = { .time_ns = gputop_now_ns() };
 	const char *chosen = getenv(GPUTOP_ENV_SOCKET);
 	struct reply reply = { 0 };
 	glob_t paths = { 0 };

@@ -9,7 +9,7 @@
 
 #define GPUTOP_REQUEST_TEXT_BYTES 1024
 
-struct gputop_request {
+struct gputop_run_request {
 	char verb[16];
 	int64_t time_ns; /* when it was made */
 	char text[GPUTOP_REQUEST_TEXT_BYTES];

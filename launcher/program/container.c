@@ -60,7 +60,7 @@ static void
 share_with_flatpak(struct gputop_words *command, const struct gputop_environment *environment,
 		   const char *wrappers, const char *socket)
 {
-	/* The second list is what Flatpak itself would set. */
+	/* After ours come the folders that a Flatpak's runtime usually lists. */
 	char *data = gputop_format("XDG_DATA_DIRS=%s/share:/app/share:/usr/share:/usr/share/"
 				   "runtime/share:/run/host/user-share:/run/host/share",
 				   wrappers);
