@@ -140,3 +140,11 @@ def test_shader_source_is_kept_only_when_asked_for(monkeypatch):
     assert vertex[1] == "vertex" and vertex[2].endswith(f"/*{'the end':>18000}*/")
     assert [row[1] for row in first if row[0] == vertex[0]] == ["vertex", "fragment"]
     assert sources(record(OBJECTS, "shaders", name="second.gputop")) == first
+
+
+def test_budgets_judge_the_peak_and_the_leak():
+    capture = record(OBJECTS, "leak", 400)
+    leaked, peak = 400 * 64 * 64 * 4, 441 * 64 * 64 * 4
+    for key, value in ("leaked_bytes", leaked), ("peak_bytes", peak):
+        gputop("report", "--budget", f"gpu_memory.{key}={value}", capture)
+        gputop("report", "--budget", f"gpu_memory.{key}={value - 1}", capture, status=1)

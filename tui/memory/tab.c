@@ -118,6 +118,15 @@ draw_graph(struct gputop_area area, const char *title, const struct gputop_plot 
 	gputop_draw_text(area, 0, 0, GPUTOP_STYLE_DIM, "%s", title);
 }
 
+/* To a round number of KiB, MiB or GiB. */
+static double
+round_up_bytes(double bytes)
+{
+	double unit = pow(1024, floor(log2(bytes) / 10));
+
+	return gputop_round_up(bytes / unit) * unit;
+}
+
 static void
 draw_history(struct gputop_view *view, struct gputop_area area,
 	     const struct gputop_memory_process *process)
@@ -134,7 +143,7 @@ draw_history(struct gputop_view *view, struct gputop_area area,
 	plot_estimate(&estimate, process);
 
 	bool has_driver = plot_driver(&driver, view->session, process->pid);
-	double top = exp2(ceil(log2(fmax(fmax(estimate.top, driver.top), 1024))));
+	double top = round_up_bytes(fmax(fmax(estimate.top, driver.top), 1));
 	if (has_driver)
 		draw_graph(gputop_take_bottom(&area, area.height / 2), "the driver's figure ",
 			   &driver, top);

@@ -18,11 +18,11 @@ void gputop_tallies_add(struct gputop_object *object, uint16_t group);
 void gputop_tallies_move(struct gputop_object *object, uint16_t group, int64_t bytes);
 void gputop_tallies_remove(struct gputop_object *object);
 
-/* Writes the whole board again, for a channel that has moved to new memory. */
-void gputop_tallies_fill_board(void);
-
 /* Returns NULL until the channel is open. */
 struct gputop_object_board *gputop_objects_board(void);
+/* Is true once each time that the channel has come into new memory. */
+bool gputop_objects_take_blank_board(void);
+void gputop_objects_check_in(void);
 
 void gputop_objects_describe_group(uint16_t group, enum gputop_object_kind kind, bool is_placed,
 				   const char *const texts[3]);

@@ -22,7 +22,7 @@
 static struct {
 	struct gputop_channel channel;
 	struct gputop_object_board *board;
-	bool is_inherited, has_failed;
+	bool is_inherited, has_failed, is_blank;
 	uint16_t last_stack;
 	int64_t stacks_paid_ns;
 	uint32_t source_bytes;
@@ -43,7 +43,7 @@ find_board(void)
 	void *board = channel->catalog + channel->layout.catalog_bytes - GPUTOP_OBJECT_BOARD_BYTES;
 
 	output.board = board;
-	gputop_tallies_fill_board();
+	output.is_blank = true;
 }
 
 /* If the program has closed our descriptor, this moves the channel to new memory. */
@@ -107,6 +107,15 @@ gputop_objects_board(void)
 	return output.board;
 }
 
+bool
+gputop_objects_take_blank_board(void)
+{
+	bool is_blank = output.is_blank;
+
+	output.is_blank = false;
+	return is_blank;
+}
+
 void
 gputop_objects_forked(void)
 {
@@ -115,7 +124,7 @@ gputop_objects_forked(void)
 }
 
 void
-gputop_ledger_check_in(void)
+gputop_objects_check_in(void)
 {
 	if (!output.board)
 		open_channel();

@@ -70,16 +70,25 @@ post_totals(struct gputop_object_board *board)
 	POST(board->untracked, groups.untracked);
 }
 
-void
-gputop_tallies_fill_board(void)
+/* Returns NULL if there is none. */
+static struct gputop_object_board *
+filled_board(void)
 {
 	struct gputop_object_board *board = gputop_objects_board();
 
-	if (!board)
-		return;
-	for (uint16_t i = 0; i < groups.count; i++)
-		post_group(board, i);
-	post_totals(board);
+	if (board && gputop_objects_take_blank_board()) {
+		for (uint16_t i = 0; i < groups.count; i++)
+			post_group(board, i);
+		post_totals(board);
+	}
+	return board;
+}
+
+void
+gputop_ledger_check_in(void)
+{
+	gputop_objects_check_in();
+	filled_board();
 }
 
 static void
@@ -106,7 +115,7 @@ send_census(uint64_t frames)
 void
 gputop_tallies_end_frames(uint64_t count)
 {
-	struct gputop_object_board *board = gputop_objects_board();
+	struct gputop_object_board *board = filled_board();
 
 	groups.frames += count;
 	if (!groups.next_census_frames)
@@ -122,7 +131,7 @@ gputop_tallies_end_frames(uint64_t count)
 void
 gputop_tallies_note_untracked(void)
 {
-	struct gputop_object_board *board = gputop_objects_board();
+	struct gputop_object_board *board = filled_board();
 
 	groups.untracked++;
 	if (board)
@@ -261,7 +270,7 @@ count_freed(struct tally *tally, enum gputop_object_kind kind)
 static void
 change(uint16_t number, int count, int64_t bytes)
 {
-	struct gputop_object_board *board = gputop_objects_board();
+	struct gputop_object_board *board = filled_board();
 	struct group *group = &groups.items[number];
 
 	begin_change(&group->tally);

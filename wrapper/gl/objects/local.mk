@@ -12,6 +12,7 @@ PROBE_GL_OBJECT_FILES = \
 	wrapper/gl/objects/formats.c \
 	wrapper/gl/objects/formats.h \
 	wrapper/gl/objects/hooks.h \
+	wrapper/gl/objects/lookup.c \
 	wrapper/gl/objects/objects.c \
 	wrapper/gl/objects/objects.h \
 	wrapper/gl/objects/private.h \
