@@ -47,7 +47,8 @@ libviewer_a_SOURCES += \
 	tui/viewer/view_draw.c \
 	tui/viewer/viewer.c
 
-libviewer_a_SOURCES += model/findings.c model/findings.h model/frames/pass_order.c model/frames/pass_order.h
+libviewer_a_SOURCES += model/findings.c model/findings.h model/frames/pass_order.c \
+	model/frames/pass_order.h model/viewing.c model/viewing.h
 include tui/cpu/local.mk
 include tui/device/local.mk
 include tui/kit/local.mk

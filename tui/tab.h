@@ -29,7 +29,7 @@ struct gputop_tab {
 	void (*draw)(struct gputop_view *view, void *state, struct gputop_area area);
 	/*
 	 * Returns true if it used the key. It is asked first, and should leave the viewer these:
-	 * q ? c C p + - u 0 v [ ] , . n N w, space, tab and the digits.
+	 * q ? c C p + - u 0 v [ ] , . n N w M D, space, tab and the digits.
 	 */
 	bool (*key)(struct gputop_view *view, void *state, int key);
 	/* Another tab opens, or the viewer ends. */

@@ -34,7 +34,8 @@ struct gputop_view {
 	bool stream_chosen;                /* by the user; until then the view picks */
 	const struct gputop_tab *next_tab; /* a tab's key can set this, to open another */
 	struct gputop_area lanes;          /* of the last time axis drawn, for the mouse */
-	int pressed_column;                /* where a drag began in them, or -1 */
+	int64_t draws_asked_ns; /* when the user asked to time every draw; 0 once answered */
+	int pressed_column;     /* where a drag began in them, or -1 */
 	struct {
 		char text[160];
 		int64_t until_ns;

@@ -40,6 +40,12 @@ gputop_web_server_dispatch(struct gputop_web_server *server)
 	return 0;
 }
 
+bool
+gputop_web_server_has_pages(const struct gputop_web_server *server)
+{
+	return false;
+}
+
 void
 gputop_web_server_close(struct gputop_web_server *server)
 {

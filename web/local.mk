@@ -1,6 +1,7 @@
 libviewer_a_SOURCES += web/report.h web/server.h
 
 WEB_PAGE = \
+	web/page/address.js web/page/parts/saving.js \
 	web/page/charts.css web/page/charts/chart.js web/page/charts/histogram.js \
 	web/page/charts/lane.js web/page/charts/overlay.js web/page/charts/plot.js \
 	web/page/charts/time-chart.js web/page/data.js web/page/dom.js web/page/format.js \
@@ -23,7 +24,8 @@ libviewer_a_SOURCES += \
 	web/api/query.c web/api/query.h web/api/session.c web/api/summary.c web/api/timeline.c \
 	web/api/timeline_devices.c web/api/timeline_frames.c web/api/timeline_threads.c \
 	web/api/tracks.c web/api/tracks.h web/api/tree.c web/http/access.c web/http/access.h \
-	web/http/clients.c web/http/clients.h web/http/listener.c web/http/listener.h \
+	web/http/clients.c web/http/clients.h web/http/download.c web/http/download.h \
+	web/http/listener.c web/http/listener.h \
 	web/http/peer.c web/http/peer.h web/http/request.c web/http/request.h \
 	web/http/response.c web/http/response.h web/http/sse.c web/http/sse.h web/http/work.c \
 	web/http/work.h web/metrics.c web/metrics.h web/page.h web/report.c web/server.c \

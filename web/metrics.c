@@ -2,6 +2,8 @@
 
 #include "model/device/total.h"
 #include "model/summary.h"
+#include "model/text.h"
+#include "model/viewing.h"
 #include "util/memory.h"
 
 #include <stdio.h>
@@ -37,6 +39,7 @@ enum {
 	FRAME_TIME,
 	FRAME_RATE,
 	RECENT_TIME,
+	RECENT_COUNT,
 	FAMILY_COUNT,
 };
 
@@ -58,9 +61,10 @@ static const struct family blank[FAMILY_COUNT] = {
 	[FRAMES_LOST] = { "frames_lost_total", "counter", "Frames whose record never arrived." },
 	[HITCHES] = { "hitches_total", "counter", "Frames far slower than their neighbours." },
 	[FRAME_TIME] = { "frame_time_seconds", "histogram", "Time from one swap to the next." },
-	[FRAME_RATE] = { "frame_rate_hertz", "gauge", "Frames per second, over the last 10 s." },
+	[FRAME_RATE] = { "frame_rate_hertz", "gauge", "Over the last 10 s; 0 once frames stop." },
 	[RECENT_TIME] = { "recent_frame_time_seconds", "gauge",
 			  "Frame time and its parts, over the last 10 s." },
+	[RECENT_COUNT] = { "recent_per_frame", "gauge", "Draws and the like, over the last 10 s." },
 };
 
 /* Pairs of name and value. A NULL name ends them. */
@@ -70,13 +74,16 @@ static void
 print_labels(FILE *out, const char *const *labels, const char *separator)
 {
 	for (; labels && *labels; labels += 2, separator = ",") {
+		char *text = gputop_text_printable(labels[1]);
+
 		fprintf(out, "%s%s=\"", separator, labels[0]);
-		for (const char *c = labels[1]; *c; c++) {
-			if (strchr("\\\"\n", *c))
+		for (const char *c = text; *c; c++) {
+			if (*c == '\\' || *c == '"')
 				fputc('\\', out);
-			fputc(*c == '\n' ? 'n' : *c, out);
+			fputc(*c, out);
 		}
 		fputc('"', out);
+		free(text);
 	}
 }
 
@@ -194,38 +201,41 @@ add_histogram(struct family *family, const char *const *subject,
 }
 
 static void
+add_figure(struct family *families, const char *const *subject,
+	   const struct gputop_metric_info *figure, const struct gputop_stat *stat)
+{
+	static const char *const names[] = { "mean", "p50", "p95", "p99", "p99_9", "max" };
+	const double values[] = { stat->mean, stat->p50,   stat->p95,
+				  stat->p99,  stat->p99_9, stat->max };
+	bool is_count = figure->kind == GPUTOP_FIGURE_COUNT;
+	char *part = gputop_format(
+		"%.*s", (int)(strlen(figure->key) - (is_count ? 0 : strlen("_ms"))), figure->key);
+
+	for (size_t i = 0; i < GPUTOP_COUNT(names); i++)
+		add(&families[is_count ? RECENT_COUNT : RECENT_TIME], subject,
+		    LABELS("part", part, "statistic", names[i]), values[i] / (is_count ? 1 : 1000));
+	free(part);
+}
+
+static void
 add_recent(struct family *families, const char *const *subject, const struct gputop_stream *stream)
 {
-	static const char *const parts[] = { "frame", "cpu", "wait", "swap", "gpu" };
 	const struct gputop_session *session = stream->context->session;
 	struct gputop_stream_summary summary;
 
 	gputop_summarize_stream(
 		stream, (struct gputop_range){ session->end_ns - RECENT_NS, INT64_MAX }, &summary);
 	add(&families[FRAME_RATE], subject, NULL, summary.fps);
-	for (size_t i = 0; i < GPUTOP_COUNT(parts); i++) {
-		const struct gputop_stat *stat = &summary.metrics[i];
-		const struct {
-			const char *name;
-			double ms;
-		} values[] = { { "mean", stat->mean },
-			       { "p50", stat->p50 },
-			       { "p95", stat->p95 },
-			       { "p99", stat->p99 },
-			       { "max", stat->max } };
-
-		if (i == GPUTOP_METRIC_GPU && gputop_context_is_software(stream->context))
-			continue;
-		for (size_t v = 0; v < GPUTOP_COUNT(values); v++)
-			add(&families[RECENT_TIME], subject,
-			    LABELS("part", parts[i], "statistic", values[v].name),
-			    values[v].ms / 1000);
+	for (enum gputop_metric metric = 0; metric < GPUTOP_METRIC_COUNT; metric++) {
+		if (gputop_context_trusts(stream->context, metric))
+			add_figure(families, subject, &gputop_metrics[metric],
+				   &summary.metrics[metric]);
 	}
 	gputop_stream_summary_free(&summary);
 }
 
 static void
-add_stream(struct family *families, const struct gputop_stream_summary *summary)
+add_stream(struct family *families, const struct gputop_stream_summary *summary, bool is_file)
 {
 	const struct gputop_context *context = summary->stream->context;
 	struct number pid = number(context->pid), id = number(summary->stream->id);
@@ -236,10 +246,12 @@ add_stream(struct family *families, const struct gputop_stream_summary *summary)
 	add(&families[FRAMES], subject, NULL, (double)summary->frames);
 	add(&families[FRAMES_LOST], subject, NULL, (double)summary->lost);
 	for (size_t cause = 0; cause < GPUTOP_CAUSE_COUNT; cause++)
-		add(&families[HITCHES], subject, LABELS("cause", gputop_cause_names[cause]),
+		add(&families[HITCHES], subject, LABELS("cause", gputop_causes[cause].key),
 		    (double)summary->hitches_by_cause[cause]);
 	add_histogram(&families[FRAME_TIME], subject, summary);
-	if (!context->ended || !context->session->live)
+	if (!is_file && (context->ended || gputop_stream_silence_ns(summary->stream) > 0))
+		add(&families[FRAME_RATE], subject, NULL, 0);
+	else
 		add_recent(families, subject, summary->stream);
 }
 
@@ -262,8 +274,9 @@ finish(struct family *family, char *text)
 }
 
 char *
-gputop_web_metrics(const struct gputop_session *session)
+gputop_web_metrics(const struct gputop_web_run *run)
 {
+	const struct gputop_session *session = run->session;
 	struct gputop_summary *summary = gputop_summarize_run(session);
 	struct family families[FAMILY_COUNT];
 	char *text = gputop_strdup("# HELP gputop_build_info The version of gputop.\n"
@@ -278,7 +291,7 @@ gputop_web_metrics(const struct gputop_session *session)
 		add_device(families, session->devices->items[i]);
 	for (size_t i = 0; i < summary->stream_count; i++) {
 		if (summary->streams[i].frames)
-			add_stream(families, &summary->streams[i]);
+			add_stream(families, &summary->streams[i], run->path != NULL);
 	}
 	for (size_t i = 0; i < FAMILY_COUNT; i++)
 		text = finish(&families[i], text);

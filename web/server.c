@@ -20,7 +20,11 @@
 #define IDLE_TIMEOUT_S 30U
 #define LIVE_EVENT_NS (200 * GPUTOP_NS_PER_MS)
 /* A file never changes, but only a write finds out that a client has gone. */
-#define FILE_EVENT_NS (2 * GPUTOP_NS_PER_S)
+#define FILE_EVENT_NS GPUTOP_NS_PER_S
+/* A page that is gone for this long is not being reloaded. */
+#define RELOAD_NS (4 * GPUTOP_NS_PER_S)
+/* The longest that sending keeps the caller from its other work. */
+#define SENDING_NS (3 * GPUTOP_NS_PER_MS)
 /* On closing: the time for making the last copy of a live run, and for finishing what is sent. */
 #define SNAPSHOT_NS GPUTOP_NS_PER_S
 #define FAREWELL_NS (2 * GPUTOP_NS_PER_S)
@@ -36,6 +40,8 @@ struct gputop_web_server {
 	size_t open_requests;
 	int64_t opened_ns; /* tells a page that a new server has taken the port */
 	int64_t event_due_ns;
+	int64_t page_seen_ns;
+	bool was_live; /* at the last event */
 };
 
 static enum MHD_Result
@@ -48,9 +54,13 @@ serve(struct gputop_web_server *server, struct gputop_request *request)
 		return gputop_refuse(connection, -ESHUTDOWN, &closing);
 	if (request->target == GPUTOP_TARGET_JOB)
 		return gputop_work_submit(&server->work, &request->job);
-	if (request->target == GPUTOP_TARGET_EVENTS)
+	if (request->target == GPUTOP_TARGET_EVENTS) {
+		bool is_page =
+			MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "page");
+
 		return gputop_respond(connection, MHD_HTTP_OK,
-				      gputop_sse_subscribe(&server->events, connection));
+				      gputop_sse_subscribe(&server->events, connection, is_page));
+	}
 	return gputop_respond(
 		connection, MHD_HTTP_OK,
 		gputop_response_text(gputop_format("%s%s", gputop_page_head, gputop_page_tail),
@@ -193,8 +203,11 @@ publish_tick(struct gputop_web_server *server)
 
 	gputop_sse_publish(&server->events, "tick", tick);
 	free(tick);
-	if (session->live)
+	if (server->was_live)
 		gputop_work_forget(&server->work);
+	server->was_live = session->live;
+	if (server->events.page_count > 0)
+		server->page_seen_ns = gputop_now_ns();
 	server->event_due_ns = gputop_now_ns() + (session->live ? LIVE_EVENT_NS : FILE_EVENT_NS);
 }
 
@@ -210,6 +223,25 @@ wait_ms(const struct gputop_web_server *server, int64_t due_ns)
 	return (int)ms;
 }
 
+/* Each run sends one block to each client, so a download needs many of them. */
+static void
+run_daemon(const struct gputop_web_server *server)
+{
+	int64_t deadline_ns = gputop_now_ns() + SENDING_NS;
+	MHD_UNSIGNED_LONG_LONG ms;
+
+	do
+		MHD_run(server->daemon);
+	while (MHD_get_timeout(server->daemon, &ms) == MHD_YES && ms == 0 &&
+	       gputop_now_ns() < deadline_ns);
+}
+
+bool
+gputop_web_server_has_pages(const struct gputop_web_server *server)
+{
+	return server->page_seen_ns && gputop_now_ns() - server->page_seen_ns < RELOAD_NS;
+}
+
 int
 gputop_web_server_dispatch(struct gputop_web_server *server)
 {
@@ -218,12 +250,13 @@ gputop_web_server_dispatch(struct gputop_web_server *server)
 	for (size_t i = 0; i < server->listener.count; i++)
 		gputop_clients_accept(&server->clients, server->listener.fds[i], &server->access,
 				      server->daemon);
-	if (gputop_now_ns() >= server->event_due_ns)
+	if (gputop_now_ns() >= server->event_due_ns ||
+	    server->was_live != server->work.runs[0].session->live)
 		publish_tick(server);
 	MHD_run(server->daemon);
 	gputop_work_step(&server->work);
-	MHD_run(server->daemon);
-	due_ns = server->work.waiting ? server->work.rest_until_ns : INT64_MAX;
+	run_daemon(server);
+	due_ns = gputop_work_due_ns(&server->work);
 	return wait_ms(server, due_ns < server->event_due_ns ? due_ns : server->event_due_ns);
 }
 

@@ -42,5 +42,8 @@ int gputop_web_server_fd(const struct gputop_web_server *server);
  */
 int gputop_web_server_dispatch(struct gputop_web_server *server);
 
+/* Is the page open in a browser, or was it a moment ago? Other clients do not count. */
+bool gputop_web_server_has_pages(const struct gputop_web_server *server);
+
 /* Hands open pages a copy of a live run, lets downloads finish, and stops: 3 s or so at most. */
 void gputop_web_server_close(struct gputop_web_server *server);

@@ -1,5 +1,6 @@
 #include "launcher/remote/remote.h"
 
+#include "launcher/live/signals.h"
 #include "protocol/variables.h"
 
 #include <errno.h>
@@ -18,7 +19,11 @@ struct serving {
 	struct gputop_web_server *server;
 	uv_poll_t readable;
 	uv_timer_t due;
+	bool ends_with_pages;
 };
+
+/* The server of a live run that has ended under an open page, until gputop_remote_linger(). */
+static struct gputop_web_server *lingering;
 
 static int
 parse_port(const char *text, void *target, struct gputop_error *error)
@@ -70,6 +75,8 @@ on_due(uv_timer_t *timer)
 
 	uv_update_time(timer->loop);
 	uv_timer_start(timer, on_due, wait_ms > 1 ? wait_ms : 1, 0);
+	if (serving->ends_with_pages && !gputop_web_server_has_pages(serving->server))
+		uv_stop(timer->loop);
 }
 
 static void
@@ -96,30 +103,31 @@ choose_port(struct gputop_error *error)
 }
 
 static int
-start_server(struct serving *serving, uv_loop_t *loop, const struct gputop_web_run *runs,
-	     size_t count, struct gputop_error *error)
+open_server(struct serving *serving, const struct gputop_web_run *runs, size_t count,
+	    struct gputop_error *error)
 {
 	int result = choose_port(error);
 
-	if (result == 0)
-		result = gputop_web_server_open(&options.web, runs, count, &serving->server, error);
-	if (result < 0)
-		return result;
+	return result < 0
+		       ? result
+		       : gputop_web_server_open(&options.web, runs, count, &serving->server, error);
+}
+
+static void
+start_serving(struct serving *serving, uv_loop_t *loop)
+{
 	uv_timer_init(loop, &serving->due);
 	uv_poll_init(loop, &serving->readable, gputop_web_server_fd(serving->server));
 	serving->due.data = serving->readable.data = serving;
 	uv_poll_start(&serving->readable, UV_READABLE, on_readable);
-	gputop_web_server_print_address(serving->server);
-	return 0;
+	uv_timer_start(&serving->due, on_due, 0, 0);
 }
 
 static void
-stop_server(struct serving *serving)
+stop_serving(struct serving *serving)
 {
 	uv_close((uv_handle_t *)&serving->readable, NULL);
 	uv_close((uv_handle_t *)&serving->due, NULL);
-	gputop_web_server_close(serving->server);
-	serving->server = NULL;
 }
 
 static void
@@ -129,31 +137,66 @@ on_signal(uv_signal_t *handle, int number)
 	uv_stop(handle->loop);
 }
 
-int
-gputop_remote_view(const struct gputop_web_run *runs, size_t count, struct gputop_error *error)
+/* Runs a loop of its own until a signal, and closes the server. */
+static int
+serve_alone(struct serving *serving, struct gputop_error *error)
 {
 	static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
 	uv_signal_t signals[GPUTOP_COUNT(endings)];
-	struct serving serving = { 0 };
 	uv_loop_t loop;
 	int result = uv_loop_init(&loop);
 
-	if (result < 0)
+	if (result < 0) {
+		gputop_web_server_close(serving->server);
 		return gputop_fail(error, result, "no event loop: %s", uv_strerror(result));
+	}
 	for (size_t i = 0; i < GPUTOP_COUNT(signals); i++) {
 		uv_signal_init(&loop, &signals[i]);
 		uv_signal_start(&signals[i], on_signal, endings[i]);
 	}
-	result = start_server(&serving, &loop, runs, count, error);
-	if (result == 0) {
-		uv_run(&loop, UV_RUN_DEFAULT);
-		stop_server(&serving);
-	}
+	if (serving->ends_with_pages)
+		gputop_log(
+			"the run stays in the browser until you close its page, or press Ctrl-C");
+	else
+		gputop_web_server_print_address(serving->server);
+	start_serving(serving, &loop);
+	uv_run(&loop, UV_RUN_DEFAULT);
+	stop_serving(serving);
+	gputop_web_server_close(serving->server);
 	for (size_t i = 0; i < GPUTOP_COUNT(signals); i++)
 		uv_close((uv_handle_t *)&signals[i], NULL);
 	uv_run(&loop, UV_RUN_DEFAULT);
 	uv_loop_close(&loop);
-	return result;
+	return 0;
+}
+
+int
+gputop_remote_view(const struct gputop_web_run *runs, size_t count, struct gputop_error *error)
+{
+	struct serving serving = { 0 };
+	int result = open_server(&serving, runs, count, error);
+
+	return result < 0 ? result : serve_alone(&serving, error);
+}
+
+bool
+gputop_remote_has_pages(struct gputop_live *live)
+{
+	const struct serving *serving = gputop_live_service_state(live, &gputop_remote_service);
+
+	return serving && serving->server && gputop_web_server_has_pages(serving->server);
+}
+
+void
+gputop_remote_linger(void)
+{
+	struct serving serving = { lingering, .ends_with_pages = true };
+	struct gputop_error error;
+
+	lingering = NULL;
+	fflush(stdout);
+	if (serving.server && serve_alone(&serving, &error) < 0)
+		gputop_log("%s", error.message);
 }
 
 static int
@@ -162,8 +205,15 @@ open_live(void *state, struct gputop_live *live, struct gputop_error *error)
 	struct serving *serving = state;
 	struct gputop_web_run run = { .session = live->session };
 
-	if (options.requested)
-		return start_server(serving, &live->loop, &run, 1, error);
+	if (options.requested) {
+		int result = open_server(serving, &run, 1, error);
+
+		if (result == 0) {
+			start_serving(serving, &live->loop);
+			gputop_web_server_print_address(serving->server);
+		}
+		return result;
+	}
 	if (options.port != GPUTOP_UNKNOWN || options.web.address || options.web.token_file)
 		return gputop_fail(error, -EINVAL,
 				   "--port, --listen and --token-file need --remote");
@@ -175,10 +225,15 @@ close_live(void *state, struct gputop_live *live, struct gputop_error *error)
 {
 	struct serving *serving = state;
 
-	(void)live;
 	(void)error;
-	if (serving->server)
-		stop_server(serving);
+	if (!serving->server)
+		return 0;
+	stop_serving(serving);
+	if (live->begun && !gputop_signals_stop_request() &&
+	    gputop_web_server_has_pages(serving->server))
+		lingering = serving->server;
+	else
+		gputop_web_server_close(serving->server);
 	return 0;
 }
 

@@ -22,3 +22,12 @@ pid_t gputop_remote_for_pid(void);
  * run() does.
  */
 int gputop_remote_view(const struct gputop_web_run *runs, size_t count, struct gputop_error *error);
+
+/* Is the live run's page open in a browser? */
+bool gputop_remote_has_pages(struct gputop_live *live);
+
+/*
+ * Call this after a live run, before its session is freed. If the run ended by itself under an open
+ * page, it is served until that closes or a signal comes.
+ */
+void gputop_remote_linger(void);

@@ -48,6 +48,7 @@ def test_known_values_in_base_units(viewer):
         f"frame_time_seconds_count{{{STREAM}}}": 1000,
         f"frame_rate_hertz{{{STREAM}}}": 995 / 10.003,
         f'recent_frame_time_seconds{{{STREAM},part="frame",statistic="max"}}': 0.043,
+        f'recent_per_frame{{{STREAM},part="draws",statistic="mean"}}': 12,
         f'recent_frame_time_seconds{{{STREAM},part="gpu",statistic="p50"}}': 0.0095,
     }
     assert {name: metrics.get(name) for name in expected} == approx(expected)
@@ -91,4 +92,5 @@ def test_prometheus_scrapes_it_with_the_token_and_names_survive(hostile_scene, h
         with background("prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=data",
                         f"--web.listen-address=127.0.0.1:{port}", stderr=subprocess.DEVNULL):
             series, = wait_for(query, "a scrape", timeout_s=180)
-    assert (series["metric"]["command"], series["value"][1]) == ("game" + hostile, "1000")
+    assert (series["metric"]["command"], series["value"][1]) == (
+        "game" + hostile.replace("\n", "?"), "1000")

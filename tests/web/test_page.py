@@ -1,18 +1,24 @@
 """The page, in Chromium. Every test also fails on an error in the browser's console."""
 
 import importlib.util
+import os
 import re
+import shlex
+import signal
 from pathlib import Path
 
 import pytest
 from harness import web
 from harness.client import CLIENT
 from harness.needs import need, need_program
-from harness.run import gputop, wait_for
+from harness.paths import GPUTOP
+from harness.run import background, gputop, report, wait_for
 
 TABS = ["summary", "timeline", "bottom-up", "flame", "counters", "devices", "log", "experiments"]
 FRAMES = "#tracks [aria-label='Frame time']"
+ENDLESS = (CLIENT, "--frames", 0, "--sleep-ms", 10)
 RUN_S = 10.053
+ENTER, ESCAPE, LEFT, RIGHT, DOWN = "\ue007", "\ue00c", "\ue012", "\ue014", "\ue015"
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +80,7 @@ def test_the_summary_has_the_known_figures(page, address):
     page.open(address)
     assert page.text("#verdict h2") == "GPU-bound"
     assert "99.5 fps 1,000 frames" in page.text("[aria-label='Frame rate']")
-    assert "Frame 10.1 ms 10.0 ms 10.0 ms 10.0 ms 10.0 ms 43.0 ms" in page.text("#percentiles")
+    assert "Frame 10.1 ms 10.0 ms 10.0 ms 10.0 ms 10.0 ms 30.0 ms 43.0 ms" in page.text("#percentiles")
     assert "1 shader hitch" in page.text("#findings")
     assert "shadows 1.00 ms 2.00 ms 2.00 ms 21.1%" in page.text("#passes")
     assert "physics game 2.00 s" in page.text("#hotspots")
@@ -134,8 +140,7 @@ def test_the_keyboard_does_everything(page, viewer):
     assert page.count("#frame") == 0 and "(6.03 s)" in page.text("#range")
     page.press("u4")
     assert page.text("#range") == "Whole run (10.1 s)"
-    page.script("document.getElementById('flame-graph').focus()")
-    page.press("\ue015\ue015")
+    page.press(DOWN * 3)
     assert page.text("#flame-focus").startswith("run_frame: 6.05 s")
     page.press("3/load")
     assert page.text("#tree tbody") == "load_level game 20.0 ms 0.3%"
@@ -163,8 +168,8 @@ def test_runs_with_little_in_them_show_every_view(page, scene):
     gputop("export", "--format", "mangohud", "-o", "log.csv", scene)
     gputop("record", "-o", "empty.gputop", "--", "true", status=None)
     for arguments, view, words in ((["log.csv"], True, "99.5 fps"),
-                                   (["empty.gputop", scene], True, "No GL context appeared"),
-                                   ([], False, "Waiting for a GL program")):
+                                   (["empty.gputop", scene], True, "context appeared"),
+                                   ([], False, "Waiting for a program")):
         with web.serve(*arguments, view=view) as server:
             page.open(server.url)
             page.press("987654321")
@@ -179,8 +184,7 @@ def test_the_tree_opens_groups_and_keeps_to_hitches(page, viewer):
     assert page.text("#tree td.name").startswith("render")
     page.script("document.querySelector('.tools select').focus()")
     page.press("4")
-    assert page.count("#flame-graph") == 1
-    page.press("3")
+    assert page.count("#flame-graph") == 0
     page.click(".tools .check")
     assert "65.0 ms 100.0%" in page.text("#tree")
 
@@ -274,25 +278,31 @@ def test_a_live_run_is_followed_paused_controlled_and_outlived(page):
         page.click("#tab-counters")
         page.choose("Counter set", server.stream()["sets"][0]["name"])
         page.wait_text("main", "vertices_submitted 9 9 9")
+        page.choose("Counter set", "No counter set")
+        assert "vertices_submitted" not in page.text("main")
         page.click("#tab-experiments")
         page.click("#scissor input")
-        page.wait_text("#experiment-results", "1×1 scissor")
+        page.wait_text("#experiment-results", "1x1 scissor")
         link = page.script("return document.getElementById('download').getAttribute('href')")
         assert server.request("/" + link).body.startswith(b"SQLite")
-    page.wait_text("#status", "Ended")
+    wait_for(lambda: page.count("#save-page"), "the server's end")
     page.click("#tab-timeline")
     assert page.count(f"{FRAMES} canvas") == 1
     page.click("#tab-summary")
     assert frame_count(page) > paused
 
 
-def test_with_the_server_gone_figures_keep_their_frame(page, scene):
+def test_with_the_server_gone_no_figure_passes_for_another(page, scene):
     with web.serve(scene, view=True) as server:
         page.open(server.url)
         page.press("n")
-    wait_for(lambda: page.text("#status") != "Capture", "the server's end")
-    page.driver.find_element("css selector", "[aria-label^='Next frame']").click()
-    assert page.text("#frame h2") == "Frame 200" and "43.0 ms" in page.text("#frame")
+    page.wait_text("#status", "Disconnected")
+    assert "43.0 ms" in page.text("#frame") and "shader hitch" in page.text("main")
+    page.press(".")
+    assert "Frame 201" in page.text("#frame h2") and "no longer serving" in page.text("#frame")
+    for keys in "w", "3":
+        page.press(keys)
+        assert "no longer serving" in page.text("main") and "shader hitch" not in page.text("main")
 
 
 def test_it_reconnects_to_a_new_server_with_the_token(page, scene):
@@ -306,4 +316,137 @@ def test_it_reconnects_to_a_new_server_with_the_token(page, scene):
     short = web.write_scene(Path("short.gputop"), frames=100)
     with web.serve(*flags, short, view=True, port=server.port):
         wait_for(lambda: frame_count(page) == 100, "the new run")
+    with web.serve("--listen", "0.0.0.0", short, view=True, port=server.port):
+        page.wait_text("main", "restarted with a new token")
     page.problems()
+
+
+def test_the_address_holds_the_view(page, address):
+    def view():
+        page.settle()
+        return page.text("#range"), page.text("#frame h2"), page.text("#tree td.name").split()[:1]
+
+    page.open(address + "#bottom-up")
+    page.press("n")
+    page.choose("Grouping", "module")
+    before = view()
+    page.drag("#overview", 0.1, 0.3)
+    after = view()
+    assert after[0].startswith("1.01 s – 3.0") and after[1:] == ("Frame 200", ["game"])
+    page.driver.refresh()
+    assert view() == after
+    page.driver.back()
+    wait_for(lambda: view() == before, "the view before")
+
+
+def test_a_zoom_inside_a_hitch_keeps_the_hitch(page, viewer):
+    page.open(viewer.url + "#timeline?from=7.03&to=7.04")
+    assert page.text("#hitches tbody") == "700 30.0 ms cpu load_level"
+
+
+def test_what_a_log_does_not_tell_is_drawn_as_unknown(page):
+    Path("log.csv").write_text("frame,frame_ms,swap_ms\n" + "".join(
+        f"{n},10,1\n" for n in range(1, 50)))
+    with web.serve("log.csv", view=True) as server:
+        page.open(server.url + "#timeline?frame=20")
+        assert page.text("#frame .legend") == "Unknown 9.00 ms Swap 1.00 ms"
+        assert page.text("#tracks .legend") == "Swap Unknown"
+
+
+def test_no_figure_is_cut_off_in_a_small_window(page, viewer):
+    page.resize(800, 600)
+    try:
+        page.open(viewer.url + "#summary?frame=200")
+        for tab in TABS:
+            page.click(f"#tab-{tab}")
+            assert page.script("""
+                const parts = "html, main, aside, .card, .table, .tile, td.number, dd";
+                return [...document.querySelectorAll(parts)]
+                  .filter((each) => each.scrollWidth > each.clientWidth + 1)
+                  .map((each) => each.id || each.innerText);""") == []
+    finally:
+        page.resize()
+
+
+def test_the_keyboard_opens_any_frame_scrolls_and_walks_a_tree(page, viewer):
+    def focused():
+        return page.script("return document.activeElement.innerText").split()[0]
+
+    page.open(viewer.url)
+    page.press("\ue00f")
+    wait_for(lambda: page.script("return document.querySelector('main').scrollTop"), "a scroll")
+    page.press("g537" + ENTER)
+    assert page.text("#frame h2") == "Frame 537"
+    page.press(ESCAPE + "3" + DOWN + RIGHT + RIGHT)
+    assert focused() == "run_frame"
+    page.press(LEFT + LEFT + LEFT)
+    assert "run_frame" not in page.text("#tree") and focused() == "draw_scene"
+    page.press("4" + DOWN * 3)
+    assert page.text("#flame-legend") == "game callers of run_frame"
+
+
+def test_a_saved_page_says_what_it_cannot_open(page, saved):
+    page.open(saved.as_uri() + "#timeline?frame=200")
+    assert page.count("#frame header button:disabled") == 2
+    page.mouse("mouseMoved", FRAMES, 0.5)
+    page.wait_text(".tooltip", "does not hold")
+    page.drag(FRAMES, 0.5, 0.5)
+    assert page.text("#frame h2") == "Frame 200"
+
+
+def test_an_ended_run_stays_until_the_user_lets_it_go(page, scene, tmp_path):
+    def view():
+        page.settle()
+        return page.text("#range"), page.text("#frame"), page.text("#percentiles")
+
+    page.driver.execute_cdp_cmd("Browser.setDownloadBehavior",
+                                {"behavior": "allow", "downloadPath": str(tmp_path)})
+    with web.serve(*ENDLESS) as server:
+        stream = server.stream(frames=80)
+        page.open(server.url + "#summary?from=0.1&to=0.777&frame=33")
+        before = view()
+        os.kill(stream["pid"], signal.SIGSEGV)
+        page.wait_text("#status", "Crashed: killed by SIGSEGV")
+        page.driver.refresh()
+        assert view() == before
+        page.click("#download")
+        wait_for((tmp_path / "client.gputop").exists, "the capture")
+        assert report(tmp_path / "client.gputop")["contexts"][0]["frames"] >= 80
+    wait_for(lambda: page.count("#save-page"), "the server's end")
+    assert view() == before
+    with web.serve(scene, view=True, port=server.port):
+        page.wait_text("#new-run", "A new run has started")
+        assert view() == before
+        page.click("#save-page")
+        wait_for((tmp_path / "client.html").exists, "the page")
+        address = page.script("return location.hash")
+        page.click("#new-run button")
+        assert frame_count(page) == 1000
+    page.open((tmp_path / "client.html").as_uri() + address)
+    assert view() == before
+
+
+def test_the_page_stays_with_its_program_and_says_how_it_is(page):
+    with web.serve() as server:
+        page.open(server.url + "#summary")
+        hint = page.text(".empty code").removesuffix(" gputop --remote PROGRAM")
+        script = f'PATH={shlex.quote(str(GPUTOP.parent))}:$PATH; {hint}; exec "$@"'
+        with background("sh", "-c", script, "sh", *ENDLESS) as first:
+            wait_for(lambda: frame_count(page), "frames")
+            page.click("#tab-experiments")
+            page.click("#scissor input")
+            with background("sh", "-c", script, "sh", CLIENT, "--frames", 0, "--sleep-ms", 1):
+                wait_for(lambda: any(each["pid"] != first.pid and each["frames"] > 600 for each in
+                                     server.api("session")["runs"][0]["streams"]), "a faster one")
+                page.wait_text("[aria-label=Context]", "experiment on")
+                assert page.count("#scissor input:checked") == 1
+            page.press("1m")
+            page.wait_text("#overview .marks", "mark 1")
+            first.send_signal(signal.SIGSTOP)
+            page.wait_text("#status", "No frame for")
+            assert page.text("[aria-label='Frame rate'] strong") == "0 fps"
+            rates = re.findall(r"^gputop_frame_rate\S+ (\S+)", server.request("/metrics").text,
+                               re.MULTILINE)
+            assert rates == ["0", "0"]
+            first.kill()
+        page.wait_text("#status", "The program has ended")

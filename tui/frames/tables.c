@@ -164,7 +164,7 @@ struct gputop_table
 gputop_calls_table(const struct gputop_stream_summary *summary)
 {
 	static const struct gputop_column columns[] = {
-		{ "GL function", 0 },
+		{ "Function", 0 },
 		{ "kind", 8, false, 70 },
 		{ "calls", 7, true },
 		{ "time", 8, true },

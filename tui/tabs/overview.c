@@ -51,7 +51,9 @@ draw_headline(const struct gputop_view *view, const struct gputop_stream_summary
 	struct gputop_phrase setup = gputop_stream_setup(summary);
 
 	x = MAX(x + 2, 11);
-	if (stall_ns > 0)
+	if (!view->paused && summary->stream->context->ended)
+		x = gputop_draw_text(row, x, 0, GPUTOP_STYLE_WARNING, "ended");
+	else if (stall_ns > 0)
 		x = gputop_draw_text(row, x, 0, GPUTOP_STYLE_BAD, "no frame for %s",
 				     gputop_format_ns(stall_ns).text);
 	else

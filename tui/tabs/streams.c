@@ -1,5 +1,6 @@
 #include "tui/tabs/streams.h"
 
+#include "model/viewing.h"
 #include "tui/frames.h"
 #include "tui/kit/table.h"
 #include "tui/phrases.h"
@@ -16,12 +17,7 @@ struct list {
 int64_t
 gputop_stall_ns(const struct gputop_view *view, const struct gputop_stream *stream)
 {
-	const struct gputop_frame *last = gputop_last_frame(stream);
-	int64_t idle_ns = last ? view->session->end_ns - last->end_ns : 0;
-
-	if (view->paused || stream->context->ended || idle_ns <= GPUTOP_NS_PER_S)
-		return 0;
-	return idle_ns / 2 > last->frame_ns ? idle_ns : 0;
+	return view->paused ? 0 : gputop_stream_silence_ns(stream);
 }
 
 double
@@ -30,7 +26,7 @@ gputop_current_fps(const struct gputop_view *view, const struct gputop_stream *s
 	struct gputop_range second = { view->session->end_ns - GPUTOP_NS_PER_S, INT64_MAX };
 	double fps = gputop_frame_rate(stream, view->paused ? view->range : second);
 
-	if (gputop_stall_ns(view, stream) > 0)
+	if (gputop_stall_ns(view, stream) > 0 || (!view->paused && stream->context->ended))
 		return 0;
 	/* A program that draws less than once a second. */
 	return isnan(fps) ? gputop_frame_rate(stream, view->range) : fps;

@@ -1,4 +1,5 @@
 /* Experiments: the one place where gputop alters rendering. */
+#include "model/viewing.h"
 #include "tui/frames.h"
 #include "tui/frames/tables.h"
 #include "tui/kit/widgets.h"
@@ -9,7 +10,8 @@
 static bool
 can_switch(const struct gputop_view *view)
 {
-	return view->session->live && !gputop_view_stream(view)->context->ended;
+	return view->session->live && !gputop_view_stream(view)->context->ended &&
+	       gputop_takes_experiments(gputop_view_stream(view)->context);
 }
 
 /* Until the user asks for something, the program's environment has decided. */
@@ -32,7 +34,9 @@ draw_switch(const struct gputop_stream *stream, const struct gputop_experiment_i
 
 	x = gputop_draw_text(row, x + 2, 0, on ? GPUTOP_STYLE_WARNING : GPUTOP_STYLE_STRONG,
 			     "[%c] %s", on ? 'x' : ' ', experiment->label);
-	if (on != applied)
+	if (on && experiment->alternates)
+		gputop_draw_text(row, x + 2, 0, GPUTOP_STYLE_DIM, "(on and off in turn)");
+	else if (on != applied)
 		gputop_draw_text(row, x + 2, 0, GPUTOP_STYLE_DIM,
 				 "(the program's frames have not changed yet)");
 	gputop_draw_text(gputop_take_top(area, 1), 7, 0, GPUTOP_STYLE_DIM, "%s",

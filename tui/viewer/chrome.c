@@ -40,7 +40,8 @@ draw_state(const struct gputop_view *view, struct gputop_area *row)
 		draw_badge(row, GPUTOP_STYLE_WARNING, "SAMPLED");
 	if (gputop_view_filter(view))
 		draw_badge(row, GPUTOP_STYLE_WARNING, "ZOOMED");
-	if (view->session->live && last && last->experiments)
+	if (view->session->live && last &&
+	    (last->experiments || stream->context->controls.experiments > 0))
 		draw_badge(row, GPUTOP_STYLE_BAD, "EXPERIMENT");
 }
 
@@ -145,5 +146,7 @@ gputop_draw_footer(const struct gputop_view *view, const struct gputop_tab *tab,
 		draw_time_keys(view, &row);
 	if (view->session->live)
 		draw_key(&row, "p", view->paused ? "resume" : "pause");
+	if (view->session->live && tab->timeline)
+		draw_key(&row, "M", "mark");
 	draw_key(&row, "tab", "next tab");
 }

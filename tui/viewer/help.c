@@ -14,6 +14,8 @@ static const struct gputop_key_help common_keys[] = {
 	{ "+ - [ ]", "zoom in and out; pan. Tables cover only the zoomed range" },
 	{ "v", "begin a selection at the cursor; again, to zoom to it" },
 	{ "u 0", "undo one zoom; reset the view" },
+	{ "M", "mark this moment of a live run" },
+	{ "D", "time every draw of the next frame, and show that frame" },
 	{ "s r", "sort a table by its next column; reverse it" },
 	{ "/", "search in a table" },
 	{ "mouse", "click a tab, row, title or frame; drag on a graph to zoom" },

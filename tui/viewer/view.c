@@ -1,9 +1,11 @@
 #include "tui/view.h"
 
 #include "model/frames/hitch.h"
+#include "model/viewing.h"
 #include "tui/frames.h"
 #include "tui/kit/keys.h"
 #include "tui/kit/widgets.h"
+#include "tui/tabs/tabs.h"
 #include "tui/viewer/stream_choice.h"
 
 #include <string.h>
@@ -13,6 +15,7 @@
 #define DEVICES_SPAN_NS (80 * GPUTOP_NS_PER_S) /* they are read about once a second */
 #define MAX_LIVE_SPAN_NS (2560 * GPUTOP_NS_PER_S)
 #define MIN_SPAN_NS (20 * GPUTOP_NS_PER_US)
+#define DRAWS_WAIT_NS (5 * GPUTOP_NS_PER_S)
 #define REMARK_NS (3 * GPUTOP_NS_PER_S)
 #define REVISION_NS (450 * GPUTOP_NS_PER_MS)
 
@@ -99,10 +102,29 @@ gputop_view_init(struct gputop_view *view, struct gputop_session *session)
 	pick_stream(view);
 }
 
+static void
+open_timed_frame(struct gputop_view *view)
+{
+	const struct gputop_stream *stream = gputop_view_stream(view);
+	const struct gputop_frame *frame = stream ? gputop_stream_timed_frame(stream) : NULL;
+
+	if (frame && frame->end_ns > view->draws_asked_ns) {
+		gputop_view_point_at(view, frame->end_ns);
+		view->next_tab = gputop_tabs[0].tab;
+		view->remark.until_ns = view->draws_asked_ns = 0;
+	} else if (view->session->end_ns - view->draws_asked_ns > DRAWS_WAIT_NS) {
+		gputop_view_remark(view,
+				   "No frame came with its draws timed. The Log tab may say why.");
+		view->draws_asked_ns = 0;
+	}
+}
+
 void
 gputop_view_update(struct gputop_view *view, int64_t now_ns)
 {
 	pick_stream(view);
+	if (view->draws_asked_ns)
+		open_timed_frame(view);
 	if (view->paused)
 		return;
 	follow(view);
@@ -333,6 +355,30 @@ step_back(struct gputop_view *view)
 	view->anchor_ns = GPUTOP_UNKNOWN;
 }
 
+static void
+mark(struct gputop_view *view)
+{
+	if (view->session->live)
+		gputop_view_remark(view, "Marked this moment as \"%s\".",
+				   gputop_mark_now(view->session, "").text);
+	else
+		gputop_view_remark(view, "Only a live run takes marks.");
+}
+
+static void
+time_draws(struct gputop_view *view)
+{
+	struct gputop_stream *stream = gputop_view_stream(view);
+
+	if (!stream || !view->session->live || stream->context->ended) {
+		gputop_view_remark(view, "Only a running program can have its draws timed.");
+		return;
+	}
+	stream->context->controls.draw_requests++;
+	view->draws_asked_ns = view->session->end_ns;
+	gputop_view_remark(view, "Timing every draw of the next frame...");
+}
+
 bool
 gputop_view_key(struct gputop_view *view, int key)
 {
@@ -390,6 +436,12 @@ gputop_view_key(struct gputop_view *view, int key)
 	case 'n':
 	case 'N':
 		step_frame(view, key == 'n' ? 1 : -1, true);
+		break;
+	case 'M':
+		mark(view);
+		break;
+	case 'D':
+		time_draws(view);
 		break;
 	case 'w':
 		point_into(view, view->range);

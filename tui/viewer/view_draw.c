@@ -1,10 +1,13 @@
 /* The parts of the shared view that tabs draw. */
+#include "model/marks/marks.h"
 #include "tui/kit/widgets.h"
 #include "tui/view.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 #define TICK_COLUMNS 12
+#define MARK_COLUMNS 20
 
 /* The first of 1, 2, 5, 10, ... nanoseconds that is at least `least_ns`. */
 static int64_t
@@ -43,6 +46,39 @@ draw_ticks(const struct gputop_view *view, struct gputop_area axis)
 	}
 }
 
+/* A line of output is a dot. Marks go over those and the ticks, each with what fits of its name. */
+static void
+draw_marks(const struct gputop_view *view, struct gputop_area axis)
+{
+	size_t count;
+	struct gputop_mark *marks =
+		gputop_marks_list(view->session->marks, view->range, true, &count);
+	int free_end = axis.width;
+
+	for (size_t i = 0; i < count; i++) {
+		int x = gputop_time_column(view->range, axis.width, marks[i].time_ns);
+		const struct gputop_canvas_cell *cell = gputop_area_cell(axis, x, 0);
+
+		if (marks[i].kind == GPUTOP_MARK_OUTPUT && cell &&
+		    cell->style == GPUTOP_STYLE_PLAIN)
+			gputop_draw_glyph(axis, x, 0, GPUTOP_STYLE_DIM, GPUTOP_GLYPH_DOT);
+	}
+	while (count-- > 0) {
+		int x = gputop_time_column(view->range, axis.width, marks[count].time_ns);
+		struct gputop_area name =
+			gputop_area_part(axis, x + 1, 0, MIN(free_end - x - 1, MARK_COLUMNS), 1);
+
+		if (marks[count].kind == GPUTOP_MARK_OUTPUT)
+			continue;
+		gputop_draw_character(axis, x, 0, GPUTOP_STYLE_WARNING, '^');
+		if (name.width >= 3)
+			gputop_draw_text(name, 0, 0, GPUTOP_STYLE_WARNING, "%s ",
+					 marks[count].name);
+		free_end = x;
+	}
+	free(marks);
+}
+
 /* A full cell hides its background, so it is thinned. With no shade for a background, blank cells
  * get a line. */
 static void
@@ -71,6 +107,7 @@ gputop_draw_time_axis(struct gputop_view *view, struct gputop_area lanes, struct
 	view->columns = lanes.width;
 	view->lanes = lanes;
 	draw_ticks(view, axis);
+	draw_marks(view, axis);
 	if (view->cursor_ns == GPUTOP_UNKNOWN)
 		return;
 	cursor = anchor = gputop_time_column(view->range, lanes.width, view->cursor_ns);

@@ -60,6 +60,9 @@ catch_up(struct gputop_viewer *viewer)
 	struct gputop_tab_bar *bar = &viewer->bar;
 
 	gputop_view_update(&viewer->view, gputop_now_ns());
+	if (viewer->view.next_tab)
+		open_tab(viewer, viewer->view.next_tab);
+	viewer->view.next_tab = NULL;
 	bar->count = 0;
 	for (const struct gputop_tab_entry *entry = gputop_tabs; entry->tab; entry++) {
 		if (!entry->tab->available || entry->tab->available(&viewer->view))
@@ -149,9 +152,6 @@ tab_key(struct gputop_viewer *viewer, int key)
 	if (!(tab->key && tab->key(view, state_of(viewer, tab), key)) &&
 	    !(viewer->table && gputop_table_search_key(viewer->table, key)))
 		gputop_view_key(view, key);
-	if (view->next_tab)
-		open_tab(viewer, view->next_tab);
-	view->next_tab = NULL;
 }
 
 /* Off a graph, the wheel stands for the arrow keys. */

@@ -16,6 +16,8 @@ static const struct gputop_api_route routes[] = {
 	{ "compare", gputop_api_compare },
 	{ "counter-set", gputop_api_counter_set, .control = true },
 	{ "experiments", gputop_api_experiments, .control = true },
+	{ "time-draws", gputop_api_time_draws, .control = true },
+	{ "mark", gputop_api_mark, .control = true },
 };
 
 const struct gputop_api_route *

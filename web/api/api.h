@@ -18,7 +18,7 @@ typedef int gputop_api_handler(const struct gputop_question *question, json_t *a
 
 gputop_api_handler gputop_api_session, gputop_api_report, gputop_api_summary, gputop_api_timeline,
 	gputop_api_frame, gputop_api_tree, gputop_api_log, gputop_api_compare,
-	gputop_api_counter_set, gputop_api_experiments;
+	gputop_api_counter_set, gputop_api_experiments, gputop_api_time_draws, gputop_api_mark;
 
 struct gputop_api_route {
 	const char *name; /* what follows /api/ */

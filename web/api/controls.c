@@ -1,5 +1,6 @@
 /* The routes that change what is measured. */
 #include "model/device/match.h"
+#include "model/viewing.h"
 #include "protocol/channel.h"
 #include "web/api/api.h"
 
@@ -76,14 +77,6 @@ gputop_api_counter_set(const struct gputop_question *question, json_t *answer,
 							 : select_device_set(question, error);
 }
 
-static int32_t
-with_bit(int32_t bits, int32_t bit, int64_t wanted)
-{
-	if (wanted == GPUTOP_UNKNOWN)
-		return bits;
-	return wanted ? bits | bit : bits & ~bit;
-}
-
 int
 gputop_api_experiments(const struct gputop_question *question, json_t *answer,
 		       struct gputop_error *error)
@@ -95,10 +88,41 @@ gputop_api_experiments(const struct gputop_question *question, json_t *answer,
 	(void)answer;
 	if (result < 0)
 		return result;
-	bits = with_bit(gputop_api_wanted_experiments(stream), GPUTOP_EXPERIMENT_SCISSOR,
-			question->query->scissor);
-	stream->context->controls.experiments =
-		with_bit(bits, GPUTOP_EXPERIMENT_NO_VSYNC, question->query->no_vsync);
+	if (!gputop_takes_experiments(stream->context))
+		return gputop_fail(error, -EBUSY, "experiments work on OpenGL only");
+	bits = gputop_api_wanted_experiments(stream);
+	for (size_t i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++) {
+		int32_t bit = gputop_experiments[i].bit;
+
+		if (question->query->experiments[i] != GPUTOP_UNKNOWN)
+			bits = question->query->experiments[i] ? bits | bit : bits & ~bit;
+	}
+	stream->context->controls.experiments = bits;
+	return 0;
+}
+
+int
+gputop_api_time_draws(const struct gputop_question *question, json_t *answer,
+		      struct gputop_error *error)
+{
+	struct gputop_stream *stream;
+	int result = find_running(question, &stream, error);
+
+	(void)answer;
+	if (result == 0)
+		stream->context->controls.draw_requests++;
+	return result;
+}
+
+int
+gputop_api_mark(const struct gputop_question *question, json_t *answer, struct gputop_error *error)
+{
+	const char *name = question->query->name;
+
+	if (!question->session->live)
+		return gputop_fail(error, -EBUSY, "this run is over");
+	json_object_set_new(answer, "name",
+			    gputop_json_text(gputop_mark_now(question->session, name).text));
 	return 0;
 }
 

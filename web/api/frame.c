@@ -15,12 +15,14 @@ ms_json(int64_t ns)
 static json_t *
 call_json(const struct gputop_context *context, const struct gputop_frame_call *call)
 {
-	return json_pack("{so ss so so so so}", "name",
-			 gputop_json_text(gputop_context_name(context, call->name)), "class",
-			 gputop_call_class_names[call->call_class], "count",
-			 gputop_json_integer(call->count), "total_ms", ms_json(call->total_ns),
-			 "longest_ms", ms_json(call->longest_ns), "bytes",
-			 gputop_json_integer(call->bytes));
+	return json_pack(
+		"{so so ss so so so so}", "object",
+		gputop_json_text(call->object ? gputop_context_name(context, call->object - 1)
+					      : NULL),
+		"name", gputop_json_text(gputop_context_name(context, call->name)), "class",
+		gputop_call_class_names[call->call_class], "count",
+		gputop_json_integer(call->count), "total_ms", ms_json(call->total_ns), "longest_ms",
+		ms_json(call->longest_ns), "bytes", gputop_json_integer(call->bytes));
 }
 
 static json_t *
@@ -34,12 +36,30 @@ pass_json(const struct gputop_context *context, const struct gputop_frame_pass *
 			 ms_json(run->gpu_ns));
 }
 
+static json_t *
+draw_json(const struct gputop_context *context, const struct gputop_frame_draw *draw)
+{
+	const char *target =
+		draw->target == GPUTOP_NONE ? NULL : gputop_context_name(context, draw->target);
+	const char *shader =
+		draw->shader == GPUTOP_NONE ? NULL : context->shaders[draw->shader].name;
+
+	return json_pack("{so so so so so}", "call",
+			 gputop_json_text(gputop_context_name(context, draw->call)), "target",
+			 gputop_json_text(target), "shader", gputop_json_text(shader), "vertices",
+			 gputop_json_integer(draw->vertices), "gpu_ms", ms_json(draw->gpu_ns));
+}
+
 static void
 add_detail(json_t *answer, const struct gputop_context *context, const struct gputop_frame *frame)
 {
 	const struct gputop_frame_detail *detail = frame->detail;
 	json_t *calls = json_array(), *passes = json_array(), *counters = json_object();
+	json_t *draws = json_array();
 
+	for (uint32_t i = 0; detail && i < detail->draw_count; i++)
+		json_array_append_new(draws, draw_json(context, &detail->draws[i]));
+	json_object_set_new(answer, "timed_draws", draws);
 	for (uint32_t i = 0; detail && i < detail->call_count; i++)
 		json_array_append_new(calls, call_json(context, &detail->calls[i]));
 	for (uint32_t i = 0; detail && i < detail->pass_count; i++)

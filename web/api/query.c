@@ -44,14 +44,13 @@ static const struct parameter parameters[] = {
 	{ "by", AT(grouping), CHOICE, 0, GPUTOP_CPU_GROUPING_COUNT, gputop_cpu_grouping_names },
 	{ "top_down", AT(top_down), INTEGER, 0, 1 },
 	{ "slow", AT(slow), INTEGER, 0, 1 },
-	{ "scissor", AT(scissor), INTEGER, 0, 1 },
-	{ "no_vsync", AT(no_vsync), INTEGER, 0, 1 },
+	{ "shader", AT(shader), INTEGER, 0, UINT32_MAX },
 };
 
 struct gputop_query
 gputop_query_defaults(void)
 {
-	return (struct gputop_query){
+	struct gputop_query query = {
 		.from_ns = GPUTOP_UNKNOWN,
 		.to_ns = GPUTOP_UNKNOWN,
 		.last_ns = GPUTOP_UNKNOWN,
@@ -60,9 +59,12 @@ gputop_query_defaults(void)
 		.device = GPUTOP_UNKNOWN,
 		.width = DEFAULT_WIDTH,
 		.tracks = (1 << GPUTOP_TRACKS_COUNT) - 1,
-		.scissor = GPUTOP_UNKNOWN,
-		.no_vsync = GPUTOP_UNKNOWN,
+		.shader = GPUTOP_UNKNOWN,
 	};
+
+	for (size_t i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++)
+		query.experiments[i] = GPUTOP_UNKNOWN;
+	return query;
 }
 
 static int64_t
@@ -145,19 +147,27 @@ parse(const struct parameter *parameter, const char *text, int64_t *value,
 static int
 apply(struct gputop_query *query, const char *name, const char *value, struct gputop_error *error)
 {
-	bool is_set = strcmp(name, "set") == 0;
+	char *text = !strcmp(name, "set")       ? query->set
+		     : !strcmp(name, "counter") ? query->counter
+		     : !strcmp(name, "name")    ? query->name
+						: NULL;
 
-	if (is_set || strcmp(name, "counter") == 0) {
+	if (text) {
 		if (strlen(value) >= GPUTOP_QUERY_NAME_BYTES)
-			return gputop_fail(error, -EINVAL, "the %s's name is too long", name);
-		memcpy(is_set ? query->set : query->counter, value, strlen(value) + 1);
-		query->has_set |= is_set;
+			return gputop_fail(error, -EINVAL, "that %s is too long", name);
+		memcpy(text, value, strlen(value) + 1);
+		query->has_set |= text == query->set;
 		return 0;
 	}
 	for (size_t i = 0; i < GPUTOP_COUNT(parameters); i++) {
 		if (strcmp(name, parameters[i].name) == 0)
 			return parse(&parameters[i], value,
 				     (int64_t *)((char *)query + parameters[i].offset), error);
+	}
+	for (size_t i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++) {
+		if (strcmp(name, gputop_experiments[i].key) == 0)
+			return parse(&(struct parameter){ name, 0, INTEGER, 0, 1 }, value,
+				     &query->experiments[i], error);
 	}
 	return gputop_fail(error, -EINVAL, "there is no parameter '%.40s'", name);
 }

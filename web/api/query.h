@@ -31,9 +31,11 @@ struct gputop_query {
 	int64_t width;
 	int64_t tracks; /* a bit for each of enum gputop_tracks */
 	int64_t grouping, top_down, slow;
-	int64_t scissor, no_vsync;
+	int64_t experiments[GPUTOP_EXPERIMENT_COUNT];
+	int64_t shader;
 	int64_t has_set;
 	char set[GPUTOP_QUERY_NAME_BYTES];
+	char name[GPUTOP_QUERY_NAME_BYTES];
 	char counter[GPUTOP_QUERY_NAME_BYTES]; /* "": all of them */
 };
 

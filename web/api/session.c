@@ -1,6 +1,7 @@
 /* /api/session: what there is to look at, and what the controls are set to. */
 #include "capture/device/json.h"
 #include "model/cpu/cpu.h"
+#include "model/viewing.h"
 #include "protocol/channel.h"
 #include "web/api/api.h"
 
@@ -47,19 +48,27 @@ add_controls(json_t *json, const struct gputop_stream *stream)
 {
 	const struct gputop_context *context = stream->context;
 	int32_t experiments = gputop_api_wanted_experiments(stream);
-	json_t *sets = json_array(), *counters = json_array();
+	json_t *sets = json_array(), *counters = json_array(), *switches = json_object();
 
-	for (uint32_t i = 0; i < context->set_count; i++)
+	for (uint32_t i = 0; i < context->set_count; i++) {
+		const struct gputop_counter_set *set = &context->sets[i];
+		json_t *members = json_array();
+
+		for (uint32_t c = 0; c < set->counter_count; c++)
+			json_array_append_new(members, json_integer(set->counters[c]));
 		json_array_append_new(sets,
-				      set_json(context->sets[i].name, context->sets[i].source));
+				      gputop_api_merge(set_json(set->name, set->source),
+						       json_pack("{so}", "counters", members)));
+	}
+	for (size_t i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++)
+		json_object_set_new(switches, gputop_experiments[i].key,
+				    json_boolean(experiments & (int32_t)gputop_experiments[i].bit));
 	for (uint32_t i = 0; i < context->counter_count; i++)
 		json_array_append_new(counters, counter_json(&context->counters[i]));
 	json_object_set_new(json, "sets", sets);
 	json_object_set_new(json, "set", gputop_json_text(wanted_set(stream)));
 	json_object_set_new(json, "counters", counters);
-	json_object_set_new(json, "experiments",
-			    json_pack("{sb sb}", "scissor", experiments & GPUTOP_EXPERIMENT_SCISSOR,
-				      "no_vsync", experiments & GPUTOP_EXPERIMENT_NO_VSYNC));
+	json_object_set_new(json, "experiments", switches);
 }
 
 static json_t *
@@ -78,6 +87,13 @@ stream_json(const struct gputop_stream *stream)
 							   ? gputop_stream_frame(stream, 0)->end_ns
 							   : GPUTOP_UNKNOWN));
 
+	const struct gputop_frame *timed = gputop_stream_timed_frame(stream);
+
+	json_object_set_new(json, "gpu_time_doubt",
+			    gputop_json_text(gputop_context_gpu_time_doubt(context)));
+	json_object_set_new(json, "silent_s",
+			    json_real((double)gputop_stream_silence_ns(stream) / 1e9));
+	json_object_set_new(json, "timed_frame", timed ? json_integer(timed->number) : json_null());
 	add_controls(json, stream);
 	return json;
 }
@@ -145,6 +161,35 @@ run_json(const struct gputop_web_run *run)
 			 gputop_json_properties(&session->devices->sources));
 }
 
+static void
+add_tables(json_t *answer)
+{
+	static const char *const kinds[] = { [GPUTOP_FIGURE_TIME] = "time",
+					     [GPUTOP_FIGURE_GPU_TIME] = "gpu_time",
+					     [GPUTOP_FIGURE_PART] = "part",
+					     [GPUTOP_FIGURE_COUNT] = "count" };
+	json_t *figures = json_array(), *experiments = json_array();
+
+	for (size_t i = 0; i < GPUTOP_METRIC_COUNT; i++) {
+		const struct gputop_metric_info *figure = &gputop_metrics[i];
+
+		json_array_append_new(figures,
+				      json_pack("{ss ss ss ss}", "key", figure->key, "label",
+						figure->label, "unit", figure->unit, "kind",
+						kinds[figure->kind]));
+	}
+	for (size_t i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++) {
+		const struct gputop_experiment_info *each = &gputop_experiments[i];
+
+		json_array_append_new(experiments,
+				      json_pack("{ss ss ss sb}", "key", each->key, "label",
+						each->label, "purpose", each->purpose, "alternates",
+						each->alternates));
+	}
+	json_object_set_new(answer, "figures", figures);
+	json_object_set_new(answer, "experiments", experiments);
+}
+
 /* The model's own words and bins, so that the page repeats none of them. */
 static void
 add_vocabulary(json_t *answer)
@@ -155,8 +200,8 @@ add_vocabulary(json_t *answer)
 		json_object_set_new(verdicts, gputop_verdict_names[i],
 				    json_string(gputop_verdict_labels[i]));
 	for (enum gputop_cause cause = 0; cause < GPUTOP_CAUSE_COUNT; cause++)
-		json_object_set_new(advice, gputop_cause_names[cause],
-				    gputop_json_text(gputop_cause_advice(cause)));
+		json_object_set_new(advice, gputop_causes[cause].key,
+				    gputop_json_text(gputop_causes[cause].advice));
 	for (unsigned bin = 0; bin <= GPUTOP_HISTOGRAM_BINS; bin++)
 		json_array_append_new(edges, json_real(gputop_histogram_edge_ms(bin)));
 	json_object_set_new(answer, "verdict_labels", verdicts);
@@ -176,5 +221,6 @@ gputop_api_session(const struct gputop_question *question, json_t *answer,
 	gputop_api_merge(answer, json_pack("{si sb so}", "version", GPUTOP_JSON_VERSION, "live",
 					   question->session->live, "runs", runs));
 	add_vocabulary(answer);
+	add_tables(answer);
 	return 0;
 }

@@ -1,5 +1,7 @@
 /* The routes that add up a range of time. */
 #include "model/device/devices.h"
+#include "model/findings.h"
+#include "model/frames/pass_order.h"
 #include "web/api/api.h"
 
 #include <errno.h>
@@ -31,24 +33,63 @@ gputop_api_describe_hitch(json_t *json, const struct gputop_context *context,
 	free(description);
 }
 
-static void
-extend_context(json_t *json, const struct gputop_stream_summary *summary)
+static json_t *
+findings_json(const struct gputop_summary *run, const struct gputop_stream_summary *stream)
+{
+	static const char *const levels[GPUTOP_FINDING_LEVEL_COUNT] = { "fault", "warning",
+									"fact" };
+	struct gputop_findings findings = gputop_find_findings(run, stream);
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < findings.count; i++) {
+		const struct gputop_finding *finding = &findings.items[i];
+
+		json_array_append_new(list,
+				      json_pack("{ss so so so}", "level", levels[finding->level],
+						"text", gputop_json_text(finding->text), "advice",
+						gputop_json_text(finding->advice), "frame",
+						finding->hitch ? json_integer(finding->hitch->frame)
+							       : json_null()));
+	}
+	gputop_findings_free(&findings);
+	return list;
+}
+
+static json_t *
+ordered_passes(const json_t *passes, const struct gputop_stream_summary *summary)
 {
 	const struct gputop_context *context = summary->stream->context;
-	json_t *hitches = json_object_get(json, "hitches"),
-	       *passes = json_object_get(json, "passes");
+	struct gputop_pass_order order = gputop_order_passes(summary, SIZE_MAX);
+	json_t *ordered = json_array();
+
+	for (size_t i = 0; i < order.count; i++) {
+		uint32_t name = context->passes[summary->passes[order.rows[i]].pass].name;
+		json_t *pass = json_array_get(passes, order.rows[i]);
+
+		json_object_set_new(pass, "label",
+				    gputop_json_text(gputop_context_name(context, name)));
+		json_array_append(ordered, pass);
+	}
+	free(order.rows);
+	return ordered;
+}
+
+static void
+extend_context(json_t *json, const struct gputop_summary *run,
+	       const struct gputop_stream_summary *summary)
+{
+	json_t *hitches = json_object_get(json, "hitches");
 
 	json_object_set_new(json, "stream", json_integer(summary->stream->id));
 	json_object_del(json, "messages");
 	for (size_t i = 0; i < summary->hitch_count; i++)
-		gputop_api_describe_hitch(json_array_get(hitches, i), context,
+		gputop_api_describe_hitch(json_array_get(hitches, i), summary->stream->context,
 					  &summary->hitches[i]);
-	for (size_t i = 0; i < summary->pass_count; i++) {
-		uint32_t name = context->passes[summary->passes[i].pass].name;
-
-		json_object_set_new(json_array_get(passes, i), "label",
-				    gputop_json_text(gputop_context_name(context, name)));
-	}
+	json_object_set_new(json, "passes",
+			    ordered_passes(json_object_get(json, "passes"), summary));
+	json_object_set_new(json, "findings", findings_json(run, summary));
+	json_object_set_new(json, "wants_cpu_samples",
+			    json_boolean(gputop_wants_cpu_samples(summary)));
 }
 
 /* In the order of the device's readings in /api/session. */
@@ -84,11 +125,12 @@ gputop_api_summary(const struct gputop_question *question, json_t *answer,
 	(void)error;
 	gputop_api_merge(answer, gputop_json_report(summary));
 	for (size_t i = 0; i < summary->stream_count; i++)
-		extend_context(json_array_get(json_object_get(answer, "contexts"), i),
+		extend_context(json_array_get(json_object_get(answer, "contexts"), i), summary,
 			       &summary->streams[i]);
 	for (size_t i = 0; i < summary->devices->count; i++)
 		json_object_set_new(json_array_get(json_object_get(answer, "devices"), i), "levels",
 				    levels_json(&summary->devices->items[i]));
+	json_object_set_new(answer, "findings", findings_json(summary, NULL));
 	shorten(json_object_get(answer, "hotspots"));
 	shorten(json_object_get(answer, "slow_hotspots"));
 	shorten(json_object_get(answer, "tasks"));

@@ -8,6 +8,7 @@
 #define GPU_LAG_FRAMES 4U
 /* Past this many frames to a pixel, passes would be a solid bar that is slow to work out. */
 #define MAX_PASS_FRAMES_PER_PIXEL 32
+#define MAX_QUEUES 16U
 
 struct frames {
 	const struct gputop_timeline *timeline;
@@ -53,24 +54,43 @@ add_metrics(const struct frames *frames)
 	gputop_plot_end(&plots[1], GPUTOP_TRACKS_METRICS, "Draws", "", facts(frames));
 }
 
+/* A lane for the CPU, and one for each queue. */
+struct pass_lanes {
+	struct gputop_lane cpu, queues[MAX_QUEUES];
+	const char *queue_names[MAX_QUEUES]; /* NULL where the API names none */
+};
+
 static void
 add_frame_passes(const struct gputop_context *context, const struct gputop_frame *frame,
-		 struct gputop_lane *cpu, struct gputop_lane *gpu)
+		 struct pass_lanes *lanes)
 {
+	struct gputop_lane *cpu = &lanes->cpu;
+	uint32_t span_count = frame->detail ? frame->detail->span_count : 0;
 	int64_t swap_ns = frame->swap_ns > 0 ? frame->swap_ns : 0;
 
 	if (frame->frame_ns >= 0)
 		gputop_lane_add_span(cpu, 0, "Frame", begin_ns(frame), frame->frame_ns - swap_ns);
 	if (swap_ns)
 		gputop_lane_add_span(cpu, 0, "Swap", frame->end_ns - swap_ns, swap_ns);
-	gputop_lane_add_span(gpu, 0, "GPU work", frame->gpu_begin_ns, frame->gpu_ns);
+	if (span_count == 0)
+		gputop_lane_add_span(lanes->queues, 0, "GPU work", frame->gpu_begin_ns,
+				     frame->gpu_ns);
+	for (uint32_t i = 0; i < span_count; i++) {
+		const struct gputop_frame_span *span = &frame->detail->spans[i];
+
+		lanes->queue_names[span->queue % MAX_QUEUES] =
+			gputop_context_name(context, span->name);
+		gputop_lane_add_span(&lanes->queues[span->queue % MAX_QUEUES], 0, "GPU work",
+				     span->begin_ns, span->gpu_ns);
+	}
 	for (uint32_t i = 0; frame->detail && i < frame->detail->pass_count; i++) {
 		const struct gputop_frame_pass *run = &frame->detail->passes[i];
 		const struct gputop_pass *pass = &context->passes[run->pass];
 		const char *name = gputop_context_name(context, pass->name);
 
 		gputop_lane_add_span(cpu, pass->depth + 1, name, run->cpu_begin_ns, run->cpu_ns);
-		gputop_lane_add_span(gpu, pass->depth + 1, name, run->gpu_begin_ns, run->gpu_ns);
+		gputop_lane_add_span(&lanes->queues[run->queue % MAX_QUEUES], pass->depth + 1, name,
+				     run->gpu_begin_ns, run->gpu_ns);
 	}
 }
 
@@ -79,7 +99,7 @@ add_passes(const struct frames *frames)
 {
 	const struct gputop_timeline *timeline = frames->timeline;
 	size_t first = frames->first > GPU_LAG_FRAMES ? frames->first - GPU_LAG_FRAMES : 0;
-	struct gputop_lane cpu, gpu;
+	struct pass_lanes lanes = { 0 };
 
 	if (frames->end - frames->first >
 	    (size_t)timeline->query->width * MAX_PASS_FRAMES_PER_PIXEL) {
@@ -88,13 +108,17 @@ add_passes(const struct frames *frames)
 				    "note", json_string("Zoom in to see passes"));
 		return;
 	}
-	cpu = gputop_lane_begin(timeline);
-	gpu = gputop_lane_begin(timeline);
+	lanes.cpu = gputop_lane_begin(timeline);
+	for (size_t i = 0; i < MAX_QUEUES; i++)
+		lanes.queues[i] = gputop_lane_begin(timeline);
 	for (size_t i = first; i < frames->end; i++)
 		add_frame_passes(frames->stream->context, gputop_stream_frame(frames->stream, i),
-				 &cpu, &gpu);
-	gputop_lane_end(&cpu, GPUTOP_TRACKS_PASSES, "CPU passes", facts(frames));
-	gputop_lane_end(&gpu, GPUTOP_TRACKS_PASSES, "GPU passes", facts(frames));
+				 &lanes);
+	gputop_lane_end(&lanes.cpu, GPUTOP_TRACKS_PASSES, "CPU passes", facts(frames));
+	for (size_t i = 0; i < MAX_QUEUES; i++)
+		gputop_lane_end(&lanes.queues[i], GPUTOP_TRACKS_PASSES,
+				lanes.queue_names[i] ? lanes.queue_names[i] : "GPU passes",
+				facts(frames));
 }
 
 /* Of each function's calls in a frame, only the longest has a known place in time. */

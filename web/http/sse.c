@@ -12,6 +12,7 @@ struct gputop_subscriber {
 	struct gputop_subscriber *next;
 	struct gputop_sse *events;
 	struct MHD_Connection *connection;
+	bool is_page;
 	bool suspended;
 	uint64_t serial; /* of `text` */
 	char *text;
@@ -56,18 +57,21 @@ unsubscribe(void *data)
 	while (*link != subscriber)
 		link = &(*link)->next;
 	*link = subscriber->next;
+	subscriber->events->page_count -= subscriber->is_page;
 	free(subscriber->text);
 	free(subscriber);
 }
 
 struct MHD_Response *
-gputop_sse_subscribe(struct gputop_sse *events, struct MHD_Connection *connection)
+gputop_sse_subscribe(struct gputop_sse *events, struct MHD_Connection *connection, bool is_page)
 {
 	struct gputop_subscriber *subscriber = gputop_alloc(1, sizeof(*subscriber));
 
 	subscriber->next = events->subscribers;
 	subscriber->events = events;
 	subscriber->connection = connection;
+	subscriber->is_page = is_page;
+	events->page_count += is_page;
 	events->subscribers = subscriber;
 	return gputop_response_typed(MHD_create_response_from_callback(MHD_SIZE_UNKNOWN,
 								       BLOCK_BYTES, read_events,

@@ -1,16 +1,15 @@
 #include "web/http/work.h"
 
 #include "capture/writer.h"
-#include "util/memory.h"
 #include "web/http/response.h"
 #include "web/metrics.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#define DOWNLOAD_POLL_NS (20 * GPUTOP_NS_PER_MS)
 
 void
 gputop_work_init(struct gputop_work *work, const struct gputop_web_run *runs, size_t count)
@@ -23,67 +22,10 @@ gputop_work_init(struct gputop_work *work, const struct gputop_web_run *runs, si
 	}
 }
 
-/* Returns a descriptor of a capture that has no name, or a negative errno. */
+/* Gives no response if it has begun a download. */
 static int
-save_capture(const struct gputop_session *session, struct gputop_error *error)
-{
-	const char *parent = getenv("TMPDIR");
-	char *folder = gputop_format("%s/gputop-XXXXXX", parent && *parent ? parent : P_tmpdir);
-	int result;
-
-	if (mkdtemp(folder)) {
-		char *path = gputop_format("%s/capture", folder);
-
-		result = gputop_write_capture(session, path, error) < 0 ? -EIO : 0;
-		if (result == 0 && (result = open(path, O_RDONLY | O_CLOEXEC)) < 0)
-			result = gputop_fail(error, -EIO, "cannot read %s: %s", path,
-					     strerror(errno));
-		unlink(path);
-		rmdir(folder);
-		free(path);
-	} else {
-		result = gputop_fail(error, -EIO, "cannot make %s: %s", folder, strerror(errno));
-	}
-	free(folder);
-	return result;
-}
-
-/* Can the run's own file be sent? Not if it is another tool's log, or was never closed. */
-static bool
-is_whole_capture(int fd)
-{
-	static const char magic[] = "SQLite format 3";
-	const size_t write_version_at = 18; /* 2 while rows may be in a -wal file */
-	char header[20];
-
-	return pread(fd, header, sizeof(header), 0) == sizeof(header) &&
-	       memcmp(header, magic, sizeof(magic)) == 0 && header[write_version_at] == 1;
-}
-
-static int
-answer_capture(const struct gputop_work *work, size_t run, struct MHD_Response **response,
-	       struct gputop_error *error)
-{
-	const struct gputop_session *session = work->runs[run].session;
-	struct stat status;
-	int fd = -1;
-
-	if (is_whole_capture(work->files[run]))
-		fd = fcntl(work->files[run], F_DUPFD_CLOEXEC, 0);
-	if (fd < 0)
-		fd = save_capture(session, error);
-	if (fd < 0)
-		return fd;
-	fstat(fd, &status);
-	*response = gputop_response_typed(MHD_create_response_from_fd64(status.st_size, fd),
-					  "application/vnd.sqlite3");
-	MHD_add_response_header(*response, "Content-Disposition", "attachment");
-	return 0;
-}
-
-static int
-compute(const struct gputop_work *work, const struct gputop_http_job *job,
-	struct MHD_Response **response, struct gputop_error *error)
+compute(struct gputop_work *work, const struct gputop_http_job *job, struct MHD_Response **response,
+	struct gputop_error *error)
 {
 	size_t run = (size_t)job->query.run;
 	char *text;
@@ -91,10 +33,14 @@ compute(const struct gputop_work *work, const struct gputop_http_job *job,
 
 	if (run >= work->run_count)
 		return gputop_fail(error, -ENOENT, "only one run is open");
-	if (job->kind == GPUTOP_JOB_CAPTURE)
-		return answer_capture(work, run, response, error);
+	if (job->kind == GPUTOP_JOB_CAPTURE) {
+		*response = gputop_download_file(work->files[run]);
+		return *response ? 0
+				 : gputop_download_begin(&work->download, work->runs[run].session,
+							 error);
+	}
 	if (job->kind == GPUTOP_JOB_METRICS) {
-		*response = gputop_response_text(gputop_web_metrics(work->runs[run].session),
+		*response = gputop_response_text(gputop_web_metrics(&work->runs[run]),
 						 "text/plain; version=0.0.4; charset=utf-8");
 		return 0;
 	}
@@ -175,16 +121,11 @@ share_answers(struct gputop_work *work)
 }
 
 static void
-answer_first(struct gputop_work *work)
+deliver(struct gputop_work *work, struct gputop_http_job *job, int result,
+	struct MHD_Response *response, const struct gputop_error *error)
 {
-	struct gputop_http_job *job = work->waiting;
-	struct MHD_Response *response = NULL;
-	struct gputop_error error;
-	int result = compute(work, job, &response, &error);
-
-	work->waiting = job->next;
 	if (result < 0) {
-		gputop_refuse(job->connection, result, &error);
+		gputop_refuse(job->connection, result, error);
 	} else if (job->route && job->route->control) {
 		gputop_respond(job->connection, MHD_HTTP_OK, response);
 		gputop_work_forget(work);
@@ -196,13 +137,48 @@ answer_first(struct gputop_work *work)
 	MHD_resume_connection(job->connection);
 }
 
+static void
+end_download(struct gputop_work *work)
+{
+	struct MHD_Response *response = NULL;
+	struct gputop_error error;
+	int result = gputop_download_end(&work->download, &response, &error);
+
+	deliver(work, work->downloader, result, response, &error);
+	work->downloader = NULL;
+}
+
+/* One capture is written at a time. Other requests pass those that wait for it. */
+static void
+answer_next(struct gputop_work *work)
+{
+	struct gputop_http_job **link = &work->waiting, *job;
+	struct MHD_Response *response = NULL;
+	struct gputop_error error;
+	int result;
+
+	while (*link && work->downloader && (*link)->kind == GPUTOP_JOB_CAPTURE)
+		link = &(*link)->next;
+	job = *link;
+	if (!job)
+		return;
+	*link = job->next;
+	result = compute(work, job, &response, &error);
+	if (result == 0 && job->kind == GPUTOP_JOB_CAPTURE && !response)
+		work->downloader = job;
+	else
+		deliver(work, job, result, response, &error);
+}
+
 void
 gputop_work_step(struct gputop_work *work)
 {
+	if (work->downloader && gputop_saving_is_done(work->download.saving))
+		end_download(work);
 	if (work->waiting && gputop_now_ns() >= work->rest_until_ns) {
 		int64_t before_ns = gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
-		answer_first(work);
+		answer_next(work);
 		/* Beside a program that is being measured, answers get half of a core at most. */
 		if (work->runs[0].session->live)
 			work->rest_until_ns = gputop_now_ns() +
@@ -210,11 +186,21 @@ gputop_work_step(struct gputop_work *work)
 	}
 }
 
+int64_t
+gputop_work_due_ns(const struct gputop_work *work)
+{
+	if (work->waiting)
+		return work->rest_until_ns;
+	return work->downloader ? gputop_now_ns() + DOWNLOAD_POLL_NS : INT64_MAX;
+}
+
 void
 gputop_work_cancel(struct gputop_work *work)
 {
 	const struct gputop_error error = { "gputop is closing" };
 
+	if (work->downloader)
+		end_download(work);
 	for (; work->waiting; work->waiting = work->waiting->next) {
 		gputop_refuse(work->waiting->connection, -ESHUTDOWN, &error);
 		MHD_resume_connection(work->waiting->connection);

@@ -5,8 +5,7 @@
 #pragma once
 
 #include "web/api/api.h"
-
-#include <microhttpd.h>
+#include "web/http/download.h"
 
 enum gputop_job_kind {
 	GPUTOP_JOB_API,
@@ -27,6 +26,8 @@ struct gputop_work {
 	size_t run_count;
 	int files[GPUTOP_WEB_MAX_RUNS]; /* open from the start: no request makes us open a path */
 	struct gputop_http_job *waiting;
+	struct gputop_http_job *downloader; /* waits for `download` */
+	struct gputop_download download;
 	int64_t rest_until_ns;
 	/* The latest answers, for the other clients that ask the same. */
 	struct gputop_cached {
@@ -44,10 +45,13 @@ enum MHD_Result gputop_work_submit(struct gputop_work *work, struct gputop_http_
 /* Answers the next job, unless it is before `rest_until_ns`. */
 void gputop_work_step(struct gputop_work *work);
 
+/* When the next step has something to do. */
+int64_t gputop_work_due_ns(const struct gputop_work *work);
+
 /* Empties the cache, when the run has moved on. */
 void gputop_work_forget(struct gputop_work *work);
 
-/* Refuses the jobs that wait. */
+/* Finishes a download, and refuses the jobs that wait. */
 void gputop_work_cancel(struct gputop_work *work);
 
 void gputop_work_free(struct gputop_work *work);

@@ -1,8 +1,8 @@
 // Views ask for data as they paint. They get the latest answer at once, and are painted again when
 // a better one arrives.
 
-import { askServer, askSnapshot } from "./source.js";
-import { currentStream, isFollowing, isLive, state, update } from "./state.js";
+import { askServer, askSnapshot, request, savedAnswers } from "./source.js";
+import { currentStream, isFollowing, isLive, isReachable, say, state, update } from "./state.js";
 
 /** @typedef {import("./source.js").Params} Params */
 /**
@@ -10,6 +10,8 @@ import { currentStream, isFollowing, isLive, state, update } from "./state.js";
  * @property {any} [data]
  * @property {string} [error]
  * @property {string} [key] of the request that `data` or `error` answers
+ * @property {{ route: string, params: Params }} [request]
+ * @property {boolean} [stale] it is asked again, and shown until then
  * @property {number} askedAt
  * @property {number} tookMs
  * @property {boolean} [loading]
@@ -17,8 +19,7 @@ import { currentStream, isFollowing, isLive, state, update } from "./state.js";
 
 // The server answers one request at a time, so tables wait until the graphs have stopped moving.
 const SETTLE_MS = 120;
-/** A key that no request has. */
-const STALE = "stale";
+const UNREACHABLE = "gputop is no longer serving this run, so this cannot be shown.";
 
 /** @type {Map<string, Slot>} */
 const slots = new Map();
@@ -34,30 +35,31 @@ async function load(slot, route, params, key) {
   const moved = route === "timeline" && slot.key !== key;
   graphsLoading += Number(moved);
   if (moved && slot.key) graphsMovedAt = performance.now();
-  Object.assign(slot, { loading: true, askedAt: performance.now() });
+  Object.assign(slot, { loading: true, stale: false, askedAt: performance.now() });
   const { snapshot } = state;
   try {
-    slot.data = await (snapshot ? askSnapshot(snapshot, route, params) : askServer(route, params));
-    slot.error = undefined;
+    const data = await (snapshot ? askSnapshot(snapshot, route, params) : askServer(route, params));
+    Object.assign(slot, { data, error: undefined, key, request: { route, params } });
   } catch (error) {
     // A TypeError is the network failing: ask again when it is back.
-    if (error instanceof TypeError && !snapshot) {
-      key = STALE;
-      if (state.link !== "ended") state.link = "lost";
+    if (!snapshot && (error instanceof TypeError || !isReachable())) {
+      slot.stale = true;
+      if (state.link === "connected" || state.link === "connecting") state.link = "lost";
     } else {
-      slot.error = /** @type {Error} */ (error).message;
+      Object.assign(slot, { error: /** @type {Error} */ (error).message, key, request: undefined });
+      if (route !== "session") slot.data = undefined;
     }
   }
-  if (snapshot !== state.snapshot) key = STALE;
+  slot.stale ||= snapshot !== state.snapshot;
   graphsLoading -= Number(moved);
-  Object.assign(slot, { loading: false, key, tookMs: performance.now() - slot.askedAt });
+  Object.assign(slot, { loading: false, tookMs: performance.now() - slot.askedAt });
   update();
 }
 
 /** @param {string} route */
 function mayLoad(route) {
   if (state.snapshot) return true;
-  if (state.link === "lost" || state.link === "ended") return false;
+  if (!isReachable()) return false;
   if (route === "timeline" || route === "session") return true;
   const wait = graphsMovedAt + SETTLE_MS - performance.now();
   clearTimeout(settling);
@@ -77,14 +79,18 @@ export function useSlot(name, route, params, refreshMs = 950) {
   const moving = route === "session" ? isLive() : isFollowing();
   // On a busy machine it asks less often: the page may share its CPUs with the program.
   const due = performance.now() - slot.askedAt > Math.max(refreshMs, 4 * slot.tookMs);
-  const stale = slot.key !== key || (moving && due);
+  const stale = slot.key !== key || slot.stale || (moving && due);
   slots.set(name, slot);
   const start = () => stale && !slot.loading && mayLoad(route) && load(slot, route, params, key);
   // Tables wait for the end of this paint, by when every graph in it has asked.
   if (route === "timeline") start();
   else queueMicrotask(start);
-  if (slot.key !== key) painting.behind = true;
-  return { data: slot.data, error: slot.error, current: slot.key === key };
+  // A graph is placed by its own times. A table for another range would pass for this one's.
+  if (slot.key !== key && !isReachable()) {
+    return { data: route === "timeline" ? slot.data : undefined, error: UNREACHABLE };
+  }
+  painting.behind ||= slot.key !== key || Boolean(slot.stale && isReachable());
+  return { data: slot.data, error: slot.error };
 }
 
 /** @type {(...request: Parameters<typeof useSlot>) => any} */
@@ -96,8 +102,25 @@ export function use(name, route, params, refreshMs) {
 
 /** Asks for everything again, and shows the old answers until then. */
 export function refresh() {
-  for (const slot of slots.values()) slot.key &&= STALE;
+  for (const slot of slots.values()) slot.stale = true;
   update();
+}
+
+/** The answers about a zoom or a frame that are on the page, to outlive the server.
+ * @returns {import("./source.js").Saved[]} */
+export function answersShown() {
+  return [...slots.values()].flatMap(({ request: asked, data }) => {
+    if (!asked || (asked.params.from ?? asked.params.frame) === undefined) return [];
+    const { from, to, ...match } = asked.params;
+    return [{ route: asked.route, match, answer: data,
+      range: from === undefined ? undefined : [Number(from), Number(to)] }];
+  });
+}
+
+/** A saved page holds only some frames. @param {Known} frame */
+export function canOpenFrame(frame, stream = currentStream()?.id) {
+  if (frame === null || !state.snapshot) return frame !== null;
+  return savedAnswers(state.snapshot, "frame", { run: state.run, stream, frame }).length > 0;
 }
 
 /** Drops every answer: they were about another run. */
@@ -138,15 +161,20 @@ export function useTimeline(name, groups, options = {}) {
     groups.includes(track.group) && (track.stream ?? stream) === stream) };
 }
 
-/** Sends a control to the server. @param {string} route @param {Params} params */
+/** Says why a request of the user's failed. @param {string} what @param {unknown} error */
+export function sayFailure(what, error) {
+  say(`${what}: ${error instanceof TypeError ? "gputop did not answer"
+    : /** @type {Error} */ (error).message}.`);
+}
+
+/** Sends a control to the server, and returns its answer if it worked.
+ * @param {string} route @param {Params} params */
 export async function control(route, params) {
   try {
-    await askServer(route, params, "POST");
-    state.message = "";
+    return await (await request(route, params, "POST")).json();
   } catch (error) {
-    state.message = /** @type {Error} */ (error).message;
+    return sayFailure("That did not work", error);
+  } finally {
+    refresh();
   }
-  const session = slots.get("session");
-  if (session) session.key = STALE;
-  update();
 }

@@ -6,7 +6,8 @@
  * @property {string} route
  * @property {Params} match
  * @property {[number, number]} [range] absent for the whole run
- * @property {string} data
+ * @property {string} [data] packed
+ * @property {any} [answer] instead, one that the page had when its server ended
  * @property {Promise<any>} [unpacked]
  */
 
@@ -23,10 +24,15 @@ export function routeUrl(route, params) {
 }
 
 /** @param {string} route @param {Params} params @param {string} [method] */
-export async function askServer(route, params, method = "GET") {
+export async function request(route, params, method = "GET") {
   const response = await fetch(routeUrl(route, params), { method });
   if (!response.ok) throw new Error((await response.text()).trim());
-  return response.json();
+  return response;
+}
+
+/** @param {string} route @param {Params} params */
+export async function askServer(route, params) {
+  return (await request(route, params)).json();
 }
 
 /** @param {string} base64 */
@@ -48,18 +54,23 @@ function covers({ range, match }, params) {
   return Number(params.from) >= range[0] - slack && Number(params.to) <= range[1] + slack;
 }
 
+/** @param {Saved[]} snapshot @param {string} route @param {Params} params */
+export function savedAnswers(snapshot, route, params) {
+  return snapshot.filter((entry) => entry.route === route && covers(entry, params));
+}
+
 /**
  * Answers with the shortest saved range that holds the one asked for.
  * @param {Saved[]} snapshot @param {string} route @param {Params} params
  */
 export async function askSnapshot(snapshot, route, params) {
-  const fitting = snapshot.filter((entry) => entry.route === route && covers(entry, params));
+  const fitting = savedAnswers(snapshot, route, params);
   if (!fitting.length) {
-    throw new Error("A saved page has this only for the worst hitches. " +
-      "Open the capture with gputop view --remote to see it for any frame.");
+    throw new Error("This saved page does not hold that. " +
+      "Open the capture with gputop view --remote to see all of it.");
   }
   const best = fitting.reduce((a, b) => (length(b) < length(a) ? b : a));
-  return (best.unpacked ??= unpack(best.data));
+  return best.answer ?? (best.unpacked ??= unpack(best.data ?? ""));
 }
 
 /** @returns {Saved[] | null} */
@@ -70,20 +81,25 @@ export function embeddedSnapshot() {
 /**
  * Follows the server's events, and reconnects. A hidden tab stays on to the end of its run, but
  * waits to be seen before it joins another: a browser allows only six connections to one server.
- * @param {{ tick(server: string): void, end(snapshot: Saved[] | null): void, lost(): void }} on
+ * @param {{ tick(server: string): void, end(snapshot: Saved[] | null): void,
+ *   lost(locked: boolean): void }} on
  */
 export function listen(on) {
   /** @type {EventSource | undefined} */
   let events;
   const connect = () => {
     if (events && (document.hidden || events.readyState !== EventSource.CLOSED)) return;
-    events = new EventSource(routeUrl("events"));
+    events = new EventSource(routeUrl("events", { page: 1 }));
     events.addEventListener("tick", (event) => on.tick(JSON.parse(event.data).server));
     events.addEventListener("end", (event) => on.end(JSON.parse(event.data)));
-    events.onerror = () => {
+    events.onerror = async () => {
+      // An EventSource does not tell its status. It closes by itself only if it got an answer.
+      const refused = events?.readyState === EventSource.CLOSED;
       events?.close();
-      on.lost();
-      setTimeout(connect, 1000);
+      const locked = refused &&
+        (await fetch(routeUrl("session")).catch(() => null))?.status === 401;
+      on.lost(locked);
+      setTimeout(connect, locked ? 10000 : 1000);
     };
   };
   document.addEventListener("visibilitychange", connect);

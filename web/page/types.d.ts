@@ -4,19 +4,22 @@ type Known = number | null;
 type Properties = Record<string, string>;
 
 interface Span { from_s: number; to_s: number }
-interface Stat { mean: number; min: number; p50: number; p95: number; p99: number; max: number }
+interface Stat {
+  mean: number; min: number; p50: number; p95: number; p99: number; p99_9: number; max: number;
+}
 interface Level { mean?: Known; min?: Known; max?: Known }
 
 interface Counter {
   name: string; unit: string; description: string; source: string; maximum: Known;
   per_second?: boolean;
 }
-interface CounterSet { name: string; description: string }
+interface CounterSet { name: string; description: string; counters?: number[] }
 
 interface Stream {
   id: number; pid: Known; context: number; info: Properties; ended: boolean; software: boolean;
   frames: number; kept_from_s: Known; sets: CounterSet[]; set: string | null; counters: Counter[];
-  experiments: { scissor: boolean; no_vsync: boolean };
+  experiments: Record<string, boolean>; gpu_time_doubt: string | null; silent_s: number;
+  timed_frame: Known;
 }
 
 interface Reading extends Counter {
@@ -34,19 +37,27 @@ interface Run extends Span {
 interface Session {
   live: boolean; runs: Run[]; verdict_labels: Properties; cause_advice: Properties;
   histogram_edges_ms: number[];
+  figures: { key: string; label: string; unit: string; kind: string }[];
+  experiments: { key: string; label: string; purpose: string; alternates: boolean }[];
 }
 
 interface Hitch {
   frame: number; time_s: number; frame_ms: number; typical_ms: number; cause: string;
   call: string | null; pass: string | null; stack: string[]; description: string;
 }
-interface Call { name: string; count: number; total_ms: number; longest_ms: number; bytes: Known }
+interface Call {
+  name: string; count: number; total_ms: number; longest_ms: number; bytes: Known;
+  object?: string | null;
+}
+interface Finding {
+  level: "fault" | "warning" | "fact"; text: string; advice: string | null; frame: Known;
+}
 interface Pass {
   label: string; depth: number; cpu_ms: Stat | null; gpu_ms: Stat | null;
   cpu_pct: Known; gpu_pct: Known;
 }
 interface Experiment {
-  scissor: boolean; no_vsync: boolean; frames: number; mean_frame_ms: Known; mean_gpu_ms: Known;
+  frames: number; mean_frame_ms: Known; mean_gpu_ms: Known;
 }
 interface Bin { from_ms: number; frames: number }
 
@@ -57,7 +68,7 @@ interface StreamSummary {
   verdict: string; verdict_evidence: string; verdict_advice: string;
   counters: Record<string, Stat>; passes: Pass[]; calls: Call[]; experiments: Experiment[];
   hitch_count: number; hitches_by_cause: Record<string, number>; hitches: Hitch[];
-  histogram: Bin[];
+  histogram: Bin[]; findings: Finding[]; wants_cpu_samples: boolean;
 }
 
 interface Process {
@@ -70,11 +81,11 @@ interface CpuSummary {
   context_switches: Known; voluntary_switches: Known;
   mean_busy_cpus: Known; thread_count: number;
   instructions: Known; cpi: Known; frequency_mhz: Known; system_busy_pct: Known;
-  concurrency_s: number[] | null; findings: { evidence: string; advice: string }[];
+  concurrency_s: number[] | null;
 }
 
 interface Summary extends Span {
-  contexts: StreamSummary[];
+  contexts: StreamSummary[]; findings: Finding[];
   devices: { levels: Level[]; processes: Process[] }[];
   cpu_method: string | null; cpu?: CpuSummary | null;
   hotspots: { function: string; module: string; self_s: number; total_s: number }[];
@@ -90,12 +101,16 @@ interface Track {
   names?: string[]; slices?: Slice[];
   note?: string;
 }
-interface Timeline extends Span { tracks: Track[] }
+interface Mark { name: string; kind: string; time_s: number; count: number }
+interface Timeline extends Span { tracks: Track[]; marks: Mark[] }
 
 interface Frame {
   time_s: number; frame_ms: Known; cpu_ms: Known; wait_ms: Known; swap_ms: Known; gpu_ms: Known;
   draws: Known; dispatches: Known; calls: Call[]; counters: Record<string, number>;
   passes: { name: string; depth: number; cpu_ms: Known; gpu_ms: Known }[];
+  timed_draws: {
+    call: string; target: string | null; shader: string | null; vertices: Known; gpu_ms: Known;
+  }[];
   hitch: Hitch | null;
 }
 
@@ -114,6 +129,7 @@ interface Log { messages: Message[]; output: string[] }
 interface Difference {
   key: string; context: string | null; group: string; label: string; unit: string;
   base: Known; new: Known; change_pct: Known; interval_pct: number[] | null; outcome: string;
+  gated: boolean; minor: boolean;
 }
 interface Comparison {
   headline: string; outcome: string; threshold_pct: number; warnings: string[];

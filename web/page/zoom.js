@@ -54,7 +54,7 @@ export function nudge(scale, shift, anchor = 0.5) {
   const from_s = Math.max(whole.from_s, Math.min(wanted, whole.to_s - length));
   const zoom = { from_s, to_s: from_s + length };
   if (length >= whole.to_s - whole.from_s) return resetZoom();
-  if (performance.now() - nudgedAt < GESTURE_MS) update({ zoom });
+  if (performance.now() - nudgedAt < GESTURE_MS) update({ zoom, amending: true });
   else push(zoom);
   nudgedAt = performance.now();
 }

@@ -1,6 +1,7 @@
 // A value over time. Each point is drawn across the time that it covers, up to its maximum.
 
 import uPlot from "uplot";
+import { canOpenFrame } from "../data.js";
 import { count, ms, terse, value } from "../format.js";
 import { state, update } from "../state.js";
 import { CANVAS_FONT, color } from "../theme.js";
@@ -33,6 +34,10 @@ export function scaleTop(track, range) {
   const limit = clip ? 4 * peaks[Math.floor(peaks.length * 0.9)] : Infinity;
   return Math.min(highest, limit) * 1.15 || 1;
 }
+
+/** @param {number} frame */
+const clickHint = (frame) =>
+  (canOpenFrame(frame) ? "Click for details" : "This saved page does not hold its details");
 
 /** @param {PlotInput} input */
 const isStacked = (input) => input.track.group === "frames" && !input.color;
@@ -217,19 +222,20 @@ export class Plot extends TimeChart {
     const { name, unit = "", per_second } = this.input.track;
     const hitch = this.#hitchAt(time);
     const point = this.#pointAt(time);
-    if (hitch) return [`Hitch: ${hitch.cause}`, hitch.description, "Click for details"];
+    if (hitch) return [`Hitch: ${hitch.cause}`, hitch.description, clickHint(hitch.frame)];
     if (!point) return [];
     const [min, mean, max] = point.slice(2, 5).map((n) => value(n, unit, per_second));
     const spread = point[2] !== point[4] && `${min} to ${max} here, ${mean} on average`;
     if (point.length === 5) return [`${name}: ${mean}`, spread];
     return [`Frame ${count(point[5])}: ${max}`, point[8] !== null &&
-      `CPU ${ms(point[6])}, wait ${ms(point[7])}, swap ${ms(point[8])}`, spread];
+      `CPU ${ms(point[6])}, wait ${ms(point[7])}, swap ${ms(point[8])}`, spread,
+    clickHint(point[5])];
   }
 
   /** @param {number} time */
   pick(time) {
     const frame = this.#hitchAt(time)?.frame ?? this.#pointAt(time)?.[5];
-    if (frame === undefined) return;
+    if (frame === undefined || !canOpenFrame(frame)) return;
     this.input.onpick?.(frame);
     update({ frame });
   }

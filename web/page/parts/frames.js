@@ -2,16 +2,18 @@
 
 import { chart } from "../charts/chart.js";
 import { Histogram } from "../charts/histogram.js";
+import { canOpenFrame } from "../data.js";
 import { h } from "../dom.js";
 import { bytes, count, ms, number, plural, terse } from "../format.js";
-import { currentSession, state, update } from "../state.js";
-import { indented, numberColumn, table, textColumn } from "./table.js";
+import { currentSession, currentStream, state, update } from "../state.js";
+import { indented, minor, numberColumn, table, textColumn } from "./table.js";
 import { bar, card, notices } from "./widgets.js";
 
 /** A saved page's summary can cover more than the zoom. @param {StreamSummary} summary */
 export function shownHitches({ hitches }) {
   const { zoom } = state;
-  return hitches.filter(({ time_s }) => !zoom || (time_s >= zoom.from_s && time_s < zoom.to_s));
+  return hitches.filter(({ time_s, frame_ms }) =>
+    !zoom || (time_s >= zoom.from_s && time_s - frame_ms / 1000 < zoom.to_s));
 }
 
 /** @param {StreamSummary} summary */
@@ -28,9 +30,19 @@ export function hitchCard(summary) {
       textColumn("In",
         (row) => row.call ?? row.stack.at(0) ?? (row.pass ? `pass ${row.pass}` : ""), "name"),
     ], { limit: 8, onpick: (row) => update({ frame: row.frame }),
-      chosen: (row) => row.frame === state.frame })
+      pickable: (row) => canOpenFrame(row.frame), chosen: (row) => row.frame === state.frame })
       : h("p.quiet", null, cut ? "None of the worst hitches, which this page holds, is here."
         : "None: a hitch takes twice as long as its neighbours, and at least 4 ms more."));
+}
+
+export function gpuTitle(title = "GPU") {
+  return currentStream()?.gpu_time_doubt ? `${title}*` : title;
+}
+
+/** Explains gpuTitle()'s asterisk. */
+export function doubtNote() {
+  const doubt = currentStream()?.gpu_time_doubt;
+  return doubt && h("p.footnote", null, `* Unreliable: ${doubt}.`);
 }
 
 /** @param {StreamSummary} summary */
@@ -40,27 +52,27 @@ export function passCard({ passes, gpu_ms, gpu_ms_reliable }) {
     table("passes", passes, [
       { title: "Pass", kind: "name", cell: (row) => indented(row.depth, row.label) },
       numberColumn("CPU", (row) => row.cpu_ms?.mean, ms),
-      numberColumn("GPU", (row) => row.gpu_ms?.mean, ms),
-      numberColumn("GPU p99", (row) => row.gpu_ms?.p99, ms),
+      numberColumn(gpuTitle(), (row) => row.gpu_ms?.mean, ms),
+      minor(numberColumn("GPU p99", (row) => row.gpu_ms?.p99, ms)),
       numberColumn(byGpu ? "Of GPU time" : "Of frame time",
         (row) => (byGpu ? row.gpu_pct : row.cpu_pct), (n) => bar(n == null ? n : n / 100)),
-    ], { fixedOrder: true }), notices("passes"));
+    ], { fixedOrder: true }), doubtNote(), notices("passes"));
 }
 
 /** @param {string} id @param {Call[]} calls */
 export function callTable(id, calls) {
   return table(id, calls, [
-    textColumn("Function", (row) => row.name, "name"),
+    textColumn("Function", (row) => `${row.name} ${row.object ?? ""}`.trim(), "name"),
     numberColumn("Calls", (row) => row.count, number),
     numberColumn("Total", (row) => row.total_ms, ms),
-    numberColumn("Longest", (row) => row.longest_ms, ms),
+    minor(numberColumn("Longest", (row) => row.longest_ms, ms)),
     numberColumn("Data", (row) => row.bytes, (n) => (n == null ? "" : bytes(n))),
   ], { limit: 8 });
 }
 
 /** @param {StreamSummary} summary */
 export function callCard({ calls }) {
-  return calls.length > 0 && card("GL calls that can stall", {}, callTable("calls", calls));
+  return calls.length > 0 && card("Calls that can stall", {}, callTable("calls", calls));
 }
 
 /** @param {string} key @param {{ histogram: Bin[], color: string, name?: string }[]} runs */

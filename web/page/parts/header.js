@@ -1,12 +1,13 @@
 // The bar at the top, the range controls, and the strip that shows the whole run.
 
-import { useStreamSummary, useSummary, useTimeline } from "../data.js";
+import { control, useStreamSummary, useSummary, useTimeline } from "../data.js";
 import { h } from "../dom.js";
 import { moment, seconds, span } from "../format.js";
-import { routeUrl } from "../source.js";
-import { currentRun, currentStream, isFollowing, isLive, state, update } from "../state.js";
+import { currentRun, currentStream, hasExperiment, isFollowing, isLive, say, state,
+  update } from "../state.js";
 import { toggleTheme } from "../theme.js";
 import { resetZoom, shownRange, togglePause, undoZoom, wholeRange } from "../zoom.js";
+import { saveButton } from "./saving.js";
 import { timeAxis, trackChart } from "./tracks.js";
 import { picker, streamName } from "./widgets.js";
 
@@ -18,11 +19,27 @@ export function runTitle() {
   return currentStream()?.info.command ?? run.properties.command ?? run.name ?? "This machine";
 }
 
+/** @returns {[string, string]} the words, and how they look */
+function condition() {
+  const { name, properties: { ending } } = currentRun();
+  const stream = currentStream();
+  if (state.link === "saved") return ["Saved report", ""];
+  if (state.link === "connecting") return ["Connecting", ""];
+  if (state.link === "lost") return ["Reconnecting", "bad"];
+  if (state.link === "locked") return ["Locked out", "bad"];
+  if (name !== null) return state.link === "ended" ? ["Disconnected", "bad"] : ["Capture", ""];
+  if (/^killed by SIG(SEGV|BUS|ILL|FPE|ABRT|TRAP|SYS)/.test(ending)) {
+    return [`Crashed: ${ending}`, "bad"];
+  }
+  if (!isLive() || state.link === "ended") return [ending ? `Ended: ${ending}` : "Ended", ""];
+  if (stream?.ended) return ["The program has ended", "warn"];
+  if (stream?.silent_s) return [`No frame for ${Math.floor(stream.silent_s)} s`, "bad"];
+  return isFollowing() ? ["Live", "good"] : ["Paused", "warn"];
+}
+
 function status() {
-  const live = isFollowing() ? "Live" : "Paused";
-  const text = { connecting: "Connecting", lost: "Reconnecting", ended: "Ended",
-    saved: "Saved report", connected: isLive() ? live : "Capture" }[state.link];
-  return h("span.status", { id: "status", role: "status", class: text.toLowerCase() }, text);
+  const [text, look] = condition();
+  return h("span.status", { id: "status", role: "status", class: look }, text);
 }
 
 /** @param {() => void} showHelp */
@@ -39,13 +56,29 @@ export function topBar(showHelp) {
       runs.map((run, i) => [i, `${i ? "New" : "Base"}: ${run.name}`]), state.run,
       (run) => update({ run: Number(run), stream: null, frame: null })),
     stream && streams.length > 1 && picker("Context",
-      streams.map((each) => [each.id, streamName(each)]), stream.id,
+      streams.map((each) => [each.id,
+        streamName(each) + (hasExperiment(each) ? ", experiment on" : "")]), stream.id,
       (id) => update({ stream: Number(id), frame: null })),
+    streams.some(hasExperiment) && h("span.tag.bad", { id: "experiment-on" }, "Experiment on"),
     status(),
-    state.link === "connected" && h("a.button", { id: "download", download: `${file}.gputop`,
-      href: routeUrl("capture", { run: state.run }) }, "Download capture"),
+    saveButton(file),
     h("button", { id: "theme", title: "Light or dark (T)", onclick: toggleTheme }, "Theme"),
     h("button", { title: "Keys and gestures (?)", onclick: showHelp }, "Help"));
+}
+
+export async function mark() {
+  const answer = isLive() && await control("mark", {});
+  if (answer) say(`Marked this moment as “${answer.name}”.`);
+}
+
+/** @param {Event} event */
+function goToFrame(event) {
+  const input = /** @type {HTMLInputElement} */ (event.target);
+  const frame = Number(input.value.replaceAll(",", ""));
+  if (Number.isSafeInteger(frame) && frame > 0) update({ frame });
+  else if (input.value) say("A frame is a whole number, from 1.");
+  input.value = "";
+  document.querySelector("main")?.focus();
 }
 
 export function rangeControls() {
@@ -56,6 +89,9 @@ export function rangeControls() {
       ? picker("How much to follow", WINDOWS, state.window, (n) => update({ window: Number(n) }))
       : h("span", { id: "range", class: state.zoom && "zoomed" },
         state.zoom ? `${span(range)} (${length})` : `Whole run (${length})`),
+    currentStream()?.frames ? h("input", { id: "go-to-frame", type: "text", inputmode: "numeric",
+      placeholder: "Frame  G", "aria-label": "Go to frame", onchange: goToFrame }) : null,
+    isLive() && h("button", { id: "mark", title: "Mark this moment (M)", onclick: mark }, "Mark"),
     isLive() && h("button", { id: "pause", title: "P", onclick: togglePause },
       isFollowing() ? "Pause" : "Resume"),
     h("button", { id: "undo", title: "U", disabled: !state.undo.length, onclick: undoZoom },
@@ -94,7 +130,7 @@ export function overview() {
   return h("div.overview.track", { id: "overview" },
     h("div.track-name", null, h("span", null, track.name), h("small", null, "Drag to zoom")),
     h("div", null, trackChart("overview", track, range, { height: 46, highlight, hitches }),
-      timeAxis(range)));
+      timeAxis(range, timeline.marks)));
 }
 
 /** A live run keeps only its latest frames, though its totals cover them all. */

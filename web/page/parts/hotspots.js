@@ -1,34 +1,31 @@
 // What the views of CPU samples share.
 
+import { GROUPINGS } from "../address.js";
 import { rangeParams, use } from "../data.js";
 import { h } from "../dom.js";
 import { count, seconds } from "../format.js";
-import { state, update } from "../state.js";
+import { currentRun, state, update } from "../state.js";
 import { numberColumn, table, textColumn } from "./table.js";
 import { bar, card, checkbox, code, empty, filterBox, notices, picker } from "./widgets.js";
-
-const GROUPINGS = ["function", "module", "thread", "task", "line"];
-const choice = { by: "function", slow: false };
 
 /** @param {boolean} topDown @returns {Tree | undefined} */
 export function useTree(topDown) {
   return use(`tree ${state.run} ${topDown}`, "tree",
-    { ...rangeParams(), by: choice.by, top_down: Number(topDown), slow: Number(choice.slow) });
+    { ...rangeParams(), by: state.by, top_down: Number(topDown), slow: Number(state.slow) });
 }
 
 /** @param {import("../dom.js").Content} [more] */
 export function treeTools(more) {
-  /** @param {Partial<typeof choice>} changes */
-  const choose = (changes) => Object.assign(choice, changes) && update();
   return h("div.tools", null, more,
-    checkbox("Hitches only", choice.slow, (slow) => choose({ slow })),
-    picker("Grouping", GROUPINGS.map((name) => [name, `By ${name}`]), choice.by,
-      (by) => choose({ by })),
+    checkbox("Hitches only", state.slow, (slow) => update({ slow })),
+    picker("Grouping", GROUPINGS.map((name) => [name, `By ${name}`]), state.by,
+      (by) => update({ by })),
     filterBox());
 }
 
 export function noSamples() {
-  const hint = ["Add ", code("--cpu"), " to sample stacks: ",
+  const hint = !currentRun().properties.options?.includes("--cpu") &&
+    ["Add ", code("--cpu"), " to sample stacks: ",
     code("gputop --remote --cpu PROGRAM")];
   return [empty("This run has no CPU samples", hint), notices("cpu")];
 }

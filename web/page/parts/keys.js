@@ -7,6 +7,7 @@ import { toggleTheme } from "../theme.js";
 import { nudge, resetZoom, togglePause, undoZoom } from "../zoom.js";
 import { stepFrame } from "./frame-panel.js";
 import { shownHitches } from "./frames.js";
+import { mark } from "./header.js";
 import { facts } from "./widgets.js";
 
 /** Goes through the hitches, worst first. @param {number} step */
@@ -31,6 +32,8 @@ const BINDINGS = [
   [["p"], "Pause or resume a live run", () => isLive() && togglePause()],
   [["n", "N"], "Next, previous hitch", (back) => stepHitch(back ? -1 : 1)],
   [[",", "."], "Previous, next frame", (next) => stepFrame(next ? 1 : -1)],
+  [["g"], "Go to a frame by its number", () => document.getElementById("go-to-frame")?.focus()],
+  [["m"], "Mark this moment of a live run", mark],
   [["z"], "Zoom to the chosen frame", () => document.getElementById("zoom-to-frame")?.click()],
   [["Escape"], "Close the frame", () => update({ frame: null })],
   [["/"], "Filter", () => document.getElementById("filter")?.focus()],
@@ -38,15 +41,29 @@ const BINDINGS = [
   [["?"], "This help", showHelp],
 ];
 
-/** @param {(index: number) => void} openTab */
-export function listenToKeys(openTab) {
+/** With nothing in focus, the arrows go to a tree or the flame graph, and else scroll the view.
+ * @param {KeyboardEvent} event */
+function enterView(event) {
+  const walkable = event.key.startsWith("Arrow") &&
+    document.querySelector("#flame-graph, #tree tbody tr");
+  const target = walkable || document.querySelector("main");
+  if (target instanceof HTMLElement) target.focus();
+  if (walkable) event.preventDefault();
+}
+
+/** @param {(index: number) => void} openTab @param {(step: number) => void} stepTab */
+export function listenToKeys(openTab, stepTab) {
   addEventListener("keydown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
-    const typing = target.matches("input[type=search], dialog, dialog *");
+    const typing = target.matches("input:not([type=checkbox]), select, dialog, dialog *");
     if (event.key === "Escape") target.blur();
     if (typing || !state.session || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (/^(Arrow|Page|Home|End)/.test(event.key) && target.matches("body, main, nav *")) {
+      enterView(event);
+    }
     const binding = BINDINGS.find(([keys]) => keys.includes(event.key));
     if (/^[1-9]$/.test(event.key)) openTab(Number(event.key) - 1);
+    else if (event.key === "[" || event.key === "]") stepTab(event.key === "]" ? 1 : -1);
     else if (binding) binding[2](binding[0].indexOf(event.key));
     else return;
     event.preventDefault();
@@ -59,7 +76,8 @@ export function helpDialog() {
     facts([["Drag", "Zoom; every table follows"], ["Click", "Explain a frame, or zoom to a slice"],
       ["Ctrl + wheel", "Zoom at the pointer"], ["Shift + wheel", "Pan"]]),
     h("h2", null, "Keys"),
-    facts([["1 to 9", "Open a view"], ...BINDINGS.map(([keys, text]) =>
+    facts([["1 to 9", "Open a view"], ["[  ]", "The view before, the next"],
+      ["Arrows", "Scroll, or walk a tree or the flame graph"], ...BINDINGS.map(([keys, text]) =>
       /** @type {[string, string]} */ ([keys.join("  "), text]))]),
     h("form", { method: "dialog" }, h("button", null, "Close")));
 }

@@ -11,6 +11,7 @@ import { update } from "../state.js";
  * @property {(row: Row) => import("../dom.js").Content} cell
  * @property {(row: Row) => number | string | null | undefined} [by] what it sorts by
  * @property {"name" | "number" | "words"} [kind] a name is cut short; words wrap
+ * @property {boolean} [minor] a narrow table leaves it out
  */
 
 /** @type {Map<string, { title?: string, descending?: boolean, limit?: number }>} */
@@ -34,6 +35,11 @@ export function numberColumn(title, get, format) {
   return { title, kind: "number", by: get, cell: (row) => format(get(row), row) };
 }
 
+/** @template Row @param {Column<Row>} column @returns {Column<Row>} */
+export function minor(column) {
+  return { ...column, minor: true };
+}
+
 /** @template Row @param {Row[]} rows @param {Column<Row>["by"]} by @param {boolean} [descending] */
 function sorted(rows, by, descending) {
   if (!by) return rows;
@@ -47,8 +53,9 @@ function sorted(rows, by, descending) {
 /** The arrows move between the rows that can be chosen. @param {KeyboardEvent} event */
 function onRowKey(event) {
   const row = /** @type {HTMLElement} */ (event.currentTarget);
-  const next = { ArrowDown: row.nextElementSibling,
-    ArrowUp: row.previousElementSibling }[event.key];
+  const next = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling,
+    Home: row.parentElement?.firstElementChild, End: row.parentElement?.lastElementChild,
+  }[event.key];
   if (event.key === "Enter" || event.key === " ") row.click();
   else if (next instanceof HTMLElement) next.focus();
   else return;
@@ -61,9 +68,11 @@ function onRowKey(event) {
  * @param {Row[]} rows
  * @param {Column<Row>[]} columns
  * @param {{ limit?: number, fixedOrder?: boolean, onpick?: (row: Row) => void,
- *   chosen?: (row: Row) => boolean }} [options]
+ *   pickable?: (row: Row) => boolean, chosen?: (row: Row) => boolean,
+ *   onkey?: (event: KeyboardEvent, row: Row, index: number) => void }} [options]
  */
-export function table(id, rows, columns, { limit = 12, fixedOrder, onpick, chosen } = {}) {
+export function table(id, rows, columns, options = {}) {
+  const { limit = 12, fixedOrder, onpick, pickable, chosen, onkey } = options;
   const choice = choices.get(id) ?? {};
   const by = columns.find((column) => column.title === choice.title)?.by;
   const shown = sorted(rows, by, choice.descending).slice(0, choice.limit ?? limit);
@@ -73,22 +82,30 @@ export function table(id, rows, columns, { limit = 12, fixedOrder, onpick, chose
     update();
   };
   /** @param {Column<Row>} column */
-  const heading = ({ title, kind, by: sortable }) => {
+  const heading = ({ title, kind, minor: isMinor, by: sortable }) => {
     const active = title === choice.title;
     const descending = active ? !choice.descending : kind === "number";
     const order = choice.descending ? "descending" : "ascending";
-    return h("th", { class: kind, "aria-sort": active ? order : null }, sortable && !fixedOrder
-      ? h("button", { onclick: () => choose({ title, descending }) }, title) : title);
+    return h(isMinor ? "th.minor" : "th", { class: kind, "aria-sort": active ? order : null },
+      sortable && !fixedOrder
+        ? h("button", { onclick: () => choose({ title, descending }) }, title) : title);
   };
   /** @param {Row} row @param {number} index */
-  const rowProps = (row, index) => onpick && { class: chosen?.(row) ? "pick chosen" : "pick",
-    tabindex: index ? -1 : 0, onclick: () => onpick(row), onkeydown: onRowKey };
+  const rowProps = (row, index) => onpick && { tabindex: index ? -1 : 0,
+    ...(pickable?.(row) === false
+      ? { class: "closed", title: "This saved page does not hold that frame" }
+      : { class: chosen?.(row) ? "pick chosen" : "pick", onclick: () => onpick(row) }),
+    onkeydown: (/** @type {KeyboardEvent} */ event) => {
+      onkey?.(event, row, index);
+      onRowKey(event);
+    } };
   const left = rows.length - shown.length;
   return h("div.table", { id },
     h("table", null,
       h("thead", null, h("tr", null, columns.map(heading))),
       h("tbody", null, shown.map((row, index) => h("tr", rowProps(row, index),
-        columns.map((column) => h("td", { class: column.kind }, column.cell(row))))))),
+        columns.map((column) =>
+          h(column.minor ? "td.minor" : "td", { class: column.kind }, column.cell(row))))))),
     left > 0 && h("button.more", { onclick: () => choose({ limit: shown.length + 200 }) },
       `Show ${left > 200 ? "200 of " : ""}${count(left)} more`));
 }

@@ -9,7 +9,6 @@ import { currentRun, state, update } from "../state.js";
 
 /** @type {Set<string>} */
 const expanded = new Set();
-let topDown = false;
 
 /** With a filter: the nodes that match, and those above them. Else what has been opened.
  * @param {TreeNode[]} nodes */
@@ -40,8 +39,24 @@ function toggle(nodes, key) {
   update();
 }
 
+/** Right opens a row, or goes into it. Left closes it, or goes to the one that holds it.
+ * @param {KeyboardEvent} event @param {TreeNode[]} nodes
+ * @param {ReturnType<typeof visibleNodes>} rows @param {number} index */
+function onKey(event, nodes, rows, index) {
+  const { key, depth, open, branches } = rows[index];
+  const right = event.key === "ArrowRight";
+  if (!right && event.key !== "ArrowLeft") return;
+  event.preventDefault();
+  if (branches && open !== right) return toggle(nodes, key);
+  const parent = rows.slice(0, index).map((row) => row.depth).lastIndexOf(depth - 1);
+  const elements = document.querySelectorAll("#tree tbody tr");
+  const next = elements[right ? index + Number(branches) : parent];
+  if (next instanceof HTMLElement) next.focus();
+}
+
 /** @param {Tree} tree */
 function treeTable({ nodes, total_s }) {
+  const { topDown } = state;
   const rows = visibleNodes(nodes);
   if (!rows.length) {
     return h("p.quiet", null, state.filter ? "Nothing matches." : "No samples in this range.");
@@ -57,17 +72,16 @@ function treeTable({ nodes, total_s }) {
     numberColumn("CPU time", (row) => row.total_s, seconds),
     numberColumn("Share", (row) => row.total_s / (total_s ?? 1),
       (share) => bar(share)),
-  ], { limit: 200, fixedOrder: true, onpick: (row) => toggle(nodes, row.key) });
+  ], { limit: 200, fixedOrder: true, onpick: (row) => toggle(nodes, row.key),
+    onkey: (event, _, index) => onKey(event, nodes, rows, index) });
 }
 
 export function bottomUpView() {
   if (!currentRun().has_cpu) return noSamples();
+  const { topDown } = state;
   const tree = useTree(topDown);
   const direction = picker("Direction", [["up", "Bottom-up"], ["down", "Top-down"]],
-    topDown ? "down" : "up", (value) => {
-      topDown = value === "down";
-      update();
-    });
+    topDown ? "down" : "up", (value) => update({ topDown: value === "down" }));
   return [coverage(tree),
     card("CPU time", { wide: true, tools: treeTools(direction) }, tree && treeTable(tree)),
     notices("cpu")];

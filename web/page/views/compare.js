@@ -7,12 +7,14 @@ import { change, label, value } from "../format.js";
 import { frameHistogram } from "../parts/frames.js";
 import { numberColumn, table, textColumn } from "../parts/table.js";
 import { timeAxis, trackChart, trackRow } from "../parts/tracks.js";
-import { card, filterBox, passesFilter, swatch } from "../parts/widgets.js";
-import { currentSession, currentStream, update } from "../state.js";
+import { card, checkbox, filterBox, passesFilter, swatch } from "../parts/widgets.js";
+import { currentSession, currentStream, state, update } from "../state.js";
 import { shownRange } from "../zoom.js";
 
 const SIDES = [{ name: "Base", color: "base" }, { name: "New", color: "accent" }];
 const TAGS = new Map([["worse", "bad"], ["better", "good"]]);
+
+let showsAll = false;
 
 /** Each run's frames: of the stream that is most like the current one. */
 function useSides() {
@@ -41,7 +43,7 @@ function frameCards(sides) {
         track ? trackChart(name, track, range, { height: 84, color, top, hitches,
           onpick: () => update({ run, stream }) }) : h("div.track-note", null, "No frames here"),
         h("small", { title: file }, file))),
-      h("div.track", null, h("div"), timeAxis(range, 5)))),
+      h("div.track", null, h("div"), timeAxis(range, [], 5)))),
     card("Distribution",
       { tools: h("span.legend", null, sides.map(({ color, name }) => swatch(color, name))) },
       frameHistogram("compare", sides)),
@@ -60,8 +62,8 @@ function differenceTable(id, rows) {
       (n, row) => h("span", { class: row.outcome }, change(n))),
     numberColumn("95% interval", (row) => row.interval_pct?.[0],
       (_, row) => h("span.quiet", null, row.interval_pct?.map(change).join(" to "))),
-    { title: "Outcome", by: (row) => row.outcome, cell: ({ outcome }) =>
-      h(outcome === "same" || outcome === "unknown" ? "span.quiet" : "span.tag",
+    { title: "Outcome", by: (row) => row.outcome, cell: ({ outcome, gated }) =>
+      h(TAGS.has(outcome) || (outcome === "inconclusive" && gated) ? "span.tag" : "span.quiet",
         { class: TAGS.get(outcome) }, outcome) },
   ], { limit: 15 });
 }
@@ -71,7 +73,8 @@ function differenceCards(all) {
   const several = new Set(all.map((row) => row.context).filter(Boolean)).size > 1;
   /** @param {Difference} row */
   const title = (row) => label(row.group) + (several && row.context ? `: ${row.context}` : "");
-  const rows = all.filter((row) => passesFilter(row.label, row.key));
+  const rows = all.filter((row) =>
+    (showsAll || state.filter || !row.minor) && passesFilter(row.label, row.key));
   return [...new Set(rows.map(title))].map((name, index) => card(name, {},
     differenceTable(`differences-${index}`, rows.filter((row) => title(row) === name))));
 }
@@ -87,6 +90,10 @@ export function compareView() {
         comparison && h("p.quiet", null, "A change counts when it is beyond both the noise and " +
           `${comparison.threshold_pct}%. One run a side cannot show the noise between runs; ` +
           "gputop compare takes several.")),
+      checkbox("Show small changes", showsAll, (on) => {
+        showsAll = on;
+        update();
+      }),
       filterBox(),
       comparison?.warnings.map((text) => h("p.notice.wide", null, text))),
     frameCards(sides),

@@ -7,7 +7,7 @@ import { numberColumn, table, textColumn } from "../parts/table.js";
 import { timeAxis, trackChart } from "../parts/tracks.js";
 import { bar, card, code, coverage, empty, filterBox, notices, passesFilter,
   picker } from "../parts/widgets.js";
-import { currentRun, currentStream, isLive, isRunning, update } from "../state.js";
+import { currentRun, currentStream, isFollowing, isLive, isRunning, update } from "../state.js";
 import { shownRange } from "../zoom.js";
 
 /** @typedef {Counter & Level} Row */
@@ -34,7 +34,7 @@ function counterTable(all, device) {
   };
   return [
     picked && h("div.history", null, h("h3", null, picked.name),
-      track && trackChart(id, track, range, { height: 120 }), timeAxis(range)),
+      track && trackChart(id, track, range, { height: 120 }), timeAxis(range, timeline?.marks)),
     table(id, rows, [
       textColumn("Counter", (row) => row.name),
       numberColumn("Mean", (row) => row.mean, gauge),
@@ -58,13 +58,20 @@ function setPicker({ sets, set }, running, params) {
 /** @param {Stream} stream */
 function contextCard(stream) {
   const stats = useStreamSummary()?.counters ?? {};
-  const rows = stream.counters.filter((counter) => Object.hasOwn(stats, counter.name))
+  // The last seconds of a live run can hold an earlier set, which the picker no longer names.
+  const running = isFollowing() && isRunning(stream) &&
+    (stream.sets.find(({ name }) => name === stream.set)?.counters ?? []);
+  const rows = stream.counters.filter((counter, index) =>
+    Object.hasOwn(stats, counter.name) && (!running || running.includes(index)))
     .map((counter) => ({ ...counter, ...stats[counter.name] }));
   const tools = h("div.tools", null, setPicker(stream, isRunning(stream), { stream: stream.id }),
     filterBox());
-  const hint = isRunning(stream) && stream.sets.length
-    ? "Pick a counter set to start collecting it."
-    : ["No counters were collected in this range. ", code("--counters auto"), " collects them."];
+  const offer = !currentRun().properties.options?.includes("--counters") &&
+    [code("--counters auto"), " collects them."];
+  const waiting = stream.set ? "Waiting for this set's first results."
+    : "Pick a counter set to start collecting it.";
+  const hint = running && stream.sets.length ? waiting
+    : ["No counters were collected in this range. ", offer];
   return card("Per frame", { wide: true, tools }, rows.length
     ? counterTable(rows)
     : h("p.quiet", null, hint));

@@ -76,7 +76,7 @@ function deviceCard(device, index) {
     tracks.length > 0 && h("div.tracks", null,
       tracks.map((track) =>
         trackRow(label(track.name), trackChart("devices", track, range, { color: "gpu" }))),
-      h("div.track", null, h("div"), timeAxis(range))),
+      h("div.track", null, h("div"), timeAxis(range, timeline?.marks))),
     h("details", null, h("summary", null, "All readings"), readingTable(device, rows)),
     h("details", null, h("summary", null, "Properties"), propertyList(device.info)));
 }

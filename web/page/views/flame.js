@@ -4,13 +4,14 @@ import { hideOverlay, showTooltip } from "../charts/overlay.js";
 import { h } from "../dom.js";
 import { percent, seconds } from "../format.js";
 import { noSamples, treeTools, useTree } from "../parts/hotspots.js";
-import { card, coverage, notices, passesFilter } from "../parts/widgets.js";
+import { card, coverage, notices, passesFilter, swatch } from "../parts/widgets.js";
 import { currentRun, state, update } from "../state.js";
 import { tint } from "../theme.js";
 
 /** @typedef {TreeNode & { start_s: number, parent?: Box, children: Box[] }} Box */
 
 const ROW = 20;
+const MAX_LEGEND = 8;
 let focusKey = "";
 
 /** @param {Tree} tree @returns {Box[]} the root, then its descendants */
@@ -42,6 +43,24 @@ function onKey(event, focus) {
   event.preventDefault();
   focusOn({ ArrowUp: focus.parent, ArrowDown: focus.children[0], ArrowLeft: siblings[at - 1],
     ArrowRight: siblings[at + 1] }[event.key]);
+  queueMicrotask(() => document.querySelector(".widened")?.scrollIntoView({ block: "nearest" }));
+}
+
+/** @param {Box} box */
+const colorOf = ({ module }) => (module ? tint(module) : "neutral");
+
+/** The modules with most time of their own. @param {Box[]} boxes @param {Box} focus */
+function legend(boxes, focus) {
+  /** @type {Map<string, number>} */
+  const times = new Map();
+  for (const { module, self_s } of boxes) {
+    if (module) times.set(module, (times.get(module) ?? 0) + self_s);
+  }
+  return h("div.legend", { id: "flame-legend" },
+    [...times].sort((a, b) => b[1] - a[1]).slice(0, MAX_LEGEND)
+      .map(([module]) => swatch(tint(module), module)),
+    state.filter ? swatch("grid", "no match")
+      : focus.depth > 0 && swatch("grid", `callers of ${focus.name}`));
 }
 
 /** @param {Box} box @param {Box} focus @param {number} total_s */
@@ -50,9 +69,9 @@ function paintBox(box, focus, total_s) {
   const right = Math.min(1, (box.start_s + box.total_s - focus.start_s) / focus.total_s);
   const faded = state.filter ? !passesFilter(box.name, box.module) : box.depth < focus.depth;
   return right - left > 0.0009 && h("div", {
-    class: faded && "faded",
+    class: [faded && "faded", box === focus && "widened"].filter(Boolean).join(" "),
     style: { left: `${left * 100}%`, width: `${(right - left) * 100}%`, top: `${box.depth * ROW}px`,
-      background: `var(--${box.module ? tint(box.module) : "neutral"})` },
+      background: `var(--${faded ? "grid" : colorOf(box)})` },
     onclick: () => focusOn(box),
     onmousemove: (/** @type {MouseEvent} */ event) => showTooltip(event, [box.name,
       box.module ?? false, `${seconds(box.total_s)} (${percent((100 * box.total_s) / total_s)})`,
@@ -68,7 +87,8 @@ function flameGraph(tree) {
   const depth = boxes.reduce((deepest, box) => Math.max(deepest, box.depth), 0);
   return [
     h("p.quiet", { id: "flame-focus" }, `${focus.name}: ${seconds(focus.total_s)}. ` +
-      "Click a box, or use the arrow keys, to widen it. Colours are modules."),
+      "Click a box, or use the arrow keys, to widen it."),
+    legend(boxes, focus),
     h("div.flame", { id: "flame-graph", tabindex: 0, role: "group", "aria-label": "Flame graph",
       style: { height: `${(depth + 1) * ROW}px` }, onmouseleave: hideOverlay,
       onkeydown: (/** @type {KeyboardEvent} */ event) => onKey(event, focus) },

@@ -1,6 +1,6 @@
 // What the driver and the program said.
 
-import { use } from "../data.js";
+import { canOpenFrame, use } from "../data.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
 import { numberColumn, table, textColumn } from "../parts/table.js";
@@ -28,7 +28,8 @@ function messageTable(messages) {
     numberColumn("First frame", (row) => row.first_frame, count),
     numberColumn("Last frame", (row) => row.last_frame, count),
     textColumn("Message", (row) => row.text, "words"),
-  ], { limit: 100, onpick: (row) => update({ frame: row.last_frame }) });
+  ], { limit: 100, onpick: (row) => update({ frame: row.last_frame }),
+    pickable: (row) => canOpenFrame(row.last_frame) });
 }
 
 export function logView() {
@@ -42,7 +43,7 @@ export function logView() {
     card("Driver messages", { wide: true, tools: filterBox() }, messages.length
       ? messageTable(messages)
       : h("p.quiet", null, "None here. ", !all.length && !asked &&
-        [code("--debug-context"), " asks the driver for its performance warnings."])),
+        [code("--debug-context"), " asks the driver for its errors and performance warnings."])),
     notices("messages"),
     log.output.length > 0 && card("The program's output", { wide: true },
       h("pre", null, log.output.filter((line) => passesFilter(line)).join("\n"))),

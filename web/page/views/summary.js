@@ -2,81 +2,82 @@
 
 import { chart } from "../charts/chart.js";
 import { Histogram } from "../charts/histogram.js";
-import { useStreamSummary, useSummary } from "../data.js";
+import { canOpenFrame, useStreamSummary, useSummary } from "../data.js";
 import { h } from "../dom.js";
 import { count, ms, number, percent, plural, seconds, value } from "../format.js";
-import { callCard, frameHistogram, hitchCard, passCard } from "../parts/frames.js";
+import { callCard, doubtNote, frameHistogram, gpuTitle, hitchCard,
+  passCard } from "../parts/frames.js";
 import { hotspotCard, taskCard } from "../parts/hotspots.js";
-import { numberColumn, table } from "../parts/table.js";
+import { minor, numberColumn, table } from "../parts/table.js";
 import { card, code, coverage, empty, facts, propertyList, tile } from "../parts/widgets.js";
-import { currentRun, currentSession, currentStream, isLive, update } from "../state.js";
+import { currentRun, currentSession, currentStream, isFollowing, isLive,
+  update } from "../state.js";
+
+const LOOKS = { fault: "bad", warning: "warn", fact: "" };
 
 /** @param {StreamSummary} frames */
 function headline(frames) {
   const { verdict, frame_ms, gpu_ms } = frames;
+  const stopped = isFollowing() && (currentStream()?.ended || currentStream()?.silent_s);
   return h("section.card.wide.headline", { "aria-label": "Verdict" },
     h("div.verdict", { id: "verdict", class: verdict },
       h("h2", null, currentSession().verdict_labels[verdict]),
       h("p", null, frames.verdict_evidence),
       h("p.quiet", null, frames.verdict_advice)),
     h("div.tiles", null,
-      tile("Frame rate", value(frames.fps, "fps"), plural(frames.frames, "frame")),
+      tile("Frame rate", value(stopped ? 0 : frames.fps, "fps"),
+        stopped ? `was ${value(frames.fps, "fps")}` : plural(frames.frames, "frame")),
       tile("1% low", value(frames.low_1pct_fps, "fps"), "the slowest 1%"),
       tile("Median frame", ms(frame_ms?.p50), `p99 ${ms(frame_ms?.p99)}`),
       tile("GPU time", ms(gpu_ms?.mean), frames.gpu_ms_reliable || !gpu_ms
-        ? `p99 ${ms(gpu_ms?.p99)}` : "unreliable: software"),
+        ? `p99 ${ms(gpu_ms?.p99)}` : "unreliable here"),
       tile("Hitches", count(frames.hitch_count),
         frames.hitches.length > 0 && `worst ${ms(frames.hitches[0].frame_ms)}`)));
 }
 
-/** @param {string} level @param {string} text @param {string} [advice] @param {Hitch} [hitch] */
-function finding(level, text, advice, hitch) {
-  return h("li.finding", { class: level }, h(advice ? "strong" : "span", null, text),
-    hitch && h("button.link", { title: "Explain this frame",
-      onclick: () => update({ frame: hitch.frame }) }, hitch.description),
+/** @param {Finding} finding */
+function findingItem({ level, text, advice, frame }) {
+  return h("li.finding", { class: LOOKS[level] },
+    canOpenFrame(frame)
+      ? h("button.link", { title: "Explain this frame", onclick: () => update({ frame }) }, text)
+      : text,
     h("p.quiet", null, advice));
 }
 
-/** @param {StreamSummary} frames */
-function frameFindings({ hitches_by_cause, hitches, lost, experiments }) {
-  const altered = experiments.filter((each) => each.scissor || each.no_vsync);
-  /** @param {string} cause */
-  const worst = (cause) => hitches.find((hitch) => hitch.cause === cause);
-  return [
-    ...Object.entries(hitches_by_cause).filter(([, n]) => n)
-      .sort(([a], [b]) => (worst(b)?.frame_ms ?? 0) - (worst(a)?.frame_ms ?? 0))
-      .map(([cause, n]) => finding("bad", plural(n, `${cause} hitch`, `${cause} hitches`),
-        currentSession().cause_advice[cause], worst(cause))),
-    ...(lost ? [finding("warn", `${plural(lost, "frame")} never reached gputop`,
-      "They count as frames, but their times are unknown.")] : []),
-    ...(altered.length ? [finding("warn", "An experiment altered some of these frames",
-      "The Experiments view tells them apart.")] : []),
-  ];
-}
-
-/** @param {StreamSummary | undefined} frames @param {Summary["cpu"]} cpu */
-function findingCard(frames, cpu) {
-  const items = [
-    ...(frames ? frameFindings(frames) : []),
-    ...(cpu?.findings ?? []).map(({ evidence, advice }) => finding("warn", evidence, advice)),
-    ...currentRun().notices.map(({ text }) => finding("info", text)),
-  ];
-  return card("Findings", { wide: true }, items.length ? h("ul.findings", { id: "findings" }, items)
-    : h("p.quiet", null, "Nothing looks wrong in this range."));
+/** What devices cannot tell is left to their view. @param {StreamSummary | undefined} frames
+ * @param {Summary} summary */
+function findingCard(frames, summary) {
+  const { notices, devices, device_sources } = currentRun();
+  const notes = [
+    frames?.wants_cpu_samples &&
+      ["To see where the CPU time goes, run it with ", code("--cpu"), "."],
+    ...notices.filter(({ topic }) => topic !== "devices").map(({ text }) => text),
+    !devices.length && Object.keys(device_sources).length > 0 &&
+      "No GPU was found. The Devices view says why.",
+  ].filter(Boolean);
+  const { findings } = frames ?? summary;
+  return card("Findings", { wide: true },
+    !findings.length && h("p.quiet", null, "Nothing looks wrong in this range."),
+    h("ul.findings", { id: "findings" }, findings.map(findingItem),
+      notes.map((text) => h("li.finding.quiet", null, text))));
 }
 
 /** @param {StreamSummary} frames */
 function percentileCard(frames) {
-  /** @type {[string, Stat | null, string][]} */
-  const rows = [["Frame", frames.frame_ms, "ms"], ["CPU", frames.cpu_ms, "ms"],
-    ["Wait", frames.wait_ms, "ms"], ["Swap", frames.swap_ms, "ms"], ["GPU", frames.gpu_ms, "ms"],
-    ["Draws", frames.draws, ""]];
-  const keys = /** @type {const} */ (["mean", "min", "p50", "p95", "p99", "max"]);
+  const rows = currentSession().figures
+    .map((figure) => ({ ...figure,
+      stat: /** @type {Stat | null} */ (Reflect.get(frames, figure.key)) }))
+    .filter(({ key, kind, stat }) => kind.endsWith("time") ||
+      (stat && (stat.max > 0 || key === "draws")));
+  /** @param {keyof Stat} key @returns {import("../parts/table.js").Column<typeof rows[0]>} */
+  const column = (key) =>
+    numberColumn(key.replace("_", "."), ({ stat }) => stat?.[key], (n, { unit }) => value(n, unit));
   return card("Percentiles", {}, table("percentiles", rows, [
-    { title: "Per frame", cell: ([name]) => name },
-    ...keys.map((key) => numberColumn(key, (/** @type {typeof rows[0]} */ [, stat]) => stat?.[key],
-      (n, [, , unit]) => value(n, unit))),
-  ], { fixedOrder: true }));
+    { title: "Per frame",
+      cell: ({ label, kind }) => (kind === "gpu_time" ? gpuTitle(label) : label) },
+    column("mean"), minor(column("min")), column("p50"), minor(column("p95")), column("p99"),
+    minor(column("p99_9")), column("max"),
+  ], { fixedOrder: true, limit: rows.length }), frames.gpu_ms && doubtNote());
 }
 
 /** @param {Summary} summary @param {CpuSummary} cpu */
@@ -108,10 +109,10 @@ function cpuCards(summary, cpu) {
 }
 
 function noFrames() {
-  if (!isLive()) return empty("No GL context appeared in this run");
-  return empty("Waiting for a GL program", currentRun().properties.command
-    ? "The program has not made a GL context yet."
-    : ["Start one in a shell that has run ", code('eval "export $(gputop env)"'), ", or run ",
+  if (!isLive()) return empty("No GL or Vulkan context appeared in this run");
+  return empty("Waiting for a program", currentRun().properties.command
+    ? "The program has not made a GL or Vulkan context yet."
+    : ["Start one in a shell that has run ", code('eval "$(gputop env --export)"'), ", or run ",
       code("gputop --remote PROGRAM"), "."]);
 }
 
@@ -122,7 +123,7 @@ export function summaryView() {
   return [
     coverage(summary),
     frames ? headline(frames) : !summary.cpu && !currentStream() && noFrames(),
-    findingCard(frames, summary.cpu),
+    findingCard(frames, summary),
     frames && [
       percentileCard(frames),
       card("Frame times", {}, frameHistogram("frames",

@@ -27,7 +27,7 @@ function sections() {
   return [
     { title: "Frames", groups: ["frames", "metrics"], size: Number(Boolean(stream?.frames)) },
     { title: "Passes", groups: ["passes"], size: Number(Boolean(stream?.frames)) },
-    { title: "GL calls", groups: ["calls"], size: Number(Boolean(stream?.frames)) },
+    { title: "Calls", groups: ["calls"], size: Number(Boolean(stream?.frames)) },
     { title: "Threads and tasks", groups: ["threads"], size: Number(has_cpu) },
     { title: "Counters", groups: ["counters"], size: counters },
     { title: "Devices", groups: ["devices"], size: Number(devices.length > 0) },
@@ -47,7 +47,7 @@ function row(track, range) {
   const { devices } = currentRun();
   const gpu = track.group === "metrics" && track.unit === "ms";
   const color = gpu || track.device ? "gpu" : "accent";
-  const detail = [gpu && currentStream()?.software && "software: not a frame time",
+  const detail = [gpu && currentStream()?.gpu_time_doubt && "unreliable here",
     devices.length > 1 && devices.find((device) => device.number === track.device)?.name];
   const name = ["calls", "devices"].includes(track.group) ? label(track.name) : track.name;
   return trackRow(track.tid ? `${name} (${track.tid})` : name,
@@ -80,7 +80,7 @@ export function timelineView() {
   const frames = useStreamSummary();
   return [
     h("div.card.tracks.wide", { id: "tracks" },
-      h("div.track.ruler", null, h("div"), timeAxis(range)),
+      h("div.track.ruler", null, h("div"), timeAxis(range, timeline.marks)),
       all.map((section) => group(section, timeline.tracks, range))),
     coverage(summary),
     frames && [hitchCard(frames), passCard(frames), callCard(frames)],
