@@ -4,6 +4,7 @@
 #include "model/cpu/summary.h"
 #include "model/format.h"
 #include "model/frames/pass_order.h"
+#include "model/memory/summary.h"
 #include "util/memory.h"
 
 #include <inttypes.h>
@@ -156,6 +157,27 @@ find_in_cpu(struct gputop_findings *findings, const struct gputop_cpu_summary *c
 		    cpu->findings[i].advice);
 }
 
+/* The largest leak and the busiest churn of the stream's process, or of each with no stream. */
+static void
+find_in_memory(struct gputop_findings *findings, const struct gputop_memory_summary *memory,
+	       const struct gputop_stream_summary *stream)
+{
+	for (size_t i = 0; i < memory->count; i++) {
+		const struct gputop_process_memory *process = &memory->items[i];
+
+		if (stream && stream->stream->context->pid != process->process->pid)
+			continue;
+		if (process->leak_count)
+			add(findings, GPUTOP_FINDING_FAULT,
+			    gputop_format("GPU leak: %s", process->leaks->text),
+			    "Delete these objects when they are done with, or use them again.");
+		if (process->churn_count)
+			add(findings, GPUTOP_FINDING_WARNING,
+			    gputop_format("Churn: %s", process->churn->text),
+			    "Make these objects once, and keep them from frame to frame.");
+	}
+}
+
 struct gputop_findings
 gputop_find_findings(const struct gputop_summary *run, const struct gputop_stream_summary *stream)
 {
@@ -167,6 +189,8 @@ gputop_find_findings(const struct gputop_summary *run, const struct gputop_strea
 
 	for (size_t i = 0; stream && i < GPUTOP_COUNT(finders); i++)
 		finders[i](&findings, stream);
+	if (run && run->memory)
+		find_in_memory(&findings, run->memory, stream);
 	if (run && run->cpu)
 		find_in_cpu(&findings, run->cpu);
 	return findings;

@@ -52,3 +52,4 @@ libviewer_a_SOURCES += model/findings.c model/findings.h model/frames/pass_order
 include tui/cpu/local.mk
 include tui/device/local.mk
 include tui/kit/local.mk
+include tui/memory/local.mk

@@ -4,6 +4,7 @@
 #include "model/format.h"
 #include "tui/cpu/cpu.h"
 #include "tui/device/tabs.h"
+#include "tui/memory/memory.h"
 #include "tui/phrases.h"
 #include "tui/report/stream.h"
 #include "util/memory.h"
@@ -17,6 +18,7 @@
 #define MAX_LISTED 12
 
 static const struct gputop_report_section *const sections[] = {
+	&gputop_memory_report,
 	&gputop_cpu_report_section,
 	&gputop_device_report,
 	NULL,

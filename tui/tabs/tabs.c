@@ -2,6 +2,7 @@
 
 #include "tui/cpu/cpu.h"
 #include "tui/device/tabs.h"
+#include "tui/memory/memory.h"
 
 /* clang-format off */
 const struct gputop_tab_entry gputop_tabs[] = {
@@ -10,6 +11,7 @@ const struct gputop_tab_entry gputop_tabs[] = {
 	{ '3', &gputop_passes_tab },
 	{ '4', &gputop_calls_tab },
 	{ '4', &gputop_counters_tab },
+	{ '5', &gputop_memory_tab },
 	{ '6', &gputop_tune_tab },
 	{ '7', &gputop_cpu_tab },
 	{ '7', &gputop_hotspots_tab },
