@@ -165,6 +165,7 @@ begin_recording(struct gputop_vk_commands *commands, const VkCommandBufferBeginI
 		       offsetof(struct gputop_vk_commands, draws));
 	commands->is_transient = transient && device->sampling.has_budget;
 	commands->recording = atomic_fetch_add_explicit(&recordings, 1, memory_order_relaxed);
+	commands->takes_slice = !commands->is_transient;
 	commands->view_count = 1;
 	/* Such a one can run twice at once, and would write each of its queries twice. */
 	commands->is_simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
@@ -209,7 +210,7 @@ gputop_vk_commands_run(struct gputop_vk_commands *commands, struct gputop_vk_tra
 	 */
 	for (struct gputop_vk_event *event = into->events + first;
 	     event < into->events + into->event_count; event++) {
-		event->cpu_ns = GPUTOP_UNKNOWN;
+		event->cpu_ns = GPUTOP_VK_RECORDED_EARLIER;
 		if (event->weight_log2 > 0)
 			event->stamp = GPUTOP_VK_NO_STAMP;
 	}

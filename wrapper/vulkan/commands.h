@@ -8,7 +8,8 @@
 #include "wrapper/vulkan/sampling.h"
 
 #define GPUTOP_VK_NO_STAMP UINT64_MAX
-#define GPUTOP_VK_MAX_EVENTS 8192U /* in one command buffer */
+#define GPUTOP_VK_RECORDED_EARLIER 0 /* as the CPU time of both ends of a pass */
+#define GPUTOP_VK_MAX_EVENTS 8192U   /* in one command buffer */
 
 enum gputop_vk_event_kind {
 	GPUTOP_VK_BEGIN_LABEL, /* without a name, it only keeps the labels paired */
@@ -83,6 +84,7 @@ struct gputop_vk_commands {
 	uint32_t statistics_query;
 
 	/* Sampling. */
+	bool has_new_pipeline; /* since the last draw */
 	bool takes_slice;
 	uint8_t weight_log2;
 	uint8_t slice_items_left;

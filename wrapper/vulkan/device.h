@@ -2,6 +2,8 @@
 #pragma once
 
 #include "query/vulkan/clock.h"
+#include "wrapper/core/group_names.h"
+#include "wrapper/core/marks.h"
 #include "wrapper/vulkan/calls.h"
 #include "wrapper/vulkan/frames.h"
 #include "wrapper/vulkan/instance.h"
@@ -51,6 +53,8 @@ struct gputop_vk_device {
 	struct gputop_vk_frames frames;
 	struct gputop_vk_calls calls;
 	struct gputop_vk_results results;
+	struct gputop_mark_allowance marks;
+	struct gputop_group_names group_names;
 	struct gputop_frame_writer writer;
 };
 

@@ -96,7 +96,10 @@ hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeli
 	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
 
 	if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
-		commands->is_ready_to_draw &= commands->pipelines[0] == GPUTOP_VK_NUMBER(pipeline);
+		if (commands->pipelines[0] != GPUTOP_VK_NUMBER(pipeline)) {
+			commands->is_ready_to_draw = false;
+			commands->has_new_pipeline = true;
+		}
 		commands->pipelines[0] = GPUTOP_VK_NUMBER(pipeline);
 	} else if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
 		commands->pipelines[1] = GPUTOP_VK_NUMBER(pipeline);

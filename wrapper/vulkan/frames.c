@@ -90,13 +90,12 @@ choose_counter_set(struct gputop_vk_device *device, const char *name)
 	if (device->has_statistics &&
 	    (strcasecmp(name, "auto") == 0 || strcasestr(COUNTER_SET, name)))
 		return 0;
-	gputop_output_notice(
-		&device->writer.output, GPUTOP_TOPIC_COUNTERS, "%s",
-		device->has_statistics
-			? "Vulkan has only one counter set: --counters pipeline."
-			: "This Vulkan device has no per-frame counters: its "
-			  "pipelineStatisticsQuery feature is missing, or could not be "
-			  "added to those that the program asks for.");
+	gputop_output_notice(&device->writer.output, GPUTOP_TOPIC_COUNTERS, "%s",
+			     device->has_statistics
+				     ? "Vulkan has only one counter set: --counters pipeline."
+				     : "This Vulkan device has no per-frame counters. They need a "
+				       "pipelineStatisticsQuery feature that gputop can add to the "
+				       "program's, and on lavapipe Mesa 25.");
 	return GPUTOP_NO_COUNTER_SET;
 }
 

@@ -19,8 +19,9 @@ gputop_vk_label_number(struct gputop_vk_device *device, const char *label)
 
 	if (cached >> 16 != hash >> 16) {
 		gputop_vk_lock(device);
-		cached = hash >> 16 << 16 |
-			 gputop_output_name(&device->writer.output, label, length);
+		cached = hash >> 16 << 16 | gputop_group_name(&device->group_names,
+							      &device->writer.output, label, length,
+							      device->writer.record.frame + 1);
 		gputop_vk_unlock(device);
 		atomic_store_explicit(entry, cached, memory_order_relaxed);
 	}
@@ -106,7 +107,12 @@ hook_QueueEndDebugUtilsLabelEXT(VkQueue handle)
 static const struct gputop_vk_api *
 insert_mark(struct gputop_vk_device *device, const VkDebugUtilsLabelEXT *label)
 {
-	(void)label;
+	if (device->is_profiled && label->pLabelName) {
+		gputop_vk_lock(device);
+		gputop_mark_write(&device->marks, &device->writer.output, label->pLabelName,
+				  SIZE_MAX);
+		gputop_vk_unlock(device);
+	}
 	return &device->api;
 }
 

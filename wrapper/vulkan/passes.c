@@ -64,11 +64,13 @@ add_entry(struct gputop_vk_queue *queue, uint32_t depth, struct moment moment)
 	results->passes[open->index] = (struct gputop_pass_entry){
 		.name = open->begin.name,
 		.depth = parent ? parent->depth + 1 : 0,
-		.cpu_begin_ns = open->begin.cpu_ns,
+		.cpu_begin_ns = open->begin.cpu_ns == GPUTOP_VK_RECORDED_EARLIER
+					? GPUTOP_UNKNOWN
+					: open->begin.cpu_ns,
 		.cpu_ns = GPUTOP_UNKNOWN,
 		.gpu_begin_ns = moment.shown_ns,
 		.gpu_ns = GPUTOP_UNKNOWN,
-		.frame_weight =
+		.run_weight =
 			open->begin.weight_log2 ? (uint16_t)(1U << open->begin.weight_log2) : 0,
 		.queue = queue->lane,
 	};

@@ -58,6 +58,7 @@ struct gputop_vk_queue {
 	pthread_mutex_t order;
 
 	bool is_used;
+	bool has_explained_simultaneous;
 	uint32_t lane;
 	char label[64];
 	uint16_t name; /* or GPUTOP_NO_NAME, until it is needed */

@@ -80,6 +80,18 @@ enable_statistics(struct gputop_vk_request *request)
 	return copy != NULL;
 }
 
+/*
+ * Mesa 22.3's lavapipe crashes in vkCmdBeginQuery if push constants were set for a stage that has
+ * no pipeline bound (update_inline_shader_state() in lvp_execute.c). Mesa 25.0's, the first with
+ * Vulkan 1.4, does not.
+ */
+static bool
+crashes_at_statistics(const VkPhysicalDeviceProperties *properties)
+{
+	return properties->vendorID == VK_VENDOR_ID_MESA &&
+	       properties->apiVersion < VK_MAKE_API_VERSION(0, 1, 4, 0);
+}
+
 /* A chain may name the feature only once. It adds to the chain, so it comes after any copying. */
 static bool
 enable_host_reset(struct gputop_vk_request *request)
@@ -169,7 +181,8 @@ gputop_vk_request_extend(struct gputop_vk_request *request,
 	uint32_t count = 0;
 
 	instance->GetPhysicalDeviceFeatures(gpu, &supported);
-	request->has_statistics = supported.pipelineStatisticsQuery && enable_statistics(request);
+	request->has_statistics = supported.pipelineStatisticsQuery &&
+				  !crashes_at_statistics(properties) && enable_statistics(request);
 
 	instance->EnumerateDeviceExtensionProperties(gpu, NULL, &count, NULL);
 	VkExtensionProperties *offered = calloc(count + 1, sizeof(*offered));

@@ -68,6 +68,15 @@ first_use(struct gputop_vk_queue *queue)
 						      : "take timestamps there");
 }
 
+static __attribute__((cold)) void
+explain_simultaneous(struct gputop_vk_queue *queue)
+{
+	queue->has_explained_simultaneous = true;
+	gputop_output_notice(&queue->device->writer.output, GPUTOP_TOPIC_PASSES,
+			     "Passes and shaders have no GPU time in a command buffer that is "
+			     "recorded for simultaneous use. The frame's own includes them.");
+}
+
 static bool
 has_queries(struct buffer_list list)
 {
@@ -102,6 +111,9 @@ add_batch(struct submission *submission, struct buffer_list list, bool can_wrap)
 		device->frames.draws += commands->draws;
 		device->frames.dispatches += commands->dispatches;
 		submission->reads_back |= commands->reads_back;
+		if (commands->is_simultaneous && commands->trace.event_count > 0 &&
+		    !queue->has_explained_simultaneous)
+			explain_simultaneous(queue);
 		if (batch)
 			gputop_vk_commands_run(commands, &batch->trace);
 		if (device->frames.boundary == GPUTOP_VK_AT_LABEL)

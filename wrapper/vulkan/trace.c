@@ -194,8 +194,13 @@ begin_shader(struct gputop_vk_commands *commands, enum gputop_vk_work work)
 void
 gputop_vk_commands_prepare(struct gputop_vk_commands *commands, enum gputop_vk_work work)
 {
-	if (commands->wants_pipelines &&
-	    gputop_vk_commands_takes_item(commands, &commands->device->sampling))
+	/* Only what the program does counts as an item, or the slices that are timed would be
+	 * shorter. */
+	if (commands->wants_pipelines && (commands->has_new_pipeline || work >= GPUTOP_VK_DISPATCH))
+		gputop_vk_commands_takes_item(commands, &commands->device->sampling);
+	commands->has_new_pipeline = false;
+
+	if (commands->wants_pipelines && commands->takes_slice)
 		begin_shader(commands, work);
 	else if (commands->is_in_shader)
 		gputop_vk_commands_mark(commands, GPUTOP_VK_END_SHADER, 0, 0);
