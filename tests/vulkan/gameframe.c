@@ -16,6 +16,14 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Under callgrind it counts this thread's instructions after the warm-up. */
+#if __has_include(<valgrind/callgrind.h>)
+#include <valgrind/callgrind.h>
+#else
+#define CALLGRIND_START_INSTRUMENTATION
+#define CALLGRIND_TOGGLE_COLLECT
+#endif
+
 #define MATERIALS 8
 #define RUN 10
 #define TARGET_SIDE 512
@@ -57,8 +65,7 @@ draw_pass(VkCommandBuffer commands, int first, int end)
 	}
 }
 
-/* Not inlined, so that callgrind can count the calling thread's work alone. */
-static __attribute__((noinline)) void
+static void
 draw_frame(const VkCommandBuffer *buffers)
 {
 	vulkan_screen_begin(&screen);
@@ -118,12 +125,16 @@ main(int argc, char **argv)
 	for (uint32_t i = 0; i < VULKAN_FRAMES_IN_FLIGHT; i++)
 		buffers[i] = vulkan_make_commands(vulkan.family, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
 
-	int warm_up = frames > 2 * WARM_UP ? WARM_UP : 0;
+	int warm_up = frames > WARM_UP ? WARM_UP : 0;
 	for (int frame = 0; frame < frames; frame++) {
-		if (frame == warm_up)
+		if (frame == warm_up) {
+			CALLGRIND_START_INSTRUMENTATION;
+			CALLGRIND_TOGGLE_COLLECT;
 			start_ns = gputop_now_ns();
+		}
 		draw_frame(buffers);
 	}
+	CALLGRIND_TOGGLE_COLLECT;
 	VULKAN_CHECK(vkDeviceWaitIdle(vulkan.device));
 	printf("frame_ms=%.5f\n", (double)(gputop_now_ns() - start_ns) / 1e6 / (frames - warm_up));
 

@@ -1,0 +1,96 @@
+/* A layer that shares nothing with gputop. It adds a byte to $PRESENT_LOG for each present. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <vulkan/vk_layer.h>
+
+static PFN_vkGetInstanceProcAddr next_of_instance;
+static PFN_vkGetDeviceProcAddr next_of_device;
+static PFN_vkQueuePresentKHR next_present;
+static PFN_vkCreateDevice next_create_device;
+
+static void *
+link_in(const void *chain, VkStructureType type)
+{
+	const VkLayerDeviceCreateInfo *info = chain;
+
+	while (info->sType != type || info->function != VK_LAYER_LINK_INFO)
+		info = info->pNext;
+	return (void *)info;
+}
+
+static VkResult
+create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+		VkInstance *instance)
+{
+	VkLayerInstanceCreateInfo *link =
+		link_in(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+
+	next_of_instance = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+	link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+
+	VkResult result = ((PFN_vkCreateInstance)next_of_instance(NULL, "vkCreateInstance"))(
+		info, allocator, instance);
+	if (result == VK_SUCCESS)
+		next_create_device =
+			(PFN_vkCreateDevice)next_of_instance(*instance, "vkCreateDevice");
+	return result;
+}
+
+static VkResult
+create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo *info,
+	      const VkAllocationCallbacks *allocator, VkDevice *device)
+{
+	VkLayerDeviceCreateInfo *link =
+		link_in(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+
+	next_of_device = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
+	link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+	return next_create_device(gpu, info, allocator, device);
+}
+
+static VkResult
+present(VkQueue queue, const VkPresentInfoKHR *info)
+{
+	VkResult result = next_present(queue, info);
+	const char *path = getenv("PRESENT_LOG");
+	int fd = path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : -1;
+
+	if (result >= 0 && write(fd, ".", 1) != 1)
+		abort();
+	close(fd);
+	return result;
+}
+
+static PFN_vkVoidFunction
+of_device(VkDevice device, const char *name)
+{
+	PFN_vkVoidFunction next = next_of_device(device, name);
+
+	if (!next || strcmp(name, "vkQueuePresentKHR") != 0)
+		return strcmp(name, "vkGetDeviceProcAddr") ? next : (PFN_vkVoidFunction)of_device;
+	next_present = (PFN_vkQueuePresentKHR)next;
+	return (PFN_vkVoidFunction)present;
+}
+
+static PFN_vkVoidFunction
+of_instance(VkInstance instance, const char *name)
+{
+	if (strcmp(name, "vkGetInstanceProcAddr") == 0)
+		return (PFN_vkVoidFunction)of_instance;
+	if (strcmp(name, "vkCreateInstance") == 0)
+		return (PFN_vkVoidFunction)create_instance;
+	if (strcmp(name, "vkCreateDevice") == 0)
+		return (PFN_vkVoidFunction)create_device;
+	return instance ? next_of_instance(instance, name) : NULL;
+}
+
+VkResult
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+{
+	pVersionStruct->loaderLayerInterfaceVersion = 2;
+	pVersionStruct->pfnGetInstanceProcAddr = of_instance;
+	pVersionStruct->pfnGetDeviceProcAddr = of_device;
+	return VK_SUCCESS;
+}
