@@ -175,15 +175,39 @@ submit_frame(const struct recording *recording, const struct vulkan_screen *scre
 }
 
 static void *
+allocate_slowly(void *is_first, size_t size, size_t alignment, VkSystemAllocationScope scope)
+{
+	(void)scope;
+	usleep(*(bool *)is_first ? 150000 : 0);
+	*(bool *)is_first = false;
+	return aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
+}
+
+static void *
+reallocate(void *is_first, void *memory, size_t size, size_t alignment,
+	   VkSystemAllocationScope scope)
+{
+	(void)is_first, (void)alignment, (void)scope;
+	return realloc(memory, size);
+}
+
+static void
+release(void *is_first, void *memory)
+{
+	(void)is_first;
+	free(memory);
+}
+
+/* Its allocator makes this one call slow, on any driver. */
+static void *
 compile(void *unused)
 {
-	for (int64_t end_ns = gputop_now_ns() + 250 * GPUTOP_NS_PER_MS; gputop_now_ns() < end_ns;) {
-		VkPipeline pipeline = vulkan_build_pipeline(&screens->pass, VULKAN_BURNER,
-							    (float)(gputop_now_ns() % 1000003));
+	bool is_first = true;
+	const VkAllocationCallbacks slow = { &is_first, allocate_slowly, reallocate, release };
+	VkPipeline pipeline = build_compute_pipeline(&slow);
 
-		vulkan_name(VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, "lava");
-		vkDestroyPipeline(vulkan.device, pipeline, NULL);
-	}
+	vulkan_name(VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline, "lava");
+	vkDestroyPipeline(vulkan.device, pipeline, &slow);
 	return unused;
 }
 

@@ -26,7 +26,7 @@
 	X(strange, "chain a structure that nobody knows to the device and each submission") \
 	X(inspect, "print the pixels' hash, own statistics, features and functions") \
 	X(backlog, "submit this many more batches in frame 5, all held by a semaphore") \
-	X(compile_in, "in this frame, wait for a thread that builds pipelines for 250 ms") \
+	X(compile_in, "in this frame, wait for a thread that takes 150 ms over a pipeline") \
 	X(leak, "leak a 256 by 256 image in each frame") \
 	X(mark_in, "insert the label \"level 2\" in this frame") \
 	X(lose_in, "in this frame, write 1 to the file that $LOSE names")
@@ -60,5 +60,6 @@ extern struct vulkan_pass shadow_pass;
 extern struct vulkan_target shadow_target;
 extern VkQueryPool statistics; /* with --inspect: around shadow, a query for each slot */
 
+VkPipeline build_compute_pipeline(const VkAllocationCallbacks *allocator);
 void prepare_scene(const struct vulkan_screen *screen);
 void record_frame(struct recording *recording, const struct vulkan_screen *screen, uint32_t frame);

@@ -14,8 +14,8 @@ VkQueryPool statistics;
 static const struct vulkan_pass *scene_pass;
 static VkPipeline caster, stone, water, particles;
 
-static void
-prepare_compute(void)
+VkPipeline
+build_compute_pipeline(const VkAllocationCallbacks *allocator)
 {
 	VkComputePipelineCreateInfo info = {
 		VULKAN_TYPE(COMPUTE_PIPELINE_CREATE_INFO),
@@ -23,12 +23,13 @@ prepare_compute(void)
 			   .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = "main" },
 		.layout = vulkan.layout,
 	};
+	VkPipeline pipeline;
 
 	VULKAN_MAKE(ShaderModule, info.stage.module, VULKAN_TYPE(SHADER_MODULE_CREATE_INFO),
 		    .codeSize = sizeof(count_comp), .pCode = count_comp);
-	VULKAN_CHECK(vkCreateComputePipelines(vulkan.device, VK_NULL_HANDLE, 1, &info, NULL,
-					      &particles));
-	VULKAN_KEEP(vkDestroyPipeline, particles);
+	VULKAN_CHECK(vkCreateComputePipelines(vulkan.device, VK_NULL_HANDLE, 1, &info, allocator,
+					      &pipeline));
+	return pipeline;
 }
 
 void
@@ -45,8 +46,10 @@ prepare_scene(const struct vulkan_screen *screen)
 	caster = vulkan_make_pipeline(&shadow_pass, VULKAN_OBJECT, "caster");
 	stone = vulkan_make_pipeline(scene_pass, VULKAN_TERRAIN, "stone");
 	water = vulkan_make_pipeline(scene_pass, VULKAN_BURNER, "water");
-	if (options.compute)
-		prepare_compute();
+	if (options.compute) {
+		particles = build_compute_pipeline(NULL);
+		VULKAN_KEEP(vkDestroyPipeline, particles);
+	}
 	if (options.inspect)
 		VULKAN_MAKE(QueryPool, statistics, VULKAN_TYPE(QUERY_POOL_CREATE_INFO),
 			    .queryType = VK_QUERY_TYPE_PIPELINE_STATISTICS,

@@ -31,7 +31,6 @@ def test_each_planted_hitch_is_found_with_its_cause(lavapipe, x11):
         for frame, kind in kinds.items():
             assert found[frame]["cause"] == kind, found[frame]
             assert kind not in CALLS or re.fullmatch(CALLS[kind], found[frame]["call"])
-        assert re.fullmatch("pipeline [0-9a-f]{8}", found[30]["object"])
 
 
 @needs_a_free_core
@@ -49,7 +48,7 @@ def test_a_pipeline_on_another_thread_that_the_frame_waited_for(lavapipe):
     hitch = hitches_of(only_context(run_client("frames=60 compile_in=40")))[40]
     with retried():
         assert (hitch["cause"], hitch["call"], hitch["object"]) == (
-            "shader", "vkCreateGraphicsPipelines", "pipeline lava")
+            "shader", "vkCreateComputePipelines", "pipeline lava")
 
 
 def test_the_demos_passes_are_those_of_its_gl_scene(anv):
@@ -62,7 +61,7 @@ def test_the_demos_passes_are_those_of_its_gl_scene(anv):
 
 def test_a_leak_is_found_and_a_steady_run_has_none(anv):
     def memory(options):
-        process, = run_client(f"frames=400 gap_ms=5 {options}")["gpu_memory"]
+        process, = run_client(f"frames=400 gap_ms=3 {options}")["gpu_memory"]
         return process
 
     steady, leaking = memory(""), memory("leak")

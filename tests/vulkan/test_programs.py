@@ -116,7 +116,7 @@ def test_direct3d_through_dxvk(game, presents, monkeypatch):
     with support.anv():
         context = drawn(*game, 60)
     assert (context["command"], context["frames"], presents()) == ("game.exe", 60, 60)
-    scene, = [entry for entry in context["passes"] if entry["name"] == "scene"]
+    scene, = [entry for entry in context["passes"] if entry["name"].endswith("/scene")]
     assert scene["gpu_ms"]["p50"] == pytest.approx(3)
 
 
