@@ -53,6 +53,7 @@ make_sound_capture(void)
 	gputop_writer_start(writer);
 	while (scene.frames < FIRST_FRAME + FRAMES)
 		scene_add_frame(&scene);
+	scene_add_the_rest(&scene);
 	gputop_session_commit(session);
 	gputop_writer_close(writer, &error);
 	gputop_session_free(session);

@@ -1,5 +1,9 @@
 #include "tests/capture/scene.h"
 
+#include "model/cpu/cpu.h"
+#include "model/marks/marks.h"
+#include "model/memory/memory.h"
+
 static const struct scene_plan plan = {
 	.start_ns = SCENE_START_NS,
 	.pid = 4242,
@@ -59,4 +63,44 @@ scene_begin(struct scene *scene, struct gputop_session *session)
 	scene_add_stream(scene, NULL);
 	if (scene->details)
 		gputop_session_add_context(session, plan.pid, 2, SCENE_START_NS + 1)->ended = true;
+}
+
+static void
+add_textures(const struct scene *scene)
+{
+	struct gputop_memory_process *process =
+		gputop_memory_add_process(scene->session->memory, plan.pid);
+	struct gputop_group_figures figures = { .count = 4, .bytes = 4096 };
+
+	gputop_memory_add_group(process, GPUTOP_OBJECT_TEXTURE, false,
+				(const char *[]){ "16x16 RGBA8", "tiles", "" });
+	gputop_memory_add_census(process, &(struct gputop_census){ scene->now_ns, scene->frames,
+								   true, 4096, 1, &figures });
+	gputop_memory_set_origin(
+		process, 0,
+		(struct gputop_object_origin){ scene->now_ns, 0, GPUTOP_NONE, GPUTOP_UNKNOWN });
+}
+
+void
+scene_add_the_rest(struct scene *scene)
+{
+	struct gputop_stream *stream = scene->stream;
+	struct gputop_frame *frame = gputop_stream_frame(stream, stream->frames.count - 1);
+	struct gputop_cpu *cpu = scene->session->cpu;
+	uint32_t draw = gputop_context_add_name(stream->context, "glDrawArrays");
+	uint32_t queue = gputop_context_add_name(stream->context, "compute queue");
+	uint32_t place = gputop_waits_add_place(
+		cpu, (struct gputop_wait_place){ "read", "pipe", .stack = GPUTOP_NONE,
+						 .kind = GPUTOP_WAIT_IO });
+
+	*gputop_frame_add_draw(frame) =
+		(struct gputop_frame_draw){ draw, GPUTOP_NONE, GPUTOP_NONE, 3, 1000 };
+	*gputop_frame_add_span(frame) =
+		(struct gputop_frame_span){ queue, 1, frame->gpu_begin_ns, 1000 };
+	gputop_waits_add_look(
+		cpu, &(struct gputop_look){ scene->now_ns, plan.pid, plan.pid, 1000, place });
+	gputop_cpu_add_build(cpu, "0123abcd");
+	gputop_marks_add(scene->session->marks, GPUTOP_MARK_OUTPUT, scene->now_ns, "loaded",
+			 SIZE_MAX);
+	add_textures(scene);
 }

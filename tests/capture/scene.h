@@ -17,3 +17,10 @@
  * hostile name, and a task of 5 ms.
  */
 void scene_begin(struct scene *scene, struct gputop_session *session);
+
+/*
+ * Gives the latest frame, and the run, a little of what the scene otherwise lacks, so that every
+ * table has a row: a draw of 3 vertices, a queue's span, a wait, output, and textures of 4096
+ * bytes.
+ */
+void scene_add_the_rest(struct scene *scene);

@@ -20,6 +20,7 @@ static const char usage[] =
 	"  -k          mark the start of frames 21 and 61 \"start\", and of 41 \"stop\"\n"
 	"  -h          add the shaders \"water\", which is what -s slows, and \"../sky\", with "
 	"source\n"
+	"  -a          at frame 10, add a row to each table that nothing else fills\n"
 	"  -w MS       a warm-up\n"
 	"  -m          write what is in memory at the end, instead of as it goes\n"
 	"  -p FPS      add frames at this rate, ten commits a second, not at the writer's";
@@ -30,12 +31,12 @@ static const char usage[] =
 
 static struct scene scene;
 static int64_t frame_count = 200, warmup_ns, rate, blur_count;
-static bool from_memory, marks, shaders;
+static bool from_memory, marks, shaders, the_rest;
 
 static const char *
 parse_options(int argc, char **argv)
 {
-	for (int option; (option = getopt(argc, argv, "n:dchkg:s:r:w:mp:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "n:adchkg:s:r:w:mp:")) != -1;) {
 		int64_t value = optarg ? strtoll(optarg, NULL, 10) : 0;
 
 		switch (option) {
@@ -47,6 +48,9 @@ parse_options(int argc, char **argv)
 			break;
 		case 'c':
 			scene.cpu = true;
+			break;
+		case 'a':
+			the_rest = true;
 			break;
 		case 'h':
 			shaders = true;
@@ -168,6 +172,8 @@ play(struct gputop_session *session, struct gputop_writer *writer)
 		add_blurs(frame, first_blur);
 		if (shaders)
 			add_shaders(frame);
+		if (the_rest && scene.frames == 10)
+			scene_add_the_rest(&scene);
 		if (marks && scene.frames % 20 == 0 && scene.frames <= 60)
 			gputop_marks_add(session->marks, GPUTOP_MARK_USER, scene.now_ns + 1,
 					 scene.frames == 40 ? "stop" : "start", SIZE_MAX);

@@ -204,6 +204,24 @@ def test_a_capture_of_version_1_opens_whole():
     assert len(frames("run")) == 120
 
 
+def test_a_capture_of_version_2_opens_whole():
+    run("sh", "-c", 'gzip -d <"$0" >run', SOURCE / "tests/capture/version2/scene.gputop.gz")
+    for name, in query("run", "SELECT name FROM sqlite_master WHERE type != 'trigger'"):
+        assert query("run", f"SELECT count(*) FROM {name}") != [(0,)], name
+    result = report("run")
+    context = result["contexts"][0]
+    assert_close(context, {
+        "frames": 70, "frame_ms": {"p50": 14.0, "max": 44.0}, "gpu_ms": {"mean": 9.0},
+        "shaders": [{"name": "../sky", "gpu_ms": 3.0}, {"name": "water", "draws": 60.0}],
+        "hitches": [{"frame": 50, "call": "glLinkProgram"}],
+    }, 1e-9)
+    assert [each["gpu_ms"]["mean"] for each in context["passes"]] == approx([2, 3, 1] + [0.2] * 20)
+    assert [mark["name"] for mark in result["marks"]] == ["start", "stop", "start"]
+    assert result["gpu_memory"][0]["peak_bytes"] == 4096
+    assert "glDrawArrays" in gputop("report", "--show-frame", 10, "run").stdout
+    assert len(gputop("export", "--format", "shaders", "-o", "out", "run").stdout.split()) == 3
+
+
 def test_version_1s_columns_keep_their_places():
     run("sh", "-c", 'gzip -d <"$0" >old', SOURCE / "tests/capture/version1/scene.gputop.gz")
     synthesize("new")

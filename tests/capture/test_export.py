@@ -121,8 +121,11 @@ def test_trace(scene):
     assert [e["name"] for e in events if e["ph"] == "I"] == ["A slow path was taken"]
 
 
-def test_a_trace_has_the_marks_in_its_range():
-    synthesize("run", "-k")
+def test_a_trace_has_waits_and_the_marks_in_its_range():
+    synthesize("run", "-k", "-a")
+    events = json.loads(export("trace").read_text())["traceEvents"]
+    assert [(e["name"], e["args"]) for e in events if e["cat"] == "wait"] == [
+        ("read", {"kind": "io", "target": "pipe"})]
     events = json.loads(export("trace", "--from", 0.3).read_text())["traceEvents"]
     assert [(e["name"], round(e["ts"])) for e in events if e["cat"] == "mark"] == [
         ("stop", 400_000), ("start", 600_000)]
