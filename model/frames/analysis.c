@@ -269,7 +269,8 @@ summarize(struct gputop_analysis *analysis, const struct gputop_stream *stream, 
 	if (gputop_properties_get(&stream->context->session->run, GPUTOP_RUN_SAMPLED, NULL))
 		summary->duration_s = sampled_duration_s(analysis);
 	summary->judgement =
-		gputop_verdict_tally_judgement(analysis->tally, stream->context, summary->idle_s);
+		gputop_verdict_tally_judgement(analysis->tally, stream->context, summary->idle_s,
+					       summary->metrics[GPUTOP_METRIC_FRAME].p50);
 }
 
 /* A stretch that began before the frame at `index` can reach into a range that starts there. */

@@ -125,7 +125,7 @@ find_slow_frames(const struct gputop_stream *stream, size_t index, struct gputop
 		return true;
 	*around = gputop_neighbours_of(stream, index, index + 1);
 	return exceeds(frame_ns_at(stream, index), typical_frame_ns(around), 2) &&
-	       !gputop_frame_is_rest(stream->context, gputop_stream_frame(stream, index));
+	       !gputop_frame_waits_for_events(stream->context, gputop_stream_frame(stream, index));
 }
 
 size_t

@@ -63,7 +63,8 @@ gputop_process_rests(const struct gputop_context *context, uint32_t tid, struct 
 }
 
 bool
-gputop_waited_frame_is_rest(const struct gputop_context *context, const struct gputop_frame *frame)
+gputop_frame_waits_for_events(const struct gputop_context *context,
+			      const struct gputop_frame *frame)
 {
 	if ((double)frame->wait_ns < MOSTLY * (double)frame->frame_ns ||
 	    (frame->frame_ns >= MIN_READ_GAP_NS && frame->process_cores >= WORKING_CORES))

@@ -11,12 +11,14 @@
 bool gputop_process_rests(const struct gputop_context *context, uint32_t tid,
 			  struct gputop_range gap);
 
-bool gputop_waited_frame_is_rest(const struct gputop_context *context,
-				 const struct gputop_frame *frame);
+/* Is the frame's time mostly such a gap? Then it is no hitch, however short. */
+bool gputop_frame_waits_for_events(const struct gputop_context *context,
+				   const struct gputop_frame *frame);
 
-/* Is the frame's time mostly such a gap? */
+/* Is it also long enough to count as idle time? */
 static inline bool
 gputop_frame_is_rest(const struct gputop_context *context, const struct gputop_frame *frame)
 {
-	return frame->wait_ns >= GPUTOP_MIN_REST_NS && gputop_waited_frame_is_rest(context, frame);
+	return frame->wait_ns >= GPUTOP_MIN_REST_NS &&
+	       gputop_frame_waits_for_events(context, frame);
 }

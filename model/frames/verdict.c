@@ -329,8 +329,6 @@ add_window(struct verdict_window *totals, const struct verdict_window *window)
 {
 	totals->frames += window->frames;
 	totals->frame_ns += window->frame_ns;
-	totals->median_ns +=
-		(window->median_ns - totals->median_ns) * window->frames / totals->frames;
 	totals->refresh_hz = window->refresh_hz;
 	totals->wait = window->wait;
 	for (int i = 0; i < QUANTITY_COUNT; i++)
@@ -404,7 +402,8 @@ main_reason(const struct gputop_verdict_tally *tally, const struct gputop_judgem
 
 struct gputop_judgement
 gputop_verdict_tally_judgement(struct gputop_verdict_tally *tally,
-			       const struct gputop_context *context, double idle_s)
+			       const struct gputop_context *context, double idle_s,
+			       double median_ms)
 {
 	struct gputop_judgement judgement = { .cap_fps = NAN, .headroom_ms = NAN };
 	struct verdict_window window = tally->window, all = tally->all;
@@ -417,10 +416,7 @@ gputop_verdict_tally_judgement(struct gputop_verdict_tally *tally,
 
 	enum reason reason = main_reason(tally, &judgement, window_count);
 	double share = 1;
-	if (window.frames) {
-		window.median_ns = window_count ? all.median_ns : 0;
-		add_window(&all, &window);
-	}
+	add_window(&all, &window);
 	if (idle_s * 1e9 > all.frame_ns) {
 		gputop_judgement_word(&judgement, IDLE, &all,
 				      idle_s / (idle_s + all.frame_ns / 1e9), context);
@@ -443,6 +439,7 @@ gputop_verdict_tally_judgement(struct gputop_verdict_tally *tally,
 		window.frame_ns = all.frame_ns;
 		share = 1;
 	}
+	window.median_ns = median_ms * 1e6;
 	gputop_judgement_word(&judgement, reason, &window, share, context);
 	return judgement;
 }

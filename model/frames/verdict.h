@@ -35,8 +35,9 @@ struct gputop_verdict_tally *gputop_verdict_tally_new(void);
 void gputop_verdict_tally_add(struct gputop_verdict_tally *tally,
 			      const struct gputop_context *context,
 			      const struct gputop_frame *frame);
-/* The verdict so far. `idle_s` is the time of the rests, which a tally is not given. */
+/* The verdict so far. `idle_s` is the time of the rests, which a tally is not given, and
+ * `median_ms` the median frame time. */
 struct gputop_judgement gputop_verdict_tally_judgement(struct gputop_verdict_tally *tally,
 						       const struct gputop_context *context,
-						       double idle_s);
+						       double idle_s, double median_ms);
 void gputop_verdict_tally_free(struct gputop_verdict_tally *tally);

@@ -207,17 +207,18 @@ static void
 measure_headroom(struct gputop_judgement *judgement, enum reason reason,
 		 const struct verdict_window *window, double gpu)
 {
-	double frame_ms = window->frame_ns / window->frames / 1e6;
-	double spare = 1 - fmax(mean(window, OWN_CPU) + mean(window, SYNC), gpu);
+	double busy = fmax(mean(window, OWN_CPU) + mean(window, SYNC), gpu);
 
+	/* The median, since a stutter is no part of the cap. */
 	if (reason == LIMITED) {
 		judgement->cap_fps = 1e9 / window->median_ns;
-		spare = fmin(spare, mean(window, BLOCKED) - fmax(mean(window, READY), 0));
+		busy = fmax(busy, 1 - mean(window, BLOCKED) + fmax(mean(window, READY), 0));
 	} else {
 		judgement->cap_fps = window->refresh_hz /
 				     fmax(1, round(window->median_ns * window->refresh_hz / 1e9));
 	}
-	judgement->headroom_ms = fmax(0, spare) * frame_ms;
+	judgement->headroom_ms =
+		fmax(0, window->median_ns - busy * window->frame_ns / window->frames) / 1e6;
 }
 
 /* Names from the program can be long. */
