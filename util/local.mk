@@ -2,6 +2,8 @@ libviewer_a_SOURCES += \
 	util/clock.h \
 	util/error.c \
 	util/error.h \
+	util/files.c \
+	util/files.h \
 	util/hash.h \
 	util/index.c \
 	util/index.h \

@@ -72,6 +72,8 @@ gputop_json_hitch(const struct gputop_context *context, const struct gputop_hitc
 	json_object_set_new(json, "wait", json_wait(gputop_waits_place(session->cpu, hitch->wait)));
 	json_object_set_new(json, "pass", json_pass_path(context, hitch->pass));
 	json_object_set_new(json, "stack", stack);
+	json_object_set_new(json, "gpu_strain",
+			    json_sentence(gputop_hitch_describe_strain(context, hitch)));
 	json_object_set_new(json, "description",
 			    json_sentence(gputop_hitch_describe(context, hitch)));
 	json_object_set_new(json, "advice", json_string(gputop_hitch_advice(context, hitch)));

@@ -57,6 +57,8 @@ send_controls(struct frame_feed *feed, struct gputop_controls wanted)
 		atomic_store(&feed->header->counter_set, wanted.counter_set);
 	if (wanted.experiments != feed->sent.experiments)
 		atomic_store(&feed->header->experiments, wanted.experiments);
+	if (wanted.draw_requests != feed->sent.draw_requests)
+		atomic_fetch_add(&feed->header->draw_requests, 1);
 	feed->sent = wanted;
 }
 
@@ -136,7 +138,8 @@ close_feed(void *state)
 	struct frame_feed *feed = state;
 
 	/* A program that outlives its viewer must not be left with a 1x1 scissor. */
-	send_controls(feed, (struct gputop_controls){ GPUTOP_CONTROL_UNSET, GPUTOP_CONTROL_UNSET });
+	send_controls(feed, (struct gputop_controls){ GPUTOP_CONTROL_UNSET, GPUTOP_CONTROL_UNSET,
+						      feed->sent.draw_requests });
 	gputop_frame_decoder_finish(&feed->decoder);
 	gputop_process_load_free(&feed->load);
 	free(feed);

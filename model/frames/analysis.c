@@ -2,6 +2,7 @@
 
 #include "model/compare/source.h"
 #include "model/cpu/cpu.h"
+#include "model/device/strain.h"
 #include "model/frames/breakdown.h"
 #include "model/frames/hitch_list.h"
 #include "model/frames/idle.h"
@@ -9,6 +10,7 @@
 #include "model/frames/shader_totals.h"
 #include "util/memory.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -69,7 +71,8 @@ gputop_hitch_add_stack(const struct gputop_stream *stream, struct gputop_hitch *
 
 	/* A thread that waits is not hot: what is hot then is another thread's work, or nobody's.
 	 */
-	if (place && hitch->cause != GPUTOP_CAUSE_PRESENT && !hitch->call_tid)
+	if (place && place->kind != GPUTOP_WAIT_STARVED && hitch->cause != GPUTOP_CAUSE_PRESENT &&
+	    !hitch->call_tid)
 		hitch->stack = gputop_cpu_stack_names(cpu, place->stack, &hitch->stack_depth);
 	else
 		gputop_cpu_explain_hitch(cpu, stream, hitch);
@@ -228,6 +231,23 @@ sampled_duration_s(const struct gputop_analysis *analysis)
 			: NAN;
 }
 
+static void
+mention_strain(const struct gputop_analysis *analysis, struct gputop_stream_summary *summary)
+{
+	const struct gputop_context *context = summary->stream->context;
+	char *strain = gputop_devices_describe_strain(
+		context->session->devices, context,
+		(struct gputop_range){ analysis->first_ns, analysis->last_ns });
+	char *evidence = summary->judgement.evidence;
+	size_t length = strlen(evidence);
+
+	if (strain &&
+	    length + strlen(strain) + sizeof(" Meanwhile .") <= sizeof(summary->judgement.evidence))
+		snprintf(evidence + length, sizeof(summary->judgement.evidence) - length,
+			 " Meanwhile %s.", strain);
+	free(strain);
+}
+
 /* The frames from `begin` up to `end` have yet to be searched for hitches. */
 static void
 summarize(struct gputop_analysis *analysis, const struct gputop_stream *stream, size_t begin,
@@ -271,6 +291,11 @@ summarize(struct gputop_analysis *analysis, const struct gputop_stream *stream, 
 	summary->judgement =
 		gputop_verdict_tally_judgement(analysis->tally, stream->context, summary->idle_s,
 					       summary->metrics[GPUTOP_METRIC_FRAME].p50);
+	/* What holds the GPU back explains nothing while it has time to spare. */
+	if (summary->judgement.windows[GPUTOP_VERDICT_GPU] ||
+	    summary->judgement.windows[GPUTOP_VERDICT_MIXED] ||
+	    (summary->judgement.verdict == GPUTOP_VERDICT_UNKNOWN && analysis->frames > 1))
+		mention_strain(analysis, summary);
 }
 
 /* A stretch that began before the frame at `index` can reach into a range that starts there. */

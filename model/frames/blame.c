@@ -287,6 +287,16 @@ gputop_blame(struct gputop_neighbours around, struct gputop_hitch *hitch)
 		wait = blame_wait(&waits, excess_ns / 2 / (double)hitch->frame_ns, hitch);
 	}
 
+	/* More work on a busy machine also means more time without a core. */
+	if (wait == GPUTOP_WAIT_STARVED && hitch->cause == GPUTOP_CAUSE_WAIT &&
+	    growth(&around, gputop_measure_figure, GPUTOP_METRIC_CPU) >
+		    fmax((double)hitch->typical_ns, excess_ns / 8)) {
+		hitch->cause = GPUTOP_CAUSE_CPU;
+		hitch->cause_ns =
+			hitch->call == GPUTOP_NONE ? frame_of(&around)->cpu_ns : hitch->cause_ns;
+		hitch->wait = GPUTOP_NONE;
+	}
+
 	bool waited_for_itself =
 		wait == GPUTOP_WAIT_SLEEP || wait == GPUTOP_WAIT_IO || wait == GPUTOP_WAIT_STARVED;
 	bool stalled_itself = hitch->cause == GPUTOP_CAUSE_CPU ||

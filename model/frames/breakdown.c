@@ -10,7 +10,10 @@
 
 struct gputop_pass_totals {
 	/* A pass can run several times in a frame, and counts once with their sum. */
-	int64_t last_frame;
+	int64_t first_frame, last_frame;
+	double runs;         /* in all, estimated */
+	uint32_t frame_runs; /* that were timed */
+	uint16_t run_weight;
 	bool is_open, is_sampled;
 	uint16_t frame_weight;
 	double frame_gpu_ms, frame_cpu_ms;
@@ -33,15 +36,31 @@ add_counters(struct gputop_breakdown *breakdown, const struct gputop_context *co
 			detail->counters[i]);
 }
 
+/*
+ * One timed run may stand for many runs in this frame, or for one run in each of many frames. The
+ * runs so far tell which. Returns what makes the frame's weighted sum an estimate for this frame.
+ */
+static double
+share_of_weight(const struct gputop_pass_totals *totals)
+{
+	double frames =
+		(double)MAX(totals->last_frame - totals->first_frame + 1, totals->run_weight);
+
+	if (totals->frame_runs > 1 || totals->run_weight == 1)
+		return 1;
+	return fmin(fmax(round(totals->runs / frames), 1) / totals->run_weight, 1);
+}
+
 static void
 close_pass(struct gputop_pass_totals *totals, const struct gputop_frame *frame)
 {
 	bool is_timed = frame->frame_ns != GPUTOP_UNKNOWN;
+	double share = share_of_weight(totals);
 
 	totals->is_open = false;
-	gputop_distribution_add(&totals->gpu_ms, totals->frame_gpu_ms);
+	gputop_distribution_add(&totals->gpu_ms, totals->frame_gpu_ms * share);
 	gputop_distribution_add(is_timed ? &totals->cpu_ms : &totals->untimed_cpu_ms,
-				totals->frame_cpu_ms);
+				totals->frame_cpu_ms * share);
 	if (!isnan(totals->frame_gpu_ms))
 		totals->all_gpu_ms += totals->frame_gpu_ms * totals->frame_weight;
 	if (is_timed && !isnan(totals->frame_cpu_ms))
@@ -65,14 +84,20 @@ add_passes(struct gputop_breakdown *breakdown, const struct gputop_context *cont
 	for (uint32_t i = 0; i < detail->pass_count; i++) {
 		const struct gputop_frame_pass *run = &detail->passes[i];
 		struct gputop_pass_totals *totals = &breakdown->passes[run->pass];
-		double runs = MAX(run->run_weight, 1);
+		uint16_t runs = MAX(run->run_weight, 1);
 
 		if (!totals->is_open) {
 			totals->is_open = true;
+			if (!totals->first_frame)
+				totals->first_frame = frame->number;
 			totals->last_frame = frame->number;
+			totals->frame_runs = 0;
 			totals->frame_weight = MAX(run->frame_weight, 1);
 			totals->frame_gpu_ms = totals->frame_cpu_ms = 0;
 		}
+		totals->run_weight = runs;
+		totals->runs += runs;
+		totals->frame_runs++;
 		totals->is_sampled |= run->frame_weight > 1 || run->run_weight > 1;
 		totals->frame_gpu_ms += runs * gputop_ns_to_ms(run->gpu_ns);
 		totals->frame_cpu_ms += runs * gputop_ns_to_ms(run->cpu_ns);

@@ -78,6 +78,10 @@ char *gputop_hitch_describe(const struct gputop_context *context, const struct g
 char *gputop_hitch_describe_cause(const struct gputop_context *context,
 				  const struct gputop_hitch *hitch);
 
+/* Returns "the GPU was throttled ...", to be freed, or NULL if nothing held it back then. */
+char *gputop_hitch_describe_strain(const struct gputop_context *context,
+				   const struct gputop_hitch *hitch);
+
 /* One line on what to do about it. */
 const char *gputop_hitch_advice(const struct gputop_context *context,
 				const struct gputop_hitch *hitch);

@@ -1,5 +1,6 @@
 /* Hitches in words. */
 #include "model/cpu/cpu.h"
+#include "model/device/strain.h"
 #include "model/format.h"
 #include "model/frames/hitch.h"
 #include "model/frames/wait_wording.h"
@@ -113,6 +114,14 @@ gputop_hitch_describe_cause(const struct gputop_context *context, const struct g
 }
 
 char *
+gputop_hitch_describe_strain(const struct gputop_context *context, const struct gputop_hitch *hitch)
+{
+	return gputop_devices_describe_strain(
+		context->session->devices, context,
+		(struct gputop_range){ hitch->begin_ns, hitch->begin_ns + hitch->duration_ns });
+}
+
+char *
 gputop_hitch_describe(const struct gputop_context *context, const struct gputop_hitch *hitch)
 {
 	struct gputop_label length = gputop_format_ns(hitch->duration_ns);
@@ -139,7 +148,13 @@ gputop_hitch_describe(const struct gputop_context *context, const struct gputop_
 				     hitch->kind == GPUTOP_HITCH_HANG ? "hung for " : "",
 				     length.text, cause);
 	free(cause);
-	return text;
+
+	char *strain = gputop_hitch_describe_strain(context, hitch);
+	char *whole =
+		gputop_format("%s%s%s", text, strain ? "; meanwhile " : "", strain ? strain : "");
+	free(strain);
+	free(text);
+	return whole;
 }
 
 const char *

@@ -14,6 +14,7 @@ struct gputop_shader_in_pass {
 	} key;
 	int64_t first_frame;
 	int64_t draws, gpu_ns;
+	bool lacks_time; /* in a frame that had it for others, as compute work can */
 };
 
 void
@@ -22,6 +23,8 @@ gputop_shader_totals_add(struct gputop_shader_totals *totals, const struct gputo
 	const struct gputop_frame_detail *detail = frame->detail;
 	bool is_timed = false;
 
+	for (uint32_t i = 0; i < detail->shader_count; i++)
+		is_timed |= detail->shaders[i].gpu_ns != GPUTOP_UNKNOWN;
 	for (uint32_t i = 0; i < detail->shader_count; i++) {
 		const struct gputop_frame_shader *work = &detail->shaders[i];
 		struct pair_key key = { work->shader, work->pass };
@@ -41,12 +44,12 @@ gputop_shader_totals_add(struct gputop_shader_totals *totals, const struct gputo
 			gputop_add_known(totals->pairs[index].draws, work->draws);
 		totals->pairs[index].gpu_ns =
 			gputop_add_known(totals->pairs[index].gpu_ns, work->gpu_ns);
-		is_timed |= work->gpu_ns != GPUTOP_UNKNOWN;
+		totals->pairs[index].lacks_time |= work->gpu_ns == GPUTOP_UNKNOWN &&
+						   frame->gpu_ns != GPUTOP_UNKNOWN && is_timed;
 	}
 	totals->frames += detail->shader_frames;
 	totals->is_sampled |= detail->shaders_are_sampled;
-	/* In a frame whose slice held no draw, each shader's estimate is 0. */
-	if (is_timed || (detail->shaders_are_sampled && frame->gpu_ns != GPUTOP_UNKNOWN))
+	if (is_timed)
 		totals->timed_frames += detail->shader_frames;
 }
 
@@ -82,8 +85,7 @@ add_pair(struct gputop_shader_summary *shader, const struct gputop_shader_in_pas
 {
 	shader->first_frame = MIN(shader->first_frame, pair->first_frame);
 	shader->draws += (double)pair->draws;
-	if (pair->gpu_ns != GPUTOP_UNKNOWN)
-		shader->gpu_ms = fmax(shader->gpu_ms, 0) + gputop_ns_to_ms(pair->gpu_ns);
+	shader->gpu_ms += pair->lacks_time ? NAN : fmax(gputop_ns_to_ms(pair->gpu_ns), 0);
 	if (pair->key.pass != GPUTOP_NONE && shader->pass_count++ < GPUTOP_SHADER_PASSES)
 		shader->passes[shader->pass_count - 1] = pair->key.pass;
 }
@@ -107,7 +109,7 @@ gputop_shader_totals_summarize(const struct gputop_shader_totals *totals,
 		if (!shader || shader->shader != pairs[i].key.shader) {
 			shader = GPUTOP_APPEND(summary->shaders, summary->shader_count);
 			*shader = (struct gputop_shader_summary){ .shader = pairs[i].key.shader,
-								  .gpu_ms = NAN,
+
 								  .first_frame = INT64_MAX };
 		}
 		add_pair(shader, &pairs[i]);
@@ -120,7 +122,8 @@ gputop_shader_totals_summarize(const struct gputop_shader_totals *totals,
 	for (size_t i = 0; i < summary->shader_count; i++) {
 		shader = &summary->shaders[i];
 		shader->draws /= frames;
-		shader->gpu_ms /= timed_frames;
+		/* No work takes no time: the slice has not reached it. */
+		shader->gpu_ms = shader->gpu_ms > 0 ? shader->gpu_ms / timed_frames : NAN;
 		shader->gpu_share = all_ms > 0 ? shader->gpu_ms / all_ms : NAN;
 	}
 	if (summary->shader_count)

@@ -26,7 +26,7 @@ struct gputop_judgement {
 	const char *detail;
 	const char *label;           /* the verdict's, or a closer word: "Capped" */
 	double cap_fps, headroom_ms; /* under a limiter or vsync; else NAN */
-	char evidence[320];
+	char evidence[512];
 	const char *advice;
 };
 

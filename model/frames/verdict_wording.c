@@ -225,7 +225,7 @@ measure_headroom(struct gputop_judgement *judgement, enum reason reason,
 static void
 set_evidence(struct gputop_judgement *judgement, char *text)
 {
-	char *fitting = gputop_text_clean(text, sizeof(judgement->evidence) - 4);
+	char *fitting = gputop_text_clean(text, sizeof(judgement->evidence) / 2);
 
 	snprintf(judgement->evidence, sizeof(judgement->evidence), "%s", fitting);
 	free(fitting);

@@ -328,6 +328,8 @@ TEST(a_hitch_says_what_it_waited_for)
 		    GPUTOP_CAUSE_WAIT,
 		    "frame 22: 47.0 ms, 40.0 ms of it starved: other threads or processes had the "
 		    "cores");
+	check_hitch("GPU", calm, calm, FRAME(.cpu = 30, .wait = 60, .swap = 4, SEEN(STARVED)),
+		    GPUTOP_CAUSE_CPU, "frame 22: 94.0 ms, 30.0 ms of it running on the CPU");
 	check_hitch("GPU", calm, calm,
 		    FRAME(.cpu = 3, .wait = 40, .swap = 4, SEEN(DRIVER, .api_function = "glClear")),
 		    GPUTOP_CAUSE_WAIT, "frame 22: 47.0 ms, 40.0 ms of it blocked in glClear");

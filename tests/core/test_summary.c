@@ -219,11 +219,9 @@ TEST(a_pass_has_a_total_over_all_frames)
 				.pass = ids[i != 0], .gpu_ns = MS(8), .cpu_ns = MS(2)
 			};
 		if (i % 4 == 0)
-			*gputop_frame_add_pass(frame) =
-				(struct gputop_frame_pass){ .pass = ids[2],
-							    .gpu_ns = MS(0.5),
-							    .frame_weight = 4,
-							    .run_weight = 3 };
+			*gputop_frame_add_pass(frame) = (struct gputop_frame_pass){
+				.pass = ids[2], .gpu_ns = MS(1.5), .run_weight = 4
+			};
 		frame->probe_ns = MS(0.05);
 	}
 
