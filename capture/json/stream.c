@@ -1,6 +1,7 @@
 /* One entry of a report's "contexts". */
 #include "capture/json.h"
 #include "model/cpu/cpu.h"
+#include "model/marks/wall_clock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -48,6 +49,7 @@ json_t *
 gputop_json_hitch(const struct gputop_context *context, const struct gputop_hitch *hitch)
 {
 	const struct gputop_session *session = context->session;
+	struct gputop_wall_clock wall_clock = gputop_wall_clock(session, hitch->begin_ns);
 	json_t *stack = json_array(), *json = json_object();
 
 	for (size_t i = 0; i < hitch->stack_depth; i++)
@@ -60,6 +62,8 @@ gputop_json_hitch(const struct gputop_context *context, const struct gputop_hitc
 	json_object_set_new(json, "begin_s", gputop_json_time(session, hitch->begin_ns));
 	json_object_set_new(json, "time_s",
 			    gputop_json_time(session, hitch->begin_ns + hitch->frame_ns));
+	json_object_set_new(json, "wall_clock",
+			    gputop_json_text(*wall_clock.iso ? wall_clock.iso : NULL));
 	json_object_set_new(json, "duration_ms", json_ms(hitch->duration_ns));
 	json_object_set_new(json, "frame_ms", json_ms(hitch->frame_ns));
 	json_object_set_new(json, "typical_ms", json_ms(hitch->typical_ns));

@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#define MAX_EXACT_DETAILS 16384U
 #define BINS_PER_OCTAVE 8
 #define FIRST_BIN_MS (1.0 / 256)
 
@@ -95,7 +96,7 @@ analysis_new(const struct gputop_stream *stream, struct gputop_range range, size
 	analysis->swap_interval = GPUTOP_SWAP_INTERVAL_UNKNOWN;
 	analysis->tally = gputop_verdict_tally_new();
 	/* There can be hundreds of counters and passes, so each keeps fewer values. */
-	analysis->breakdown.exact_values = exact_values / 16;
+	analysis->breakdown.exact_values = MIN(exact_values / 16, MAX_EXACT_DETAILS);
 	analysis->breakdown.is_coarse = exact_values <= gputop_retain_live.exact_values;
 	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
 		analysis->metrics[i].exact_limit = exact_values;

@@ -4,6 +4,7 @@
 #include "util/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A driver queues a few frames, so slow GPU work can hold up the program that much later. */
 #define MAX_GPU_LAG_FRAMES 4
@@ -148,6 +149,19 @@ looks_during(const struct gputop_context *context, const struct gputop_hitch *hi
 				      &range);
 }
 
+/* A look can have caught the thread in another call than the one that grew. */
+static bool
+contradicts_call(const struct gputop_context *context, const struct gputop_hitch *hitch)
+{
+	const struct gputop_wait_place *place =
+		gputop_waits_place(context->session->cpu, hitch->wait);
+
+	return place && hitch->call != GPUTOP_NONE && place->kind != GPUTOP_WAIT_STARVED &&
+	       (place->api_function ? strcmp(place->api_function,
+					     gputop_context_name(context, hitch->call)) != 0
+				    : place->kind != GPUTOP_WAIT_DRIVER);
+}
+
 /* Returns the kind of wait that was seen for at least `share` of the time, or else RUNNING. */
 static enum gputop_wait_kind
 blame_wait(const struct gputop_wait_summary *waits, double share, struct gputop_hitch *hitch)
@@ -285,6 +299,10 @@ gputop_blame(struct gputop_neighbours around, struct gputop_hitch *hitch)
 		struct gputop_wait_summary waits = looks_during(around.stream->context, hitch);
 
 		wait = blame_wait(&waits, excess_ns / 2 / (double)hitch->frame_ns, hitch);
+		if (contradicts_call(around.stream->context, hitch)) {
+			hitch->wait = GPUTOP_NONE;
+			wait = GPUTOP_WAIT_DRIVER;
+		}
 	}
 
 	/* More work on a busy machine also means more time without a core. */

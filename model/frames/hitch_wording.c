@@ -51,7 +51,7 @@ verb_for(const struct gputop_hitch *hitch, const char *call)
 	case GPUTOP_CALL_ALLOCATE:
 		return "allocating";
 	default:
-		return "with";
+		return NULL;
 	}
 }
 
@@ -65,6 +65,8 @@ describe_call(const struct gputop_context *context, const struct gputop_hitch *h
 	if (is_late_compile(hitch, call))
 		return gputop_format("of it in %s, as the driver compiled %s", call,
 				     object ? object : "a shader");
+	if (object && !verb_for(hitch, call))
+		return gputop_format("of it in %s, with %s", call, object);
 	if (object)
 		return gputop_format("of it %s %s in %s", verb_for(hitch, call), object, call);
 	return gputop_format("of it in %s", call);

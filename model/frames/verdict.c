@@ -33,7 +33,7 @@ struct gputop_verdict_tally {
 	double unread_ms; /* since the process's load was last read */
 	/* The call that ends the context's frames waits for the GPU, as glFinish does. */
 	bool ends_in_wait;
-	uint64_t counts[REASON_COUNT];
+	uint64_t counts[REASON_COUNT], uneven_count;
 	struct verdict_window totals[REASON_COUNT], all;
 };
 
@@ -235,7 +235,7 @@ judge_software(const struct evidence *evidence)
 	if (saturated)
 		return in_driver ? RASTERISER_BUSY : PROGRAM_BUSY;
 	/* A wait for the rasteriser is CPU work, even when a busy machine gives it few cores. */
-	if (mean(window, SYNC) > 0.5 && !isnan(cores))
+	if (fmax(mean(window, SYNC), evidence->driver_share) > 0.4 && !isnan(cores))
 		return RASTERISER_BUSY;
 	if (cores >= SOFTWARE_BUSY_CORES &&
 	    (yielded(window) < 0.25 || evidence->blocked_in == GPUTOP_WAIT_DRIVER))
@@ -341,6 +341,7 @@ close_window(struct gputop_verdict_tally *tally, const struct gputop_context *co
 	enum reason reason = judge(tally, &tally->window, context);
 
 	tally->counts[reason]++;
+	tally->uneven_count += tally->window.spread_ns > tally->window.median_ns / 2;
 	add_window(&tally->totals[reason], &tally->window);
 	add_window(&tally->all, &tally->window);
 	tally->window = (struct verdict_window){ 0 };
@@ -439,7 +440,9 @@ gputop_verdict_tally_judgement(struct gputop_verdict_tally *tally,
 		window.frame_ns = all.frame_ns;
 		share = 1;
 	}
-	window.median_ns = median_ms * 1e6;
+	/* Frames that take turns at two speeds have no median to speak of. */
+	window.median_ns = tally->uneven_count > window_count / 2 ? window.frame_ns / window.frames
+								  : median_ms * 1e6;
 	gputop_judgement_word(&judgement, reason, &window, share, context);
 	return judgement;
 }

@@ -18,3 +18,7 @@ tests_core_fuzz_frame_records_LDFLAGS = -fsanitize=fuzzer
 
 check_PROGRAMS += tests/core/churn
 tests_core_churn_LDADD = $(SURFACE_LIBS)
+
+UNIT_TESTS += tests/core/test_flight
+tests_core_test_flight_SOURCES = tests/core/test_flight.c launcher/flight/recorder.c \
+	launcher/flight/triggers.c $(SCENE_BUILDER)
