@@ -161,6 +161,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 	live.keeps_backlog = true;
 	int status = gputop_live_run(&live, services, error);
 	gputop_outcome_report(&live);
+	gputop_remote_linger();
 	gputop_session_free(live.session);
 	return status;
 }

@@ -19,7 +19,8 @@
 static void
 follow_starter(__attribute__((unused)) void *state, struct gputop_live *live)
 {
-	if (gputop_remote_for_pid() && !gputop_process_is_alive(gputop_remote_for_pid()))
+	if (gputop_remote_for_pid() && !gputop_process_is_alive(gputop_remote_for_pid()) &&
+	    !gputop_remote_has_pages(live))
 		gputop_live_stop(live, "ended");
 }
 
@@ -64,6 +65,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 	if (!gputop_remote_for_pid() &&
 	    (has_program || live.session->context_count || live.duration_ns))
 		gputop_outcome_report(&live);
+	gputop_remote_linger();
 	gputop_session_free(live.session);
 	return status;
 }
