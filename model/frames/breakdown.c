@@ -43,12 +43,12 @@ add_counters(struct gputop_breakdown *breakdown, const struct gputop_context *co
 static double
 share_of_weight(const struct gputop_pass_totals *totals)
 {
-	double frames =
-		(double)MAX(totals->last_frame - totals->first_frame + 1, totals->run_weight);
+	double frames = (double)MAX(totals->last_frame - totals->first_frame, 1);
+	double earlier_runs = totals->runs - totals->run_weight;
 
 	if (totals->frame_runs > 1 || totals->run_weight == 1)
 		return 1;
-	return fmin(fmax(round(totals->runs / frames), 1) / totals->run_weight, 1);
+	return fmin(fmax(round(earlier_runs / frames), 1) / totals->run_weight, 1);
 }
 
 static void
