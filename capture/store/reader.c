@@ -17,10 +17,20 @@
 #define MAX_SQL_BYTES (64 << 10)
 #define WRITER_PATIENCE_MS 5000
 
+/* A recorder that is killed while it copies its log into the file leaves that half done. */
+static const char *
+excuse(const struct gputop_reader *reader)
+{
+	return reader->condition == GPUTOP_CAPTURE_ORPHANED
+		       ? ". It was not closed, and its -wal file is missing"
+		       : "";
+}
+
 static int
 damaged(const struct gputop_reader *reader, const char *reason, struct gputop_error *error)
 {
-	return gputop_fail(error, -EBADMSG, "%s is damaged: %s", reader->path, reason);
+	return gputop_fail(error, -EBADMSG, "%s is damaged: %s%s", reader->path, reason,
+			   excuse(reader));
 }
 
 static int
@@ -40,7 +50,7 @@ fail(const struct gputop_reader *reader, struct gputop_error *error)
 }
 
 static int
-check_header(const struct gputop_reader *reader, int fd, struct gputop_header *header,
+check_header(struct gputop_reader *reader, int fd, struct gputop_header *header,
 	     struct gputop_error *error)
 {
 	int result = gputop_header_read(fd, header);
@@ -59,13 +69,16 @@ check_header(const struct gputop_reader *reader, int fd, struct gputop_header *h
 				   "%s is a capture of version %u, and this gputop reads up to "
 				   "version %d: use a newer gputop",
 				   reader->path, header->version, GPUTOP_FORMAT_VERSION);
+	if (header->has_log && reader->condition != GPUTOP_CAPTURE_OPEN)
+		reader->condition = GPUTOP_CAPTURE_ORPHANED;
 	if (header->version == 0)
 		return damaged(reader, "it has no format version", error);
 	if (!(reader->condition == GPUTOP_CAPTURE_OPEN && header->has_log) &&
 	    header->file_bytes < header->database_bytes)
 		return gputop_fail(error, -ENODATA,
-				   "%s is truncated: it has %" PRId64 " of its %" PRId64 " bytes",
-				   reader->path, header->file_bytes, header->database_bytes);
+				   "%s is truncated: it has %" PRId64 " of its %" PRId64 " bytes%s",
+				   reader->path, header->file_bytes, header->database_bytes,
+				   excuse(reader));
 	return 0;
 }
 
@@ -187,12 +200,9 @@ gputop_reader_open(struct gputop_reader *reader, const char *path, int fd,
 	if (result < 0)
 		return result;
 
-	bool ignores_log = false;
-	if (header.has_log && reader->condition != GPUTOP_CAPTURE_OPEN) {
-		/* SQLite would put a new log beside a file that has lost its own. */
-		reader->condition = GPUTOP_CAPTURE_ORPHANED;
-		ignores_log = true;
-	} else if (!header.has_log && reader->condition == GPUTOP_CAPTURE_OPEN) {
+	/* SQLite would put a new log beside a file that has lost its own. */
+	bool ignores_log = reader->condition == GPUTOP_CAPTURE_ORPHANED;
+	if (!header.has_log && reader->condition == GPUTOP_CAPTURE_OPEN) {
 		/*
 		 * Unless the recorder has just closed, the log is left from another capture of this
 		 * name, and SQLite would lay its pages over this one's, past the checksum.

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST 0.5
+#define MOST 0.501       /* so that rounding does not make exactly half most */
 #define LEAST_SHARE 0.02 /* of the change, to be named among several */
 #define MAX_NAMED 5
 

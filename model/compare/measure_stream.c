@@ -151,7 +151,7 @@ static void
 add_call_total(const struct gputop_subject *subject, struct gputop_part part, double total,
 	       double steady_total, int64_t steady_frames)
 {
-	gputop_measure_add_detail(subject, part, "per_frame", "per frame",
+	gputop_measure_add_detail(subject, part, "per_frame", "",
 				  steady_total / (double)steady_frames);
 	part.flags = TOTAL;
 	gputop_measure_add(subject, part, total);

@@ -16,7 +16,7 @@ const char *const gputop_group_labels[GPUTOP_GROUP_COUNT] = {
 	"Shaders, per frame",
 	"Counters",
 	"Hitches",
-	"Calls, after start-up",
+	"Calls, per frame",
 	"Devices",
 	"GPU memory",
 	"CPU",

@@ -95,7 +95,7 @@ def test_a_killed_recorder_leaves_the_program_running_and_all_that_it_had_stored
 
     # A copy without the log says so, and a new run is not mixed up with the old log.
     shutil.copy("run", "copy")
-    assert "-wal file is missing" in report("copy")["notices"][0]["text"]
+    assert "-wal file is missing" in gputop("report", "--json", "copy", status=None).stderr
     assert not Path("copy-wal").exists()
     assert report(record(CLIENT, name="run"))["contexts"][0]["frames"] == 10
     assert sorted(os.listdir()) == ["copy", "run"]
