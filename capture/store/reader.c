@@ -17,7 +17,7 @@
 #define MAX_SQL_BYTES (64 << 10)
 #define WRITER_PATIENCE_MS 5000
 
-/* A recorder that is killed while it copies its log into the file leaves that half done. */
+/* The log is copied into the file only in part while there is a reader, or until a kill. */
 static const char *
 excuse(const struct gputop_reader *reader)
 {
@@ -224,8 +224,9 @@ static int
 bad_row(const struct gputop_cursor *cursor, int64_t number, const char *subject, const char *fault,
 	struct gputop_error *error)
 {
-	return gputop_fail(error, -EBADMSG, "%s is damaged: in row %" PRId64 " of %s, %s %s",
-			   cursor->reader->path, number, cursor->table->name, subject, fault);
+	return gputop_fail(error, -EBADMSG, "%s is damaged: in row %" PRId64 " of %s, %s %s%s",
+			   cursor->reader->path, number, cursor->table->name, subject, fault,
+			   excuse(cursor->reader));
 }
 
 static void
