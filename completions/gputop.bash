@@ -21,7 +21,7 @@ _gputop() {
     --detail) _gputop_offer -W 'light auto full' && return ;;
     --frame) _gputop_offer -W 'auto swap finish flush readpixels group:' && return ;;
     --trigger) _gputop_offer -W 'hitch' && return ;;
-    --format) _gputop_offer -W 'csv trace folded pprof mangohud' && return ;;
+    --format) _gputop_offer -W 'csv trace folded pprof mangohud shaders' && return ;;
     esac
 
     # The words after the program's name are the program's own.

@@ -8,7 +8,7 @@ local -A choices=(
     --detail '(light auto full)'
     --frame '(auto swap finish flush readpixels group\:)'
     --trigger '(hitch)'
-    --format '(csv trace folded pprof mangohud)'
+    --format '(csv trace folded pprof mangohud shaders)'
 )
 
 for line in ${(f)"$($program --help | sed -n '/^Commands/,/^$/p')"}; do
