@@ -90,7 +90,8 @@ def test_a_command_runs(example, capture, x11):
     Path("token").write_text("0123456789abcdef" * 2)
     Path("folder").mkdir()
     if "$pid" in command:
-        command = f"env $(gputop env) {CLIENT} --frames 300 --sleep-ms 5 & pid=$!; sleep 1; {command}"
+        command = f"env $(gputop env) {CLIENT} --frames 0 --sleep-ms 5 & " \
+                  f"pid=$!; sleep 1; {command}"
 
     with Terminal("sh", "-c", command, columns=200) as terminal:
         # A viewer, a server or a recorder that has come up has taken its arguments.

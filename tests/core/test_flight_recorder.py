@@ -54,7 +54,8 @@ def test_a_hang_is_saved_while_it_lasts_and_its_end_joins_that_file():
     assert (hitch["kind"], hitch["frame"], hitch["frames"]) == ("hang", 60, 1)
 
 
-@pytest.mark.parametrize("script, status", [('"$@"; true', None), ('exec "$@"', 139), ('"$@" &', 0)],
+@pytest.mark.parametrize("script, status",
+                         [('"$@"; true', None), ('exec "$@"', 139), ('"$@" &', 0)],
                          ids=["hidden", "program", "orphan"])
 def test_a_crash_is_saved_if_its_status_reaches_gputop(script, status):
     with recorder("sh", "-c", script, "sh", "sh", "-c", 'echo $$; exec "$@"', "sh", *GAME,

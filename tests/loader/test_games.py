@@ -1,4 +1,4 @@
-"""Where games run: Steam's container, Flatpak, an older glibc, and Wine. Steam itself is not run."""
+"""Where games run: Steam's container, Flatpak, an older glibc, and Wine. Steam is not run."""
 
 import os
 import platform

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import re
 from pathlib import Path
 
 import pytest
