@@ -7,13 +7,15 @@
 #include "model/memory/summary.h"
 #include "util/memory.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Below these shares, a pass or a function is not worth a sentence. */
-#define NOTABLE_PASS_SHARE 0.2
+/* Below these shares, a pass, shader or function is not worth a sentence. */
+#define NOTABLE_SHARE 0.2
 #define NOTABLE_CALL_SHARE 0.05
+#define NOTABLE_COST_PCT 5
 
 /* Takes over `text`. It goes after the others of its level. */
 static struct gputop_finding *
@@ -24,33 +26,118 @@ add(struct gputop_findings *findings, enum gputop_finding_level level, char *tex
 
 	for (; place > findings->items && place[-1].level > level; place--)
 		place[0] = place[-1];
+	*text = (char)toupper((unsigned char)*text);
 	*place = (struct gputop_finding){ level, text, advice };
 	return place;
 }
 
-/* One for each cause, in the order of their worst hitches. */
+static const struct gputop_pattern *
+pattern_of(const struct gputop_stream_summary *stream, enum gputop_cause cause)
+{
+	for (size_t i = 0; i < stream->pattern_count; i++) {
+		if (stream->hitches[stream->patterns[i].example].cause == cause)
+			return &stream->patterns[i];
+	}
+	return NULL;
+}
+
+/* The hitches of one kind and cause, without those of start-up and of a pattern. */
+static int64_t
+count_alike(const struct gputop_stream_summary *stream, const struct gputop_hitch *hitch)
+{
+	const struct gputop_pattern *pattern = pattern_of(stream, hitch->cause);
+	int64_t listed = 0, alike = 0;
+
+	for (const struct gputop_hitch *other = stream->hitches;
+	     other < stream->hitches + stream->hitch_count; other++) {
+		listed += other->cause == hitch->cause;
+		alike += other->cause == hitch->cause && other->kind == hitch->kind &&
+			 !other->loading && !other->recurs;
+	}
+	/* What a full list leaves out is short. */
+	if (hitch->kind == GPUTOP_HITCH_SPIKE && !pattern)
+		alike += stream->hitches_by_cause[hitch->cause] - listed;
+	return alike;
+}
+
+static char *
+describe_alike(const struct gputop_stream_summary *stream, const struct gputop_hitch *hitch)
+{
+	static const char *const names[GPUTOP_HITCH_KIND_COUNT][2] = {
+		[GPUTOP_HITCH_SPIKE] = { "hitch", "hitches" },
+		[GPUTOP_HITCH_STRETCH] = { "slow stretch", "slow stretches" },
+		[GPUTOP_HITCH_HANG] = { "hang", "hangs" },
+	};
+	bool names_cause =
+		hitch->kind == GPUTOP_HITCH_SPIKE && hitch->cause != GPUTOP_CAUSE_UNKNOWN;
+	int64_t count = count_alike(stream, hitch);
+	char *words = gputop_hitch_describe(stream->stream->context, hitch);
+	char *text = gputop_format("%" PRId64 " %s%s%s%s %s", count,
+				   names_cause ? gputop_causes[hitch->cause].key : "",
+				   names_cause ? " " : "", names[hitch->kind][count > 1],
+				   count > 1 ? ", the worst" : ",", words);
+
+	free(words);
+	return text;
+}
+
+/* One for each pattern, and for each kind and cause, in the order of their worst hitches. */
 static void
 find_hitches(struct gputop_findings *findings, const struct gputop_stream_summary *stream)
 {
-	bool told[GPUTOP_CAUSE_COUNT] = { false };
+	bool told[GPUTOP_CAUSE_COUNT][GPUTOP_HITCH_KIND_COUNT + 1] = { 0 };
 
-	for (size_t i = 0; i < stream->hitch_count; i++) {
+	for (size_t i = 0; i < stream->hitch_count && !stream->hitches[i].loading; i++) {
 		const struct gputop_hitch *hitch = &stream->hitches[i];
-		const struct gputop_cause_info *cause = &gputop_causes[hitch->cause];
-		int64_t count = stream->hitches_by_cause[hitch->cause];
-		char *words;
+		const struct gputop_pattern *pattern =
+			hitch->recurs ? pattern_of(stream, hitch->cause) : NULL;
+		bool *is_told =
+			&told[hitch->cause][pattern ? GPUTOP_HITCH_KIND_COUNT : hitch->kind];
 
-		if (told[hitch->cause])
+		if (*is_told)
 			continue;
-		told[hitch->cause] = true;
-		words = gputop_hitch_describe(stream->stream->context, hitch);
+		*is_told = true;
+		if (pattern)
+			hitch = &stream->hitches[pattern->example];
 		add(findings, GPUTOP_FINDING_FAULT,
-		    gputop_format("%" PRId64 " %s hitch%s %s", count, cause->key,
-				  count == 1 ? ":" : "es. The worst:", words),
-		    cause->advice)
+		    pattern ? gputop_pattern_describe(stream, pattern)
+			    : describe_alike(stream, hitch),
+		    gputop_hitch_advice(stream->stream->context, hitch))
 			->hitch = hitch;
-		free(words);
 	}
+}
+
+static void
+find_start_up(struct gputop_findings *findings, const struct gputop_stream_summary *stream)
+{
+	for (size_t i = 0; i < stream->hitch_count; i++) {
+		if (stream->hitches[i].loading) {
+			char *words =
+				gputop_hitch_describe(stream->stream->context, &stream->hitches[i]);
+
+			add(findings, GPUTOP_FINDING_FACT,
+			    gputop_format("Slowest in start-up was %s", words), NULL)
+				->hitch = &stream->hitches[i];
+			free(words);
+			return;
+		}
+	}
+}
+
+static void
+find_shader(struct gputop_findings *findings, const struct gputop_stream_summary *stream)
+{
+	const struct gputop_context *context = stream->stream->context;
+	const struct gputop_shader_summary *most = stream->shaders;
+
+	if (stream->shader_count > 1 && most->gpu_share >= NOTABLE_SHARE &&
+	    gputop_context_trusts_gpu_time(context))
+		add(findings, GPUTOP_FINDING_FACT,
+		    gputop_format("Shader %s takes %.0f%% of the GPU time: %s in %s draws a frame",
+				  context->shaders[most->shader].name, 100 * most->gpu_share,
+				  gputop_format_ms(most->gpu_ms).text,
+				  gputop_format_number(most->draws).text),
+		    NULL);
 }
 
 static void
@@ -62,6 +149,20 @@ find_gaps(struct gputop_findings *findings, const struct gputop_stream_summary *
 		add(findings, GPUTOP_FINDING_WARNING,
 		    gputop_format("%" PRId64 " frames never reached gputop", stream->lost),
 		    "They count as frames, but their times are unknown.");
+	if (stream->probe_cost_pct >= NOTABLE_COST_PCT)
+		add(findings, GPUTOP_FINDING_WARNING,
+		    gputop_format("Measuring added %.0f%% to the frame time",
+				  stream->probe_cost_pct),
+		    NULL);
+	for (int i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++) {
+		char *effect = gputop_experiment_describe(&stream->effects[i]);
+
+		if (effect)
+			add(findings, GPUTOP_FINDING_WARNING,
+			    gputop_format("With %s, %s", gputop_experiments[i].label, effect),
+			    NULL);
+		free(effect);
+	}
 	for (int i = 1; i < GPUTOP_EXPERIMENT_COMBINATIONS; i++)
 		altered += stream->experiments[i].frames;
 	if (altered > 0)
@@ -109,7 +210,8 @@ find_pass(struct gputop_findings *findings, const struct gputop_stream_summary *
 	       gputop_pass_share(&order, order.rows[at + 1]) >
 		       gputop_pass_share(&order, order.rows[at]) / 2)
 		at++;
-	if (order.count > 1 && gputop_pass_share(&order, order.rows[at]) >= NOTABLE_PASS_SHARE) {
+	if (order.count > 1 && !stream->passes[order.rows[at]].only_at_start &&
+	    gputop_pass_share(&order, order.rows[at]) >= NOTABLE_SHARE) {
 		char *path = gputop_context_pass_path(context, stream->passes[order.rows[at]].pass);
 
 		add(findings, GPUTOP_FINDING_FACT,
@@ -130,21 +232,23 @@ find_call(struct gputop_findings *findings, const struct gputop_stream_summary *
 
 	for (size_t i = 0; i < stream->call_count && stream->duration_s > 0; i++) {
 		const struct gputop_call_summary *call = &stream->calls[i];
-		double share =
-			(double)(call->total_ns - call->untimed_ns) / 1e9 / stream->duration_s;
+		double share = (double)(call->steady_ns - call->other_thread_ns) / 1e9 /
+			       stream->duration_s;
 
 		/* A call that is not made in most frames shows among the hitches. */
-		if (share > most_share && share <= 1 && call->count > stream->frames / 2) {
+		if (share > most_share && share <= 1 &&
+		    call->steady_count > stream->steady_frames / 2) {
 			most = call;
 			most_share = share;
 		}
 	}
 	if (most)
 		add(findings, GPUTOP_FINDING_FACT,
-		    gputop_format("%s takes %.0f%% of the frame time, in %s calls a frame",
+		    gputop_format("Calls of %s take %.0f%% of the frame time, at %s a frame",
 				  gputop_context_name(stream->stream->context, most->name),
 				  100 * most_share,
-				  gputop_format_number((double)most->count / (double)stream->frames)
+				  gputop_format_number((double)most->steady_count /
+						       (double)stream->steady_frames)
 					  .text),
 		    NULL);
 }
@@ -183,7 +287,8 @@ gputop_find_findings(const struct gputop_summary *run, const struct gputop_strea
 {
 	static void (*const finders[])(struct gputop_findings *,
 				       const struct gputop_stream_summary *) = {
-		find_hitches, find_errors, find_gaps, find_pass, find_call,
+		find_hitches, find_errors, find_gaps,     find_shader,
+		find_pass,    find_call,   find_start_up,
 	};
 	struct gputop_findings findings = { 0 };
 

@@ -3,6 +3,7 @@
 #include "model/marks/marks.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A viewer looks several times a second. */
@@ -20,6 +21,44 @@ gputop_stream_silence_ns(const struct gputop_stream *stream)
 	last = gputop_stream_frame(stream, stream->frames.count - 1);
 	silence_ns = session->end_ns - last->end_ns;
 	return silence_ns > GPUTOP_NS_PER_S && silence_ns / 2 > last->frame_ns ? silence_ns : 0;
+}
+
+bool
+gputop_stream_rests(const struct gputop_stream *stream)
+{
+	struct gputop_hitch hitch;
+	int64_t idle_ns;
+
+	return !gputop_hitch_find_last(stream, &hitch, &idle_ns) && idle_ns > 0;
+}
+
+bool
+gputop_hitch_holding(const struct gputop_stream *stream, size_t index, struct gputop_hitch *hitch)
+{
+	int64_t earliest_ns = gputop_stream_frame(stream, index)->end_ns - GPUTOP_MAX_STRETCH_NS;
+
+	for (size_t back = 0; back <= index && back < GPUTOP_MAX_STRETCH_FRAMES &&
+			      gputop_stream_frame(stream, index - back)->end_ns >= earliest_ns;
+	     back++) {
+		struct gputop_hitch inner;
+
+		if (gputop_hitch_length(stream, index - back) <= back ||
+		    !gputop_hitch_find(stream, index - back, hitch))
+			continue;
+		if (back > 0 && gputop_hitch_find_inside(stream, index, hitch, &inner))
+			*hitch = inner;
+		return true;
+	}
+	return false;
+}
+
+void
+gputop_hitch_free_stack(struct gputop_hitch *hitch)
+{
+	while (hitch->stack_depth > 0)
+		free(hitch->stack[--hitch->stack_depth]);
+	free(hitch->stack);
+	hitch->stack = NULL;
 }
 
 const struct gputop_frame *

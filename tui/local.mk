@@ -29,6 +29,7 @@ libviewer_a_SOURCES += \
 	tui/tabs/output.c \
 	tui/tabs/overview.c \
 	tui/tabs/passes.c \
+	tui/tabs/shaders.c \
 	tui/tabs/streams.c \
 	tui/tabs/streams.h \
 	tui/tabs/tabs.c \

@@ -21,11 +21,20 @@ struct gputop_phrase gputop_stream_setup(const struct gputop_stream_summary *sum
 struct gputop_phrase gputop_range_phrase(const struct gputop_session *session,
 					 struct gputop_range range);
 
+/* "2.033 s (21:04:05.123)", with the time of day if it is known. */
+struct gputop_phrase gputop_moment(const struct gputop_session *session, int64_t time_ns);
+
 /* Does the range leave out any of the run? */
 bool gputop_range_cuts_run(const struct gputop_session *session, struct gputop_range range);
 
 /* "CPU-bound", or "limit unknown". */
-const char *gputop_verdict_phrase(enum gputop_verdict verdict);
+const char *gputop_verdict_phrase(const struct gputop_judgement *judgement);
+
+/* "2 hitches", or "no hitches after start-up". A pattern counts once. */
+struct gputop_phrase gputop_hitch_tally(const struct gputop_stream_summary *summary);
+
+/* Was it idle for long enough to lower its frame rate? */
+bool gputop_rested(const struct gputop_stream_summary *summary);
 
 /* "3 shader, 1 upload", and their sum. */
 struct gputop_phrase gputop_hitch_causes(const struct gputop_stream_summary *summary);

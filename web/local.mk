@@ -11,7 +11,8 @@ WEB_PAGE = \
 	web/page/parts/widgets.js web/page/source.js web/page/state.js web/page/style.css \
 	web/page/theme.js web/page/views/bottom-up.js web/page/views/compare.js \
 	web/page/views/counters.js web/page/views/devices.js web/page/views/experiments.js \
-	web/page/views/flame.js web/page/views/log.js web/page/views/summary.js \
+	web/page/views/flame.js web/page/views/log.js web/page/views/memory.js \
+	web/page/views/shaders.js web/page/views/summary.js \
 	web/page/views/timeline.js web/page/zoom.js
 UPLOT_FILES = LICENSE dist/uPlot.iife.min.js dist/uPlot.min.css
 
@@ -22,7 +23,7 @@ if HAVE_WEB
 libviewer_a_SOURCES += \
 	web/api/api.c web/api/api.h web/api/controls.c web/api/frame.c web/api/log.c \
 	web/api/query.c web/api/query.h web/api/session.c web/api/summary.c web/api/timeline.c \
-	web/api/timeline_devices.c web/api/timeline_frames.c web/api/timeline_threads.c \
+	web/api/memory.c web/api/timeline_devices.c web/api/timeline_frames.c web/api/timeline_threads.c \
 	web/api/tracks.c web/api/tracks.h web/api/tree.c web/http/access.c web/http/access.h \
 	web/http/clients.c web/http/clients.h web/http/download.c web/http/download.h \
 	web/http/listener.c web/http/listener.h \

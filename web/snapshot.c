@@ -1,9 +1,11 @@
 #include "web/snapshot.h"
 
 #include "model/cpu/tree.h"
+#include "model/viewing.h"
 #include "util/memory.h"
 #include "web/api/api.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -125,23 +127,49 @@ save_range(struct snapshot *snapshot, int64_t begin_ns, int64_t end_ns)
 }
 
 static void
+save_frame(struct snapshot *snapshot, const struct gputop_stream *stream, int64_t number)
+{
+	struct gputop_query query = gputop_query_defaults();
+
+	query.stream = stream->id;
+	query.frame = number;
+	save(snapshot, "frame", &query,
+	     json_pack("{sI sI}", "stream", (json_int_t)query.stream, "frame", (json_int_t)number));
+}
+
+/* Besides hitches: a frame with timed draws, each pattern's example, and the shaders' source. */
+static void
+save_details(struct snapshot *snapshot, const struct gputop_stream_summary *summary)
+{
+	const struct gputop_frame *timed = gputop_stream_timed_frame(summary->stream);
+	struct gputop_query query = gputop_query_defaults();
+
+	if (timed)
+		save_frame(snapshot, summary->stream, timed->number);
+	for (size_t i = 0; i < summary->pattern_count; i++)
+		save_frame(snapshot, summary->stream,
+			   summary->hitches[summary->patterns[i].example].frame);
+	for (size_t i = 0; i < summary->shader_count && has_room(snapshot, MAX_BYTES * 3 / 4);
+	     i++) {
+		snprintf(query.name, sizeof(query.name), "%016" PRIx64,
+			 summary->stream->context->shaders[summary->shaders[i].shader].hash);
+		save(snapshot, "shader", &query, json_pack("{ss}", "name", query.name));
+	}
+}
+
+static void
 save_hitches(struct snapshot *snapshot, const struct gputop_stream_summary *summary)
 {
 	for (size_t i = 0; i < summary->hitch_count && i < SAVED_HITCHES; i++) {
 		const struct gputop_hitch *hitch = &summary->hitches[i];
-		struct gputop_query query = gputop_query_defaults();
 
 		if (!has_room(snapshot, MAX_BYTES / 2))
 			return;
-		query.stream = summary->stream->id;
-		query.frame = hitch->frame;
-		save(snapshot, "frame", &query,
-		     json_pack("{sI sI}", "stream", (json_int_t)query.stream, "frame",
-			       (json_int_t)query.frame));
-		/* The page zooms to a frame with as much again on each side. */
+		save_frame(snapshot, summary->stream, hitch->frame);
+		/* The page zooms to a hitch with as much again on each side. */
 		if (i < CLOSE_UPS)
-			save_range(snapshot, hitch->end_ns - 2 * hitch->frame_ns,
-				   hitch->end_ns + hitch->frame_ns);
+			save_range(snapshot, hitch->begin_ns - hitch->duration_ns,
+				   hitch->begin_ns + 2 * hitch->duration_ns);
 	}
 }
 
@@ -174,8 +202,10 @@ gputop_web_snapshot(const struct gputop_web_run *run, int64_t deadline_ns)
 	save(&snapshot, "session", &query, json_object());
 	save(&snapshot, "log", &query, json_object());
 	save_views(&snapshot, query);
-	for (size_t i = 0; i < summary->stream_count; i++)
+	for (size_t i = 0; i < summary->stream_count; i++) {
+		save_details(&snapshot, &summary->streams[i]);
 		save_hitches(&snapshot, &summary->streams[i]);
+	}
 	gputop_summary_free(summary);
 	save_levels(&snapshot, gputop_query_range(&query, run->session));
 	return gputop_api_dump(snapshot.entries);

@@ -85,6 +85,7 @@ gputop_order_passes(const struct gputop_stream_summary *summary, size_t most)
 		struct pass_node *node = &nodes[i];
 
 		*node = (struct pass_node){ i, i + 1, gputop_pass_share(&order, i) };
+		node->cost -= summary->passes[i].only_at_start ? 1e9 : 0;
 		while (node->end < count && depth_of(summary, node->end) > depth_of(summary, i)) {
 			node->cost = fmax(node->cost, nodes[node->end].cost);
 			node->end = nodes[node->end].end;

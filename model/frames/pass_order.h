@@ -1,4 +1,4 @@
-/* The order in which views list passes: a tree, with the costliest of each level first. */
+/* The order in which views list passes: a tree, with the costliest first and start-up last. */
 #pragma once
 
 #include "model/summary.h"

@@ -40,7 +40,7 @@ TEST(it_leads_with_the_answer)
 	assert_has(report, "glBufferData upload 1200 60.0 ms 50.0 us 1.17 MiB");
 	assert_has(report, "GPU Busy 75.0% 75.0% 75.0%");
 	assert_lacks(report, "Experiments");
-	assert_in_range(check_lines(report), 1, 45);
+	assert_in_range(check_lines(report), 1, 48);
 	scene_free(&scene);
 }
 
@@ -129,7 +129,7 @@ TEST(the_largest_pass_is_never_cut)
 	gputop_session_commit(scene.session);
 	assert_has(scene_report(&scene), "of frame time\n pass 30 ");
 	assert_true(strstr(scene.text, "    pass 31 ") < strstr(scene.text, "  scene "));
-	assert_has(scene.text, "and 11 smaller ones");
+	assert_has(scene.text, "and 11 more, smaller");
 	scene_free(&scene);
 }
 
@@ -187,8 +187,8 @@ TEST(a_run_ends_with_a_screenful)
 	assert_in_range(check_lines(brief(&scene, "my run.gputop")), 1, 20);
 	assert_has(scene.text, "game (pid 42): 99.1 fps, GPU-bound, 2 hitches\n");
 	assert_has(scene.text,
-		   "- 1 shader hitch: frame 200: 43.0 ms, 33.0 ms of it in glLinkProgram");
-	assert_has(scene.text, "- 1 wait hitch: frame 400");
+		   "- 1 shader hitch, frame 200: 43.0 ms, 33.0 ms of it in glLinkProgram");
+	assert_has(scene.text, "- 1 wait hitch, frame 400");
 	assert_has(scene.text, "- Pass scene takes 84% of the GPU time");
 	assert_has(scene.text, "GPU none found");
 	assert_lacks(scene.text, "Install");
@@ -251,6 +251,63 @@ TEST(one_frame_is_told_in_full)
 	scene_free(&scene);
 }
 
+static void
+add_slow_frames(struct scene *scene, int count, int64_t extra_ms)
+{
+	scene->extra_cpu_ns = extra_ms * GPUTOP_NS_PER_MS;
+	scene_add_frames(scene, scene->stream, count);
+	scene->extra_cpu_ns = 0;
+}
+
+TEST(a_stretch_and_a_pattern_are_one_finding_each)
+{
+	struct scene stretch = scene_new(false, 99), pattern = scene_new(false, 20);
+
+	add_slow_frames(&stretch, 15, 190);
+	add_slow_frames(&stretch, 50, 0);
+	assert_has(brief(&stretch, NULL), "1 slow stretch, frames 100 to 114: 3.00 s at 5 fps");
+	assert_has(scene_open(&stretch, "Hitches"), "100 0.99 s 3.00 s stretch cpu");
+	assert_has(scene_press(&stretch, "\n..."), "Frame 103,");
+	assert_has(stretch.text, "Hitch at frames 100 to 114");
+	for (int i = 0; i < 15; i++) {
+		add_slow_frames(&pattern, 1, 30);
+		add_slow_frames(&pattern, 9, 0);
+	}
+	assert_has(brief(&pattern, NULL), "- A hitch every 10 frames (15 times)");
+	assert_has(scene_report(&pattern), "a recurring hitch");
+	assert_lacks(pattern.text, "- frame ");
+	assert_has(scene_open(&pattern, "Hitches"), "40.0 ms 15 times cpu");
+	scene_free(&stretch);
+	scene_free(&pattern);
+}
+
+TEST(shaders_are_listed_costliest_first)
+{
+	struct scene scene = scene_new(false, 0);
+	struct gputop_context *context = scene_add_context(&scene, "game", "")->context;
+	uint32_t sky = gputop_context_add_shader(context, 1, "sky");
+	uint32_t water = gputop_context_add_shader(context, 2, "water");
+
+	for (int i = 0; i < 100; i++) {
+		struct gputop_frame *frame = scene_add_frame(&scene);
+
+		*gputop_frame_add_shader(frame) =
+			(struct gputop_frame_shader){ sky, GPUTOP_NONE, 2, 1900000 };
+		*gputop_frame_add_shader(frame) =
+			(struct gputop_frame_shader){ water, GPUTOP_NONE, 10, 7600000 };
+		frame->detail->shader_frames = 1;
+		frame->detail->shaders_are_sampled = true;
+	}
+	gputop_session_commit(scene.session);
+	assert_has(brief(&scene, NULL),
+		   "Shader water takes 80% of the GPU time: 7.60 ms in 10 draws");
+	assert_has(scene_report(&scene), "in passes\n water 10 ~7.60 ms");
+	assert_has(scene.text, "~ estimated from samples");
+	assert_has(scene_open(&scene, "Shaders"), "sky 2 ~1.90 ms");
+	assert_has(scene.text, "--shader-source keeps");
+	scene_free(&scene);
+}
+
 int
 main(void)
 {
@@ -266,6 +323,8 @@ main(void)
 		cmocka_unit_test(it_advises_no_option_that_is_on),
 		cmocka_unit_test(a_name_cannot_break_or_turn_a_line),
 		cmocka_unit_test(one_frame_is_told_in_full),
+		cmocka_unit_test(a_stretch_and_a_pattern_are_one_finding_each),
+		cmocka_unit_test(shaders_are_listed_costliest_first),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -72,7 +72,7 @@ def test_a_hitch_shows_its_passes_and_its_stack():
                      "a machine idle enough that the planted work explains its frame")
     with Terminal(GPUTOP, "view", capture, columns=160, rows=50) as terminal:
         terminal.expect("Slowest in view: frame 20,")
-        terminal.expect(r"Hot in this frame[\s\S]*simulate_physics")
+        terminal.expect(r"Stack, innermost first[\s\S]*simulate_physics")
         terminal.expect(r"scene +\d[\s\S]*  terrain +\d")
 
 
@@ -146,3 +146,14 @@ def test_a_hostile_name_stays_text():
         terminal.press("q")
         assert terminal.wait() == 0
         assert b"\033]" not in terminal.received and b"\a" not in terminal.received
+
+
+def test_a_click_opens_a_tab_and_the_mouse_is_given_back():
+    with Terminal(GPUTOP, *FOREVER) as terminal:
+        terminal.expect("Hitches")
+        column = chr(33 + terminal.lines[1].index("Hitches"))
+        terminal.press(f'\033[M {column}"\033[M#{column}"')
+        terminal.until(lambda: terminal.open_tab == "Hitches", "the tab")
+        terminal.press("q")
+        assert terminal.wait() == 0
+        assert terminal.received.rfind(b"1000l") > terminal.received.rfind(b"1000h") > 0

@@ -1,4 +1,5 @@
 /* The viewer, without a terminal. */
+#include "model/marks/marks.h"
 #include "protocol/channel.h"
 #include "tests/harness/unit.h"
 #include "tests/tui/scene.h"
@@ -54,7 +55,7 @@ TEST(a_hitch_leads_to_its_frame)
 	struct scene scene = scene_new(false, 600);
 
 	assert_has(scene_open(&scene, "Hitches"), "2 hitches, whole run: 1 shader, 1 wait");
-	assert_has(scene.text, "200 2.03 s 43.0 ms 10.0 ms shader 33.0 ms glLinkProgram");
+	assert_has(scene.text, "200 1.99 s 43.0 ms spike shader glLinkProgram");
 	scene_key(&scene, GPUTOP_KEY_DOWN);
 	assert_has(scene_key(&scene, GPUTOP_KEY_ENTER), "Overview<");
 	assert_has(scene.text, "Frame 400, at 4.053 s");
@@ -273,7 +274,7 @@ TEST(output_follows_until_it_is_scrolled)
 TEST(any_keys_at_any_size_show_no_control_characters)
 {
 	static const char hostile[] = "\033[31m\a\r\n\xc2\x9b%s日本\u0301";
-	static const char letters[] = "\t\t\t\n\033 cCp+++--[]u0v,.nNwsrm<>y?/123456789";
+	static const char letters[] = "\t\t\t\n\033 cCp+++--[]u0v,.nNwMDsrm<>y?/123456789";
 	uint64_t seed = 1;
 
 	for (int live = 0; live < 2; live++) {
@@ -359,6 +360,37 @@ TEST(the_mouse_picks_frames_ranges_tabs_and_rows)
 	scene_free(&scene);
 }
 
+TEST(a_mark_shows_on_the_time_axis)
+{
+	struct scene scene = scene_new(true, 300);
+
+	gputop_marks_add(scene.session->marks, GPUTOP_MARK_PROGRAM,
+			 SCENE_START_NS + GPUTOP_NS_PER_S, "boss", 4);
+	assert_has(scene_look(&scene, 80, 24), "^boss");
+	assert_has(scene_report(&scene), "Marks\n - 1.000 s: boss");
+	assert_has(scene_press(&scene, "M"), "as \"mark 1\"");
+	assert_int_equal(scene.session->marks->series[GPUTOP_MARK_USER].count, 1);
+	scene_free(&scene);
+}
+
+TEST(a_key_times_every_draw_and_opens_that_frame)
+{
+	struct scene scene = scene_new(true, 100);
+	struct gputop_context *context = scene.stream->context;
+
+	scene_open(&scene, "Calls");
+	scene_press(&scene, "D");
+	assert_int_equal(context->controls.draw_requests, 1);
+	*gputop_frame_add_draw(scene_add_frame(&scene)) = (struct gputop_frame_draw){
+		gputop_context_add_name(context, "glDrawArrays"), GPUTOP_NONE,
+		gputop_context_add_shader(context, 1, "water"), 600, 4000000
+	};
+	scene_add_frames(&scene, scene.stream, 5);
+	assert_has(scene_look(&scene, 160, 50), "Frame 101,");
+	assert_has(scene.text, "water");
+	scene_free(&scene);
+}
+
 int
 main(void)
 {
@@ -382,6 +414,8 @@ main(void)
 		cmocka_unit_test(a_tab_keeps_its_digit),
 		cmocka_unit_test(a_search_selects_the_rows_that_match),
 		cmocka_unit_test(the_mouse_picks_frames_ranges_tabs_and_rows),
+		cmocka_unit_test(a_mark_shows_on_the_time_axis),
+		cmocka_unit_test(a_key_times_every_draw_and_opens_that_frame),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

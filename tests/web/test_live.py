@@ -133,3 +133,18 @@ def test_the_server_starts_by_itself_and_ends_with_the_program():
         wait_for(lambda: program.pid in listeners() and answers(), "the server")
         assert web.Server(program, port).stream(frames=10)["pid"] == program.pid
     wait_for(lambda: program.pid not in listeners(), "the server to end")
+
+
+def test_marks_timed_draws_and_shader_source_are_served():
+    with web.serve("--shader-source", *ENDLESS, "--draws", 2, "--vertices", 6) as server:
+        stream = server.stream(frames=5)
+        server.api("mark", "POST", name="boss")
+        server.api("time-draws", "POST", stream=stream["id"])
+        number = wait_for(lambda: server.stream()["timed_frame"], "a frame with timed draws")
+        draws = server.api("frame", stream=stream["id"], frame=number)["timed_draws"]
+        assert [draw["vertices"] for draw in draws] == [6, 6]
+        wait_for(lambda: [each["name"] for each in server.api("timeline")["marks"]] == ["boss"],
+                 "the mark")
+        shader, = wait_for(lambda: server.api("summary")["contexts"][0]["shaders"], "the shader")
+        stages = wait_for(lambda: server.api("shader", name=shader["hash"])["stages"], "its source")
+        assert any("gl_Position" in stage["text"] for stage in stages)

@@ -92,7 +92,7 @@ def test_dragging_filters_every_table_and_can_be_undone(page, address):
     page.open(address + "#timeline")
     page.drag(FRAMES, 0.65, 0.85)
     assert page.text("#range").startswith("6.53 s – 8.55 s")
-    assert page.text("#hitches tbody") == "700 30.0 ms cpu load_level"
+    assert page.text("#hitches tbody") == "700 7.02 s 30.0 ms cpu load_level"
     assert page.text("#hotspots tbody").startswith("draw_menu")
     assert ("closest range" in page.text()) == address.startswith("file:")
     for tab, present, absent in [("bottom-up", "draw_menu", "draw_scene"),
@@ -103,7 +103,7 @@ def test_dragging_filters_every_table_and_can_be_undone(page, address):
         assert present in page.text("main") and absent not in page.text("main")
     page.click("#tab-summary")
     page.drag("#overview", 0.1, 0.3)
-    assert page.text("#hitches tbody") == "200 43.0 ms shader glLinkProgram"
+    assert page.text("#hitches tbody") == "200 1.99 s 43.0 ms shader glLinkProgram"
     page.click("#undo")
     assert page.text("#range").startswith("6.53 s")
     page.click("#reset")
@@ -257,7 +257,9 @@ def test_names_from_the_program_stay_text(page, hostile_scene):
             page.mouse("mouseMoved", "#overview", 2.01 / RUN_S)
             page.wait_text(".tooltip", "<img src=x")
             for tab in tabs:
-                page.press(str(tabs.index(tab) + 1))
+                page.click(f"#tab-{tab}")
+                if tab == "compare":
+                    page.click("#outcome .check")
                 assert tab == "experiments" or "<img src=x onerror=" in page.text("main")
                 assert page.count("img, b") == 0
             assert page.script("return window.hacked") is None
@@ -341,7 +343,7 @@ def test_the_address_holds_the_view(page, address):
 
 def test_a_zoom_inside_a_hitch_keeps_the_hitch(page, viewer):
     page.open(viewer.url + "#timeline?from=7.03&to=7.04")
-    assert page.text("#hitches tbody") == "700 30.0 ms cpu load_level"
+    assert page.text("#hitches tbody") == "700 7.02 s 30.0 ms cpu load_level"
 
 
 def test_what_a_log_does_not_tell_is_drawn_as_unknown(page):

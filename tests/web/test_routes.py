@@ -150,3 +150,12 @@ def test_an_imported_log_downloads_as_a_capture(scene):
         Path("saved.gputop").write_bytes(server.request("/api/capture").body)
     assert Path("saved.gputop").read_bytes().startswith(b"SQLite")
     assert report("saved.gputop")["contexts"][0]["frames"] == 1000
+
+
+def test_the_page_is_told_every_figure_that_a_report_has(viewer):
+    keys = {figure["key"] for figure in viewer.api("session")["figures"]}
+    context, = viewer.api("report")["contexts"]
+    assert keys >= {"frame_ms", "dispatches", "spin_ms"}
+    assert keys >= {key for key, value in context.items() if isinstance(value, dict)
+                    and "p99" in value}
+    assert keys <= viewer.api("frame", stream=1, frame=5).keys()

@@ -110,8 +110,6 @@ shader_cell(const void *data, size_t row, size_t column, struct gputop_cell *cel
 	if (column == 0)
 		gputop_cell_text(cell, "%s", subject->context->shaders[shader->shader].name);
 	else if (column == 1)
-		gputop_cell_text(cell, "%s", name_or_nothing(subject->context, shader->pass));
-	else if (column == 2)
 		gputop_cell_count(cell, shader->draws);
 	else
 		gpu_cell(subject->context, shader->gpu_ns, cell);
@@ -160,17 +158,16 @@ static const struct gputop_column call_columns[] = {
 static const struct gputop_column pass_columns[] = {
 	{ "Pass", 0 },
 	{ "CPU", 8, true },
-	{ "GPU", 8, true },
+	{ "GPU", 10, true },
 };
 static const struct gputop_column shader_columns[] = {
 	{ "Shader", 0 },
-	{ "in pass", 0, false, 50 },
 	{ "draws", 6, true },
-	{ "GPU", 8, true },
+	{ "GPU", 10, true },
 };
 static const struct gputop_column draw_columns[] = {
-	{ "Costliest draws", 0 },    { "shader", 0 },    { "target", 0, false, 60 },
-	{ "vertices", 8, true, 46 }, { "GPU", 8, true },
+	{ "Costliest draws", 0 },    { "shader", 0 },     { "target", 0, false, 60 },
+	{ "vertices", 8, true, 46 }, { "GPU", 10, true },
 };
 static const struct gputop_column stack_columns[] = { { "Stack, innermost first", 0 } };
 
@@ -207,23 +204,47 @@ longest_first(const void *items, size_t count, size_t size, size_t time_offset)
 #define LONGEST_FIRST(items, count, time)                                                          \
 	longest_first(items, count, sizeof(*(items)), offsetof(__typeof__(*(items)), time))
 
+/* Over their passes. Those that are sampled, or cover several frames, do not describe this one. */
+static struct gputop_frame_shader *
+sum_shaders(const struct gputop_frame_detail *detail, uint32_t *count)
+{
+	struct gputop_frame_shader *sums = NULL;
+	struct gputop_index places = { 0 };
+
+	*count = 0;
+	if (detail->shader_frames > 1 || detail->shaders_are_sampled)
+		return NULL;
+	for (uint32_t i = 0; i < detail->shader_count; i++) {
+		const struct gputop_frame_shader *entry = &detail->shaders[i];
+		uint32_t place = gputop_index_add(&places, &entry->shader, sizeof(entry->shader));
+
+		if (!sums || place == *count) {
+			*GPUTOP_APPEND(sums, *count) = *entry;
+			continue;
+		}
+		sums[place].draws = gputop_add_known(sums[place].draws, entry->draws);
+		sums[place].gpu_ns = gputop_add_known(sums[place].gpu_ns, entry->gpu_ns);
+	}
+	gputop_index_free(&places);
+	return sums;
+}
+
 void
 gputop_one_frame_open(struct gputop_one_frame *subject)
 {
 	static const struct gputop_frame_detail none;
 	const struct gputop_frame *frame = subject->frame;
 	const struct gputop_frame_detail *detail = frame && frame->detail ? frame->detail : &none;
-	/* Sampled shaders, and those summed over several frames, do not describe this one. */
-	uint32_t shader_count = detail->shader_frames <= 1 && !detail->shaders_are_sampled
-					? detail->shader_count
-					: 0;
+	uint32_t shader_count;
+	struct gputop_frame_shader *shaders = sum_shaders(detail, &shader_count);
 	size_t time_count = 0;
 
 	while (frame && time_in_row(frame, time_count) < GPUTOP_METRIC_COUNT)
 		time_count++;
 	subject->calls = LONGEST_FIRST(detail->calls, detail->call_count, total_ns);
 	subject->draws = LONGEST_FIRST(detail->draws, detail->draw_count, gpu_ns);
-	subject->shaders = LONGEST_FIRST(detail->shaders, shader_count, gpu_ns);
+	subject->shaders = LONGEST_FIRST(shaders, shader_count, gpu_ns);
+	free(shaders);
 	ADD_TABLE(time_columns, time_count, time_cell);
 	ADD_TABLE(call_columns, detail->call_count, call_cell);
 	ADD_TABLE(stack_columns, subject->hitch ? subject->hitch->stack_depth : 0, stack_cell);

@@ -1,5 +1,7 @@
 #include "tui/phrases.h"
 
+#include "model/marks/wall_clock.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -73,6 +75,17 @@ gputop_range_phrase(const struct gputop_session *session, struct gputop_range ra
 	return words;
 }
 
+struct gputop_phrase
+gputop_moment(const struct gputop_session *session, int64_t time_ns)
+{
+	struct gputop_wall_clock clock = gputop_wall_clock(session, time_ns);
+	struct gputop_phrase moment;
+
+	snprintf(moment.text, sizeof(moment.text), *clock.time ? "%.3f s (%s)" : "%.3f s%s",
+		 (double)(time_ns - session->start_ns) / 1e9, clock.time);
+	return moment;
+}
+
 bool
 gputop_range_cuts_run(const struct gputop_session *session, struct gputop_range range)
 {
@@ -80,11 +93,37 @@ gputop_range_cuts_run(const struct gputop_session *session, struct gputop_range 
 }
 
 const char *
-gputop_verdict_phrase(enum gputop_verdict verdict)
+gputop_verdict_phrase(const struct gputop_judgement *judgement)
 {
-	if (verdict == GPUTOP_VERDICT_UNKNOWN || verdict == GPUTOP_VERDICT_MIXED)
-		return verdict == GPUTOP_VERDICT_MIXED ? "mixed limits" : "limit unknown";
-	return gputop_verdict_labels[verdict];
+	if (judgement->verdict == GPUTOP_VERDICT_UNKNOWN ||
+	    judgement->verdict == GPUTOP_VERDICT_MIXED)
+		return judgement->verdict == GPUTOP_VERDICT_MIXED ? "mixed limits"
+								  : "limit unknown";
+	return judgement->label;
+}
+
+struct gputop_phrase
+gputop_hitch_tally(const struct gputop_stream_summary *summary)
+{
+	int64_t count = gputop_hitch_total(summary) - summary->loading_hitches;
+	struct gputop_phrase tally = { "" };
+
+	for (size_t i = 0; i < summary->pattern_count; i++)
+		count -= summary->patterns[i].count;
+	if (count > 0)
+		gputop_phrase_add(&tally, "%" PRId64 " hitch%s", count, count == 1 ? "" : "es");
+	if (summary->pattern_count > 0)
+		gputop_phrase_add(&tally, "a recurring hitch");
+	if (!*tally.text)
+		gputop_phrase_add(&tally, "no hitches%s",
+				  summary->loading_hitches ? " after start-up" : "");
+	return tally;
+}
+
+bool
+gputop_rested(const struct gputop_stream_summary *summary)
+{
+	return summary->idle_s > 0 && summary->active_fps > 1.05 * summary->fps;
 }
 
 struct gputop_phrase

@@ -1,6 +1,9 @@
 #include "tui/frames/tables.h"
 
+#include "model/format.h"
 #include "tui/phrases.h"
+
+const char gputop_sampled_note[] = "~ estimated from samples; --detail full times everything";
 
 #define TABLE(column_list, rows, cell_function, can_sort)                                          \
 	((struct gputop_table){ column_list, GPUTOP_COUNT(column_list), rows, cell_function,       \
@@ -76,6 +79,24 @@ gputop_is_shown_count(const struct gputop_stream_summary *summary, enum gputop_m
 }
 
 static void
+estimate_cell(struct gputop_cell *cell, double value_ms, bool is_sampled)
+{
+	gputop_cell_value(cell, value_ms, "ms");
+	if (is_sampled && !isnan(value_ms))
+		gputop_cell_text(cell, "~%s", gputop_format_ms(value_ms).text);
+}
+
+bool
+gputop_has_sampled_passes(const struct gputop_pass_order *order)
+{
+	for (size_t i = 0; i < order->count; i++) {
+		if (order->summary->passes[order->rows[i]].is_sampled)
+			return true;
+	}
+	return false;
+}
+
+static void
 pass_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
 {
 	const struct gputop_pass_order *order = data;
@@ -84,17 +105,21 @@ pass_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
 	const struct gputop_stat *stat = column < 4 ? &pass->gpu_ms : &pass->cpu_ms;
 
 	if (column == 0) {
-		gputop_cell_text(cell, "%s",
-				 gputop_context_name(context, context->passes[pass->pass].name));
+		gputop_cell_text(cell, "%s%s",
+				 gputop_context_name(context, context->passes[pass->pass].name),
+				 pass->only_at_start ? " (start-up)" : "");
 		cell->indent = (int)context->passes[pass->pass].depth;
 	} else if (column == 3) {
 		gputop_cell_share(cell, GPUTOP_STYLE_GPU, stat->count ? pass->gpu_share : NAN);
 	} else if (column == 6) {
 		gputop_cell_share(cell, GPUTOP_STYLE_CPU, stat->count ? pass->cpu_share : NAN);
+	} else if (column % 3 == 1) {
+		estimate_cell(cell, column == 1 ? pass->gpu_ms_per_frame : pass->cpu_ms_per_frame,
+			      pass->is_sampled);
 	} else {
-		gputop_cell_value(cell, column % 3 == 1 ? stat->mean : stat->max, "ms");
+		gputop_cell_value(cell, stat->max, "ms");
 	}
-	if (column > 0 && column < 4 && !order->by_gpu)
+	if (pass->only_at_start || (column > 0 && column < 4 && !order->by_gpu))
 		cell->style = GPUTOP_STYLE_DIM;
 }
 
@@ -103,7 +128,7 @@ gputop_passes_table(const struct gputop_pass_order *order, int width)
 {
 	static const struct gputop_column wide_columns[] = {
 		{ "Pass", 0 },
-		{ "GPU", 8, true },
+		{ "GPU", 9, true },
 		{ "max", 8, true },
 		{ "of GPU time", 0, true },
 		{ "CPU", 10, true },
@@ -112,16 +137,80 @@ gputop_passes_table(const struct gputop_pass_order *order, int width)
 	};
 	static const struct gputop_column columns[GPUTOP_COUNT(wide_columns)] = {
 		{ "Pass", 0 },
-		{ "GPU", 8, true },
+		{ "GPU", 9, true },
 		{ "max", 8, true, 110 },
 		{ "of GPU time", 15, true },
-		{ "CPU", 8, true, 46 },
+		{ "CPU", 9, true, 46 },
 		{ "max", 8, true, 110 },
 		{ "of frame time", 15, true, 66 },
 	};
 
 	return (struct gputop_table){ width >= 140 ? wide_columns : columns, GPUTOP_COUNT(columns),
 				      order->count, pass_cell, order };
+}
+
+struct gputop_phrase
+gputop_shader_passes(const struct gputop_context *context,
+		     const struct gputop_shader_summary *shader)
+{
+	struct gputop_phrase passes = { "" };
+
+	for (uint32_t i = 0; i < shader->pass_count && i < GPUTOP_SHADER_PASSES; i++)
+		gputop_phrase_add(&passes, "%s", gputop_context_name(context, shader->passes[i]));
+	if (shader->pass_count > GPUTOP_SHADER_PASSES)
+		gputop_phrase_add(&passes, "and %u more",
+				  shader->pass_count - GPUTOP_SHADER_PASSES);
+	return passes;
+}
+
+static void
+shader_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
+{
+	const struct gputop_stream_summary *summary = data;
+	const struct gputop_context *context = summary->stream->context;
+	const struct gputop_shader_summary *totals = &summary->shaders[row];
+
+	switch (column) {
+	case 0:
+		gputop_cell_text(cell, "%s", context->shaders[totals->shader].name);
+		break;
+	case 1:
+		gputop_cell_value(cell, totals->draws, "");
+		break;
+	case 2:
+		estimate_cell(cell, totals->gpu_ms, summary->shaders_are_sampled);
+		break;
+	case 3:
+		gputop_cell_share(cell, GPUTOP_STYLE_GPU, totals->gpu_share);
+		break;
+	case 4:
+		gputop_cell_value(cell, gputop_ns_to_ms(context->shaders[totals->shader].build_ns),
+				  "ms");
+		break;
+	case 5:
+		gputop_cell_count(cell, totals->first_frame);
+		break;
+	default:
+		gputop_cell_text(cell, "%s", gputop_shader_passes(context, totals).text);
+	}
+	if ((column == 2 || column == 3) && !gputop_context_trusts_gpu_time(context))
+		cell->style = GPUTOP_STYLE_DIM;
+}
+
+struct gputop_table
+gputop_shaders_table(const struct gputop_stream_summary *summary)
+{
+	static const struct gputop_column columns[] = {
+		{ "Shader", 0 },
+		{ "draws", 6, true },
+		{ "GPU", 9, true },
+		{ "of GPU time", 13, true, 50 },
+		{ "built in", 8, true, 60 },
+		{ "from frame", 10, true, 100 },
+		{ "in passes", 0, false, 72 },
+	};
+
+	return TABLE(columns, summary->shader_count, shader_cell, true);
 }
 
 static void

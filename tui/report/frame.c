@@ -1,6 +1,6 @@
 /* gputop report --show-frame */
-#include "model/cpu/cpu.h"
 #include "model/format.h"
+#include "model/viewing.h"
 #include "tui/frames.h"
 #include "tui/frames/one_frame.h"
 #include "tui/report/report.h"
@@ -15,7 +15,7 @@ print_hitch(const struct gputop_context *context, const struct gputop_hitch *hit
 
 	gputop_report_field(out, "Hitch", "%s", words);
 	gputop_report_field(out, "Typical", "%s", gputop_format_ns(hitch->typical_ns).text);
-	gputop_report_field(out, "Advice", "%s", gputop_causes[hitch->cause].advice);
+	gputop_report_field(out, "Advice", "%s", gputop_hitch_advice(context, hitch));
 	free(words);
 }
 
@@ -41,12 +41,12 @@ gputop_report_frame(const struct gputop_stream *stream, const struct gputop_fram
 	struct gputop_one_frame subject = { context, frame };
 	struct gputop_hitch hitch = { 0 };
 
-	gputop_report_paragraph(out, 0, "%s: frame %" PRId64 " took %s, and ended at %.3f s",
+	gputop_report_paragraph(out, 0, "%s: frame %" PRId64 " took %s, and ended at %s",
 				gputop_stream_title(stream).text, frame->number,
 				gputop_format_ns(frame->frame_ns).text,
-				(double)(frame->end_ns - context->session->start_ns) / 1e9);
-	if (gputop_hitch_find(stream, gputop_frame_index(stream, frame), &hitch)) {
-		gputop_cpu_explain_hitch(context->session->cpu, stream, &hitch);
+				gputop_moment(context->session, frame->end_ns).text);
+	if (gputop_hitch_holding(stream, gputop_frame_index(stream, frame), &hitch)) {
+		gputop_hitch_add_stack(stream, &hitch);
 		subject.hitch = &hitch;
 		print_hitch(context, &hitch, out);
 	}
@@ -64,7 +64,5 @@ gputop_report_frame(const struct gputop_stream *stream, const struct gputop_fram
 		gputop_report_paragraph(out, 2, "%s", gputop_doubt_note(context).text);
 	print_counters(context, frame, out);
 	gputop_one_frame_close(&subject);
-	for (size_t i = 0; i < hitch.stack_depth; i++)
-		free(hitch.stack[i]);
-	free(hitch.stack);
+	gputop_hitch_free_stack(&hitch);
 }

@@ -2,6 +2,7 @@
 
 #include "model/compare/source.h"
 #include "model/format.h"
+#include "model/marks/marks.h"
 #include "tui/cpu/cpu.h"
 #include "tui/device/tabs.h"
 #include "tui/memory/memory.h"
@@ -16,6 +17,7 @@
  * row each. */
 #define MAX_TOLD 2
 #define MAX_LISTED 12
+#define MAX_MARKS 8
 
 static const struct gputop_report_section *const sections[] = {
 	&gputop_memory_report,
@@ -121,6 +123,24 @@ print_run(const struct gputop_summary *summary, FILE *out)
 					    : "");
 }
 
+static void
+print_marks(const struct gputop_summary *summary, FILE *out)
+{
+	const struct gputop_session *session = summary->session;
+	size_t count;
+	struct gputop_mark *marks =
+		gputop_marks_list(session->marks, summary->range, false, &count);
+
+	if (count > 0)
+		gputop_report_heading(out, "Marks");
+	for (size_t i = 0; i < count && i < MAX_MARKS; i++)
+		gputop_report_item(out, "%s: %s", gputop_moment(session, marks[i].time_ns).text,
+				   marks[i].name);
+	if (count > MAX_MARKS)
+		gputop_report_paragraph(out, 2, "and %zu more", count - MAX_MARKS);
+	free(marks);
+}
+
 void
 gputop_report_print(const struct gputop_summary *summary, FILE *out)
 {
@@ -132,6 +152,7 @@ gputop_report_print(const struct gputop_summary *summary, FILE *out)
 		gputop_report_paragraph(out, 0, "Run");
 		print_run(summary, out);
 	}
+	print_marks(summary, out);
 	for (size_t i = 0; sections[i]; i++)
 		sections[i]->print(summary, out);
 	if (summary->stream_count > 0) {

@@ -1,6 +1,7 @@
 #include "tui/report/stream.h"
 
 #include "model/compare/source.h"
+#include "model/findings.h"
 #include "model/format.h"
 #include "tui/frames/tables.h"
 #include "tui/phrases.h"
@@ -9,10 +10,14 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 /* The JSON report has the rest. */
 #define MAX_HITCHES 8
 #define MAX_STACK_DEPTH 4
+#define MAX_START_UP_HITCHES 2
+#define MAX_SHADERS 8
 #define MAX_PASSES 24
 #define MAX_CALLS 8
 #define MAX_COUNTERS 80
@@ -23,18 +28,18 @@ gputop_report_answer(const struct gputop_stream_summary *summary, FILE *out)
 {
 	const struct gputop_judgement *judgement = &summary->judgement;
 	struct gputop_phrase title = gputop_stream_title(summary->stream);
-	int64_t hitches = gputop_hitch_total(summary);
-	char hitch_count[48] = "no hitches";
+	char active[80] = "";
 
-	if (hitches > 0)
-		snprintf(hitch_count, sizeof(hitch_count), "%" PRId64 " hitch%s", hitches,
-			 hitches == 1 ? "" : "es");
+	if (gputop_rested(summary))
+		snprintf(active, sizeof(active), " (%s when active)",
+			 gputop_format_number(summary->active_fps).text);
 	if (isnan(summary->fps))
 		gputop_report_paragraph(out, 0, "%s: too few frames for a frame rate", title.text);
 	else
-		gputop_report_paragraph(out, 0, "%s: %s fps, %s, %s", title.text,
-					gputop_format_number(summary->fps).text,
-					gputop_verdict_phrase(judgement->verdict), hitch_count);
+		gputop_report_paragraph(out, 0, "%s: %s fps%s, %s, %s", title.text,
+					gputop_format_number(summary->fps).text, active,
+					gputop_verdict_phrase(judgement),
+					gputop_hitch_tally(summary).text);
 	if (*judgement->evidence)
 		gputop_report_field(out, "Evidence", "%s", judgement->evidence);
 	if (*judgement->advice)
@@ -54,10 +59,21 @@ print_facts(const struct gputop_stream_summary *summary, FILE *out)
 	if (isnan(summary->fps))
 		gputop_report_field(out, "Frames", "%" PRId64, summary->frames);
 	else
-		gputop_report_field(out, "Frames", "%" PRId64 " in %s; 1%% low %s fps",
-				    summary->frames,
-				    gputop_format_ms(summary->duration_s * 1000).text,
-				    gputop_format_number(summary->low_1pct_fps).text);
+		gputop_report_field(
+			out, "Frames", "%" PRId64 " in %s; 1%% low %s fps, 0.1%% low %s fps",
+			summary->frames, gputop_format_ms(summary->duration_s * 1000).text,
+			gputop_format_number(summary->low_1pct_fps).text,
+			gputop_format_number(summary->low_01pct_fps).text);
+	if (summary->loading_s > 0)
+		gputop_report_field(out, "Start-up", "%s",
+				    gputop_format_ms(summary->loading_s * 1000).text);
+	if (summary->idle_s > 0)
+		gputop_report_field(out, "Idle",
+				    "%s waiting for events, which the times below leave out",
+				    gputop_format_ms(summary->idle_s * 1000).text);
+	if (!isnan(summary->probe_cost_pct))
+		gputop_report_field(out, "Cost", "gputop added %s%% to a frame",
+				    gputop_format_number(summary->probe_cost_pct).text);
 	if (gputop_properties_get(&summary->stream->context->session->run, GPUTOP_RUN_SAMPLED,
 				  NULL))
 		gputop_report_field(out, "Sampled",
@@ -91,41 +107,69 @@ gputop_report_stack(const struct gputop_hitch *hitch, FILE *out)
 					hitch->stack[i]);
 }
 
+/* Takes over `words`. Advice that an earlier hitch has had is not repeated. */
+static void
+print_hitch(const struct gputop_context *context, const struct gputop_hitch *hitch, char *words,
+	    struct gputop_index *advised, FILE *out)
+{
+	const char *advice = gputop_hitch_advice(context, hitch);
+	uint32_t count = advised->count;
+
+	gputop_report_item(out, "%s%s", hitch->loading ? "in start-up, " : "", words);
+	if (!hitch->recurs && !hitch->loading)
+		gputop_report_paragraph(out, 6, "at %s",
+					gputop_moment(context->session, hitch->begin_ns).text);
+	gputop_report_stack(hitch, out);
+	if (!hitch->loading && gputop_index_add(advised, advice, strlen(advice)) == count)
+		gputop_report_paragraph(out, 4, "%s", advice);
+	free(words);
+}
+
 static void
 print_hitches(const struct gputop_stream_summary *summary, FILE *out)
 {
-	size_t shown = summary->hitch_count < MAX_HITCHES ? summary->hitch_count : MAX_HITCHES;
-	int64_t more = gputop_hitch_total(summary) - (int64_t)shown;
-	bool advised[GPUTOP_CAUSE_COUNT] = { false };
+	const struct gputop_context *context = summary->stream->context;
+	int64_t more = gputop_hitch_total(summary);
+	struct gputop_index advised = { 0 };
+	int room[2] = { MAX_HITCHES, MAX_START_UP_HITCHES };
 
-	if (shown == 0)
+	if (summary->hitch_count == 0)
 		return;
 	gputop_report_heading(out, "Hitches, worst first (%s)", gputop_hitch_causes(summary).text);
-	for (size_t i = 0; i < shown; i++) {
-		char *words = gputop_hitch_describe(summary->stream->context, &summary->hitches[i]);
+	for (size_t i = 0; i < summary->pattern_count; i++) {
+		const struct gputop_pattern *pattern = &summary->patterns[i];
 
-		gputop_report_item(out, "%s", words);
-		gputop_report_stack(&summary->hitches[i], out);
-		free(words);
+		print_hitch(context, &summary->hitches[pattern->example],
+			    gputop_pattern_describe(summary, pattern), &advised, out);
+		more -= pattern->count;
+	}
+	for (size_t i = 0; i < summary->hitch_count; i++) {
+		const struct gputop_hitch *hitch = &summary->hitches[i];
+
+		if (hitch->recurs || room[hitch->loading]-- <= 0)
+			continue;
+		print_hitch(context, hitch, gputop_hitch_describe(context, hitch), &advised, out);
+		more--;
 	}
 	if (more > 0)
 		gputop_report_paragraph(out, 2, "and %" PRId64 " more", more);
-	for (size_t i = 0; i < shown; i++) {
-		enum gputop_cause cause = summary->hitches[i].cause;
-
-		if (!advised[cause])
-			gputop_report_field(out, i == 0 ? "Advice" : "", "%s: %s",
-					    gputop_causes[cause].key, gputop_causes[cause].advice);
-		advised[cause] = true;
-	}
+	if (gputop_wants_cpu_samples(summary) && summary->hitches_by_cause[GPUTOP_CAUSE_CPU] > 0)
+		gputop_report_paragraph(out, 2,
+					"Record with --cpu for the stacks of the cpu hitches.");
+	gputop_index_free(&advised);
 }
 
 static void
 print_passes(const struct gputop_stream_summary *summary, FILE *out)
 {
-	struct gputop_pass_order order = gputop_order_passes(summary, MAX_PASSES);
-	struct gputop_table table = gputop_passes_table(&order, GPUTOP_REPORT_COLUMNS);
+	struct gputop_pass_order order;
+	struct gputop_table table;
+	size_t steady = 0;
 
+	for (size_t i = 0; i < summary->pass_count; i++)
+		steady += !summary->passes[i].only_at_start;
+	order = gputop_order_passes(summary, MIN(steady, MAX_PASSES));
+	table = gputop_passes_table(&order, GPUTOP_REPORT_COLUMNS);
 	if (table.row_count > 0) {
 		gputop_report_heading(out, "Passes, mean per frame, costliest first%s",
 				      gputop_context_trusts_gpu_time(summary->stream->context)
@@ -134,9 +178,27 @@ print_passes(const struct gputop_stream_summary *summary, FILE *out)
 		gputop_report_table(out, &table, table.row_count);
 	}
 	if (order.count < summary->pass_count)
-		gputop_report_paragraph(out, 2, "and %zu smaller ones",
+		gputop_report_paragraph(out, 2, "and %zu more, smaller or only in start-up",
 					summary->pass_count - order.count);
+	if (gputop_has_sampled_passes(&order))
+		gputop_report_paragraph(out, 2, "%s", gputop_sampled_note);
 	free(order.rows);
+}
+
+static void
+print_shaders(const struct gputop_stream_summary *summary, FILE *out)
+{
+	struct gputop_table table = gputop_shaders_table(summary);
+
+	if (table.row_count == 0)
+		return;
+	gputop_report_heading(out, "Shaders, mean per frame, costliest first%s",
+			      gputop_context_trusts_gpu_time(summary->stream->context)
+				      ? ""
+				      : " (GPU times are unreliable here)");
+	gputop_report_table(out, &table, MAX_SHADERS);
+	if (summary->shaders_are_sampled)
+		gputop_report_paragraph(out, 2, "%s", gputop_sampled_note);
 }
 
 static void
@@ -202,6 +264,13 @@ print_experiments(const struct gputop_stream_summary *summary, FILE *out)
 		return;
 	gputop_report_heading(out, "Experiments: gputop altered the rendering of these frames");
 	gputop_report_table(out, &table, table.row_count);
+	for (size_t i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++) {
+		char *effect = gputop_experiment_describe(&summary->effects[i]);
+
+		if (effect)
+			gputop_report_item(out, "with %s, %s", gputop_experiments[i].label, effect);
+		free(effect);
+	}
 }
 
 static int
@@ -209,7 +278,11 @@ compare_repeats(const void *first, const void *second)
 {
 	const struct gputop_message *a = *(const struct gputop_message *const *)first;
 	const struct gputop_message *b = *(const struct gputop_message *const *)second;
+	int errors =
+		!strcmp(gputop_message_kind(b), "error") - !strcmp(gputop_message_kind(a), "error");
 
+	if (errors)
+		return errors;
 	if (a->count != b->count)
 		return a->count < b->count ? 1 : -1;
 	return (a > b) - (a < b);
@@ -227,7 +300,7 @@ print_messages(const struct gputop_context *context, FILE *out)
 	for (uint32_t i = 0; i < count; i++)
 		messages[i] = &context->messages[i];
 	qsort(messages, count, sizeof(*messages), compare_repeats);
-	gputop_report_heading(out, "Driver messages, most frequent first");
+	gputop_report_heading(out, "Driver messages: errors first, then the most frequent");
 	for (uint32_t i = 0; i < count && i < MAX_MESSAGES; i++) {
 		char times[32] = "once";
 
@@ -250,6 +323,7 @@ gputop_report_stream(const struct gputop_stream_summary *summary, FILE *out)
 	print_times(summary, out);
 	print_hitches(summary, out);
 	print_passes(summary, out);
+	print_shaders(summary, out);
 	print_work(summary, out);
 	print_counters(summary, out);
 	print_experiments(summary, out);

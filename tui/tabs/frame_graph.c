@@ -2,6 +2,8 @@
 
 #include "model/distribution.h"
 #include "model/format.h"
+#include "model/frames/idle.h"
+#include "model/viewing.h"
 #include "tui/frames.h"
 #include "tui/kit/widgets.h"
 #include "tui/phrases.h"
@@ -17,7 +19,7 @@
 struct graph {
 	const struct gputop_stream *stream;
 	struct gputop_plot plot;
-	double top_ms;
+	double top_ms, typical_ms;
 	const struct gputop_frame *frames[GPUTOP_MAX_PLOT_COLUMNS];
 };
 
@@ -45,8 +47,9 @@ fill_columns(struct graph *graph, int rows)
 			gputop_distribution_add(&heights, plot->values[x]);
 		previous = frame;
 	}
-	top = fmin(plot->top * 1.1, gputop_clamp(rows / 2, MIN_HEADROOM, MAX_HEADROOM) *
-					    gputop_distribution_percentile(&heights, 0.5));
+	graph->typical_ms = gputop_distribution_percentile(&heights, 0.5);
+	top = fmin(plot->top * 1.1,
+		   gputop_clamp(rows / 2, MIN_HEADROOM, MAX_HEADROOM) * graph->typical_ms);
 	gputop_distribution_free(&heights);
 	return gputop_round_up(top);
 }
@@ -99,12 +102,16 @@ static void
 label_column(const struct graph *graph, struct gputop_area row, int x)
 {
 	const struct gputop_frame *frame = graph->frames[x];
+	size_t index = gputop_frame_index(graph->stream, frame);
 	struct gputop_label time = gputop_format_ns(frame->frame_ns);
 	struct gputop_hitch hitch;
-	bool is_hitch =
-		gputop_hitch_find(graph->stream, gputop_frame_index(graph->stream, frame), &hitch);
-	enum gputop_style style = is_hitch ? GPUTOP_STYLE_BAD : GPUTOP_STYLE_DIM;
-	const char *cause = is_hitch ? gputop_causes[hitch.cause].key : "";
+	/* Looking back for the start of a stretch is too costly to do for every column. */
+	bool is_hitch = graph->plot.values[x] > 1.5 * graph->typical_ms
+				? gputop_hitch_holding(graph->stream, index, &hitch)
+				: gputop_hitch_find(graph->stream, index, &hitch);
+	bool is_rest = gputop_frame_is_rest(graph->stream->context, frame);
+	enum gputop_style style = is_hitch && !hitch.loading ? GPUTOP_STYLE_BAD : GPUTOP_STYLE_DIM;
+	const char *cause = is_hitch ? gputop_causes[hitch.cause].key : is_rest ? "idle" : "";
 	int length = (int)(strlen(time.text) + strlen(cause)) + 2;
 
 	if (!is_hitch && graph->plot.values[x] <= graph->top_ms)
@@ -173,10 +180,9 @@ gputop_draw_frame_graph(struct gputop_view *view, struct gputop_area area)
 		bool gone = graph.stream->forgotten > 0 &&
 			    gputop_stream_search(graph.stream, view->range.end_ns) == 0;
 
-		gputop_draw_text(
-			area, 0, area.height / 2, GPUTOP_STYLE_DIM, "%s",
-			gone ? "These frames have left memory. `gputop record` keeps them all."
-			     : "No frames here.");
+		gputop_draw_text(area, 0, area.height / 2, GPUTOP_STYLE_DIM, "%s",
+				 gone ? "These frames have left memory. -o FILE keeps them all."
+				      : "No frames here.");
 	} else {
 		gputop_draw_plot(area, &graph.plot, graph.top_ms);
 		gputop_draw_scale(scale, graph.top_ms, "ms");

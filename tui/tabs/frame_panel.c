@@ -1,7 +1,8 @@
 #include "tui/tabs/frame_panel.h"
 
-#include "model/cpu/cpu.h"
 #include "model/format.h"
+#include "model/frames/idle.h"
+#include "model/viewing.h"
 #include "tui/frames.h"
 #include "tui/frames/one_frame.h"
 #include "tui/kit/widgets.h"
@@ -52,9 +53,10 @@ static void
 draw_cause(const struct gputop_one_frame *subject, struct gputop_area *area)
 {
 	char *words = gputop_hitch_describe(subject->context, subject->hitch);
-	const char *advice = gputop_causes[subject->hitch->cause].advice;
+	const char *advice = gputop_hitch_advice(subject->context, subject->hitch);
 
-	gputop_draw_paragraph(area, GPUTOP_STYLE_BAD, "Hitch at %s", words);
+	gputop_draw_paragraph(area, GPUTOP_STYLE_BAD, "Hitch %s%s",
+			      subject->hitch->frames ? "at " : "", words);
 	if (area->height - gputop_text_rows(advice, area->width) >= 5 || !subject->frame)
 		gputop_draw_paragraph(area, GPUTOP_STYLE_PLAIN, "%s", advice);
 	free(words);
@@ -69,6 +71,8 @@ draw_facts(const struct gputop_one_frame *subject, struct gputop_area row)
 	if (subject->hitch)
 		x = gputop_draw_field(row, x, "neighbours",
 				      gputop_format_ns(subject->hitch->typical_ns).text);
+	if (gputop_frame_is_rest(subject->context, frame))
+		x = gputop_draw_field(row, x, "mostly", "idle");
 	if (frame->experiments)
 		x = gputop_draw_field(row, x, "with",
 				      gputop_experiments_name(frame->experiments).text);
@@ -87,9 +91,9 @@ find_hitch(struct gputop_frame_panel *breakdown, const struct gputop_view *view,
 	breakdown->frame = frame->number;
 	breakdown->revision = view->revision;
 	breakdown->is_hitch =
-		gputop_hitch_find(stream, gputop_frame_index(stream, frame), &breakdown->hitch);
+		gputop_hitch_holding(stream, gputop_frame_index(stream, frame), &breakdown->hitch);
 	if (breakdown->is_hitch)
-		gputop_cpu_explain_hitch(view->session->cpu, stream, &breakdown->hitch);
+		gputop_hitch_add_stack(stream, &breakdown->hitch);
 }
 
 void
@@ -101,8 +105,8 @@ gputop_draw_frame_panel(struct gputop_frame_panel *breakdown, const struct gputo
 	find_hitch(breakdown, view, frame);
 	subject.hitch = breakdown->is_hitch ? &breakdown->hitch : NULL;
 	gputop_one_frame_open(&subject);
-	area = gputop_draw_panel(area, "%s %" PRId64 ", at %.3f s", what, frame->number,
-				 (double)(frame->end_ns - view->session->start_ns) / 1e9);
+	area = gputop_draw_panel(area, "%s %" PRId64 ", at %s", what, frame->number,
+				 gputop_moment(view->session, frame->end_ns).text);
 	if (subject.hitch)
 		draw_cause(&subject, &area);
 	draw_facts(&subject, gputop_take_top(&area, 1));
@@ -118,9 +122,10 @@ gputop_draw_past_hitch(const struct gputop_view *view, struct gputop_area area,
 
 	area = gputop_draw_panel(area, "Frame %" PRId64, hitch->frame);
 	draw_cause(&subject, &area);
-	gputop_draw_paragraph(
-		&area, GPUTOP_STYLE_DIM,
-		"The rest of this frame has left memory. `gputop record` keeps every frame.");
+	if (hitch->frames > 0)
+		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM,
+				      "The rest of this frame has left memory. `gputop record` "
+				      "keeps every frame.");
 	gputop_one_frame_open(&subject);
 	draw_parts(&subject, area);
 	gputop_one_frame_close(&subject);
@@ -129,9 +134,7 @@ gputop_draw_past_hitch(const struct gputop_view *view, struct gputop_area area,
 void
 gputop_frame_panel_release(struct gputop_frame_panel *breakdown)
 {
-	for (size_t i = 0; breakdown->is_hitch && i < breakdown->hitch.stack_depth; i++)
-		free(breakdown->hitch.stack[i]);
 	if (breakdown->is_hitch)
-		free(breakdown->hitch.stack);
+		gputop_hitch_free_stack(&breakdown->hitch);
 	*breakdown = (struct gputop_frame_panel){ 0 };
 }

@@ -1,5 +1,8 @@
 /* The answer first, then the frames, then the figures. With a frame selected, that frame. */
+#include "model/device/devices.h"
+#include "model/findings.h"
 #include "model/format.h"
+#include "model/viewing.h"
 #include "tui/frames.h"
 #include "tui/frames/tables.h"
 #include "tui/kit/widgets.h"
@@ -10,7 +13,6 @@
 #include "tui/tabs/tabs.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #define MIN_GRAPH_ROWS 6
@@ -45,7 +47,8 @@ draw_headline(const struct gputop_view *view, const struct gputop_stream_summary
 	enum gputop_verdict verdict = summary->judgement.verdict;
 	double fps = view->paused ? summary->fps : gputop_current_fps(view, summary->stream);
 	int64_t stall_ns = gputop_stall_ns(view, summary->stream);
-	int64_t hitches = gputop_hitch_total(summary);
+	bool rests = gputop_stream_rests(summary->stream);
+	int64_t hitches = gputop_hitch_total(summary) - summary->loading_hitches;
 	int x = gputop_draw_text(row, 0, 0, GPUTOP_STYLE_STRONG, "%s fps",
 				 gputop_format_number(fps).text);
 	struct gputop_phrase setup = gputop_stream_setup(summary);
@@ -54,15 +57,20 @@ draw_headline(const struct gputop_view *view, const struct gputop_stream_summary
 	if (!view->paused && summary->stream->context->ended)
 		x = gputop_draw_text(row, x, 0, GPUTOP_STYLE_WARNING, "ended");
 	else if (stall_ns > 0)
-		x = gputop_draw_text(row, x, 0, GPUTOP_STYLE_BAD, "no frame for %s",
+		x = gputop_draw_text(row, x, 0, rests ? GPUTOP_STYLE_DIM : GPUTOP_STYLE_BAD,
+				     "%s for %s", rests ? "idle" : "no frame",
 				     gputop_format_ns(stall_ns).text);
 	else
 		x = gputop_draw_text(row, x, 0, verdict_style(verdict), "%s",
-				     gputop_verdict_phrase(verdict));
+				     gputop_verdict_phrase(&summary->judgement));
 	x = gputop_draw_field(row, x + 3, "1% low",
 			      gputop_format_value(summary->low_1pct_fps, "fps").text);
-	x = gputop_draw_text(row, x + 1, 0, hitches ? GPUTOP_STYLE_BAD : GPUTOP_STYLE_DIM,
-			     "%" PRId64 " hitch%s", hitches, hitches == 1 ? "" : "es");
+	x = gputop_draw_text(row, x + 1, 0, hitches ? GPUTOP_STYLE_BAD : GPUTOP_STYLE_DIM, "%s",
+			     gputop_hitch_tally(summary).text);
+	if (gputop_rested(summary))
+		x = gputop_draw_field(row, x + 3, "when active",
+				      gputop_format_value(summary->active_fps, "fps").text) -
+		    2;
 	if (summary->lost > 0)
 		x = gputop_draw_text(row, x + 3, 0, GPUTOP_STYLE_WARNING, "%" PRId64 " frames lost",
 				     summary->lost);
@@ -108,8 +116,15 @@ draw_notices(const struct gputop_view *view, struct gputop_area *area)
 static void
 draw_strips(struct gputop_view *view, struct gputop_area *area, int keep)
 {
+	const struct gputop_devices *devices = view->session->devices;
 	int border = gputop_panel_rows(*area);
 
+	if (devices->count == 0) {
+		if (gputop_notice_rows(view, 80, GPUTOP_TOPIC_DEVICES) > 0 && area->height > keep)
+			gputop_draw_text(gputop_take_bottom(area, 1), 0, 0, GPUTOP_STYLE_DIM,
+					 "No GPU readings: tab 9 says why.");
+		return;
+	}
 	for (size_t i = 0; gputop_strips[i]; i++) {
 		int rows = gputop_strips[i]->rows(view, area->width - gputop_panel_columns(*area));
 
@@ -122,25 +137,26 @@ draw_strips(struct gputop_view *view, struct gputop_area *area, int keep)
 }
 
 static void
-draw_worst_hitches(const struct gputop_stream_summary *summary, struct gputop_area area)
+draw_findings(const struct gputop_stream_summary *summary, struct gputop_area area)
 {
-	const struct gputop_context *context = summary->stream->context;
+	static const enum gputop_style styles[GPUTOP_FINDING_LEVEL_COUNT] = { GPUTOP_STYLE_BAD,
+									      GPUTOP_STYLE_WARNING,
+									      GPUTOP_STYLE_PLAIN };
+	struct gputop_findings findings = gputop_find_findings(NULL, summary);
 	struct gputop_area title = gputop_take_top(&area, 1);
 
 	gputop_draw_restyle(title, GPUTOP_STYLE_HEADER);
-	gputop_draw_text(title, 0, 0, GPUTOP_STYLE_HEADER, "Worst hitches");
-	if (summary->hitch_count == 0)
+	gputop_draw_text(title, 0, 0, GPUTOP_STYLE_HEADER, "Findings");
+	if (findings.count == 0)
 		gputop_draw_text(area, 0, 0, GPUTOP_STYLE_DIM, "None.");
-	for (size_t i = 0; i < summary->hitch_count && area.height > 0; i++) {
-		char *words = gputop_hitch_describe(context, &summary->hitches[i]);
+	for (size_t i = 0; i < findings.count; i++) {
+		const struct gputop_finding *finding = &findings.items[i];
 
-		if (i == 0 || gputop_text_rows(words, area.width) <= area.height)
-			gputop_draw_paragraph(&area, i == 0 ? GPUTOP_STYLE_BAD : GPUTOP_STYLE_PLAIN,
-					      "%s", words);
-		else
-			area.height = 0;
-		free(words);
+		if (i > 0 && gputop_text_rows(finding->text, area.width) > area.height)
+			break;
+		gputop_draw_paragraph(&area, styles[finding->level], "%s", finding->text);
 	}
+	gputop_findings_free(&findings);
 }
 
 static void
@@ -169,7 +185,7 @@ draw_figures(const struct gputop_figures *figures, struct gputop_area *area)
 				 boxed ? gputop_doubt_note(summary->stream->context).text
 				       : "* unreliable here");
 	if (panel.width >= 20)
-		draw_worst_hitches(summary, panel);
+		draw_findings(summary, panel);
 }
 
 static void

@@ -67,6 +67,8 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 	if (!gputop_context_trusts_gpu_time(context))
 		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM, "GPU times are unreliable: %s.",
 				      gputop_context_gpu_time_doubt(context));
+	if (gputop_has_sampled_passes(&order))
+		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM, "%s", gputop_sampled_note);
 	if (table.row_count == 0) {
 		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM, "No frame with passes ends here.");
 	} else {

@@ -9,6 +9,7 @@ const struct gputop_tab_entry gputop_tabs[] = {
 	{ '1', &gputop_overview_tab },
 	{ '2', &gputop_hitches_tab },
 	{ '3', &gputop_passes_tab },
+	{ '3', &gputop_shaders_tab },
 	{ '4', &gputop_calls_tab },
 	{ '4', &gputop_counters_tab },
 	{ '5', &gputop_memory_tab },

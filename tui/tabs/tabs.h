@@ -6,6 +6,7 @@
 extern const struct gputop_tab gputop_overview_tab;
 extern const struct gputop_tab gputop_hitches_tab;
 extern const struct gputop_tab gputop_passes_tab;
+extern const struct gputop_tab gputop_shaders_tab;
 extern const struct gputop_tab gputop_calls_tab;
 extern const struct gputop_tab gputop_counters_tab;
 extern const struct gputop_tab gputop_tune_tab;

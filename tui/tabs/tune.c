@@ -7,6 +7,8 @@
 #include "tui/tabs/frame_graph.h"
 #include "tui/tabs/tabs.h"
 
+#include <stdlib.h>
+
 static bool
 can_switch(const struct gputop_view *view)
 {
@@ -63,9 +65,18 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 			draw_switch(summary->stream, &gputop_experiments[i], &panel);
 		gputop_draw_notices(view, &panel, GPUTOP_TOPIC_EXPERIMENTS);
 	}
-	panel = gputop_take_top(&area, border + 1 + GPUTOP_EXPERIMENT_COMBINATIONS);
-	gputop_draw_table(gputop_draw_panel(panel, "Means, %s", figures->covers.text), &table,
-			  NULL);
+	panel = gputop_take_top(&area, border + 1 + GPUTOP_EXPERIMENT_COMBINATIONS +
+					       GPUTOP_EXPERIMENT_COUNT);
+	panel = gputop_draw_panel(panel, "Means, %s", figures->covers.text);
+	for (size_t i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++) {
+		char *effect = gputop_experiment_describe(&summary->effects[i]);
+
+		if (effect)
+			gputop_draw_paragraph(&panel, GPUTOP_STYLE_STRONG, "With %s, %s",
+					      gputop_experiments[i].label, effect);
+		free(effect);
+	}
+	gputop_draw_table(panel, &table, NULL);
 	gputop_draw_frame_graph(view, gputop_draw_panel(area, "Frame time"));
 	gputop_draw_frame_legend(area, 14);
 }

@@ -11,6 +11,7 @@ static const struct gputop_api_route routes[] = {
 	{ "summary", gputop_api_summary, .ranged = true },
 	{ "timeline", gputop_api_timeline, .ranged = true },
 	{ "frame", gputop_api_frame },
+	{ "shader", gputop_api_shader },
 	{ "tree", gputop_api_tree, .ranged = true },
 	{ "log", gputop_api_log },
 	{ "compare", gputop_api_compare },

@@ -17,7 +17,7 @@ typedef int gputop_api_handler(const struct gputop_question *question, json_t *a
 			       struct gputop_error *error);
 
 gputop_api_handler gputop_api_session, gputop_api_report, gputop_api_summary, gputop_api_timeline,
-	gputop_api_frame, gputop_api_tree, gputop_api_log, gputop_api_compare,
+	gputop_api_frame, gputop_api_shader, gputop_api_tree, gputop_api_log, gputop_api_compare,
 	gputop_api_counter_set, gputop_api_experiments, gputop_api_time_draws, gputop_api_mark;
 
 struct gputop_api_route {
@@ -40,10 +40,6 @@ char *gputop_api_dump(json_t *json);
 
 /* Moves the members of the object `more` into `object`, which it returns. */
 json_t *gputop_api_merge(json_t *object, json_t *more);
-
-/* Adds "description" to a hitch's JSON. */
-void gputop_api_describe_hitch(json_t *json, const struct gputop_context *context,
-			       const struct gputop_hitch *hitch);
 
 /* The GPUTOP_EXPERIMENT_* bits that a view asked for, or else those of the last frame. */
 int32_t gputop_api_wanted_experiments(const struct gputop_stream *stream);

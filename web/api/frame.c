@@ -1,10 +1,14 @@
-/* /api/frame: all that is known of one frame. */
-#include "model/cpu/cpu.h"
+/* /api/frame: all that is known of one frame. /api/shader: the source of one shader. */
+#include "model/frames/idle.h"
+#include "model/marks/wall_clock.h"
+#include "model/memory/memory.h"
+#include "model/viewing.h"
 #include "web/api/api.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static json_t *
 ms_json(int64_t ns)
@@ -80,14 +84,11 @@ hitch_json(const struct gputop_stream *stream, size_t index)
 	struct gputop_hitch hitch = { 0 };
 	json_t *json;
 
-	if (!gputop_hitch_find(stream, index, &hitch))
+	if (!gputop_hitch_holding(stream, index, &hitch))
 		return json_null();
-	gputop_cpu_explain_hitch(stream->context->session->cpu, stream, &hitch);
+	gputop_hitch_add_stack(stream, &hitch);
 	json = gputop_json_hitch(stream->context, &hitch);
-	gputop_api_describe_hitch(json, stream->context, &hitch);
-	for (size_t i = 0; i < hitch.stack_depth; i++)
-		free(hitch.stack[i]);
-	free(hitch.stack);
+	gputop_hitch_free_stack(&hitch);
 	return json;
 }
 
@@ -116,7 +117,33 @@ gputop_api_frame(const struct gputop_question *question, json_t *answer, struct 
 	for (enum gputop_metric metric = 0; metric < GPUTOP_METRIC_COUNT; metric++)
 		json_object_set_new(answer, gputop_metrics[metric].key,
 				    gputop_json_number(gputop_frame_metric(frame, metric)));
+	json_object_set_new(answer, "time_of_day",
+			    json_string(gputop_wall_clock(question->session, frame->end_ns).time));
+	json_object_set_new(answer, "idle",
+			    json_boolean(gputop_frame_is_rest(stream->context, frame)));
 	add_detail(answer, stream->context, frame);
 	json_object_set_new(answer, "hitch", hitch_json(stream, index));
+	return 0;
+}
+
+int
+gputop_api_shader(const struct gputop_question *question, json_t *answer,
+		  struct gputop_error *error)
+{
+	const char *hash = question->query->name;
+	const struct gputop_shader_source *stages;
+	json_t *list;
+	size_t count;
+
+	if (strlen(hash) != 16 || hash[strspn(hash, "0123456789abcdef")])
+		return gputop_fail(error, -EINVAL, "this needs name, a shader's hash");
+	stages = gputop_shader_sources_find(&question->session->memory->sources,
+					    strtoull(hash, NULL, 16), &count);
+	list = json_array();
+	for (size_t i = 0; i < count; i++)
+		json_array_append_new(list, json_pack("{so so}", "stage",
+						      gputop_json_text(stages[i].stage), "text",
+						      gputop_json_text(stages[i].text)));
+	json_object_set_new(answer, "stages", list);
 	return 0;
 }

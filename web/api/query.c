@@ -11,7 +11,8 @@
 #define DEFAULT_WIDTH 1000
 
 const char *const gputop_tracks_names[GPUTOP_TRACKS_COUNT] = {
-	"frames", "metrics", "passes", "calls", "threads", "counters", "devices", "device_counters",
+	"frames",   "metrics", "passes",          "calls",  "threads",
+	"counters", "devices", "device_counters", "memory",
 };
 
 enum kind {
@@ -44,7 +45,6 @@ static const struct parameter parameters[] = {
 	{ "by", AT(grouping), CHOICE, 0, GPUTOP_CPU_GROUPING_COUNT, gputop_cpu_grouping_names },
 	{ "top_down", AT(top_down), INTEGER, 0, 1 },
 	{ "slow", AT(slow), INTEGER, 0, 1 },
-	{ "shader", AT(shader), INTEGER, 0, UINT32_MAX },
 };
 
 struct gputop_query
@@ -59,7 +59,6 @@ gputop_query_defaults(void)
 		.device = GPUTOP_UNKNOWN,
 		.width = DEFAULT_WIDTH,
 		.tracks = (1 << GPUTOP_TRACKS_COUNT) - 1,
-		.shader = GPUTOP_UNKNOWN,
 	};
 
 	for (size_t i = 0; i < GPUTOP_EXPERIMENT_COUNT; i++)

@@ -17,6 +17,7 @@ enum gputop_tracks {
 	GPUTOP_TRACKS_COUNTERS,
 	GPUTOP_TRACKS_DEVICES,
 	GPUTOP_TRACKS_DEVICE_COUNTERS,
+	GPUTOP_TRACKS_MEMORY,
 	GPUTOP_TRACKS_COUNT,
 };
 
@@ -32,7 +33,6 @@ struct gputop_query {
 	int64_t tracks; /* a bit for each of enum gputop_tracks */
 	int64_t grouping, top_down, slow;
 	int64_t experiments[GPUTOP_EXPERIMENT_COUNT];
-	int64_t shader;
 	int64_t has_set;
 	char set[GPUTOP_QUERY_NAME_BYTES];
 	char name[GPUTOP_QUERY_NAME_BYTES];

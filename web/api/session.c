@@ -93,6 +93,7 @@ stream_json(const struct gputop_stream *stream)
 			    gputop_json_text(gputop_context_gpu_time_doubt(context)));
 	json_object_set_new(json, "silent_s",
 			    json_real((double)gputop_stream_silence_ns(stream) / 1e9));
+	json_object_set_new(json, "idle", json_boolean(gputop_stream_rests(stream)));
 	json_object_set_new(json, "timed_frame", timed ? json_integer(timed->number) : json_null());
 	add_controls(json, stream);
 	return json;

@@ -23,16 +23,6 @@ gputop_api_report(const struct gputop_question *question, json_t *answer,
 	return 0;
 }
 
-void
-gputop_api_describe_hitch(json_t *json, const struct gputop_context *context,
-			  const struct gputop_hitch *hitch)
-{
-	char *description = gputop_hitch_describe(context, hitch);
-
-	json_object_set_new(json, "description", gputop_json_text(description));
-	free(description);
-}
-
 static json_t *
 findings_json(const struct gputop_summary *run, const struct gputop_stream_summary *stream)
 {
@@ -48,8 +38,9 @@ findings_json(const struct gputop_summary *run, const struct gputop_stream_summa
 				      json_pack("{ss so so so}", "level", levels[finding->level],
 						"text", gputop_json_text(finding->text), "advice",
 						gputop_json_text(finding->advice), "frame",
-						finding->hitch ? json_integer(finding->hitch->frame)
-							       : json_null()));
+						finding->hitch && finding->hitch->frames
+							? json_integer(finding->hitch->frame)
+							: json_null()));
 	}
 	gputop_findings_free(&findings);
 	return list;
@@ -78,13 +69,8 @@ static void
 extend_context(json_t *json, const struct gputop_summary *run,
 	       const struct gputop_stream_summary *summary)
 {
-	json_t *hitches = json_object_get(json, "hitches");
-
 	json_object_set_new(json, "stream", json_integer(summary->stream->id));
 	json_object_del(json, "messages");
-	for (size_t i = 0; i < summary->hitch_count; i++)
-		gputop_api_describe_hitch(json_array_get(hitches, i), summary->stream->context,
-					  &summary->hitches[i]);
 	json_object_set_new(json, "passes",
 			    ordered_passes(json_object_get(json, "passes"), summary));
 	json_object_set_new(json, "findings", findings_json(run, summary));

@@ -73,6 +73,7 @@ gputop_api_timeline(const struct gputop_question *question, json_t *answer,
 		}
 	}
 	gputop_timeline_add_threads(&timeline);
+	gputop_timeline_add_memory(&timeline);
 	gputop_timeline_add_devices(&timeline);
 	return 0;
 }

@@ -24,6 +24,7 @@ gputop_timeline_wants(const struct gputop_timeline *timeline, enum gputop_tracks
 void gputop_timeline_add_stream(const struct gputop_timeline *timeline,
 				const struct gputop_stream *stream);
 void gputop_timeline_add_threads(const struct gputop_timeline *timeline);
+void gputop_timeline_add_memory(const struct gputop_timeline *timeline);
 void gputop_timeline_add_devices(const struct gputop_timeline *timeline);
 
 /* Appends a track and returns it, borrowed. Takes over the object `facts`. */

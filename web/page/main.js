@@ -18,6 +18,8 @@ import { devicesView } from "./views/devices.js";
 import { experimentsView } from "./views/experiments.js";
 import { flameView } from "./views/flame.js";
 import { logView } from "./views/log.js";
+import { memoryView } from "./views/memory.js";
+import { shadersView } from "./views/shaders.js";
 import { summaryView } from "./views/summary.js";
 import { timelineView } from "./views/timeline.js";
 
@@ -30,6 +32,8 @@ const VIEWS = [
   { id: "devices", title: "Devices", paint: devicesView },
   { id: "log", title: "Log", paint: logView },
   { id: "experiments", title: "Experiments", paint: experimentsView },
+  { id: "shaders", title: "Shaders", paint: shadersView },
+  { id: "memory", title: "Memory", paint: memoryView },
   { id: "compare", title: "Compare", paint: compareView },
 ];
 

@@ -19,7 +19,7 @@ interface Stream {
   id: number; pid: Known; context: number; info: Properties; ended: boolean; software: boolean;
   frames: number; kept_from_s: Known; sets: CounterSet[]; set: string | null; counters: Counter[];
   experiments: Record<string, boolean>; gpu_time_doubt: string | null; silent_s: number;
-  timed_frame: Known;
+  timed_frame: Known; idle: boolean;
 }
 
 interface Reading extends Counter {
@@ -35,14 +35,17 @@ interface Run extends Span {
   has_cpu: boolean; streams: Stream[]; devices: Device[]; device_sources: Properties;
 }
 interface Session {
-  live: boolean; runs: Run[]; verdict_labels: Properties; cause_advice: Properties;
+  live: boolean; runs: Run[];
   histogram_edges_ms: number[];
   figures: { key: string; label: string; unit: string; kind: string }[];
   experiments: { key: string; label: string; purpose: string; alternates: boolean }[];
 }
 
 interface Hitch {
-  frame: number; time_s: number; frame_ms: number; typical_ms: number; cause: string;
+  kind: "spike" | "stretch" | "hang"; frame: number; frames: number; begin_s: number;
+  duration_ms: number; typical_ms: number; cause: string; loading: boolean; recurs: boolean;
+  object: string | null; wait: { call: string | null; target: string | null } | null;
+  advice: string;
   call: string | null; pass: string | null; stack: string[]; description: string;
 }
 interface Call {
@@ -54,7 +57,12 @@ interface Finding {
 }
 interface Pass {
   label: string; depth: number; cpu_ms: Stat | null; gpu_ms: Stat | null;
-  cpu_pct: Known; gpu_pct: Known;
+  cpu_pct: Known; gpu_pct: Known; cpu_ms_per_frame: Known; gpu_ms_per_frame: Known;
+  sampled: boolean; only_at_start: boolean;
+}
+interface Shader {
+  name: string; hash: string; draws: Known; gpu_ms: Known; gpu_pct: Known; build_ms: Known;
+  first_frame: number; passes: string[]; pass_count: number; sampled: boolean;
 }
 interface Experiment {
   frames: number; mean_frame_ms: Known; mean_gpu_ms: Known;
@@ -68,6 +76,10 @@ interface StreamSummary {
   verdict: string; verdict_evidence: string; verdict_advice: string;
   counters: Record<string, Stat>; passes: Pass[]; calls: Call[]; experiments: Experiment[];
   hitch_count: number; hitches_by_cause: Record<string, number>; hitches: Hitch[];
+  verdict_label: string; cap_fps: Known; headroom_ms: Known; low_01pct_fps: Known;
+  active_fps: Known; idle_s: Known; loading_s: Known; loading_hitch_count: number;
+  probe_cost_pct: Known; shaders: Shader[]; patterns: { count: number; example_frame: number }[];
+  experiment_effects: Record<string, { description: string }>;
   histogram: Bin[]; findings: Finding[]; wants_cpu_samples: boolean;
 }
 
@@ -84,7 +96,15 @@ interface CpuSummary {
   concurrency_s: number[] | null;
 }
 
+interface MemoryShare { description: string; count: number; bytes: number }
+interface MemoryFinding { text: string; count: number; stack: string[] }
+interface ProcessMemory {
+  pid: number; command: string; bytes: number; peak_bytes: number; leaked_bytes: Known;
+  driver_bytes: Known; kinds: Record<string, { count: number; bytes: number }>;
+  largest: MemoryShare[]; heaps: MemoryShare[]; leaks: MemoryFinding[]; churn: MemoryFinding[];
+}
 interface Summary extends Span {
+  gpu_memory: ProcessMemory[];
   contexts: StreamSummary[]; findings: Finding[];
   devices: { levels: Level[]; processes: Process[] }[];
   cpu_method: string | null; cpu?: CpuSummary | null;
@@ -111,7 +131,7 @@ interface Frame {
   timed_draws: {
     call: string; target: string | null; shader: string | null; vertices: Known; gpu_ms: Known;
   }[];
-  hitch: Hitch | null;
+  hitch: Hitch | null; idle: boolean; time_of_day: string;
 }
 
 interface TreeNode {

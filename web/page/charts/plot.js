@@ -120,12 +120,13 @@ export class Plot extends TimeChart {
     const claim = (taken, x, room) =>
       !taken[Math.floor(x)] && Boolean(taken.fill(1, Math.max(0, x - room), x + room));
     let labelled = 0;
-    Object.assign(ctx, { fillStyle: color("bad"), textAlign: "center", textBaseline: "bottom",
+    Object.assign(ctx, { textAlign: "center", textBaseline: "bottom",
       font: CANVAS_FONT.replace("11", String(11 * devicePixelRatio)) });
     for (const hitch of this.input.hitches ?? []) {
-      const x = plot.valToPos(hitch.time_s - hitch.frame_ms / 2000, "x", true);
+      const x = plot.valToPos(hitch.begin_s + hitch.duration_ms / 2000, "x", true);
       const right = bbox.left + bbox.width;
       if (x < bbox.left || x > right || !claim(marks, x, 2 * size)) continue;
+      ctx.fillStyle = color(hitch.loading ? "muted" : "bad");
       ctx.beginPath();
       ctx.moveTo(x - size, top);
       ctx.lineTo(x + size, top);
@@ -133,7 +134,7 @@ export class Plot extends TimeChart {
       ctx.fill();
       if (top > size && labelled < MAX_LABELS && claim(labels, x, 14 * size)) {
         labelled++;
-        ctx.fillText(ms(hitch.frame_ms), Math.min(x, right - 6 * size), top);
+        ctx.fillText(ms(hitch.duration_ms), Math.min(x, right - 6 * size), top);
       }
     }
   }
@@ -214,7 +215,7 @@ export class Plot extends TimeChart {
   #hitchAt(time) {
     const slack = PICK_PIXELS * this.secondsPerPixel;
     return this.input.hitches?.find((hitch) =>
-      time >= hitch.time_s - hitch.frame_ms / 1000 - slack && time <= hitch.time_s + slack);
+      time >= hitch.begin_s - slack && time <= hitch.begin_s + hitch.duration_ms / 1000 + slack);
   }
 
   /** @param {number} time */
@@ -222,7 +223,8 @@ export class Plot extends TimeChart {
     const { name, unit = "", per_second } = this.input.track;
     const hitch = this.#hitchAt(time);
     const point = this.#pointAt(time);
-    if (hitch) return [`Hitch: ${hitch.cause}`, hitch.description, clickHint(hitch.frame)];
+    if (hitch) return [`Hitch: ${hitch.cause}`, hitch.description,
+      hitch.frames > 0 && clickHint(hitch.frame)];
     if (!point) return [];
     const [min, mean, max] = point.slice(2, 5).map((n) => value(n, unit, per_second));
     const spread = point[2] !== point[4] && `${min} to ${max} here, ${mean} on average`;
@@ -234,7 +236,8 @@ export class Plot extends TimeChart {
 
   /** @param {number} time */
   pick(time) {
-    const frame = this.#hitchAt(time)?.frame ?? this.#pointAt(time)?.[5];
+    const hitch = this.#hitchAt(time);
+    const frame = hitch?.frames ? hitch.frame : this.#pointAt(time)?.[5];
     if (frame === undefined || !canOpenFrame(frame)) return;
     this.input.onpick?.(frame);
     update({ frame });

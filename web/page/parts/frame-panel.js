@@ -9,13 +9,16 @@ import { callTable, doubtNote, gpuTitle } from "./frames.js";
 import { indented, numberColumn, table } from "./table.js";
 import { facts, swatch } from "./widgets.js";
 
+const KINDS = { spike: "Hitch", stretch: "Slow stretch", hang: "Hang" };
+
 /** @param {Hitch} hitch */
 function explanation(hitch) {
   return h("div.finding.bad", null,
-    h("strong", null, `Hitch: ${hitch.cause}`),
+    h("strong", null, `${KINDS[hitch.kind]}: ${hitch.cause}`),
+    hitch.loading && h("small", null, "in start-up"),
     h("p", null, hitch.description),
     h("p", null, `Its neighbours took ${ms(hitch.typical_ms)}.`),
-    h("p.quiet", null, currentSession().cause_advice[hitch.cause]));
+    h("p.quiet", null, hitch.advice));
 }
 
 /** What a log does not tell is drawn as unknown. @param {Frame} frame */
@@ -62,16 +65,19 @@ function breakdown(frame, stream) {
   const counters = Object.entries(frame.counters);
   const zoom = () => {
     update({ tab: "timeline" });
-    zoomAround(time_s - (frame_ms ?? 1) / 1000, time_s);
+    if (hitch) zoomAround(hitch.begin_s, hitch.begin_s + hitch.duration_ms / 1000);
+    else zoomAround(time_s - (frame_ms ?? 1) / 1000, time_s);
   };
   return [
     h("div.frame-time", null, h("strong", null, ms(frame_ms)),
       h("button", { id: "zoom-to-frame", onclick: zoom }, "Zoom to this frame")),
     parts(frame),
     hitch && explanation(hitch),
+    frame.idle && h("p.notice", null, "The program was idle: it waited for events."),
     hitch?.stack.length ? [h("h3", null, "Stack, innermost first"),
       h("ol.stack", null, hitch.stack.map((name) => h("li", { title: name }, name)))] : null,
-    facts([["Ended at", moment(time_s)], ...figures(frame)]),
+    facts([["Ended at", [moment(time_s), frame.time_of_day && ` (${frame.time_of_day})`]],
+      ...figures(frame)]),
     frame.gpu_ms !== null && doubtNote(),
     frame.timed_draws.length > 0 && [h("h3", null, "Costliest draws"), drawTable(frame)],
     frame.calls.length > 0 && [h("h3", null, "Calls"), callTable("frame-calls", frame.calls)],

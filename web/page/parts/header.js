@@ -33,6 +33,7 @@ function condition() {
   }
   if (!isLive() || state.link === "ended") return [ending ? `Ended: ${ending}` : "Ended", ""];
   if (stream?.ended) return ["The program has ended", "warn"];
+  if (stream?.silent_s && stream.idle) return ["Idle", ""];
   if (stream?.silent_s) return [`No frame for ${Math.floor(stream.silent_s)} s`, "bad"];
   return isFollowing() ? ["Live", "good"] : ["Paused", "warn"];
 }

@@ -4,16 +4,17 @@ import { useStreamSummary } from "../data.js";
 import { h } from "../dom.js";
 import { isLive, state, update } from "../state.js";
 import { toggleTheme } from "../theme.js";
+import { timeDraws } from "../views/shaders.js";
 import { nudge, resetZoom, togglePause, undoZoom } from "../zoom.js";
 import { stepFrame } from "./frame-panel.js";
-import { shownHitches } from "./frames.js";
+import { canOpenHitch, shownHitches } from "./frames.js";
 import { mark } from "./header.js";
 import { facts } from "./widgets.js";
 
 /** Goes through the hitches, worst first. @param {number} step */
 function stepHitch(step) {
   const summary = useStreamSummary();
-  const hitches = summary ? shownHitches(summary) : [];
+  const hitches = summary ? shownHitches(summary).filter(canOpenHitch) : [];
   const at = hitches.findIndex((hitch) => hitch.frame === state.frame);
   update({ frame: hitches.at(at < 0 ? 0 : (at + step) % hitches.length)?.frame ?? null });
 }
@@ -34,6 +35,7 @@ const BINDINGS = [
   [[",", "."], "Previous, next frame", (next) => stepFrame(next ? 1 : -1)],
   [["g"], "Go to a frame by its number", () => document.getElementById("go-to-frame")?.focus()],
   [["m"], "Mark this moment of a live run", mark],
+  [["D"], "Time every draw of the next frame", timeDraws],
   [["z"], "Zoom to the chosen frame", () => document.getElementById("zoom-to-frame")?.click()],
   [["Escape"], "Close the frame", () => update({ frame: null })],
   [["/"], "Filter", () => document.getElementById("filter")?.focus()],

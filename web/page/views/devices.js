@@ -3,7 +3,7 @@
 import { useSummary, useTimeline } from "../data.js";
 import { h } from "../dom.js";
 import { bytes, label, number, percent, value } from "../format.js";
-import { numberColumn, table, textColumn } from "../parts/table.js";
+import { minor, numberColumn, table, textColumn } from "../parts/table.js";
 import { timeAxis, trackChart, trackRow } from "../parts/tracks.js";
 import { bar, card, coverage, empty, facts, filterBox, notices, passesFilter, propertyList,
   tile } from "../parts/widgets.js";
@@ -47,7 +47,7 @@ function readingTable(device, rows) {
     numberColumn("Mean", (row) => row.mean, format),
     numberColumn("Min", (row) => row.min, format),
     numberColumn("Max", (row) => row.max, format),
-    textColumn("Source", (row) => row.source),
+    minor(textColumn("Source", (row) => row.source)),
     textColumn("Description", (row) => row.problem || row.description, "words"),
   ], { limit: 200 });
 }

@@ -44,7 +44,13 @@ export function experimentsView() {
   /** The whole run, as the frames from before an experiment soon leave a live page's window.
    * @type {Summary | undefined} */
   const summary = use(`experiments ${state.run}`, "summary", { ...rangeParams(), last: undefined });
-  const results = summary?.contexts.find((each) => each.stream === stream.id)?.experiments ?? [];
+  const frames = summary?.contexts.find((each) => each.stream === stream.id);
+  const results = frames?.experiments ?? [];
+  const effects = currentSession().experiments.map(({ key, label: name }) => {
+    const effect = frames?.experiment_effects[key];
+    return effect && h("p.experiment", null,
+      h("strong", null, `With ${name}, ${effect.description}`));
+  });
   return [
     coverage(summary),
     card("Experiments", {}, switches(stream),
@@ -53,6 +59,7 @@ export function experimentsView() {
         : "These can be switched only while the program runs.")),
     summary && card("Results",
       { tools: h("small", null, state.zoom ? "means in this range" : "means over the whole run") },
+      effects,
       results.length ? resultTable(results, stream) : h("p.quiet", null, "No frames here.")),
     notices("experiments"),
   ];

@@ -12,27 +12,34 @@ import { minor, numberColumn, table } from "../parts/table.js";
 import { card, code, coverage, empty, facts, propertyList, tile } from "../parts/widgets.js";
 import { currentRun, currentSession, currentStream, isFollowing, isLive,
   update } from "../state.js";
+import { shaderTable } from "./shaders.js";
 
 const LOOKS = { fault: "bad", warning: "warn", fact: "" };
 
 /** @param {StreamSummary} frames */
 function headline(frames) {
-  const { verdict, frame_ms, gpu_ms } = frames;
+  const { verdict, frame_ms, gpu_ms, loading_hitch_count: loading } = frames;
+  const worst = frames.hitches.at(0);
   const stopped = isFollowing() && (currentStream()?.ended || currentStream()?.silent_s);
   return h("section.card.wide.headline", { "aria-label": "Verdict" },
     h("div.verdict", { id: "verdict", class: verdict },
-      h("h2", null, currentSession().verdict_labels[verdict]),
+      h("h2", null, frames.verdict_label),
       h("p", null, frames.verdict_evidence),
       h("p.quiet", null, frames.verdict_advice)),
     h("div.tiles", null,
       tile("Frame rate", value(stopped ? 0 : frames.fps, "fps"),
         stopped ? `was ${value(frames.fps, "fps")}` : plural(frames.frames, "frame")),
-      tile("1% low", value(frames.low_1pct_fps, "fps"), "the slowest 1%"),
+      tile("1% low", value(frames.low_1pct_fps, "fps"),
+        `0.1% low ${value(frames.low_01pct_fps, "fps")}`),
       tile("Median frame", ms(frame_ms?.p50), `p99 ${ms(frame_ms?.p99)}`),
       tile("GPU time", ms(gpu_ms?.mean), frames.gpu_ms_reliable || !gpu_ms
         ? `p99 ${ms(gpu_ms?.p99)}` : "unreliable here"),
-      tile("Hitches", count(frames.hitch_count),
-        frames.hitches.length > 0 && `worst ${ms(frames.hitches[0].frame_ms)}`)));
+      (frames.idle_s ?? 0) > 0 && tile("Idle", seconds(frames.idle_s),
+        `${value(frames.active_fps, "fps")} when active`),
+      frames.headroom_ms !== null && tile("Headroom", ms(frames.headroom_ms),
+        `under ${value(frames.cap_fps, "fps")}`),
+      tile("Hitches", count(frames.hitch_count - loading), loading > 0
+        ? `and ${count(loading)} in start-up` : worst && `worst ${ms(worst.duration_ms)}`)));
 }
 
 /** @param {Finding} finding */
@@ -128,10 +135,16 @@ export function summaryView() {
       percentileCard(frames),
       card("Frame times", {}, frameHistogram("frames",
         [{ histogram: frames.histogram, color: "accent" }])),
-      hitchCard(frames), passCard(frames), callCard(frames),
+      hitchCard(frames), passCard(frames),
+      frames.shaders.length > 0 && card("Shaders", { tools: h("small", null, "mean per frame") },
+        shaderTable(frames.shaders)),
+      callCard(frames),
     ],
     summary.cpu && cpuCards(summary, summary.cpu),
     card("About this run", {},
-      propertyList({ ...currentStream()?.info, ...currentRun().properties })),
+      propertyList({ ...currentStream()?.info, ...currentRun().properties,
+        ...(frames?.loading_s ? { "start-up": seconds(frames.loading_s) } : {}),
+        ...(frames?.probe_cost_pct == null ? {}
+          : { "gputop's cost": `${number(frames.probe_cost_pct)}% of a frame` }) })),
   ];
 }

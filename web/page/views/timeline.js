@@ -30,6 +30,7 @@ function sections() {
     { title: "Calls", groups: ["calls"], size: Number(Boolean(stream?.frames)) },
     { title: "Threads and tasks", groups: ["threads"], size: Number(has_cpu) },
     { title: "Counters", groups: ["counters"], size: counters },
+    { title: "GPU memory", groups: ["memory"], size: useSummary()?.gpu_memory.length ?? 0 },
     { title: "Devices", groups: ["devices"], size: Number(devices.length > 0) },
     { title: "System-wide counters", groups: ["device_counters"], size: systemCounters },
   ].filter(({ size }) => size)
