@@ -1,6 +1,7 @@
 /*
  * The records of a CPU channel. Each thread has one for its timer samples and one for its ITT
  * marks, so a signal handler never meets a half-written record. A channel's id is its thread's.
+ * When a thread ends, a later one can take over its timer's channel.
  *
  * Text ends with a NUL. It can hold any other byte.
  */
@@ -49,6 +50,7 @@ enum gputop_cpu_record_type {
 	GPUTOP_CPU_STRETCH,     /* keyed record, with the time of its beginning as the key */
 	GPUTOP_CPU_PAUSE,       /* mark record */
 	GPUTOP_CPU_RESUME,      /* mark record */
+	GPUTOP_CPU_NEXT_THREAD, /* usage record; value: the id of the thread that takes over */
 };
 
 struct gputop_cpu_mark_record {
@@ -85,6 +87,7 @@ struct gputop_cpu_sample_record {
 	struct gputop_record header; /* value: the CPU time since the last sample, in ns */
 	int64_t time_ns;
 	struct gputop_cpu_usage usage;
+	int64_t tid; /* for a reader that missed the NEXT_THREAD record */
 	uint64_t registers[GPUTOP_CPU_REGISTERS];
 	uint64_t stack[]; /* from the stack pointer up */
 };

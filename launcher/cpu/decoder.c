@@ -16,7 +16,6 @@ struct feed {
 	struct gputop_cpu_reader reader; /* first: it is the record handler's data */
 	struct gputop_cpu_pipeline *pipeline;
 	bool needs_mappings;
-	bool has_name;
 };
 
 static uint32_t
@@ -77,7 +76,7 @@ update_mappings(struct feed *feed, int64_t now_ns)
 static void
 follow_timer(struct feed *feed)
 {
-	const struct gputop_cpu_reader *reader = &feed->reader;
+	struct gputop_cpu_reader *reader = &feed->reader;
 	struct gputop_cpu *cpu = reader->data;
 	int64_t now_ns = gputop_now_ns();
 
@@ -87,11 +86,10 @@ follow_timer(struct feed *feed)
 		cpu->changed = true;
 	}
 	update_mappings(feed, now_ns);
-	feed->has_name |= reader->has_new_samples;
-	if (!feed->has_name && now_ns - reader->opened_ns > NAMING_TIME_NS) {
-		feed->has_name = true;
+	if (reader->needs_name && now_ns - reader->thread_begun_ns > NAMING_TIME_NS) {
+		reader->needs_name = false;
 		gputop_proc_add_name(reader->events,
-				     (struct gputop_cpu_event){ reader->opened_ns + 1,
+				     (struct gputop_cpu_event){ reader->thread_begun_ns + 1,
 								.pid = reader->pid,
 								.tid = reader->tid });
 	}

@@ -32,9 +32,45 @@ read_timer(struct gputop_cpu_reader *reader, const struct gputop_record *header)
 	if (reader->interval_us || reader->ignores_timer || !header->value)
 		return;
 	reader->interval_us = header->value;
-	reader->opened_ns = record->time_ns;
+	reader->opened_ns = reader->thread_begun_ns = record->time_ns;
+	reader->needs_name = true;
 	gputop_cpu_events_add(reader->events,
 			      event_at(reader, record->time_ns, GPUTOP_CPU_EVENT_START));
+	add_usage(reader, record->time_ns, record->usage);
+}
+
+/* Once a thread has ended, its id may be another's. */
+static void
+add_exit(struct gputop_cpu_reader *reader, int64_t time_ns)
+{
+	struct gputop_cpu_event event = event_at(reader, time_ns, GPUTOP_CPU_EVENT_EXIT);
+
+	event.tid = reader->thread_ended ? 0 : event.tid;
+	gputop_cpu_events_add(reader->events, event);
+}
+
+/* The start comes first, or the process would seem to have ended. */
+static void
+change_thread(struct gputop_cpu_reader *reader, int64_t time_ns, int32_t tid)
+{
+	gputop_cpu_events_add(
+		reader->events,
+		(struct gputop_cpu_event){ time_ns, GPUTOP_CPU_EVENT_START, reader->pid, tid });
+	add_exit(reader, time_ns);
+	reader->tid = tid;
+	reader->thread_begun_ns = time_ns;
+	reader->needs_name = true;
+	reader->thread_ended = false;
+}
+
+static void
+read_next_thread(struct gputop_cpu_reader *reader, const struct gputop_record *header)
+{
+	const struct gputop_cpu_usage_record *record = (const void *)header;
+
+	if (!reader->interval_us)
+		return;
+	change_thread(reader, record->time_ns, (int32_t)header->value);
 	add_usage(reader, record->time_ns, record->usage);
 }
 
@@ -84,11 +120,15 @@ static void
 read_sample(struct gputop_cpu_reader *reader, const struct gputop_record *header)
 {
 	const struct gputop_cpu_sample_record *record = (const void *)header;
-	struct gputop_cpu_event event = event_at(reader, record->time_ns, GPUTOP_CPU_EVENT_SAMPLE);
 
 	if (!reader->interval_us)
 		return;
+	if (record->tid != reader->tid)
+		change_thread(reader, record->time_ns, (int32_t)record->tid);
+
+	struct gputop_cpu_event event = event_at(reader, record->time_ns, GPUTOP_CPU_EVENT_SAMPLE);
 	reader->has_new_samples = true;
+	reader->needs_name = false;
 	add_usage(reader, record->time_ns, record->usage);
 	event.sample.weight_ns = header->value;
 	gputop_cpu_events_add_sample(reader->events, event, record->registers, record->stack,
@@ -102,6 +142,8 @@ read_end(struct gputop_cpu_reader *reader, const struct gputop_record *header)
 
 	if (!reader->interval_us)
 		return;
+	reader->thread_ended = true;
+	reader->needs_name = false;
 	add_usage(reader, record->time_ns, record->usage);
 	gputop_cpu_events_add(reader->events, event_at(reader, record->time_ns,
 						       header->type == GPUTOP_CPU_THREAD_END
@@ -136,6 +178,7 @@ static const struct {
 	[GPUTOP_CPU_STRETCH] = { KEYED, read_mark, GPUTOP_CPU_EVENT_STRETCH },
 	[GPUTOP_CPU_PAUSE] = { MARK, read_mark, GPUTOP_CPU_EVENT_PAUSE },
 	[GPUTOP_CPU_RESUME] = { MARK, read_mark, GPUTOP_CPU_EVENT_RESUME },
+	[GPUTOP_CPU_NEXT_THREAD] = { USAGE, read_next_thread },
 };
 
 static void
@@ -185,6 +228,5 @@ void
 gputop_cpu_reader_close(struct gputop_cpu_reader *reader)
 {
 	if (reader->interval_us)
-		gputop_cpu_events_add(reader->events,
-				      event_at(reader, gputop_now_ns(), GPUTOP_CPU_EVENT_EXIT));
+		add_exit(reader, gputop_now_ns());
 }

@@ -12,6 +12,9 @@ struct gputop_cpu_reader {
 	void *data;
 
 	int64_t opened_ns;
+	int64_t thread_begun_ns;
+	bool needs_name; /* its thread lives, and has not said its name since it began */
+	bool thread_ended;
 	uint32_t interval_us;  /* 0: it is no timer's channel */
 	bool has_new_samples;  /* in this batch */
 	int64_t first_mark_ns; /* of this batch, or 0 */

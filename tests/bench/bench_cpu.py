@@ -7,8 +7,9 @@ import time
 from pathlib import Path
 
 from harness import cpu_programs
+from harness.cpu_reports import shares
 from harness.paths import GPUTOP
-from harness.run import run
+from harness.run import report, run
 from harness.targets import Targets
 
 ROUNDS = 7
@@ -26,9 +27,9 @@ def recorder(method):
 
 
 def measure(targets):
-    shares = cpu_programs.build("shares.c", Path("shares").resolve())
+    program = cpu_programs.build("shares.c", Path("shares").resolve())
     turns = 500_000_000
-    turns = int(turns * RUN_S / float(run(shares, -turns).stdout.split()[1]))
+    turns = int(turns * RUN_S / float(run(program, -turns).stdout.split()[1]))
     ways = {"alone": [], "perf record": cpu_programs.perf_record(Path("perf.data")),
             "perf": recorder("perf"), "timer": recorder("timer")}
 
@@ -36,7 +37,7 @@ def measure(targets):
     times = {name: [] for name in ways}
     for _ in range(ROUNDS):
         for name, words in ways.items():
-            times[name].append(float(run(*words, shares, -turns).stdout.split()[0]))
+            times[name].append(float(run(*words, program, -turns).stdout.split()[0]))
     alone = times["alone"]
     slowdown = {name: 100 * statistics.median(own / base - 1 for own, base in zip(each, alone))
                 for name, each in times.items()}
@@ -62,11 +63,24 @@ def measure(targets):
     targets.show("an ITT task, in the program", task_ns, "ns")
 
 
+def measure_short_threads(targets):
+    words = [cpu_programs.build("short_threads.c", Path("short_threads").resolve()), 5000]
+    rounds = [(float(run(*words).stdout), float(run(*recorder("timer"), *words).stdout))
+              for _ in range(ROUNDS)]
+
+    targets.at_most("--cpu-method timer on 20,000 short threads: CPU time",
+                    statistics.median(timed_s / alone_s for alone_s, timed_s in rounds), 1.2,
+                    "times")
+    targets.at_most("  the samples outside their job",
+                    100 - shares(report("timer.gputop")).get("job", 0), 50, "%")
+
+
 def main():
     targets = Targets("CPU profiling")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         measure(targets)
+        measure_short_threads(targets)
     targets.finish()
 
 

@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -19,6 +20,7 @@
 #define RING_BYTES (2U << 20)
 #define PIECE_BYTES 4096U /* no page is smaller */
 #define MAX_LINE_BYTES 4096U
+#define MAX_SPARES 32U
 
 #ifndef sigev_notify_thread_id
 #define sigev_notify_thread_id _sigev_un._tid
@@ -27,30 +29,71 @@
 /* A process that ends soon is gone before gputop can read its mappings. */
 static atomic_bool sent_mappings;
 
+/* Making a sampler and its channel costs more than a short thread's whole life. */
+static struct gputop_cpu_sampler *_Atomic spares[MAX_SPARES];
+
+static struct gputop_cpu_sampler *
+take_spare(void)
+{
+	struct gputop_cpu_sampler *sampler = NULL;
+
+	for (size_t i = 0; i < MAX_SPARES && !sampler; i++)
+		sampler = spares[i] ? atomic_exchange(&spares[i], NULL) : NULL;
+	return sampler;
+}
+
 struct gputop_cpu_sampler *
 gputop_sampler_new(void)
 {
+	struct gputop_cpu_sampler *spare = take_spare();
+
+	if (spare)
+		return spare;
+
 	size_t guard = (size_t)getpagesize();
 	char *memory = mmap(NULL, guard + sizeof(struct gputop_cpu_sampler), PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
 	if (memory == MAP_FAILED)
 		return NULL;
 	mprotect(memory, guard, PROT_NONE);
 	return (struct gputop_cpu_sampler *)(void *)(memory + guard);
 }
 
+static void
+destroy(struct gputop_cpu_sampler *sampler, bool inherited)
+{
+	size_t guard = (size_t)getpagesize();
+
+	gputop_link_close(&sampler->link, inherited);
+	munmap((char *)sampler - guard, guard + sizeof(*sampler));
+}
+
 void
 gputop_sampler_free(struct gputop_cpu_sampler *sampler)
 {
-	size_t guard = (size_t)getpagesize();
-	stack_t current;
+	/* A channel that no viewer has taken still holds one of the program's descriptors. */
+	for (size_t i = 0; i < MAX_SPARES && sampler->link.next_offer_ns == INT64_MAX; i++) {
+		struct gputop_cpu_sampler *empty = NULL;
 
-	if (sigaltstack(NULL, &current) == 0 && current.ss_sp == sampler->signal_stack &&
-	    sigaltstack(&(stack_t){ .ss_flags = SS_DISABLE }, NULL) < 0)
-		return;
-	gputop_link_close(&sampler->link, false);
-	munmap((char *)sampler - guard, guard + sizeof(*sampler));
+		if (!spares[i] && atomic_compare_exchange_strong(&spares[i], &empty, sampler))
+			return;
+	}
+	destroy(sampler, false);
+}
+
+bool
+gputop_sampler_leave(struct gputop_cpu_sampler *sampler)
+{
+	stack_t before;
+
+	if (!sampler->lent_stack)
+		return true;
+	sampler->lent_stack = false;
+	if (sigaltstack(&(stack_t){ .ss_flags = SS_DISABLE }, &before) < 0)
+		return false;
+	if (before.ss_sp != sampler->signal_stack)
+		sigaltstack(&before, NULL);
+	return true;
 }
 
 static struct gputop_cpu_usage
@@ -173,6 +216,7 @@ gputop_sampler_sample(struct gputop_cpu_sampler *sampler, const ucontext_t *cont
 	sampler->sampled_cpu_ns = usage.cpu_ns;
 	record->time_ns = now_ns;
 	record->usage = usage;
+	record->tid = sampler->tid;
 	copy_registers(record->registers, &context->uc_mcontext);
 
 	size_t words = copy_stack(sampler, record->stack, record->registers[GPUTOP_CPU_SP]);
@@ -188,40 +232,70 @@ gputop_sampler_sample(struct gputop_cpu_sampler *sampler, const ucontext_t *cont
 static void
 provide_signal_stack(struct gputop_cpu_sampler *sampler)
 {
-	stack_t current;
+	stack_t ours = { .ss_sp = sampler->signal_stack, .ss_size = sizeof(sampler->signal_stack) },
+		before;
 
-	if (sigaltstack(NULL, &current) == 0 && current.ss_flags & SS_DISABLE)
-		sigaltstack(&(stack_t){ .ss_sp = sampler->signal_stack,
-					.ss_size = sizeof(sampler->signal_stack) },
-			    NULL);
+	if (sigaltstack(&ours, &before) < 0)
+		return;
+	sampler->lent_stack = before.ss_flags & SS_DISABLE || before.ss_sp == ours.ss_sp;
+	if (!sampler->lent_stack)
+		sigaltstack(&before, NULL);
 }
 
+/* Returns false if the thread has no channel. */
+static bool
+announce(struct gputop_cpu_sampler *sampler, uint32_t interval_us)
+{
+	struct gputop_cpu_usage_record record = { { GPUTOP_CPU_TIMER, sizeof(record),
+						    interval_us } };
+	bool takes_over = sampler->link.channel.header;
+
+	if (!takes_over && !gputop_link_open(&sampler->link, GPUTOP_CHANNEL_HEADER_BYTES,
+					     RING_BYTES, GPUTOP_RING_MAX_BLOCK_BYTES))
+		return false;
+	sampler->tid = (pid_t)syscall(SYS_gettid);
+	*sampler->name = '\0';
+	/* Only a new thread takes over, so it has used next to nothing. */
+	if (!takes_over)
+		record.usage = read_usage();
+	record.time_ns = gputop_now_ns();
+	sampler->sampled_cpu_ns = record.usage.cpu_ns - sampler->unsampled_ns;
+	if (takes_over) {
+		record.header = (struct gputop_record){ GPUTOP_CPU_NEXT_THREAD, sizeof(record),
+							(uint32_t)sampler->tid };
+		gputop_link_write(&sampler->link, &record.header, record.time_ns);
+	} else {
+		gputop_channel_describe(&sampler->link.channel, &record.header);
+		send_new_name(sampler, record.time_ns);
+	}
+	return true;
+}
+
+static struct timespec
+timespec_of(int64_t ns)
+{
+	return (struct timespec){ ns / GPUTOP_NS_PER_S, ns % GPUTOP_NS_PER_S };
+}
+
+/* The timer goes on from where the last thread's stopped, or short threads would never meet it. */
 void
 gputop_sampler_start(struct gputop_cpu_sampler *sampler, uint32_t interval_us)
 {
 	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
 				  .sigev_signo = GPUTOP_TIMER_SIGNAL };
-	struct timespec period = { interval_us / 1000000,
-				   interval_us % 1000000 * GPUTOP_NS_PER_US };
-	struct gputop_cpu_usage_record record = { { GPUTOP_CPU_TIMER, sizeof(record),
-						    interval_us } };
+	int64_t period_ns = interval_us * GPUTOP_NS_PER_US;
+	struct itimerspec times = { timespec_of(period_ns),
+				    timespec_of(MAX(1, period_ns - sampler->unsampled_ns)) };
 
-	if (!gputop_link_open(&sampler->link, GPUTOP_CHANNEL_HEADER_BYTES, RING_BYTES,
-			      GPUTOP_RING_MAX_BLOCK_BYTES))
+	if (!announce(sampler, interval_us))
 		return;
-	record.usage = read_usage();
-	record.time_ns = gputop_now_ns();
-	sampler->sampled_cpu_ns = record.usage.cpu_ns;
-	gputop_channel_describe(&sampler->link.channel, &record.header);
-	send_new_name(sampler, record.time_ns);
-
-	event.sigev_notify_thread_id = (pid_t)sampler->link.channel.header->id;
+	event.sigev_notify_thread_id = sampler->tid;
 	if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer) < 0)
 		return;
 	provide_signal_stack(sampler);
 	gputop_signal_unblock();
 	sampler->running = true;
-	syscall(SYS_timer_settime, sampler->timer, 0, &(struct itimerspec){ period, period }, NULL);
+	syscall(SYS_timer_settime, sampler->timer, 0, &times, NULL);
 }
 
 void
@@ -235,6 +309,7 @@ gputop_sampler_stop(struct gputop_cpu_sampler *sampler, enum gputop_cpu_record_t
 	struct gputop_cpu_usage_record record = { { (uint16_t)type, sizeof(record) },
 						  gputop_now_ns(),
 						  read_usage() };
+	sampler->unsampled_ns = record.usage.cpu_ns - sampler->sampled_cpu_ns;
 	send_new_name(sampler, record.time_ns);
 	if (type == GPUTOP_CPU_PROCESS_END && sent_mappings)
 		send_mappings(sampler, record.time_ns);
@@ -244,8 +319,12 @@ gputop_sampler_stop(struct gputop_cpu_sampler *sampler, enum gputop_cpu_record_t
 void
 gputop_sampler_forget_parent(struct gputop_cpu_sampler *sampler)
 {
+	for (struct gputop_cpu_sampler *spare; (spare = take_spare());)
+		destroy(spare, true);
+	sent_mappings = false;
+	if (!sampler)
+		return;
 	gputop_link_close(&sampler->link, true);
 	sampler->running = false;
-	*sampler->name = '\0';
-	sent_mappings = false;
+	sampler->unsampled_ns = 0;
 }

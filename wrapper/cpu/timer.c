@@ -45,7 +45,8 @@ end_thread(void *sampler)
 {
 	own = NULL;
 	gputop_sampler_stop(sampler, GPUTOP_CPU_THREAD_END);
-	gputop_sampler_free(sampler);
+	if (gputop_sampler_leave(sampler))
+		gputop_sampler_free(sampler);
 }
 
 static void
@@ -53,10 +54,9 @@ after_fork(void)
 {
 	int error = errno;
 
-	if (own) {
-		gputop_sampler_forget_parent(own);
+	gputop_sampler_forget_parent(own);
+	if (own)
 		gputop_sampler_start(own, interval_us);
-	}
 	errno = error;
 }
 
@@ -123,8 +123,7 @@ end_process(void)
 {
 	struct gputop_cpu_sampler *sampler = own;
 
-	if (sampler && sampler->running &&
-	    sampler->link.channel.header->id == syscall(SYS_gettid)) {
+	if (sampler && sampler->running && sampler->tid == syscall(SYS_gettid)) {
 		own = NULL;
 		gputop_sampler_stop(sampler, GPUTOP_CPU_PROCESS_END);
 	}
@@ -153,6 +152,7 @@ begin_thread(struct gputop_cpu_sampler *sampler)
 {
 	uintptr_t frame = (uintptr_t)__builtin_frame_address(0), top = (uintptr_t)pthread_self();
 
+	sampler->stack_low = sampler->stack_high = 0;
 	if (top - frame < sampler->stack_bytes) {
 		sampler->stack_high =
 			top - frame < FIRST_FRAMES_BYTES ? top : frame + FIRST_FRAMES_BYTES;
