@@ -16,7 +16,7 @@ static const struct {
 	{ "lib@(c|m|dl|rt|pthread|gcc_s|stdc++|c++|c++abi|?san).so*", GPUTOP_CODE_SYSTEM },
 	{ "@(ld-linux*|libc-2.*|libpthread-2.*|libgputop-@(timer|itt).so)", GPUTOP_CODE_SYSTEM },
 	{ "lib@(X11|xcb|xshmfence|wayland-client)[.-]*", GPUTOP_CODE_DISPLAY },
-	{ "lib@(gputop|VkLayer_gputop)*", GPUTOP_CODE_PROBE },
+	{ "libgputop*", GPUTOP_CODE_PROBE },
 	{ "lib@(GL|GLX|EGL|GLESv1_CM|GLESv2|OpenGL|GLdispatch|glapi|gbm|drm|vulkan)[._]*",
 	  GPUTOP_CODE_DRIVER },
 	{ "@(*_dri.so|lib@(gallium|LLVM|nvidia-|VkLayer_|vk_swiftshader)*|amdvlk*)",

@@ -69,6 +69,21 @@ frames_json(const struct gputop_cpu_summary *summary)
 	return list;
 }
 
+static json_t *
+driver_json(const struct gputop_cpu_summary *summary)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < summary->driver_time_count; i++) {
+		const struct gputop_cpu_driver_time *time = &summary->driver_times[i];
+
+		json_array_append_new(list,
+				      json_pack("{ss ss? so}", "function", time->function, "caller",
+						time->caller, "total_s", seconds(time->time_ns)));
+	}
+	return list;
+}
+
 /* With ITT marks alone, nothing measured these. */
 static void
 add_times(json_t *object, const struct gputop_cpu *cpu, const struct gputop_cpu_times *times)
@@ -198,6 +213,7 @@ summary_json(const struct gputop_cpu_summary *summary)
 		{ "lost_records", json_integer(sampling->lost_records) },
 		{ "slow_frames", json_integer(summary->slow_frames) },
 		{ "findings", findings_json(summary) },
+		{ "driver", driver_json(summary) },
 		{ "threads", threads_json(summary) },
 		{ "itt_frames", frames_json(summary) },
 	};

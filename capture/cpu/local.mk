@@ -1,6 +1,8 @@
 libviewer_a_SOURCES += \
 	capture/cpu/json.c \
 	capture/cpu/json.h \
+	capture/cpu/rename.c \
+	capture/cpu/rename.h \
 	capture/cpu/section.c \
 	capture/cpu/section.h \
 	capture/cpu/symbols.c \

@@ -1,8 +1,6 @@
 /* An item's id is its index in the model, so a row that loads as another index is damage. */
 #include "capture/cpu/symbols.h"
 
-#include "model/cpu/cpu.h"
-
 #include <string.h>
 
 #define ID GPUTOP_COLUMN("id", struct row, id, GPUTOP_AS_BELOW(GPUTOP_CPU_MAX_STACKS))
@@ -167,4 +165,12 @@ gputop_cpu_write_symbols(struct gputop_writing *writing)
 	write_series(writing, &gputop_cpu_locations_table, &cpu->locations);
 	write_series(writing, &gputop_cpu_stacks_table, &cpu->stacks);
 	write_series(writing, &gputop_cpu_task_kinds_table, &cpu->task_kinds);
+}
+
+void
+gputop_cpu_write_location(struct gputop_batch *batch, uint32_t id,
+			  struct gputop_cpu_location location)
+{
+	gputop_batch_add(batch, &gputop_cpu_locations_table,
+			 &(struct row){ id, .location = location });
 }

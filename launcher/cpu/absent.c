@@ -26,10 +26,9 @@ set_environment(struct gputop_environment *environment, struct gputop_error *err
 }
 
 static int
-open_service(__attribute__((unused)) void *state, struct gputop_live *live,
-	     struct gputop_error *error)
+open_service(void *state, struct gputop_live *live, struct gputop_error *error)
 {
-	(void)live;
+	(void)state, (void)live;
 	return refuse(error);
 }
 
@@ -50,3 +49,18 @@ gputop_cpu_stack_of_snapshot(struct gputop_live *live, pid_t pid, const uint64_t
 	(void)live, (void)pid, (void)registers, (void)stack, (void)stack_bytes;
 	return GPUTOP_NONE;
 }
+
+static int
+refuse_symbolize(const struct gputop_words *operands, struct gputop_error *error)
+{
+	(void)operands;
+	return gputop_fail(error, -ENOTSUP, "symbolize: " ABSENT);
+}
+
+const struct gputop_command gputop_symbolize_command = {
+	.name = "symbolize",
+	.usage = "FILE",
+	.summary = "name the stripped code in a capture's stacks (not in this build)",
+	.groups = (const struct gputop_option_group *const[]){ NULL },
+	.run = refuse_symbolize,
+};

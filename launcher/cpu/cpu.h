@@ -1,6 +1,7 @@
 /* --cpu: stack samples and ITT tasks in a live run, and the options for reporting on them. */
 #pragma once
 
+#include "launcher/command.h"
 #include "launcher/live/live.h"
 
 /* List it after the service that reads the channels: it finishes with what that has left. */
@@ -18,6 +19,7 @@ uint32_t gputop_cpu_stack_of_snapshot(struct gputop_live *live, pid_t pid,
 				      const uint64_t *registers, const void *stack,
 				      size_t stack_bytes);
 
+extern const struct gputop_command gputop_symbolize_command;
 extern const struct gputop_option_group gputop_cpu_options;
 extern const struct gputop_option_group gputop_cpu_report_options;
 

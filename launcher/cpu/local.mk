@@ -15,6 +15,7 @@ gputop_SOURCES += \
 	launcher/cpu/service.c \
 	launcher/cpu/stacks.c \
 	launcher/cpu/stacks.h \
+	launcher/cpu/symbolize.c \
 	launcher/cpu/waits.c
 else
 gputop_SOURCES += launcher/cpu/absent.c

@@ -17,6 +17,25 @@ gputop_cpu_requested(void)
 	return gputop_cpu_settings.enabled;
 }
 
+int
+gputop_cpu_check_servers(struct gputop_error *error)
+{
+	const char *servers = getenv("DEBUGINFOD_URLS");
+
+	if (gputop_cpu_settings.debuginfod && !(servers && *servers))
+		return gputop_fail(error, -EINVAL,
+				   "--debuginfod needs the servers' addresses in DEBUGINFOD_URLS");
+	return 0;
+}
+
+void
+gputop_cpu_limit_servers(void)
+{
+	/* libdw has no other switch for it: see debuginfod-client-config(7). */
+	if (!gputop_cpu_settings.debuginfod)
+		unsetenv("DEBUGINFOD_URLS");
+}
+
 static int
 parse_interval(const char *text, void *target, struct gputop_error *error)
 {

@@ -3,14 +3,11 @@
 #include "launcher/cpu/settings.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 struct gputop_resolver *
 gputop_cpu_start_resolver(bool frugal)
 {
-	/* libdw has no other switch for it: see debuginfod-client-config(7). */
-	if (!gputop_cpu_settings.debuginfod)
-		unsetenv("DEBUGINFOD_URLS");
+	gputop_cpu_limit_servers();
 	return gputop_resolver_new(frugal);
 }
 

@@ -19,16 +19,13 @@ fail_with(struct gputop_error *error, int code, const char *what)
 }
 
 static int
-open_service(__attribute__((unused)) void *state, struct gputop_live *live,
-	     struct gputop_error *error)
+open_service(void *state, struct gputop_live *live, struct gputop_error *error)
 {
-	const char *servers = getenv("DEBUGINFOD_URLS");
-	int code;
+	int code = gputop_cpu_check_servers(error);
 
-	(void)live;
-	if (gputop_cpu_settings.debuginfod && !(servers && *servers))
-		return gputop_fail(error, -EINVAL,
-				   "--debuginfod needs the servers' addresses in DEBUGINFOD_URLS");
+	(void)state, (void)live;
+	if (code < 0)
+		return code;
 	if (gputop_cpu_settings.method == GPUTOP_CPU_METHOD_PERF &&
 	    (code = gputop_perf_check(false)) < 0)
 		return fail_with(error, code, "--cpu-method perf");

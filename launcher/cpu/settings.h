@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/cpu/cpu.h"
+#include "util/error.h"
 
 struct gputop_cpu_settings {
 	bool enabled;
@@ -11,3 +12,9 @@ struct gputop_cpu_settings {
 };
 
 extern struct gputop_cpu_settings gputop_cpu_settings;
+
+/* Fails if --debuginfod has no server to ask. */
+int gputop_cpu_check_servers(struct gputop_error *error);
+
+/* Without --debuginfod, takes the servers out of our own environment. */
+void gputop_cpu_limit_servers(void);

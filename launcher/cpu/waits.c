@@ -196,6 +196,13 @@ look_at(struct watch *watch, struct watched_thread *thread)
 	thread->jitter = 0.5 + erand48(watch->seed);
 }
 
+/* Past a limit, frames are left out, and a program would seem to hang. */
+static bool
+is_recording(const struct gputop_live *live)
+{
+	return gputop_now_ns() < live->deadline_ns && !live->passed_frame_limit;
+}
+
 static void
 wake(uv_timer_t *timer)
 {
@@ -213,7 +220,7 @@ before_sleeping(uv_prepare_t *prepare)
 		watch->listed_ns = watch->live->drained_ns;
 		list_threads(watch);
 	}
-	for (size_t i = 0; i < watch->count; i++) {
+	for (size_t i = 0; is_recording(watch->live) && i < watch->count; i++) {
 		struct watched_thread *thread = &watch->threads[i];
 
 		if (thread->is_open && next_look_ns(watch, thread) <= gputop_now_ns())

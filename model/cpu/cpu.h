@@ -122,6 +122,13 @@ struct gputop_cpu_reading {
 	double frequency_mhz;   /* of the busy CPUs */
 };
 
+/* Each numbers its keys as the series of the same name does. */
+struct gputop_cpu_indexes {
+	struct gputop_index texts;
+	struct gputop_index modules, files, builds, functions, locations, stacks, task_kinds;
+	struct gputop_index lines; /* numbers `same_line` */
+};
+
 struct gputop_cpu {
 	struct gputop_session *session;
 	struct gputop_cpu_sampling sampling;

@@ -1,5 +1,6 @@
 #include "model/cpu/findings.h"
 
+#include "model/cpu/boundary.h"
 #include "model/cpu/totals.h"
 #include "model/format.h"
 #include "util/memory.h"
@@ -129,13 +130,19 @@ is_unsampled(const struct gputop_cpu_summary *summary, struct gputop_cpu_finding
 static bool
 is_unnamed(const struct gputop_cpu_summary *summary, struct gputop_cpu_finding *finding)
 {
+	const struct gputop_cpu *cpu = summary->cpu;
 	int64_t unnamed_ns = 0;
 
-	for (size_t i = 0; i < summary->hotspot_count; i++) {
-		const char *name = summary->hotspots[i].function;
+	/* A driver's time is known by the call that it ran for. */
+	for (size_t i = 0; i < summary->profile.count; i++) {
+		const struct gputop_cpu_weight *weight = &summary->profile.weights[i];
+		const char *name =
+			gputop_cpu_function(cpu, gputop_cpu_leaf(cpu, weight->stack))->name;
 
-		if (gputop_cpu_is_unnamed(name) && strcmp(name, GPUTOP_CPU_KERNEL) != 0)
-			unnamed_ns += summary->hotspots[i].self_ns;
+		if (gputop_cpu_is_unnamed(name) && strcmp(name, GPUTOP_CPU_KERNEL) != 0 &&
+		    (!summary->driver_time_count ||
+		     gputop_cpu_boundary(cpu, weight->stack).entry == GPUTOP_NONE))
+			unnamed_ns += weight->time_ns;
 	}
 
 	double share = percent(unnamed_ns, summary->profile.time_ns);
@@ -188,7 +195,7 @@ static const struct rule rules[] = {
 	{ "unsampled", is_unsampled,
 	  "It is kernel time, which root or --cpu-method timer can sample, or ITT had paused." },
 	{ "unnamed", is_unnamed,
-	  "Install debug symbols or use --debuginfod; JIT code needs a /tmp/perf-PID.map." },
+	  "`gputop symbolize` names stripped code; JIT code needs a /tmp/perf-PID.map." },
 	{ "truncated", is_truncated,
 	  "Trust self times over callers: the stacks are too deep, or lack unwind tables." },
 	{ "few_samples", has_few_samples, "Look at a longer time, or lower --cpu-interval." },

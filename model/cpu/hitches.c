@@ -6,24 +6,26 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* A stack explains a hitch if it accounts for a quarter of the time that the frame gained. */
 #define EXPLAINING_PART 4
 /* Preemption lowers that bar, but not below what a few stray samples could reach. */
 #define STRAY_SAMPLES_NS (12 * GPUTOP_NS_PER_MS)
+#define MAX_EXPECTED 1e3 /* keeps sums far from overflowing */
 #define MAX_WAITING 4096U
 #define MAX_EXPLAINED 16384U
 #define MAX_OVERLAPPING 32U
 
 struct slow_frame {
 	uint32_t stream;
-	int64_t number;
+	int64_t number, frames;
 	int32_t pid, tid;
 	struct gputop_range range;
 	struct gputop_range around; /* with its neighbours */
 	int64_t neighbours;
 	int64_t excess_ns;
-	int64_t frame_ns;
+	int64_t duration_ns;
 	char **stack; /* leaf first */
 	size_t stack_depth;
 };
@@ -78,32 +80,41 @@ describe(const struct gputop_stream *stream, const struct gputop_hitch *hitch)
 	struct slow_frame slow = {
 		.stream = stream->id,
 		.number = hitch->frame,
+		.frames = MAX(hitch->frames, 1),
 		.pid = stream->context->pid,
 		.tid = (int32_t)hitch->tid,
-		.range = { hitch->end_ns - hitch->frame_ns, hitch->end_ns },
-		.excess_ns = hitch->frame_ns - hitch->typical_ns,
-		.frame_ns = hitch->frame_ns,
+		.range = { hitch->begin_ns, hitch->begin_ns + hitch->duration_ns },
+		.duration_ns = hitch->duration_ns,
 	};
-	size_t index = gputop_stream_search(stream, hitch->end_ns), count = stream->frames.count;
+	size_t first = gputop_stream_search(stream, hitch->begin_ns + 1),
+	       count = stream->frames.count;
 
+	slow.excess_ns = slow.duration_ns - slow.frames * MAX(hitch->typical_ns, 0);
 	slow.around = slow.range;
-	if (!index || index >= count)
+	if (!first)
 		return slow;
 
 	/* The end of the frame before the first neighbour is where that one begins. */
-	size_t before = index > GPUTOP_HITCH_NEIGHBOURS ? index - GPUTOP_HITCH_NEIGHBOURS - 1 : 0;
-	size_t last = count - index > GPUTOP_HITCH_NEIGHBOURS ? index + GPUTOP_HITCH_NEIGHBOURS
-							      : count - 1;
-	slow.around = (struct gputop_range){ gputop_stream_frame(stream, before)->end_ns,
-					     gputop_stream_frame(stream, last)->end_ns };
-	slow.neighbours = (int64_t)(last - before) - 1;
+	size_t before = first > GPUTOP_HITCH_NEIGHBOURS ? first - GPUTOP_HITCH_NEIGHBOURS - 1 : 0;
+	size_t after = MIN(first + (size_t)hitch->frames, count),
+	       end = MIN(after + GPUTOP_HITCH_NEIGHBOURS, count);
+	slow.around.begin_ns = gputop_stream_frame(stream, before)->end_ns;
+	slow.around.end_ns = MAX(slow.range.end_ns, gputop_stream_frame(stream, end - 1)->end_ns);
+	slow.neighbours = (int64_t)(first - before - 1 + end - after);
 	return slow;
 }
 
-/* The frame's samples less its neighbours' mean, on the thread that drew or on all the others. */
+/*
+ * The frame's samples less what its neighbours lead us to expect. The thread that drew works by the
+ * frame. The others, such as an audio mixer, work by the second, and a long frame has more of that.
+ */
 static struct gputop_cpu_profile
 gain_over_neighbours(const struct gputop_cpu *cpu, const struct slow_frame *frame, bool drawing)
 {
+	int64_t neighbours_ns = frame->around.end_ns - frame->around.begin_ns - frame->duration_ns;
+	double expected = !frame->neighbours || neighbours_ns <= 0 ? 0
+			  : drawing ? (double)frame->frames / (double)frame->neighbours
+				    : (double)frame->duration_ns / (double)neighbours_ns;
 	struct gputop_cpu_slice slice = gputop_cpu_samples_in(cpu, frame->around);
 	struct gputop_cpu_profile gain = { 0 };
 
@@ -116,8 +127,8 @@ gain_over_neighbours(const struct gputop_cpu *cpu, const struct slow_frame *fram
 			continue;
 		if (gputop_range_holds(frame->range, sample->time_ns))
 			weight.time_ns = sample->weight_ns;
-		else if (frame->neighbours)
-			weight.time_ns = -(int64_t)sample->weight_ns / frame->neighbours;
+		else
+			weight.time_ns = -llround(fmin(expected, MAX_EXPECTED) * sample->weight_ns);
 		gputop_cpu_profile_add(&gain, weight);
 	}
 	return gain;
@@ -142,24 +153,68 @@ gain_needed_ns(const struct gputop_cpu *cpu, const struct slow_frame *frame)
 	return llround(fmax(needed_ns * running_ns / ready_ns, fmin(needed_ns, STRAY_SAMPLES_NS)));
 }
 
-/* A tree's heaviest path is its first nodes. Follow it while one callee has most of the gain. */
-static void
-take_heaviest_path(const struct gputop_cpu_tree *tree, int64_t needed_ns, struct slow_frame *frame)
+/* A tree's heaviest path is its first nodes. Follow it while one child has most of the gain. */
+static size_t
+heaviest_path(const struct gputop_cpu_tree *tree, int64_t needed_ns)
 {
 	const struct gputop_cpu_node *nodes = tree->nodes;
-	size_t depth = 1;
+	size_t depth = 0;
 
-	if (!tree->count || nodes[0].total_ns < needed_ns)
-		return;
 	while (depth < tree->count && nodes[depth].depth == depth &&
-	       nodes[depth].total_ns > nodes[depth - 1].total_ns / 2 &&
-	       nodes[depth].total_ns >= needed_ns)
+	       nodes[depth].total_ns >= needed_ns &&
+	       (!depth || nodes[depth].total_ns > nodes[depth - 1].total_ns / 2))
 		depth++;
+	return depth;
+}
 
-	frame->stack = gputop_alloc(depth, sizeof(*frame->stack));
-	frame->stack_depth = depth;
-	for (size_t i = 0; i < depth; i++)
-		frame->stack[i] = gputop_strdup(nodes[depth - 1 - i].name);
+/* Stacks that were cut short share no root, so these go by their leaves. */
+static void
+follow_leaves(const struct gputop_cpu *cpu, const struct gputop_cpu_profile *gain,
+	      int64_t needed_ns, struct slow_frame *frame)
+{
+	struct gputop_cpu_tree tree = gputop_cpu_tree_build(
+		cpu, gain, (struct gputop_cpu_tree_options){ GPUTOP_CPU_BY_MODULE });
+	size_t depth = heaviest_path(&tree, needed_ns);
+
+	if (depth == 1)
+		*GPUTOP_APPEND(frame->stack, frame->stack_depth) =
+			gputop_cpu_module_label(tree.nodes[0].name);
+	for (size_t i = 1; i < depth; i++)
+		*GPUTOP_APPEND(frame->stack, frame->stack_depth) =
+			gputop_strdup(tree.nodes[i].name);
+	gputop_cpu_tree_free(&tree);
+}
+
+static void
+follow_callees(const struct gputop_cpu *cpu, const struct gputop_cpu_profile *gain,
+	       int64_t needed_ns, struct slow_frame *frame)
+{
+	struct gputop_cpu_tree tree = gputop_cpu_tree_build(
+		cpu, gain, (struct gputop_cpu_tree_options){ .top_down = true });
+	size_t depth = heaviest_path(&tree, needed_ns);
+
+	if (depth == 1 && !strcmp(tree.nodes[0].name, GPUTOP_CPU_TRUNCATED)) {
+		follow_leaves(cpu, gain, needed_ns, frame);
+	} else if (depth) {
+		uint32_t stack = tree.nodes[depth - 1].stack;
+
+		while (gputop_cpu_stack(cpu, stack)->depth > depth)
+			stack = gputop_cpu_stack(cpu, stack)->caller;
+		frame->stack = gputop_cpu_stack_names(cpu, stack, &frame->stack_depth);
+	}
+	gputop_cpu_tree_free(&tree);
+}
+
+/* A thread that slept, read or had no core was not waiting for another thread's work. */
+static bool
+may_have_awaited_others(const struct gputop_cpu *cpu, const struct slow_frame *frame)
+{
+	struct gputop_wait_summary waits =
+		gputop_waits_summarize(cpu, frame->pid, frame->tid, &frame->range);
+
+	return waits.share[GPUTOP_WAIT_SLEEP] + waits.share[GPUTOP_WAIT_IO] +
+		       waits.share[GPUTOP_WAIT_STARVED] <=
+	       0.5;
 }
 
 static void
@@ -168,12 +223,11 @@ find_stack(const struct gputop_cpu *cpu, struct slow_frame *frame)
 	int64_t needed_ns = gain_needed_ns(cpu, frame);
 
 	for (int drawing = 1; drawing >= 0 && !frame->stack; drawing--) {
-		struct gputop_cpu_profile gain = gain_over_neighbours(cpu, frame, drawing);
-		struct gputop_cpu_tree tree = gputop_cpu_tree_build(
-			cpu, &gain, (struct gputop_cpu_tree_options){ .top_down = true });
+		if (!drawing && !may_have_awaited_others(cpu, frame))
+			return;
 
-		take_heaviest_path(&tree, needed_ns, frame);
-		gputop_cpu_tree_free(&tree);
+		struct gputop_cpu_profile gain = gain_over_neighbours(cpu, frame, drawing);
+		follow_callees(cpu, &gain, needed_ns, frame);
 		gputop_cpu_profile_free(&gain);
 	}
 }
@@ -218,8 +272,8 @@ gputop_cpu_note_hitch(struct gputop_cpu *cpu, const struct gputop_stream *stream
 static int
 compare_mildest_first(const void *a, const void *b)
 {
-	return gputop_cpu_descending(((const struct slow_frame *)b)->frame_ns,
-				     ((const struct slow_frame *)a)->frame_ns);
+	return gputop_cpu_descending(((const struct slow_frame *)b)->duration_ns,
+				     ((const struct slow_frame *)a)->duration_ns);
 }
 
 static void
@@ -255,12 +309,13 @@ gputop_cpu_hitches_settle(struct gputop_cpu *cpu)
 }
 
 static const struct slow_frame *
-find_frame(const struct gputop_series *frames, uint32_t stream, int64_t number)
+find_frame(const struct gputop_series *frames, uint32_t stream, const struct gputop_hitch *hitch)
 {
 	const struct slow_frame *frame;
 
 	GPUTOP_SERIES_EACH(frame, frames) {
-		if (frame->stream == stream && frame->number == number)
+		if (frame->stream == stream && frame->number == hitch->frame &&
+		    frame->duration_ns == hitch->duration_ns)
 			return frame;
 	}
 	return NULL;
@@ -270,8 +325,7 @@ void
 gputop_cpu_explain_hitch(const struct gputop_cpu *cpu, const struct gputop_stream *stream,
 			 struct gputop_hitch *hitch)
 {
-	const struct slow_frame *known =
-		find_frame(&cpu->hitches->explained, stream->id, hitch->frame);
+	const struct slow_frame *known = find_frame(&cpu->hitches->explained, stream->id, hitch);
 
 	if (hitch->stack || !cpu->samples.count)
 		return;
@@ -283,7 +337,7 @@ gputop_cpu_explain_hitch(const struct gputop_cpu *cpu, const struct gputop_strea
 		return;
 	}
 
-	known = find_frame(&cpu->hitches->waiting, stream->id, hitch->frame);
+	known = find_frame(&cpu->hitches->waiting, stream->id, hitch);
 	struct slow_frame frame = known ? *known : describe(stream, hitch);
 	if (frame.neighbours)
 		find_stack(cpu, &frame);
@@ -298,7 +352,7 @@ compare_ends(const void *a, const void *b)
 				     ((const struct slow_frame *)a)->range.end_ns);
 }
 
-/* With `only_latest`, among the frames that have too few later neighbours to be noted yet. */
+/* With `only_latest`, among the frames that the run's totals have not searched yet. */
 static struct gputop_series
 find_slow_frames(const struct gputop_session *session, struct gputop_range range, bool only_latest)
 {
@@ -310,15 +364,22 @@ find_slow_frames(const struct gputop_session *session, struct gputop_range range
 		size_t begin = gputop_stream_search(stream, range.begin_ns);
 		size_t end = gputop_stream_search(stream, range.end_ns);
 
-		if (only_latest && stream->frames.fresh > begin + GPUTOP_HITCH_NEIGHBOURS)
-			begin = stream->frames.fresh - GPUTOP_HITCH_NEIGHBOURS;
-		if (only_latest && stream->frames.fresh < end)
-			end = stream->frames.fresh;
+		if (only_latest && stream->searched > stream->forgotten)
+			begin = MAX(begin, stream->searched - stream->forgotten);
+		if (only_latest)
+			end = MIN(end, stream->frames.fresh);
 		for (size_t i = begin; i < end; i++) {
-			if (gputop_hitch_find(stream, i, &hitch))
-				*(struct slow_frame *)gputop_series_append(&frames) =
-					describe(stream, &hitch);
+			if (!gputop_hitch_find(stream, i, &hitch))
+				continue;
+			*(struct slow_frame *)gputop_series_append(&frames) =
+				describe(stream, &hitch);
+			i += (size_t)MAX(hitch.frames, 1) - 1;
 		}
+		if (gputop_hitch_find_last(stream, &hitch, &(int64_t){ 0 }) &&
+		    hitch.begin_ns < range.end_ns &&
+		    hitch.begin_ns + hitch.duration_ns > range.begin_ns)
+			*(struct slow_frame *)gputop_series_append(&frames) =
+				describe(stream, &hitch);
 	}
 	if (frames.count)
 		qsort(frames.items, frames.count, frames.item_size, compare_ends);

@@ -7,12 +7,15 @@ libviewer_a_SOURCES += \
 	model/cpu/boundary.h \
 	model/cpu/cpu.c \
 	model/cpu/cpu.h \
+	model/cpu/driver_time.c \
+	model/cpu/driver_time.h \
 	model/cpu/findings.c \
 	model/cpu/findings.h \
 	model/cpu/hitches.c \
 	model/cpu/hitches.h \
 	model/cpu/lanes.c \
 	model/cpu/lanes.h \
+	model/cpu/lifetime.c \
 	model/cpu/profile.c \
 	model/cpu/profile.h \
 	model/cpu/request.c \

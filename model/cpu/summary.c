@@ -171,6 +171,9 @@ gputop_cpu_summarize(const struct gputop_cpu *cpu, const struct gputop_range *ra
 	summary->hotspots = gputop_cpu_hotspots(cpu, &summary->profile, &summary->hotspot_count);
 	summary->slow_hotspots =
 		gputop_cpu_hotspots(cpu, &summary->slow_profile, &summary->slow_hotspot_count);
+	if (cpu->session->context_count)
+		summary->driver_times = gputop_cpu_driver_times(cpu, &summary->profile,
+								&summary->driver_time_count);
 	gputop_cpu_find_faults(summary);
 	return summary;
 }
@@ -184,6 +187,7 @@ gputop_cpu_summary_free(struct gputop_cpu_summary *summary)
 	gputop_cpu_profile_free(&summary->slow_profile);
 	free(summary->concurrency_ns);
 	free(summary->hotspots);
+	free(summary->driver_times);
 	free(summary->slow_hotspots);
 	free(summary->threads);
 	free(summary->tasks);

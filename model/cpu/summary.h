@@ -1,7 +1,7 @@
 /* What a report says about the CPUs. It points into the model, and is good until a commit. */
 #pragma once
 
-#include "model/cpu/profile.h"
+#include "model/cpu/driver_time.h"
 
 struct gputop_cpu_task_summary {
 	const char *domain;
@@ -54,6 +54,8 @@ struct gputop_cpu_summary {
 	struct gputop_cpu_profile profile;
 	struct gputop_cpu_hotspot *hotspots; /* most self time first */
 	size_t hotspot_count;
+	struct gputop_cpu_driver_time *driver_times; /* none for a program that does not draw */
+	size_t driver_time_count;
 
 	/* The same, limited to the slow frames: the hitches, and the process that had them. */
 	int64_t slow_frames;

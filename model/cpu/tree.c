@@ -171,6 +171,7 @@ make_node(const struct builder *builder, const struct branch *branch, uint32_t d
 	uint64_t key = (parent_key + branch->step + 1) * UINT64_C(0x9e3779b97f4a7c15);
 	struct gputop_cpu_node node = {
 		.key = key ^ key >> 29,
+		.stack = branch->paths->weight->stack,
 		.depth = depth,
 		.total_ns = branch->total_ns,
 		.self_ns = branch->total_ns,

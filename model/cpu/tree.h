@@ -26,6 +26,7 @@ struct gputop_cpu_node {
 	char *name;
 	const char *module; /* NULL for a group */
 	uint64_t key;       /* the same for this path in any tree of the session */
+	uint32_t stack;     /* of one of the samples that take this path */
 	uint32_t depth;     /* from 0 */
 	uint32_t end;       /* the index after its last descendant */
 	int64_t total_ns;   /* of the samples that take this path */

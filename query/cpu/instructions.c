@@ -74,14 +74,15 @@ gputop_called_slot(const struct gputop_module *module, uint64_t return_address)
 }
 
 uint64_t
-gputop_least_frame_bytes(const struct gputop_module *module, uint64_t start)
+gputop_least_frame_bytes(const struct gputop_module *module, uint64_t start, uint64_t reached)
 {
 	unsigned char code[PROLOGUE_BYTES];
 	int64_t bytes = 0;
 
 	if (!IS_X86_64 || !gputop_module_read(module, start, code, sizeof(code)))
 		return 0;
-	for (const unsigned char *at = code; at + 8 <= code + sizeof(code); at++) {
+	for (const unsigned char *at = code;
+	     at + 8 <= code + sizeof(code) && start + (uint64_t)(at - code) < reached; at++) {
 		if (!memcmp(at, "\x4c\x8d\x9c\x24",
 			    4)) { /* lea -N(%rsp),%r11, for a probing loop */
 			bytes = -signed_32(at + 4);

@@ -9,5 +9,6 @@ bool gputop_follows_call(const struct gputop_module *module, uint64_t address);
 /* The address of the pointer that that call went through, itself or by the PLT; else 0. */
 uint64_t gputop_called_slot(const struct gputop_module *module, uint64_t return_address);
 
-/* The bytes that the function at `start` sets aside for its variables, at least. */
-uint64_t gputop_least_frame_bytes(const struct gputop_module *module, uint64_t start);
+/* The bytes that the function at `start` has set aside for its variables by `reached`, at least. */
+uint64_t gputop_least_frame_bytes(const struct gputop_module *module, uint64_t start,
+				  uint64_t reached);

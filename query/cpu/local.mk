@@ -14,6 +14,8 @@ libviewer_a_SOURCES += \
 	query/cpu/channel.h \
 	query/cpu/counters.c \
 	query/cpu/counters.h \
+	query/cpu/debug_files.c \
+	query/cpu/debug_files.h \
 	query/cpu/instructions.c \
 	query/cpu/instructions.h \
 	query/cpu/jit_map.c \
@@ -37,6 +39,8 @@ libviewer_a_SOURCES += \
 	query/cpu/process.h \
 	query/cpu/resolver.c \
 	query/cpu/resolver.h \
+	query/cpu/rust.c \
+	query/cpu/rust.h \
 	query/cpu/symbols.c \
 	query/cpu/symbols.h \
 	query/cpu/target.c \

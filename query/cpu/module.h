@@ -5,7 +5,7 @@
 
 #include <sys/stat.h>
 
-#define GPUTOP_MAX_BUILD_ID_BYTES 64
+#define GPUTOP_BUILD_ID_TEXT_BYTES 129
 
 struct gputop_module {
 	char *path;
@@ -13,14 +13,17 @@ struct gputop_module {
 	int fd;   /* -1 unless the file is read piece by piece */
 	Elf *elf; /* libdw's */
 	Dwfl_Module *handle;
-	Dwarf_Addr bias;                                  /* a shared address less the file's own */
-	char build_id[2 * GPUTOP_MAX_BUILD_ID_BYTES + 1]; /* in hexadecimal; empty without one */
+	Dwarf_Addr bias; /* a shared address less the file's own */
+	char build_id[GPUTOP_BUILD_ID_TEXT_BYTES];
 	bool has_symbols, has_api_slots;
 	struct gputop_symbols symbols;
 	struct gputop_symbols api_slots; /* the pointers through which it calls GL or Vulkan */
 	struct gputop_index addresses;   /* those that were looked up, which number `known` */
 	struct gputop_known_address *known;
 };
+
+/* In hexadecimal; empty if the file, which may be NULL, has none. */
+void gputop_read_build_id(Elf *elf, char text[GPUTOP_BUILD_ID_TEXT_BYTES]);
 
 /* Returns the readable module at a shared address, or NULL. */
 struct gputop_module *gputop_modules_find(const struct gputop_modules *modules, uint64_t address);

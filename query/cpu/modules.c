@@ -3,6 +3,7 @@
 #include "util/memory.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -137,15 +138,15 @@ open_vdso(void)
 	return elf_memory((char *)header, header->e_shoff + header->e_shnum * header->e_shentsize);
 }
 
-static void
-read_build_id(struct gputop_module *module)
+void
+gputop_read_build_id(Elf *elf, char text[GPUTOP_BUILD_ID_TEXT_BYTES])
 {
-	const unsigned char *bits;
-	GElf_Addr address;
-	int count = dwfl_module_build_id(module->handle, &bits, &address);
+	const void *bits;
+	ssize_t count = elf && elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf, &bits) : 0;
 
-	for (int i = 0; count <= GPUTOP_MAX_BUILD_ID_BYTES && i < count; i++)
-		snprintf(module->build_id + 2 * (size_t)i, 3, "%02x", bits[i]);
+	*text = '\0';
+	for (ssize_t i = 0; 2 * count < GPUTOP_BUILD_ID_TEXT_BYTES && i < count; i++)
+		snprintf(text + 2 * i, 3, "%02x", ((const unsigned char *)bits)[i]);
 }
 
 /* `path` is what the process calls the file, and `our_path` where we find it; NULL for the vDSO. */
@@ -178,8 +179,7 @@ add_module(struct gputop_modules *modules, const char *path, const char *our_pat
 	*data = module;
 	module->elf = elf;
 	module->elf = dwfl_module_getelf(module->handle, &module->bias);
-	if (module->elf)
-		read_build_id(module);
+	gputop_read_build_id(module->elf, module->build_id);
 	return module;
 }
 
@@ -221,6 +221,16 @@ gputop_modules_place(struct gputop_modules *modules, pid_t pid,
 			       mapping->begin;
 	}
 	return 0;
+}
+
+uint64_t
+gputop_modules_open(struct gputop_modules *modules, const char *path)
+{
+	struct stat file;
+	const struct gputop_module *module =
+		is_file(path, &file) ? add_module(modules, path, path, &file) : NULL;
+
+	return module && module->elf ? module->bias : 0;
 }
 
 struct gputop_module *

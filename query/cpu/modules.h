@@ -31,6 +31,9 @@ void gputop_modules_free(struct gputop_modules *modules);
 uint64_t gputop_modules_place(struct gputop_modules *modules, pid_t pid,
 			      const struct gputop_cpu_mapping *mapping);
 
+/* Returns what to add to the addresses in a file to get shared ones, or 0 if it cannot be read. */
+uint64_t gputop_modules_open(struct gputop_modules *modules, const char *path);
+
 /*
  * If another file has taken the path and the inode of the one at this shared address, as `cp` and
  * linkers bring about, returns when. Otherwise returns 0.

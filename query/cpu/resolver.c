@@ -138,10 +138,10 @@ resolve(struct gputop_resolver *resolver, struct gputop_cpu_event event,
 		free(payload);
 		return;
 	case GPUTOP_CPU_EVENT_SAMPLE:
-		event.payload =
-			gputop_unwind(resolver->unwinder, sampled,
-				      &(struct gputop_unwinding){ payload, event.sample.in_kernel,
-								  .with_line = true });
+		event.payload = gputop_unwind(resolver->unwinder, sampled,
+					      &(struct gputop_unwinding){ payload, event.tid,
+									  event.sample.in_kernel,
+									  .with_line = true });
 		free(payload);
 		break;
 	case GPUTOP_CPU_EVENT_STACK:

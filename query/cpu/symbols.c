@@ -1,5 +1,6 @@
 #include "query/cpu/symbols.h"
 
+#include "query/cpu/rust.h"
 #include "util/clock.h"
 #include "util/memory.h"
 
@@ -115,30 +116,37 @@ static char *
 demangle(char *name)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	char *readable = gputop_demangle_rust(name);
 	int status;
 
-	if (strncmp(name, "_Z", 2) != 0)
-		return name;
-	pthread_once(&once, load_demangler);
-
-	char *readable = demangler ? demangler(name, NULL, NULL, &status) : NULL;
+	if (!readable && !strncmp(name, "_Z", 2)) {
+		pthread_once(&once, load_demangler);
+		readable = demangler ? demangler(name, NULL, NULL, &status) : NULL;
+	}
 	if (!readable)
 		return name;
 	free(name);
 	return readable;
 }
 
-/* The probe's stand-in for a GL function goes by that function's name. */
-static const char *
-without_hook_prefix(const char *name)
+/* A probe's stand-in for a function goes by that function's name, without a suffix like ".cold". */
+static char *
+hooked_name(const char *name, const char *module)
 {
-	static const char *const prefixes[] = { "gputop_hook_", "gputop_handle_" };
+	static const char *const prefixes[][2] = { { "gputop_hook_", "" },
+						   { "gputop_handle_", "" },
+						   { "whole_", "" },
+						   { "hook_", "vk" } };
 
-	for (size_t i = 0; i < sizeof(prefixes) / sizeof(*prefixes); i++) {
-		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
-			return name + strlen(prefixes[i]);
+	for (size_t i = 0; i < GPUTOP_COUNT(prefixes); i++) {
+		size_t length = strlen(prefixes[i][0]);
+
+		if (!strncmp(name, prefixes[i][0], length) &&
+		    gputop_code_owner(module) == GPUTOP_CODE_PROBE)
+			return gputop_format("%s%.*s", prefixes[i][1],
+					     (int)strcspn(name + length, "."), name + length);
 	}
-	return name;
+	return NULL;
 }
 
 struct gputop_cpu_site *
@@ -147,10 +155,12 @@ gputop_symbol_site(struct gputop_symbol *symbol, const char *module, struct gput
 	if (symbol->site)
 		return symbol->site;
 
+	char *name = hooked_name(symbol->name, module);
 	/* An ELF symbol can end in @VERSION. A JIT's names are free text. */
-	const char *plain = without_hook_prefix(symbol->name);
-	char *name = demangle(
-		gputop_format("%.*s", (int)strcspn(plain, *module == '/' ? "@" : ""), plain));
+	if (!name)
+		name = demangle(gputop_format("%.*s",
+					      (int)strcspn(symbol->name, *module == '/' ? "@" : ""),
+					      symbol->name));
 	symbol->site = gputop_sites_add(sites, (struct gputop_cpu_site){ name, module });
 	free(name);
 	return symbol->site;

@@ -10,13 +10,29 @@
 #include <unistd.h>
 
 #define ANY_THREAD 1
+#define RECENT_THREADS 64U
 #define RED_ZONE_BYTES 128U /* System V ABI for x86-64, section 3.2.2 */
+
+/* The callers of a sample, innermost first. */
+struct callers {
+	struct caller {
+		uint64_t slot,
+			address; /* where on the stack the return address was, and its value */
+		struct gputop_cpu_site *site;
+	} items[GPUTOP_CPU_MAX_FRAMES];
+	size_t count;
+	int32_t tid;
+};
 
 struct gputop_unwinder {
 	struct gputop_modules *modules;
 	Elf *own_file; /* tells libdw the architecture */
 
+	struct callers
+		recent[RECENT_THREADS]; /* of threads' last whole stacks, while in the driver */
+
 	/* The sample in hand. */
+	struct callers callers;
 	struct gputop_process *process;
 	const struct gputop_cpu_snapshot *snapshot;
 	uint64_t frame_pointer;
@@ -147,12 +163,22 @@ push_called_api(struct gputop_unwinder *unwinder, uint64_t return_address)
 		push_stand_in(unwinder, name, callee->module);
 }
 
+static void
+push_caller(struct gputop_unwinder *unwinder, struct caller caller)
+{
+	if (caller.site->owner == GPUTOP_CODE_PROGRAM)
+		push_called_api(unwinder, caller.address);
+	push(unwinder, caller.site);
+	unwinder->callers.items[unwinder->callers.count++] = caller;
+}
+
 static int
 take_frame(Dwfl_Frame *frame, void *data)
 {
 	struct gputop_unwinder *unwinder = data;
 	Dwarf_Addr address;
 	bool is_exact;
+	uint64_t slot = unwinder->snapshot->registers[GPUTOP_CPU_SP] + unwinder->read_bytes;
 
 	/* Asking whether the address is exact takes the next step already. */
 	unwinder->ran_off = false;
@@ -169,9 +195,7 @@ take_frame(Dwfl_Frame *frame, void *data)
 		unwinder->met_unknown_code = true;
 		return DWARF_CB_ABORT;
 	}
-	if (site->owner == GPUTOP_CODE_PROGRAM && !is_exact)
-		push_called_api(unwinder, address);
-	push(unwinder, site);
+	push_caller(unwinder, (struct caller){ slot, address, site });
 	return MAX(unwinder->steps, unwinder->count) < GPUTOP_CPU_MAX_FRAMES - 2 ? DWARF_CB_OK
 										 : DWARF_CB_ABORT;
 }
@@ -182,6 +206,7 @@ push_callers(struct gputop_unwinder *unwinder, uint64_t frame_pointer)
 {
 	unwinder->frame_pointer = frame_pointer;
 	unwinder->steps = 0;
+	unwinder->callers.count = 0;
 	unwinder->read_bytes = 0;
 	unwinder->needs_frame_pointer = false;
 	return unwinder->snapshot->stack_bytes &&
@@ -202,8 +227,8 @@ find_frame_pointer(struct gputop_unwinder *unwinder)
 	const struct gputop_module *module =
 		gputop_modules_find(unwinder->modules, unwinder->address);
 	uint64_t start = module ? gputop_module_function_start(module, unwinder->address) : 0;
-	uint64_t offset =
-		unwinder->read_bytes + (start ? gputop_least_frame_bytes(module, start) : 0);
+	uint64_t offset = unwinder->read_bytes +
+			  (start ? gputop_least_frame_bytes(module, start, unwinder->address) : 0);
 	uint64_t address;
 
 	for (; offset + 2 * sizeof(address) <= snapshot->stack_bytes; offset += sizeof(address)) {
@@ -220,8 +245,57 @@ find_frame_pointer(struct gputop_unwinder *unwinder)
 	return 0;
 }
 
+/*
+ * A driver's compiler goes deeper than the stack that a sample copies. If the last frame that was
+ * reached is one that the thread's previous sample had, in the same slot, the rest is taken from
+ * that. In a program's own code that could be another caller's; here it is the same call.
+ */
+static bool
+push_previous_callers(struct gputop_unwinder *unwinder, const struct callers *previous)
+{
+	struct callers *callers = &unwinder->callers;
+	size_t at = 0;
+
+	if (!callers->count ||
+	    !gputop_code_is_graphics(callers->items[callers->count - 1].site->owner))
+		return false;
+
+	struct caller last = callers->items[callers->count - 1];
+	while (at < previous->count && (previous->items[at].slot != last.slot ||
+					previous->items[at].address != last.address))
+		at++;
+	if (at == previous->count ||
+	    callers->count + previous->count - at > GPUTOP_CPU_MAX_FRAMES - 4)
+		return false;
+	while (++at < previous->count)
+		push_caller(unwinder, previous->items[at]);
+	return true;
+}
+
+/* Returns whether the stack is whole now. */
+static bool
+stitch(struct gputop_unwinder *unwinder, int32_t tid, bool is_whole)
+{
+	struct callers *callers = &unwinder->callers,
+		       *previous = &unwinder->recent[(uint32_t)tid % RECENT_THREADS];
+	bool in_driver = false;
+
+	for (size_t i = 0; i < unwinder->count; i++)
+		in_driver |= gputop_code_is_graphics(unwinder->sites[i]->owner);
+	if (!is_whole && previous->tid == tid)
+		is_whole = push_previous_callers(unwinder, previous);
+	if (is_whole && in_driver) {
+		previous->tid = tid;
+		previous->count = callers->count;
+		memcpy(previous->items, callers->items, callers->count * sizeof(*callers->items));
+	} else if (!in_driver && previous->tid == tid) {
+		previous->count = 0;
+	}
+	return is_whole;
+}
+
 static void
-push_user_frames(struct gputop_unwinder *unwinder, bool with_line)
+push_user_frames(struct gputop_unwinder *unwinder, int32_t tid, bool with_line)
 {
 	const uint64_t *registers = unwinder->snapshot->registers;
 	uint64_t leaf = gputop_process_share(unwinder->process, registers[GPUTOP_CPU_PC]);
@@ -241,6 +315,8 @@ push_user_frames(struct gputop_unwinder *unwinder, bool with_line)
 		unwinder->count = leaf_count;
 		is_whole = push_callers(unwinder, found);
 	}
+	if (tid)
+		is_whole = stitch(unwinder, tid, is_whole);
 	if (!is_whole)
 		push_stand_in(unwinder, GPUTOP_CPU_TRUNCATED, GPUTOP_CPU_UNKNOWN);
 }
@@ -256,7 +332,8 @@ gputop_unwind(struct gputop_unwinder *unwinder, struct gputop_process *process,
 	if (unwinding->in_kernel || !unwinding->snapshot)
 		push_stand_in(unwinder, GPUTOP_CPU_KERNEL, GPUTOP_CPU_KERNEL);
 	if (unwinding->snapshot)
-		push_user_frames(unwinder, unwinding->with_line && !unwinding->in_kernel);
+		push_user_frames(unwinder, unwinding->tid,
+				 unwinding->with_line && !unwinding->in_kernel);
 	unwinding->met_unknown_code = unwinder->met_unknown_code;
 
 	size_t size = unwinder->count * sizeof(*unwinder->sites);

@@ -11,6 +11,7 @@ void gputop_unwinder_free(struct gputop_unwinder *unwinder);
 
 struct gputop_unwinding {
 	const struct gputop_cpu_snapshot *snapshot; /* NULL for a thread with no user state */
+	int32_t tid; /* 0 unless its samples come close enough together to complete each other */
 	bool in_kernel;
 	bool with_line;        /* for the leaf */
 	bool met_unknown_code; /* set if the stack ended at an address in no known mapping */

@@ -4,6 +4,8 @@
 #include "model/cpu/summary.h"
 #include "tests/core/script.h"
 
+#define RANGE(begin, end) (&(struct gputop_range){ MS(begin), MS(end) })
+
 /* An empty session on a machine with four CPUs, whose threads 0 to 2 live from time 0. */
 struct gputop_session *rig_session(const struct gputop_retention *retention);
 

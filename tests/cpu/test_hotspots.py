@@ -154,14 +154,14 @@ def test_each_hitch_has_the_stack_that_was_not_next_door(profile, program):
     assert result["hotspots"][0]["function"] == "steady_work"
     with retried():
         assert stacks[20][:3] == ["parse_level", "update", "main"]
-        assert stacks[40][0] == "decode_texture"
+        assert stacks[40][1:3] == ["update", "main"]
 
     slow = hotspots(report("run.gputop", "--slow-frames"))
     with retried():
         assert slow["parse_level"]["total_s"] == approx(0.16, rel=0.2)
         assert slow["decode_texture"]["total_s"] == approx(0.16, rel=0.2)
         assert slow["steady_work"]["total_s"] < hotspots(result)["steady_work"]["total_s"] / 2
-    assert "parse_level" in gputop("report", "run.gputop").stdout.split("slow frames")[1]
+    assert "parse_level" in gputop("report", "run.gputop").stdout.split("Hotspots in the")[1]
 
 
 def test_without_cpu_data_the_keys_are_empty(program):

@@ -2,6 +2,7 @@
 #include "query/cpu/load.h"
 #include "query/cpu/process.h"
 #include "query/cpu/resolver.h"
+#include "query/cpu/rust.h"
 #include "tests/harness/unit.h"
 #include "util/clock.h"
 #include "util/memory.h"
@@ -50,6 +51,40 @@ TEST(the_shortest_alias_names_a_function)
 	gputop_symbols_add(&symbols, (struct gputop_symbol){ 16, 32, "cfree@GLIBC_2.2.5" });
 	assert_string_equal(gputop_symbols_find(&symbols, 20)->name, "free@@GLIBC_2.2.5");
 	gputop_symbols_free(&symbols);
+}
+
+TEST(rust_s_names_are_demangled)
+{
+	static const char *const cases[][2] = {
+		{ "_ZN1g4main28_$u7b$$u7b$closure$u7d$$u7d$17hc2df36d95a7f5e15E",
+		  "g::main::{{closure}}" },
+		{ "_ZN45_$LT$g..W$LT$T$C$_$GT$$u20$as$u20$g..Tick$GT$4tick17h2a33a33892f5b2f9E."
+		  "llvm.1",
+		  "<g::W<T,_> as g::Tick>::tick" },
+		{ "_RNCNvCshhNdl82Kjmm_1g4main0B3_", "g::main::{closure#0}" },
+		{ "_RNvXCshhNdl82Kjmm_1gINtB2_1WfKj4_ENtB2_4Tick4tickB2_",
+		  "<g::W<f32, 4> as g::Tick>::tick" },
+		{ "_RINvCshhNdl82Kjmm_1g2goINtNtCsgEmfK2I1SDS_4core6option6OptionFG_QL0_SlEbEEB2_",
+		  "g::go::<core::option::Option<fn(&mut [i32]) -> bool>>" },
+		{ "_RINvC1g2goRDNtC1g8Iteratorp4ItemThEEL_E",
+		  "g::go::<&dyn g::Iterator<Item = (u8,)>>" },
+		{ "_ZN6engine4stepEv", "" }, /* C++ */
+		{ "_RNvB_1a", "" },          /* it refers to itself */
+	};
+
+	for (size_t i = 0; i < GPUTOP_COUNT(cases); i++) {
+		char *name = gputop_demangle_rust(cases[i][0]);
+
+		assert_string_equal(name ? name : "", cases[i][1]);
+		free(name);
+		/* No part of a symbol may be read past its end. */
+		for (size_t length = 0; cases[i][0][length]; length++) {
+			char *part = strndup(cases[i][0], length);
+
+			free(gputop_demangle_rust(part));
+			free(part);
+		}
+	}
 }
 
 /* A plain array says which file each page last got. */
@@ -186,6 +221,7 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_perf_map_is_read_as_it_grows),
+		cmocka_unit_test(rust_s_names_are_demangled),
 		cmocka_unit_test(the_shortest_alias_names_a_function),
 		cmocka_unit_test(a_mapping_replaces_what_it_overlaps),
 		cmocka_unit_test(the_clock_is_that_of_the_busy_cpus),

@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define RANGE(begin, end) (&(struct gputop_range){ MS(begin), MS(end) })
-
 /* 100 ms of samples: 60 in walk, which recurses, 30 in glDraw and 10 in main itself. */
 static struct gputop_session *
 sampled_session(void)

@@ -3,7 +3,9 @@
 import functools
 import http.server
 import os
+import platform
 import re
+import shutil
 import threading
 from pathlib import Path
 
@@ -111,6 +113,81 @@ def test_a_debug_file_beside_the_program_is_used(stripped):
     assert hotspots(report(record(stripped, 200, flags=["--cpu"])))["sixty"]["line"]
 
 
+def test_a_path_with_spaces_keeps_its_names(profile, program):
+    os.mkdir("my games")
+    found = hotspots(profile(shutil.copy(program("shares.c"), "./my games/the game"), 200))
+
+    assert found["sixty"]["module"] == "the game"
+
+
+@pytest.mark.parametrize("install", ["cp {} live.so", "rm -f live.so; cp {} live.so"])
+def test_a_library_that_is_reloaded_gets_its_new_names(profile, program, install):
+    versions = [program("reloaded.c", "-shared", "-fPIC", f"-DWORK=work_v{i}") for i in (1, 2)]
+    found = hotspots(profile(program("reloader.c"), *map(install.format, versions)))
+
+    assert found["work_v1"]["self_s"] == approx(0.5, rel=0.3)
+    assert found["work_v2"]["self_s"] == approx(0.5, rel=0.3)
+
+
+def test_the_driver_s_time_is_under_its_gl_function_however_deep(profile, program):
+    need(platform.machine() == "x86_64", "x86-64, whose calls gputop can read")
+    driver = shutil.copy(program("fake_driver.c", "-shared", "-fPIC", "-s"), "fake_dri.so")
+    profile(program("driver_user.c", os.path.abspath(driver)))
+    paths = tree("--tree", "top-down")
+
+    assert seconds_ending(paths, "main", "set_material", "glUniform1f") == approx(0.1, rel=0.3)
+    assert seconds_ending(paths, "main", "draw_sprites", "glDrawArrays",
+                          "[fake_dri.so]") == approx(0.3, rel=0.3)
+
+
+def test_symbolize_names_a_capture_from_a_folder(stripped):
+    capture = record(stripped, 300, flags=["--cpu"])
+    before = report(capture)
+    os.remove(stripped)
+    os.makedirs("empty")
+    os.makedirs("symbols/release 1")
+    os.rename("symbols.debug", "symbols/release 1/game.debug")
+
+    missed = gputop("symbolize", "--symbols", "empty", capture, status=None)
+    assert "stripped: no symbols for build id" in missed.stdout
+    assert report(capture)["hotspots"][0] == before["hotspots"][0]
+
+    assert "game.debug" in gputop("symbolize", "--symbols", "symbols", capture).stdout
+    after = report(capture)
+    assert after["hotspots"][0]["function"] == "sixty"
+    assert after["hotspots"][0]["self_s"] == before["hotspots"][0]["self_s"]
+    assert after["hotspots"][0]["file"].endswith("burn.h")
+    assert seconds_ending(tree("--tree", "top-down"), "main", "forty", "thirty") > 0
+    assert after["notices"] == before["notices"]
+
+    gputop("symbolize", "--symbols", "symbols", capture, status=None)
+    assert report(capture) == after
+
+
+def test_symbolize_refuses_what_it_cannot_use(program):
+    Path("notes.txt").write_text("no capture")
+    capture = record(program("shares.c"), 10)
+
+    assert "notes.txt" in gputop("symbolize", "notes.txt", status=2).stderr
+    assert "--symbols gone" in gputop("symbolize", "--symbols", "gone", capture, status=2).stderr
+    assert "Nothing to name" in gputop("symbolize", capture).stdout
+
+
+def test_node_s_functions_are_named_with_their_callers():
+    need_program("node")
+    Path("game.js").write_text("""
+        function think() { let x = 1; for (let i = 0; i < 1e6; i++) x = x * 3 % 1009; return x; }
+        function update() { return think() + 1; }
+        for (const end = process.cpuUsage().user + 3e5; process.cpuUsage().user < end;) update();
+        console.log(process.pid);""")
+    printed = gputop("record", "--cpu", "-o", "run.gputop", "--", "node", "--perf-basic-prof",
+                     "--interpreted-frames-native-stack", "--no-turbo-inlining", "game.js").stdout
+    os.remove(f"/tmp/perf-{printed.strip()}.map")
+
+    paths = [path for path in tree("--tree", "top-down") if "think " in path[-1]]
+    assert any("update " in path[-2] and "_start" in path for path in paths)
+
+
 def test_debuginfod_is_asked_only_on_request(stripped, monkeypatch):
     need("libdebuginfod.so.1" in run("/sbin/ldconfig", "-p").stdout, "libdebuginfod")
     build_id = re.search(r"Build ID: (\w+)", run("readelf", "-n", stripped).stdout)[1]
@@ -136,5 +213,12 @@ def test_debuginfod_is_asked_only_on_request(stripped, monkeypatch):
             assert not requests
             asked = record(stripped, 200, flags=["--cpu", "--debuginfod"], name="asked.gputop")
             assert "sixty" in hotspots(report(asked))
+
+            os.remove(stripped)
+            shutil.rmtree("cache")
+            gputop("symbolize", "run.gputop", status=None)
+            assert "sixty" not in hotspots(report("run.gputop"))
+            gputop("symbolize", "--debuginfod", "run.gputop")
+            assert "sixty" in hotspots(report("run.gputop"))
         finally:
             server.shutdown()

@@ -41,9 +41,9 @@ print_hotspots(const struct gputop_cpu_summary *summary, bool slow_frames, size_
 	       FILE *out)
 {
 	struct gputop_cpu_hotspot_rows rows = gputop_cpu_hotspot_rows(summary, slow_frames);
-	char *title = slow_frames ? gputop_format("Hotspots in the %" PRId64 " slow frame%s",
+	char *title = slow_frames ? gputop_format("Hotspots in the %" PRId64 " hitch%s",
 						  summary->slow_frames,
-						  summary->slow_frames == 1 ? "" : "s")
+						  summary->slow_frames == 1 ? "" : "es")
 				  : gputop_strdup("Hotspots");
 
 	print_table(out, title, gputop_cpu_hotspots_table(&rows), max_rows);
@@ -104,6 +104,9 @@ print(const struct gputop_summary *whole, FILE *out)
 	}
 	print_facts(summary, out);
 	print_samples(summary, out);
+	if (!gputop_cpu_request.slow_frames)
+		print_table(out, "Time in the driver, by the call that it ran for",
+			    gputop_cpu_driver_table(summary), MAX_HOTSPOTS);
 	print_table(out, "ITT tasks", gputop_cpu_tasks_table(summary), MAX_HOTSPOTS);
 	print_table(out, "ITT frames", gputop_cpu_frames_table(summary), MAX_OTHER_ROWS);
 	if (summary->thread_count > 1)

@@ -64,6 +64,7 @@ draw_page(struct gputop_view *view, const struct gputop_cpu_summary *summary,
 
 	draw_facts(summary, &page);
 	draw_part(&page, "Hotspots", gputop_cpu_hotspots_table(&hotspots), FEW_ROWS);
+	draw_part(&page, "Time in the driver", gputop_cpu_driver_table(summary), FEW_ROWS);
 	draw_part(&page, "CPUs busy at once", gputop_cpu_concurrency_table(summary), MANY_ROWS);
 	draw_part(&page, "ITT tasks", gputop_cpu_tasks_table(summary), MANY_ROWS);
 	draw_part(&page, "ITT frames", gputop_cpu_frames_table(summary), MANY_ROWS);

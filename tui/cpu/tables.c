@@ -81,6 +81,36 @@ gputop_cpu_hotspots_table(const struct gputop_cpu_hotspot_rows *rows)
 }
 
 static void
+driver_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
+{
+	const struct gputop_cpu_summary *summary = data;
+	const struct gputop_cpu_driver_time *time = &summary->driver_times[row];
+
+	if (column == 0)
+		gputop_cell_text(cell, "%s", time->function);
+	else if (column == 1)
+		share_cell(cell, time->time_ns, summary->profile.time_ns);
+	else if (column == 2)
+		time_cell(cell, time->time_ns);
+	else
+		dim_cell(cell, time->caller);
+}
+
+struct gputop_table
+gputop_cpu_driver_table(const struct gputop_cpu_summary *summary)
+{
+	static const struct gputop_column columns[] = {
+		{ "Function", 0 },
+		{ "share", 12, true },
+		{ "time", 7, true },
+		{ "mostly from", 26, false, 70 },
+	};
+
+	return (struct gputop_table){ columns, GPUTOP_COUNT(columns), summary->driver_time_count,
+				      driver_cell, summary };
+}
+
+static void
 kind_cell(const struct gputop_cpu_task_summary *task, size_t column, struct gputop_cell *cell)
 {
 	if (column == 1)

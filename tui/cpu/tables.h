@@ -27,6 +27,7 @@ struct gputop_cpu_hotspot_rows {
 struct gputop_cpu_hotspot_rows gputop_cpu_hotspot_rows(const struct gputop_cpu_summary *summary,
 						       bool slow_frames);
 struct gputop_table gputop_cpu_hotspots_table(const struct gputop_cpu_hotspot_rows *rows);
+struct gputop_table gputop_cpu_driver_table(const struct gputop_cpu_summary *summary);
 struct gputop_table gputop_cpu_tasks_table(const struct gputop_cpu_summary *summary);
 struct gputop_table gputop_cpu_frames_table(const struct gputop_cpu_summary *summary);
 struct gputop_table gputop_cpu_threads_table(const struct gputop_cpu_summary *summary);

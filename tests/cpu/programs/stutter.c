@@ -3,9 +3,8 @@
  * frame 40 the drawing thread waits for another that decodes a texture.
  */
 #include "burn.h"
+#include "surface.h"
 
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
 #include <pthread.h>
 #include <stddef.h>
 
@@ -44,21 +43,7 @@ update(int frame)
 int
 main(void)
 {
-	static const EGLint wanted[] = { EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_NONE };
-	static const EGLint size[] = { EGL_WIDTH, 16, EGL_HEIGHT, 16, EGL_NONE };
-	static const EGLint version[] = { EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE };
-	EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
-	EGLConfig config;
-	EGLint count;
-
-	if (!eglInitialize(display, NULL, NULL) ||
-	    !eglChooseConfig(display, wanted, &config, 1, &count) || !count)
-		return 1;
-
-	EGLSurface surface = eglCreatePbufferSurface(display, config, size);
-	if (!eglMakeCurrent(display, surface, surface,
-			    eglCreateContext(display, config, NULL, version)))
-		return 1;
+	open_surface();
 	for (int frame = 1; frame <= 60; frame++) {
 		update(frame);
 		eglSwapBuffers(display, surface);
