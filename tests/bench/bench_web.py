@@ -127,12 +127,38 @@ def live_clients(targets: Targets) -> None:
                     LIVE_FRAMES - context["frames"] + context["lost"], 0)
 
 
+def timed_download(server: web.Server) -> tuple[float, int]:
+    """The seconds until the last byte, and the size."""
+    began = time.monotonic()
+    reply = server.request("/api/capture")
+    assert reply.status == 200, reply.text
+    return time.monotonic() - began, len(reply.body)
+
+
+def downloads(targets: Targets) -> None:
+    """Passes make a capture large: of a live run, as much as stays in memory."""
+    with web.serve("-o", "passes.gputop", "sh", "-c", 'read go; exec "$@"', "sh", CLIENT,
+                   "--frames", 0, "--size", 16, "--groups", stdin=subprocess.PIPE) as server:
+        print(file=server.process.stdin, flush=True)
+        server.stream(LIVE_FRAMES // 2)
+        seconds, size = timed_download(server)
+        server.stream(server.stream()["frames"] + 1000)
+        lost = server.api("report")["contexts"][0]["lost"]
+    targets.show(f"a live capture of {size / 1e6:.0f} MB: written and sent", seconds, "s")
+    targets.at_most("frames lost meanwhile", lost, 0)
+    with web.serve(web.write_scene(Path("large.gputop"), 100_000), view=True) as server:
+        rates = [size / seconds / 1e6 for seconds, size in map(timed_download, [server] * 3)]
+    targets.show("a capture's download on loopback", statistics.median(rates), "MB/s")
+    targets.at_most("  so 200 MB take", 200 / statistics.median(rates), 1, "s")
+
+
 def main() -> None:
     targets = Targets("Web UI")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         long_capture(targets)
         live_clients(targets)
+        downloads(targets)
     targets.finish()
 
 
