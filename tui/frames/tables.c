@@ -82,7 +82,9 @@ static void
 estimate_cell(struct gputop_cell *cell, double value_ms, bool is_sampled)
 {
 	gputop_cell_value(cell, value_ms, "ms");
-	if (is_sampled && !isnan(value_ms))
+	if (value_ms > 0 && value_ms < 0.001)
+		gputop_cell_text(cell, "<1 us");
+	else if (is_sampled && !isnan(value_ms))
 		gputop_cell_text(cell, "~%s", gputop_format_ms(value_ms).text);
 }
 

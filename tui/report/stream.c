@@ -115,10 +115,10 @@ print_hitch(const struct gputop_context *context, const struct gputop_hitch *hit
 	const char *advice = gputop_hitch_advice(context, hitch);
 	uint32_t count = advised->count;
 
-	gputop_report_item(out, "%s%s", hitch->loading ? "in start-up, " : "", words);
-	if (!hitch->recurs && !hitch->loading)
-		gputop_report_paragraph(out, 6, "at %s",
-					gputop_moment(context->session, hitch->begin_ns).text);
+	if (hitch->recurs || hitch->loading)
+		gputop_report_item(out, "%s%s", hitch->loading ? "in start-up, " : "", words);
+	else
+		gputop_report_item(out, "%s; at %s", words, gputop_moment(context->session, hitch->begin_ns).text);
 	gputop_report_stack(hitch, out);
 	if (!hitch->loading && gputop_index_add(advised, advice, strlen(advice)) == count)
 		gputop_report_paragraph(out, 4, "%s", advice);
@@ -213,8 +213,7 @@ print_work(const struct gputop_stream_summary *summary, FILE *out)
 		const struct gputop_stat *stat = &summary->metrics[metric];
 
 		if (gputop_is_shown_count(summary, metric))
-			gputop_report_field(out, gputop_metrics[metric].label,
-					    "%s a frame, and at most %s",
+			gputop_report_paragraph(out, 2, "%-18s %s a frame, and at most %s", gputop_metrics[metric].label,
 					    gputop_format_number(stat->mean).text,
 					    gputop_format_number(stat->max).text);
 	}

@@ -21,7 +21,7 @@ export function runTitle() {
 
 /** @returns {[string, string]} the words, and how they look */
 function condition() {
-  const { name, properties: { ending } } = currentRun();
+  const { name, notices, properties: { ending } } = currentRun();
   const stream = currentStream();
   if (state.link === "saved") return ["Saved report", ""];
   if (state.link === "connecting") return ["Connecting", ""];
@@ -32,6 +32,10 @@ function condition() {
     return [`Crashed: ${ending}`, "bad"];
   }
   if (!isLive() || state.link === "ended") return [ending ? `Ended: ${ending}` : "Ended", ""];
+  const abrupt = `pid ${stream?.pid} ended without`;
+  if (stream?.ended && notices.some(({ text }) => text.startsWith(abrupt))) {
+    return ["Crashed or killed", "bad"];
+  }
   if (stream?.ended) return ["The program has ended", "warn"];
   if (stream?.silent_s && stream.idle) return ["Idle", ""];
   if (stream?.silent_s) return [`No frame for ${Math.floor(stream.silent_s)} s`, "bad"];
