@@ -75,7 +75,7 @@ describe_alike(const struct gputop_stream_summary *stream, const struct gputop_h
 	char *text = gputop_format("%" PRId64 " %s%s%s%s %s", count,
 				   names_cause ? gputop_causes[hitch->cause].key : "",
 				   names_cause ? " " : "", names[hitch->kind][count > 1],
-				   count > 1 ? ", the worst" : ",", words);
+				   count > 1 ? ". The worst was" : ",", words);
 
 	free(words);
 	return text;
@@ -244,7 +244,7 @@ find_call(struct gputop_findings *findings, const struct gputop_stream_summary *
 	}
 	if (most)
 		add(findings, GPUTOP_FINDING_FACT,
-		    gputop_format("Calls of %s take %.0f%% of the frame time, at %s a frame",
+		    gputop_format("Calls of %s take %.0f%% of the frame time (%s a frame)",
 				  gputop_context_name(stream->stream->context, most->name),
 				  100 * most_share,
 				  gputop_format_number((double)most->steady_count /

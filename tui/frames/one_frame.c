@@ -15,8 +15,10 @@ time_in_row(const struct gputop_frame *frame, size_t row)
 
 	for (; metric < GPUTOP_METRIC_COUNT; metric++) {
 		enum gputop_figure_kind kind = gputop_metrics[metric].kind;
-		bool is_empty =
-			kind == GPUTOP_FIGURE_PART && !(gputop_frame_metric(frame, metric) > 0);
+		double value = gputop_frame_metric(frame, metric);
+		bool is_empty = kind == GPUTOP_FIGURE_PART
+					? !(value > 0)
+					: isnan(value) && metric > GPUTOP_METRIC_GPU;
 
 		if (kind != GPUTOP_FIGURE_COUNT && !is_empty && row-- == 0)
 			break;
@@ -245,12 +247,12 @@ gputop_one_frame_open(struct gputop_one_frame *subject)
 	subject->draws = LONGEST_FIRST(detail->draws, detail->draw_count, gpu_ns);
 	subject->shaders = LONGEST_FIRST(shaders, shader_count, gpu_ns);
 	free(shaders);
-	ADD_TABLE(time_columns, time_count, time_cell);
-	ADD_TABLE(call_columns, detail->call_count, call_cell);
-	ADD_TABLE(stack_columns, subject->hitch ? subject->hitch->stack_depth : 0, stack_cell);
 	ADD_TABLE(draw_columns, detail->draw_count, draw_cell);
-	ADD_TABLE(shader_columns, shader_count, shader_cell);
+	ADD_TABLE(time_columns, time_count, time_cell);
+	ADD_TABLE(stack_columns, subject->hitch ? subject->hitch->stack_depth : 0, stack_cell);
+	ADD_TABLE(call_columns, detail->call_count, call_cell);
 	ADD_TABLE(pass_columns, detail->pass_count, pass_cell);
+	ADD_TABLE(shader_columns, shader_count, shader_cell);
 }
 
 void

@@ -11,7 +11,7 @@ struct gputop_one_frame {
 	const struct gputop_context *context;
 	const struct gputop_frame *frame; /* NULL if only its hitch is left in memory */
 	const struct gputop_hitch *hitch; /* or NULL */
-	struct gputop_table tables[GPUTOP_MAX_FRAME_TABLES]; /* those with rows; they point here */
+	struct gputop_table tables[GPUTOP_MAX_FRAME_TABLES]; /* the weightiest first */
 	size_t table_count;
 	struct gputop_frame_call *calls; /* most time first */
 	struct gputop_frame_draw *draws; /* likewise */

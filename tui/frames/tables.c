@@ -9,13 +9,12 @@ const char gputop_sampled_note[] = "~ estimated from samples; --detail full time
 	((struct gputop_table){ column_list, GPUTOP_COUNT(column_list), rows, cell_function,       \
 				summary, can_sort })
 
-/* A part of another time is left out where there is none of it. */
+/* Past the main five, a time is left out where there is none of it. */
 static bool
 is_shown_time(const struct gputop_stream_summary *summary, enum gputop_metric metric)
 {
 	return gputop_metrics[metric].kind != GPUTOP_FIGURE_COUNT &&
-	       (gputop_metrics[metric].kind != GPUTOP_FIGURE_PART ||
-		summary->metrics[metric].max > 0);
+	       (metric <= GPUTOP_METRIC_GPU || summary->metrics[metric].max > 0);
 }
 
 /* With too large a row, returns the count of figures. */

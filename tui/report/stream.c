@@ -118,7 +118,8 @@ print_hitch(const struct gputop_context *context, const struct gputop_hitch *hit
 	if (hitch->recurs || hitch->loading)
 		gputop_report_item(out, "%s%s", hitch->loading ? "in start-up, " : "", words);
 	else
-		gputop_report_item(out, "%s; at %s", words, gputop_moment(context->session, hitch->begin_ns).text);
+		gputop_report_item(out, "%s; at %s", words,
+				   gputop_moment(context->session, hitch->begin_ns).text);
 	gputop_report_stack(hitch, out);
 	if (!hitch->loading && gputop_index_add(advised, advice, strlen(advice)) == count)
 		gputop_report_paragraph(out, 4, "%s", advice);
@@ -213,9 +214,10 @@ print_work(const struct gputop_stream_summary *summary, FILE *out)
 		const struct gputop_stat *stat = &summary->metrics[metric];
 
 		if (gputop_is_shown_count(summary, metric))
-			gputop_report_paragraph(out, 2, "%-18s %s a frame, and at most %s", gputop_metrics[metric].label,
-					    gputop_format_number(stat->mean).text,
-					    gputop_format_number(stat->max).text);
+			gputop_report_paragraph(out, 2, "%-24s %s a frame, and at most %s",
+						gputop_metrics[metric].label,
+						gputop_format_number(stat->mean).text,
+						gputop_format_number(stat->max).text);
 	}
 	if (table.row_count > 0)
 		gputop_report_table(out, &table, MAX_CALLS);

@@ -33,6 +33,7 @@ draw_parts(const struct gputop_one_frame *subject, struct gputop_area area)
 	int width =
 		gputop_clamp((area.width + PART_GAP) / columns - PART_GAP, 0, 2 * PART_COLUMNS + 4);
 
+	count = gputop_clamp(count, 0, columns * gputop_clamp(2 * area.height / 7, 1, count));
 	for (int next = 0; columns > 0 && count > 0; columns--) {
 		struct gputop_area column = gputop_take_left(&area, width);
 

@@ -2,6 +2,7 @@
 #include "model/device/devices.h"
 #include "model/findings.h"
 #include "model/format.h"
+#include "model/memory/summary.h"
 #include "model/viewing.h"
 #include "tui/frames.h"
 #include "tui/frames/tables.h"
@@ -23,6 +24,8 @@
 struct overview {
 	struct gputop_figures figures;
 	struct gputop_frame_panel breakdown;
+	struct gputop_findings findings;
+	int64_t findings_due_ns; /* of the figures that they are from */
 };
 
 static enum gputop_style
@@ -137,31 +140,31 @@ draw_strips(struct gputop_view *view, struct gputop_area *area, int keep)
 }
 
 static void
-draw_findings(const struct gputop_stream_summary *summary, struct gputop_area area)
+draw_findings(const struct gputop_findings *findings, struct gputop_area area)
 {
 	static const enum gputop_style styles[GPUTOP_FINDING_LEVEL_COUNT] = { GPUTOP_STYLE_BAD,
 									      GPUTOP_STYLE_WARNING,
 									      GPUTOP_STYLE_PLAIN };
-	struct gputop_findings findings = gputop_find_findings(NULL, summary);
 	struct gputop_area title = gputop_take_top(&area, 1);
 
 	gputop_draw_restyle(title, GPUTOP_STYLE_HEADER);
 	gputop_draw_text(title, 0, 0, GPUTOP_STYLE_HEADER, "Findings");
-	if (findings.count == 0)
+	if (findings->count == 0)
 		gputop_draw_text(area, 0, 0, GPUTOP_STYLE_DIM, "None.");
-	for (size_t i = 0; i < findings.count; i++) {
-		const struct gputop_finding *finding = &findings.items[i];
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct gputop_finding *finding = &findings->items[i];
 
 		if (i > 0 && gputop_text_rows(finding->text, area.width) > area.height)
 			break;
-		gputop_draw_paragraph(&area, styles[finding->level], "%s", finding->text);
+		gputop_draw_paragraph(&area, i == 0 ? styles[finding->level] : GPUTOP_STYLE_PLAIN,
+				      "%s", finding->text);
 	}
-	gputop_findings_free(&findings);
 }
 
 static void
-draw_figures(const struct gputop_figures *figures, struct gputop_area *area)
+draw_figures(const struct overview *overview, struct gputop_area *area)
 {
+	const struct gputop_figures *figures = &overview->figures;
 	const struct gputop_stream_summary *summary = &figures->summary;
 	struct gputop_table table = gputop_times_table(summary);
 	bool boxed = gputop_panel_columns(*area) > 0;
@@ -185,7 +188,7 @@ draw_figures(const struct gputop_figures *figures, struct gputop_area *area)
 				 boxed ? gputop_doubt_note(summary->stream->context).text
 				       : "* unreliable here");
 	if (panel.width >= 20)
-		draw_findings(summary, panel);
+		draw_findings(&overview->findings, panel);
 }
 
 static void
@@ -194,6 +197,20 @@ draw_graph(struct gputop_view *view, const struct gputop_figures *figures, struc
 	gputop_draw_frame_graph(view,
 				gputop_draw_panel(area, "Frame time, %s", figures->covers.text));
 	gputop_draw_frame_legend(area, gputop_text_columns(figures->covers.text) + 16);
+}
+
+static void
+update_findings(const struct gputop_view *view, struct overview *overview)
+{
+	struct gputop_summary run = { view->session };
+
+	if (overview->findings_due_ns == overview->figures.due_ns)
+		return;
+	run.memory = gputop_memory_summarize(view->session->memory, gputop_view_filter(view));
+	gputop_findings_free(&overview->findings);
+	overview->findings = gputop_find_findings(&run, &overview->figures.summary);
+	overview->findings_due_ns = overview->figures.due_ns;
+	gputop_memory_summary_free(run.memory);
 }
 
 static void
@@ -209,6 +226,7 @@ draw_frames(struct gputop_view *view, struct overview *overview, struct gputop_a
 	bool room_for_all = area.height >= 11 + graph_rows + figures_rows + breakdown_rows;
 	bool frame_only = frame && !room_for_all;
 
+	update_findings(view, overview);
 	draw_verdict(view, summary, &area, frame_only);
 	if (!frame_only) {
 		draw_notices(view, &area);
@@ -219,7 +237,7 @@ draw_frames(struct gputop_view *view, struct overview *overview, struct gputop_a
 		breakdown_rows = gputop_clamp(area.height - graph_rows - 1, area.height / 2,
 					      breakdown_rows + 4);
 	else if (area.height >= figures_rows + 4)
-		draw_figures(&overview->figures, &area);
+		draw_figures(overview, &area);
 	if (!frame && room_for_all)
 		frame = gputop_slowest_frame(summary->stream, view->range);
 	if (frame)
@@ -286,6 +304,7 @@ release(void *state)
 	struct overview *overview = state;
 
 	gputop_figures_release(&overview->figures);
+	gputop_findings_free(&overview->findings);
 	gputop_frame_panel_release(&overview->breakdown);
 }
 

@@ -65,8 +65,8 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 	area = gputop_draw_panel(area, "Passes, mean per frame, %s", listing->figures.covers.text);
 	gputop_draw_notices(view, &area, GPUTOP_TOPIC_PASSES);
 	if (!gputop_context_trusts_gpu_time(context))
-		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM, "GPU times are unreliable: %s.",
-				      gputop_context_gpu_time_doubt(context));
+		gputop_draw_text(gputop_take_top(&area, 1), 0, 0, GPUTOP_STYLE_DIM,
+				 "GPU unreliable: %s.", gputop_context_gpu_time_doubt(context));
 	if (gputop_has_sampled_passes(&order))
 		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM, "%s", gputop_sampled_note);
 	if (table.row_count == 0) {

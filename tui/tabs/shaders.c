@@ -102,8 +102,8 @@ draw(struct gputop_view *view, void *state, struct gputop_area area)
 	detail = gputop_take_history(&area, table.row_count + 2);
 	area = gputop_draw_panel(area, "Shaders, mean per frame, %s", shaders->figures.covers.text);
 	if (!gputop_context_trusts_gpu_time(context))
-		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM, "GPU times are unreliable: %s.",
-				      gputop_context_gpu_time_doubt(context));
+		gputop_draw_text(gputop_take_top(&area, 1), 0, 0, GPUTOP_STYLE_DIM,
+				 "GPU unreliable: %s.", gputop_context_gpu_time_doubt(context));
 	if (summary->shaders_are_sampled)
 		gputop_draw_paragraph(&area, GPUTOP_STYLE_DIM, "%s", gputop_sampled_note);
 	if (table.row_count == 0) {

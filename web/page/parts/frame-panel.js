@@ -9,6 +9,7 @@ import { callTable, doubtNote, gpuTitle } from "./frames.js";
 import { indented, numberColumn, table } from "./table.js";
 import { facts, swatch } from "./widgets.js";
 
+const IN_THE_BAR = ["frame_ms", "cpu_ms", "wait_ms", "swap_ms"];
 const KINDS = { spike: "Hitch", stretch: "Slow stretch", hang: "Hang" };
 
 /** @param {Hitch} hitch */
@@ -40,7 +41,7 @@ function parts({ frame_ms, cpu_ms, wait_ms, swap_ms }) {
  * @returns {[string, string][]} */
 function figures(frame) {
   return currentSession().figures
-    .filter(({ key, kind }) => kind !== "time" && Reflect.get(frame, key) !== null &&
+    .filter(({ key }) => !IN_THE_BAR.includes(key) && Reflect.get(frame, key) !== null &&
       (Reflect.get(frame, key) > 0 || key === "draws"))
     .map(({ key, kind, label, unit }) =>
       [kind === "gpu_time" ? gpuTitle(label) : label, value(Reflect.get(frame, key), unit)]);
@@ -80,7 +81,8 @@ function breakdown(frame, stream) {
       ...figures(frame)]),
     frame.gpu_ms !== null && doubtNote(),
     frame.timed_draws.length > 0 && [h("h3", null, "Costliest draws"), drawTable(frame)],
-    frame.calls.length > 0 && [h("h3", null, "Calls"), callTable("frame-calls", frame.calls)],
+    frame.calls.length > 0 && [h("h3", null, "Calls"),
+      callTable("frame-calls", [...frame.calls].sort((a, b) => b.total_ms - a.total_ms))],
     frame.passes.length > 0 && [h("h3", null, "Passes"), table("frame-passes", frame.passes, [
       { title: "Pass", kind: "name", cell: (row) => indented(row.depth, row.name) },
       numberColumn("CPU", (row) => row.cpu_ms, ms),

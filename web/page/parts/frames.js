@@ -59,6 +59,7 @@ export function hitchCard(summary) {
 
 /** @param {number | null | undefined} time @param {{ sampled: boolean }} row */
 export function estimate(time, { sampled }) {
+  if (time && time < 0.001) return "<1 µs";
   return (sampled && time != null ? "~" : "") + ms(time);
 }
 

@@ -14,6 +14,8 @@ import { currentRun, currentSession, currentStream, isFollowing, isLive,
   update } from "../state.js";
 import { shaderTable } from "./shaders.js";
 
+/** So many are listed even if they are unknown. */
+const MAIN_FIGURES = 5;
 const LOOKS = { fault: "bad", warning: "warn", fact: "" };
 
 /** @param {StreamSummary} frames */
@@ -74,7 +76,7 @@ function percentileCard(frames) {
   const rows = currentSession().figures
     .map((figure) => ({ ...figure,
       stat: /** @type {Stat | null} */ (Reflect.get(frames, figure.key)) }))
-    .filter(({ key, kind, stat }) => kind.endsWith("time") ||
+    .filter(({ key, stat }, index) => index < MAIN_FIGURES ||
       (stat && (stat.max > 0 || key === "draws")));
   /** @param {keyof Stat} key @returns {import("../parts/table.js").Column<typeof rows[0]>} */
   const column = (key) =>
