@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A driver's figure from longer ago than this says little. */
+/* A driver's figure says little if it is older than this, or if much has been made or freed since.
+ */
 #define MAX_DRIVER_AGE_NS (3 * GPUTOP_NS_PER_S)
+#define MAX_DRIVER_DRIFT 0.25
 
 const char *const gputop_object_kind_keys[GPUTOP_OBJECT_KIND_COUNT] = {
 	"textures",      "buffers",      "renderbuffers", "framebuffers", "programs",
@@ -71,8 +73,22 @@ add_up(struct gputop_process_memory *summary, const struct gputop_census *census
 		qsort(summary->heaps, summary->heap_count, sizeof(*summary->heaps), compare_shares);
 }
 
+static bool
+is_current(const struct gputop_device_sample *sample, const struct gputop_process_memory *summary,
+	   int64_t time_ns)
+{
+	const struct gputop_memory_level *then =
+		gputop_series_at(&summary->process->levels,
+				 gputop_memory_level_at(summary->process, sample->end_ns));
+
+	return sample->end_ns >= time_ns - MAX_DRIVER_AGE_NS &&
+	       fabs((double)(then->bytes - summary->bytes)) <=
+		       MAX_DRIVER_DRIFT * (double)summary->bytes;
+}
+
 static double
-driver_bytes(const struct gputop_session *session, int32_t pid, int64_t time_ns)
+driver_bytes(const struct gputop_session *session, const struct gputop_process_memory *summary,
+	     int64_t time_ns)
 {
 	double bytes = NAN;
 
@@ -82,10 +98,10 @@ driver_bytes(const struct gputop_session *session, int32_t pid, int64_t time_ns)
 		const struct gputop_device_sample *sample =
 			after ? gputop_series_at(&device->samples, after - 1) : NULL;
 
-		if (!sample || sample->end_ns < time_ns - MAX_DRIVER_AGE_NS)
+		if (!sample || !is_current(sample, summary, time_ns))
 			continue;
 
-		double figure = gputop_driver_memory_bytes(sample, pid);
+		double figure = gputop_driver_memory_bytes(sample, summary->process->pid);
 		if (!isnan(figure))
 			bytes = isnan(bytes) ? figure : bytes + figure;
 	}
@@ -151,8 +167,8 @@ summarize_process(struct gputop_memory_summary *all, const struct gputop_session
 		kept->at_frame_end ? &kept[end - 1] : highest(process, begin, end);
 	summary->process = process;
 	summary->command = command_of(session, process->pid);
-	summary->driver_bytes = driver_bytes(session, process->pid, shown->time_ns);
 	add_up(summary, shown);
+	summary->driver_bytes = driver_bytes(session, summary, shown->time_ns);
 	summary->peak_bytes = zoom ? peak_in(process, range) : process->peak_bytes;
 	if (summary->peak_bytes < summary->bytes)
 		summary->peak_bytes = summary->bytes;

@@ -1,5 +1,6 @@
 /* Leaks and churn, in made-up runs of 60 frames a second. */
 #include "model/cpu/cpu.h"
+#include "model/device/devices.h"
 #include "model/memory/decoder.h"
 #include "model/memory/summary.h"
 #include "tests/harness/unit.h"
@@ -144,6 +145,20 @@ TEST(an_image_and_its_allocation_count_once)
 	assert_int_equal(found->leaked_bytes, 6000 * OBJECT_BYTES);
 }
 
+TEST(the_drivers_figure_is_shown_while_it_is_current)
+{
+	struct gputop_device_use uses[] = { { 6, .memory_bytes = 1 }, { 7, .memory_bytes = 7e6 } };
+	struct gputop_device_sample sample = { 5950 * FRAME_NS, 5960 * FRAME_NS, .use_count = 2,
+					       .uses = uses };
+	struct gputop_group_figures doubled = { .count = 13000, .bytes = 13000 * OBJECT_BYTES };
+
+	gputop_device_add_sample(gputop_devices_add(session->devices, "gpu"), &sample);
+	assert_near(play(on_top_of_500)->driver_bytes, 7e6, 0);
+	gputop_memory_add_census(
+		process, &(struct gputop_census){ 6001 * FRAME_NS, 6001, true, 0, 1, &doubled });
+	assert_true(isnan(summarize(NULL)->driver_bytes));
+}
+
 static void
 add_origin(const char *function, int64_t freed_after)
 {
@@ -213,6 +228,7 @@ main(void)
 		cmocka_unit_test(only_steady_growth_is_a_leak),
 		IN_SESSION(a_range_has_its_own_figures),
 		IN_SESSION(an_image_and_its_allocation_count_once),
+		IN_SESSION(the_drivers_figure_is_shown_while_it_is_current),
 		IN_SESSION(the_creator_is_that_of_the_objects_that_lived),
 		IN_SESSION(lost_records_take_the_creator_but_no_figure),
 		IN_SESSION(the_board_is_read_as_of_the_last_frame),

@@ -20,7 +20,11 @@ add_estimate(const struct gputop_timeline *timeline, const struct gputop_memory_
 			break;
 		if (end_ns > last_ns && last_ns >= level->time_ns)
 			end_ns = last_ns;
-		if (end_ns >= timeline->range.begin_ns)
+		/* A moment's level, as at exit, would only pull down the mean of its neighbour's
+		 * bin. */
+		if (end_ns >= timeline->range.begin_ns &&
+		    (end_ns - level->time_ns >= timeline->pixel_ns ||
+		     (level->bytes > 0 && end_ns > level->time_ns)))
 			gputop_plot_add(&plot, level->time_ns, end_ns, (double)level->bytes, NULL);
 	}
 	gputop_plot_end(&plot, GPUTOP_TRACKS_MEMORY, "Objects, estimated", "B",

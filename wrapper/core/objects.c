@@ -79,13 +79,28 @@ watch_forks(void)
 	pthread_atfork(before_fork, after_fork, in_child);
 }
 
+static void
+begin(uint64_t new_frames)
+{
+	ledger.saved_errno = errno;
+	if (new_frames)
+		gputop_tallies_end_frames(new_frames);
+}
+
 void
 gputop_ledger_lock(uint64_t new_frames)
 {
 	pthread_mutex_lock(&lock);
-	ledger.saved_errno = errno;
-	if (new_frames)
-		gputop_tallies_end_frames(new_frames);
+	begin(new_frames);
+}
+
+bool
+gputop_ledger_try_lock(uint64_t new_frames)
+{
+	if (pthread_mutex_trylock(&lock) != 0)
+		return false;
+	begin(new_frames);
+	return true;
 }
 
 void

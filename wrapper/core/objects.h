@@ -63,6 +63,9 @@ uint32_t gputop_ledger_new_owner(void);
  */
 void gputop_ledger_lock(uint64_t new_frames);
 void gputop_ledger_unlock(void);
+/* For what can be left undone. A signal handler that calls exit() may have interrupted the holder.
+ */
+bool gputop_ledger_try_lock(uint64_t new_frames);
 
 /* Looks for a viewer, if none reads the channel. */
 void gputop_ledger_check_in(void);

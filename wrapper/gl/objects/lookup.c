@@ -1,14 +1,29 @@
 /* From a context, and a name or a binding in it, to the ledger. */
 #include "wrapper/gl/objects/private.h"
 
+/* The count starts again in a forked child, and when a guessed boundary proves wrong. */
+static uint64_t
+new_frames(const struct gputop_gl_objects *objects)
+{
+	return *objects->frames > objects->frames_told ? *objects->frames - objects->frames_told
+						       : 0;
+}
+
 void
 gputop_gl_lock(struct gputop_gl_objects *objects)
 {
-	uint64_t frames = *objects->frames;
+	gputop_ledger_lock(new_frames(objects));
+	objects->frames_told = *objects->frames;
+}
 
-	/* The count starts again in a forked child, and when a guessed boundary proves wrong. */
-	gputop_ledger_lock(frames > objects->frames_told ? frames - objects->frames_told : 0);
-	objects->frames_told = frames;
+void
+gputop_gl_objects_check_in(struct gputop_gl_objects *objects)
+{
+	if (!gputop_ledger_try_lock(new_frames(objects)))
+		return;
+	objects->frames_told = *objects->frames;
+	gputop_ledger_check_in();
+	gputop_ledger_unlock();
 }
 
 /* Objects that hold others are not shared: OpenGL 4.6, chapter 5. */

@@ -25,14 +25,6 @@ gputop_gl_objects_open(struct gputop_gl_objects *objects, struct gputop_gl_objec
 }
 
 void
-gputop_gl_objects_check_in(struct gputop_gl_objects *objects)
-{
-	gputop_gl_lock(objects);
-	gputop_ledger_check_in();
-	gputop_ledger_unlock();
-}
-
-void
 gputop_gl_objects_close(struct gputop_gl_objects *objects)
 {
 	gputop_gl_lock(objects);
