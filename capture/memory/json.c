@@ -1,6 +1,6 @@
+#include "capture/memory/json.h"
+
 #include "capture/json.h"
-#include "capture/memory/section.h"
-#include "model/memory/summary.h"
 
 #define MAX_LARGEST 50U
 

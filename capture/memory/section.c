@@ -1,6 +1,6 @@
 #include "capture/memory/section.h"
 
-#include "model/memory/memory.h"
+#include "capture/memory/json.h"
 #include "util/memory.h"
 
 #include <stdlib.h>

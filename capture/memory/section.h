@@ -4,5 +4,3 @@
 #include "capture/section.h"
 
 extern const struct gputop_section gputop_memory_section;
-
-json_t *gputop_json_memory(const struct gputop_memory_summary *summary);

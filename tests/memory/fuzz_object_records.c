@@ -3,7 +3,7 @@
  * right, so each piece of the input is a byte for its type and one for its words, then the words.
  * Type 0 is written onto the board, which is then counted.
  */
-#include "capture/memory/section.h"
+#include "capture/memory/json.h"
 #include "model/memory/decoder.h"
 #include "tui/memory/memory.h"
 #include "util/clock.h"

@@ -151,8 +151,11 @@ TEST(the_drivers_figure_is_shown_while_it_is_current)
 	struct gputop_device_sample sample = { 5950 * FRAME_NS, 5960 * FRAME_NS, .use_count = 2,
 					       .uses = uses };
 	struct gputop_group_figures doubled = { .count = 13000, .bytes = 13000 * OBJECT_BYTES };
+	struct gputop_device *device = gputop_devices_add(session->devices, "gpu");
 
-	gputop_device_add_sample(gputop_devices_add(session->devices, "gpu"), &sample);
+	gputop_device_add_process(device, 6);
+	gputop_device_add_process(device, 7);
+	gputop_device_add_sample(device, &sample);
 	assert_near(play(on_top_of_500)->driver_bytes, 7e6, 0);
 	gputop_memory_add_census(
 		process, &(struct gputop_census){ 6001 * FRAME_NS, 6001, true, 0, 1, &doubled });

@@ -171,11 +171,11 @@ TEST(a_deleted_buffer_is_not_taken_for_its_successor)
 {
 	GLuint name = 5;
 
-	gputop_gl_buffer_storage(objects, GPUTOP_GL_NAMED(BUFFER, name), 64 << 20, false);
+	gputop_gl_named_buffer_data(objects, name, 64 << 20);
 	assert_string_equal(describe(GPUTOP_GL_NAMED(BUFFER, name)), "64 MiB buffer");
 	gputop_gl_deleted(objects, GPUTOP_OBJECT_BUFFER, 1, &name);
 	assert_string_equal(describe(GPUTOP_GL_NAMED(BUFFER, name)), "nothing");
-	gputop_gl_buffer_storage(objects, GPUTOP_GL_NAMED(BUFFER, name), 64 << 20, false);
+	gputop_gl_named_buffer_data(objects, name, 64 << 20);
 	assert_int_equal(bytes_of(GPUTOP_OBJECT_BUFFER, name), 64 << 20);
 }
 

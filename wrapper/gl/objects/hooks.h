@@ -96,6 +96,37 @@ void gputop_gl_renderbuffer_storage(struct gputop_gl_objects *objects, GLuint na
 void gputop_gl_buffer_storage(struct gputop_gl_objects *objects, struct gputop_gl_ref buffer,
 			      int64_t bytes, bool is_immutable);
 
+/*
+ * Programs stream by giving a buffer new storage of the same size, many times a frame. That is seen
+ * with no lock: if another thread is changing the buffer too, either may as well be first.
+ */
+static inline bool
+gputop_gl_buffer_has_size(const struct gputop_gl_objects *objects, GLuint name, int64_t bytes)
+{
+	const struct gputop_object *object = objects->recent_buffers[name % GPUTOP_RECENT_BUFFERS];
+
+	return object && __atomic_load_n(&object->bytes, __ATOMIC_RELAXED) == bytes &&
+	       __atomic_load_n(&object->handle, __ATOMIC_RELAXED) == name &&
+	       __atomic_load_n(&object->owner, __ATOMIC_RELAXED) == objects->shared_owner &&
+	       __atomic_load_n(&object->kind, __ATOMIC_RELAXED) == GPUTOP_OBJECT_BUFFER;
+}
+
+static inline void
+gputop_gl_buffer_data(struct gputop_gl_objects *objects, GLenum target, int64_t bytes)
+{
+	if (objects->must_ask_for_buffers ||
+	    !gputop_gl_buffer_has_size(
+		    objects, objects->buffers[target % GPUTOP_BUFFER_TARGET_SLOTS], bytes))
+		gputop_gl_buffer_storage(objects, GPUTOP_GL_BOUND(BUFFER, target), bytes, false);
+}
+
+static inline void
+gputop_gl_named_buffer_data(struct gputop_gl_objects *objects, GLuint name, int64_t bytes)
+{
+	if (!gputop_gl_buffer_has_size(objects, name, bytes))
+		gputop_gl_buffer_storage(objects, GPUTOP_GL_NAMED(BUFFER, name), bytes, false);
+}
+
 /* Shaders and programs (shaders.c). Each `ns` is how long the call took. */
 
 void gputop_gl_made_shader(struct gputop_gl_objects *objects, GLuint shader, GLenum type);

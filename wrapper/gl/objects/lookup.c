@@ -31,11 +31,11 @@ struct gputop_object_key
 gputop_gl_key(const struct gputop_gl_objects *objects, enum gputop_object_kind kind,
 	      uint64_t handle)
 {
-	bool is_shared = objects->share_group && kind != GPUTOP_OBJECT_FRAMEBUFFER &&
-			 kind != GPUTOP_OBJECT_VERTEX_ARRAY && kind != GPUTOP_OBJECT_PIPELINE;
+	bool is_shared = kind != GPUTOP_OBJECT_FRAMEBUFFER && kind != GPUTOP_OBJECT_VERTEX_ARRAY &&
+			 kind != GPUTOP_OBJECT_PIPELINE;
 
 	return (struct gputop_object_key){ handle,
-					   is_shared ? objects->share_group->owner : objects->owner,
+					   is_shared ? objects->shared_owner : objects->owner,
 					   kind };
 }
 

@@ -13,11 +13,10 @@ gputop_gl_objects_open(struct gputop_gl_objects *objects, struct gputop_gl_objec
 	objects->owner = gputop_ledger_new_owner();
 
 	gputop_gl_lock(objects);
-	objects->share_group = share ? share->share_group : malloc(sizeof(*objects->share_group));
-	if (objects->share_group && !share)
-		*objects->share_group = (struct gputop_share_group){ gputop_ledger_new_owner() };
-	if (objects->share_group)
-		objects->share_group->contexts++;
+	objects->shared_owner = share ? share->shared_owner : gputop_ledger_new_owner();
+	objects->sharers = share ? share->sharers : calloc(1, sizeof(*objects->sharers));
+	if (objects->sharers)
+		++*objects->sharers;
 	/* A process with no objects says so too. */
 	if (!share)
 		gputop_ledger_check_in();
@@ -29,9 +28,9 @@ gputop_gl_objects_close(struct gputop_gl_objects *objects)
 {
 	gputop_gl_lock(objects);
 	gputop_ledger_remove_owner(objects->owner, gputop_gl_release_build);
-	if (objects->share_group && --objects->share_group->contexts == 0) {
-		gputop_ledger_remove_owner(objects->share_group->owner, gputop_gl_release_build);
-		free(objects->share_group);
+	if (objects->sharers && --*objects->sharers == 0) {
+		gputop_ledger_remove_owner(objects->shared_owner, gputop_gl_release_build);
+		free(objects->sharers);
 	}
 	gputop_ledger_unlock();
 }

@@ -11,6 +11,7 @@
 /* No two targets leave the same remainder, so that makes an index with no branch. */
 #define GPUTOP_TEXTURE_TARGET_SLOTS 64U
 #define GPUTOP_BUFFER_TARGET_SLOTS 43U
+#define GPUTOP_RECENT_BUFFERS 64U
 #define GPUTOP_UNKNOWN_BINDING UINT32_MAX
 
 /* It starts zeroed. */
@@ -25,9 +26,11 @@ struct gputop_gl_objects {
 	const uint64_t *frames; /* that the context has ended */
 	uint64_t frames_told;
 	uint32_t owner; /* of what contexts do not share */
-	struct gputop_share_group *share_group;
+	uint32_t shared_owner;
+	uint32_t *sharers; /* how many contexts have that, under the ledger's lock; or NULL */
 
-	const struct gputop_object *recent_buffers[64]; /* by name; each may be stale */
+	const struct gputop_object
+		*recent_buffers[GPUTOP_RECENT_BUFFERS]; /* by name; each may be stale */
 	struct gputop_element_binding {
 		GLuint vertex_array, buffer;
 	} elements[1024];

@@ -3,11 +3,6 @@
 
 #include "wrapper/gl/objects/hooks.h"
 
-struct gputop_share_group {
-	uint32_t owner;
-	uint32_t contexts; /* under the ledger's lock */
-};
-
 /* Takes the ledger's lock, and tells it of the context's frames. */
 void gputop_gl_lock(struct gputop_gl_objects *objects);
 

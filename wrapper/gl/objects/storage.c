@@ -277,35 +277,18 @@ gputop_gl_renderbuffer_storage(struct gputop_gl_objects *objects, GLuint name,
 	gputop_ledger_unlock();
 }
 
-/* With no lock: if another thread is changing this buffer too, either may as well be first. */
-static bool
-has_size(const struct gputop_object *object, struct gputop_object_key key, int64_t bytes)
-{
-	return object && __atomic_load_n(&object->handle, __ATOMIC_RELAXED) == key.handle &&
-	       __atomic_load_n(&object->owner, __ATOMIC_RELAXED) == key.owner &&
-	       __atomic_load_n(&object->kind, __ATOMIC_RELAXED) == key.kind &&
-	       __atomic_load_n(&object->bytes, __ATOMIC_RELAXED) == bytes;
-}
-
 void
 gputop_gl_buffer_storage(struct gputop_gl_objects *objects, struct gputop_gl_ref buffer,
 			 int64_t bytes, bool is_immutable)
 {
 	GLuint name = gputop_gl_resolve(objects, buffer);
-	const struct gputop_object **recent =
-		&objects->recent_buffers[name % GPUTOP_COUNT(objects->recent_buffers)];
-
-	/* Programs stream by giving a buffer new storage of the same size, many times a frame. */
-	if (!is_immutable &&
-	    has_size(*recent, gputop_gl_key(objects, GPUTOP_OBJECT_BUFFER, name), bytes))
-		return;
-
 	struct gputop_object *object = lock_mutable(objects, GPUTOP_OBJECT_BUFFER, name);
+
 	if (object && bytes >= 0) {
 		memcpy(object->words, &(struct storage){ is_immutable ? IS_IMMUTABLE : 0 },
 		       sizeof(object->words));
 		gputop_ledger_place(object, &(struct gputop_shape){ 0 }, bytes);
-		*recent = object;
+		objects->recent_buffers[name % GPUTOP_RECENT_BUFFERS] = object;
 	}
 	gputop_ledger_unlock();
 }
