@@ -47,7 +47,7 @@ gputop_object_noun(enum gputop_object_kind kind)
 		"vertex array", "sync object", "shader",       "pipeline",    "allocation",
 	};
 
-	return nouns[kind];
+	return kind < GPUTOP_OBJECT_KIND_COUNT ? nouns[kind] : "object";
 }
 
 enum gputop_object_record_type {

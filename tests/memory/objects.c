@@ -142,6 +142,13 @@ leak(int frame)
 }
 
 static void
+leak_then_stall(int frame)
+{
+	new_canvas();
+	sleep_ms(frame == 300 ? 500 : 1);
+}
+
+static void
 varied_leak(int frame)
 {
 	make_texture(frame + 1, 2, NULL);
@@ -285,12 +292,19 @@ main(int argc, char **argv)
 		const char *name;
 		void (*frame)(int frame);
 	} scenes[] = {
-		SCENE(sizes),      SCENE(bindings),
-		SCENE(leak),       SCENE(varied_leak),
-		SCENE(fence_leak), SCENE(steady),
-		SCENE(sharing),    SCENE(killed),
-		SCENE(forked),     SCENE(closes_descriptors),
-		SCENE(too_many),   SCENE(shaders),
+		SCENE(sizes),
+		SCENE(bindings),
+		SCENE(leak),
+		SCENE(leak_then_stall),
+		SCENE(varied_leak),
+		SCENE(fence_leak),
+		SCENE(steady),
+		SCENE(sharing),
+		SCENE(killed),
+		SCENE(forked),
+		SCENE(closes_descriptors),
+		SCENE(too_many),
+		SCENE(shaders),
 		SCENE(gibibyte),
 	};
 	size_t scene = 0, count = sizeof(scenes) / sizeof(*scenes);

@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from harness.needs import need_feature
@@ -148,3 +149,11 @@ def test_budgets_judge_the_peak_and_the_leak():
     for key, value in ("leaked_bytes", leaked), ("peak_bytes", peak):
         gputop("report", "--budget", f"gpu_memory.{key}={value}", capture)
         gputop("report", "--budget", f"gpu_memory.{key}={value - 1}", capture, status=1)
+
+
+def test_a_saved_window_has_the_leak_so_far():
+    gputop("record", "--keep", 5, "--trigger", "frame_ms>400", "-o", "saved", "--",
+           OBJECTS, "leak_then_stall", 310)
+    (capture,) = Path("saved").glob("*.gputop")
+    (leak,) = report(capture)["gpu_memory"][0]["leaks"]
+    assert leak["description"] == "64x64 RGBA8" and 300 * 8 / 9 <= leak["count"] <= 310

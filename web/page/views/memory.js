@@ -47,8 +47,8 @@ function totalsCard(memory) {
           `in ${count(memory.leaks.reduce((sum, leak) => sum + leak.count, 0))} objects`),
       memory.driver_bytes !== null && tile("The driver's figure", bytes(memory.driver_bytes))),
     tracks.length > 0 && h("div.tracks", null,
-      tracks.map((track) => trackRow(track.name,
-        trackChart("memory", track, range, { color: track.device ? "gpu" : "accent", height: 80 }))),
+      tracks.map((track) => trackRow(track.name, trackChart("memory", track, range,
+        { color: track.device ? "gpu" : "accent", height: 80 }))),
       h("div.track", null, h("div"), timeAxis(range))),
     h("p.quiet", null, ESTIMATE));
 }

@@ -148,5 +148,5 @@ void gputop_gl_made_shader_program(struct gputop_gl_objects *objects, GLuint pro
 /* A driver that builds in the background makes the first question about the result wait. */
 void gputop_gl_build_awaited(struct gputop_gl_objects *objects, GLuint shader_or_program,
 			     int64_t ns);
-void gputop_gl_pipeline_stages(struct gputop_gl_objects *objects, GLuint pipeline,
-			       GLbitfield stages, GLuint program);
+void gputop_gl_pipeline_stages(struct gputop_gl_objects *objects, GLuint pipeline, GLbitfield bits,
+			       GLuint program);

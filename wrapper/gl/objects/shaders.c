@@ -351,7 +351,7 @@ gputop_gl_pipeline_stages(struct gputop_gl_objects *objects, GLuint pipeline, GL
 	struct build *part = find(objects, GPUTOP_OBJECT_PROGRAM, program);
 	if (whole && !whole->parts && (whole->parts = calloc(GPUTOP_COUNT(stages), sizeof(part))))
 		whole->part_count = GPUTOP_COUNT(stages);
-	for (uint32_t i = 0; whole && i < whole->part_count; i++) {
+	for (uint32_t i = 0; whole && whole->parts && i < whole->part_count; i++) {
 		if (!(bits & stages[i].bit) || whole->parts[i] == part)
 			continue;
 		release(whole->parts[i]);
