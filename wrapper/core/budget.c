@@ -295,8 +295,9 @@ static void
 spend(struct gputop_budget *budget, const struct account *account)
 {
 	const struct levels *levels = &account->levels;
-	bool is_gpu_bound = (double)budget->gpu_ns > 0.9 * account->frame_ns;
-	double frame_ns = most(account->frame_ns, (double)budget->gpu_ns);
+	double frame_ns = account->frame_ns, gpu_ns = (double)budget->gpu_ns;
+	/* Far more than the frame shows a queue that grows, and a program that does not wait. */
+	bool is_gpu_bound = gpu_ns > 0.9 * frame_ns && gpu_ns < 1.5 * frame_ns;
 	/* Fetching a timestamp costs about as much again. A program that waits has time for both.
 	 */
 	double stamp_ns = is_gpu_bound ? GPU_STAMP_NS : 2 * account->stamp_ns;

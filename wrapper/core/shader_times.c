@@ -3,6 +3,8 @@
 #include "util/clock.h"
 #include "wrapper/core/list.h"
 
+/* How much of a shader's past is kept at each timed run. */
+#define MEMORY 0.99
 #define TIMES_PER_RECORD                                                                           \
 	((GPUTOP_RECORD_BLOCK_BYTES - sizeof(struct gputop_shader_times_record)) /                 \
 	 sizeof(struct gputop_shader_time_entry))
@@ -21,7 +23,39 @@ time_of(const struct gputop_shader_run *run, const struct gputop_pass_clock *clo
 {
 	if (!clock || run->from == GPUTOP_NO_PLACE)
 		return GPUTOP_UNKNOWN;
-	return run->weight ? clock->busy(clock->timer, run->from, run->to) * run->weight : 0;
+	return run->weight ? clock->busy(clock->timer, run->from, run->to) : 0;
+}
+
+/*
+ * Where runs are sampled, a shader's time is its exact count of draws at their usual price, plus
+ * what the timed runs took beyond that, scaled up. That has the right mean whatever the usual
+ * price is, and little noise when it is close. Returns the part that goes with this run.
+ */
+static int64_t
+estimate(struct gputop_shader_estimate *shader, const struct gputop_shader_run *run, int64_t gpu_ns,
+	 bool is_sampled)
+{
+	if (gpu_ns == GPUTOP_UNKNOWN)
+		return gpu_ns;
+	if (run->weight && run->draws) {
+		if (!shader->is_known)
+			shader->draw_ns = (double)gpu_ns / run->draws;
+		shader->is_known = true;
+		shader->gpu_ns = shader->gpu_ns * MEMORY + (double)gpu_ns * run->weight;
+		shader->draws = shader->draws * MEMORY + (double)run->draws * run->weight;
+		if (is_sampled)
+			shader->owed_ns +=
+				((double)gpu_ns - shader->draw_ns * run->draws) * run->weight;
+	}
+	if (run->weight)
+		return is_sampled ? 0 : gpu_ns;
+	if (!shader->is_known)
+		return is_sampled ? GPUTOP_UNKNOWN : 0;
+
+	double total_ns = is_sampled ? shader->owed_ns + shader->draw_ns * run->draws : 0;
+	shader->draw_ns = shader->gpu_ns / shader->draws;
+	shader->owed_ns = total_ns < 0 ? total_ns : 0;
+	return total_ns < 0 ? 0 : (int64_t)(total_ns + 0.5);
 }
 
 static void
@@ -53,7 +87,7 @@ add_time(union gputop_record_buffer *record, struct gputop_shader_time_entry ent
 }
 
 void
-gputop_shader_times_publish(const struct gputop_shader_times *times, uint32_t first,
+gputop_shader_times_publish(struct gputop_shader_times *times, uint32_t first,
 			    struct gputop_shader_frame frame, uint64_t number,
 			    const struct gputop_passes *passes, bool has_gpu)
 {
@@ -74,16 +108,20 @@ gputop_shader_times_publish(const struct gputop_shader_times *times, uint32_t fi
 		uint16_t pass = run->pass == GPUTOP_NO_PLACE ? GPUTOP_NO_NAME
 							     : passes->waiting[run->pass].name;
 
-		add_time(&record,
-			 (struct gputop_shader_time_entry){
-				 run->shader, pass, run->weight ? 0 : (uint32_t)run->amount,
-				 frame.is_untimed ? GPUTOP_UNKNOWN : gpu_ns },
-			 output);
+		struct gputop_shader_time_entry entry = {
+			run->shader,
+			pass,
+			run->weight ? 0 : run->draws,
+			estimate(&times->estimates[run->shader], run,
+				 frame.is_untimed ? GPUTOP_UNKNOWN : gpu_ns, frame.is_sampled),
+		};
+
+		add_time(&record, entry, output);
 		if (run->call != GPUTOP_NO_NAME) {
 			struct gputop_draw_entry draw = { .call = run->call,
 							  .shader = run->shader,
 							  .target = run->target,
-							  .vertices = run->amount,
+							  .vertices = run->vertices,
 							  .gpu_ns = gpu_ns };
 
 			gputop_list_add(&draws, &draw, sizeof(draw));

@@ -63,7 +63,7 @@ queue_count(struct gputop_probe *probe, struct gputop_shader_slot *slot)
 		*run = (struct gputop_shader_run){ .shader = slot->shader,
 						   .pass = GPUTOP_NO_PLACE,
 						   .call = GPUTOP_NO_NAME,
-						   .amount = draws };
+						   .draws = draws };
 	else
 		gputop_output_notice(&probe->writer.output, GPUTOP_TOPIC_PASSES,
 				     "The GPU fell far behind, so some frames are left out of the "
@@ -143,12 +143,12 @@ gputop_shaders_begin_run(struct gputop_probe *probe, bool is_dispatch)
 	shaders->run_start = gputop_probe_draws(probe) + probe->counts[GPUTOP_COUNTED_DISPATCHES];
 	if (slot->shader == GPUTOP_NO_NAME)
 		return;
-	if (shaders->times_draws)
+
+	bool is_new = shaders->first_draws[slot->shader] > 0;
+	if (shaders->times_draws || (is_new && slice->stride != GPUTOP_SLICE_NEVER))
 		time_run(probe, 1, is_dispatch);
 	else if (!gputop_slice_skips(slice))
 		time_run(probe, gputop_slice_take(slice), is_dispatch);
-
-	bool is_new = shaders->first_draws[slot->shader] > 0;
 	slot->quick_in = is_new || !slot->program ? 0 : shaders->period;
 	shaders->is_quick = !is_new && !shaders->timed;
 }
@@ -159,8 +159,12 @@ gputop_shaders_end_run(struct gputop_probe *probe)
 	struct gputop_shaders *shaders = &probe->shaders;
 
 	gputop_probe_unready(probe);
-	shaders->current->draws +=
+
+	uint32_t draws =
 		probe->draws + probe->counts[GPUTOP_COUNTED_DISPATCHES] - shaders->run_start;
+	shaders->current->draws += draws;
+	if (shaders->timed)
+		shaders->timed->draws = draws;
 	if (shaders->timed && shaders->timed->from != GPUTOP_NO_PLACE)
 		shaders->timed->to = gputop_timer_mark(&probe->timer);
 	shaders->current = NULL;

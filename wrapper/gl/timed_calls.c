@@ -26,7 +26,7 @@ describe_draw(struct gputop_probe *probe, enum gputop_timed function, int64_t ve
 
 	run->call = gputop_calls_name(&probe->calls, &probe->writer.output, function);
 	run->target = is_dispatch ? GPUTOP_NO_NAME : (uint16_t)gputop_targets_name(probe);
-	run->amount = vertices < 0 ? GPUTOP_UNKNOWN : vertices;
+	run->vertices = vertices < 0 ? GPUTOP_UNKNOWN : vertices;
 }
 
 static inline int64_t
