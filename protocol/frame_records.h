@@ -24,7 +24,7 @@
 #define GPUTOP_MAX_SHADERS 16384U /* in one context */
 #define GPUTOP_MAX_FRAME_DRAWS 16384U
 #define GPUTOP_NO_NAME UINT16_MAX /* also for no shader */
-#define GPUTOP_MAX_COUNTER_SETS 2048U
+#define GPUTOP_MAX_COUNTER_SETS 8192U
 #define GPUTOP_MAX_SET_COUNTERS 500U
 
 enum gputop_frame_record_type {

@@ -103,7 +103,7 @@ begin(struct gputop_counter_run *run, uint32_t slot)
 		if (index == GPUTOP_NO_QUERY)
 			continue;
 
-		struct gputop_query *object = &run->pool->all[index];
+		struct gputop_pooled_query *object = &run->pool->all[index];
 		object->issued =
 			!run->program_targets ||
 			!(run->program_targets & gputop_pipeline_target_bit(state->targets[i]));

@@ -32,7 +32,7 @@ gputop_query_pool_add(struct gputop_query_pool *pool)
 	if (index == GPUTOP_MAX_QUERIES)
 		return GPUTOP_NO_QUERY;
 
-	pool->all[index] = (struct gputop_query){ .name = generate(pool) };
+	pool->all[index] = (struct gputop_pooled_query){ .name = generate(pool) };
 	if (!pool->all[index].name)
 		return GPUTOP_NO_QUERY;
 	pool->first_free = index + 1;
@@ -44,7 +44,7 @@ void
 gputop_query_pool_remove(struct gputop_query_pool *pool, uint16_t index)
 {
 	pool->gl->DeleteQueries(1, &pool->all[index].name);
-	pool->all[index] = (struct gputop_query){ 0 };
+	pool->all[index] = (struct gputop_pooled_query){ 0 };
 	if (index < pool->first_free)
 		pool->first_free = index;
 }
@@ -72,6 +72,6 @@ gputop_query_pool_move(struct gputop_query_pool *pool, uint16_t index)
 	GLuint old_name = pool->all[index].name;
 
 	/* In this order, or the driver could hand back the same name. */
-	pool->all[index] = (struct gputop_query){ .name = generate(pool) };
+	pool->all[index] = (struct gputop_pooled_query){ .name = generate(pool) };
 	pool->gl->DeleteQueries(1, &old_name);
 }

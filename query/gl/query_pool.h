@@ -10,7 +10,7 @@
 #define GPUTOP_MAX_QUERIES 36864U
 #define GPUTOP_NO_QUERY UINT16_MAX
 
-struct gputop_query {
+struct gputop_pooled_query {
 	GLuint name; /* 0: free */
 	bool issued; /* set by its user; a move clears it, since the result is gone */
 };
@@ -20,7 +20,7 @@ struct gputop_query_pool {
 	uint32_t count;
 	uint32_t first_free;
 	uint64_t filter[1024]; /* by a name's low 16 bits: it may be one of ours */
-	struct gputop_query all[GPUTOP_MAX_QUERIES];
+	struct gputop_pooled_query all[GPUTOP_MAX_QUERIES];
 };
 
 /* Returns a new object's index, or GPUTOP_NO_QUERY. */

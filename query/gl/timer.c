@@ -135,7 +135,7 @@ stamp(struct gputop_timer *timer, bool ends_work)
 		return;
 	}
 
-	struct gputop_query *object = &timer->pool->all[index];
+	struct gputop_pooled_query *object = &timer->pool->all[index];
 	timer->stamps[timer->head++ % GPUTOP_MAX_STAMPS] =
 		(struct gputop_stamp){ index, ends_work };
 	timer->frame.stamp_count++;
@@ -233,7 +233,7 @@ gputop_timer_has_passed(struct gputop_timer *timer, GLsync *fence)
 	return true;
 }
 
-static const struct gputop_query *
+static const struct gputop_pooled_query *
 object_at(const struct gputop_timer *timer, uint64_t place)
 {
 	return &timer->pool->all[timer->stamps[place % GPUTOP_MAX_STAMPS].object];
@@ -269,7 +269,7 @@ fetch(struct gputop_timer *timer, uint32_t count)
 	if (timer->last_result)
 		timer->results[--count].gpu = timer->last_result;
 	while (count-- > 0) {
-		const struct gputop_query *object = object_at(timer, timer->tail + count);
+		const struct gputop_pooled_query *object = object_at(timer, timer->tail + count);
 
 		timer->results[count].gpu = 0;
 		if (object->issued)

@@ -24,4 +24,12 @@ tests_probe_scenarios_SOURCES = \
 	tests/probe/scenes.c
 tests_probe_scenarios_LDADD = $(SURFACE_LIBS)
 tests_probe_gaps_LDADD = $(SURFACE_LIBS)
+
+if HAVE_GLX
+if HAVE_EGL
+check_PROGRAMS += tests/bench/gameframe
+tests_bench_gameframe_SOURCES = tests/bench/gameframe.c tests/loader/glbench/target.c
+tests_bench_gameframe_LDADD = -lGL -lEGL -lX11
+endif
+endif
 endif

@@ -122,7 +122,7 @@ TEST(image_sizes)
 
 TEST(toggling_a_filter_does_not_fill_it)
 {
-	static struct gputop_message_filter filter;
+	static struct gputop_message_filter filter = { GL_DEBUG_TYPE_PERFORMANCE };
 	struct gputop_filter_rule rule = { GL_DEBUG_SOURCE_API, GL_DONT_CARE };
 	GLuint muted = 1, toggled = 2;
 

@@ -3,7 +3,6 @@
 #include "protocol/variables.h"
 #include "util/log.h"
 #include "wrapper/core/settings.h"
-#include "wrapper/loader/real.h"
 
 #include <errno.h>
 #include <fcntl.h>

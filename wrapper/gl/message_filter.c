@@ -30,10 +30,9 @@ void
 gputop_message_filter_control(struct gputop_message_filter *filter, struct gputop_filter_rule rule,
 			      GLenum type, GLsizei count, const GLuint *ids)
 {
-	if (count == 0 && (type == GL_DEBUG_TYPE_PERFORMANCE || type == GL_DONT_CARE))
+	if (count == 0 && (type == filter->type || type == GL_DONT_CARE))
 		add_rule(filter, rule);
-	if (type != GL_DEBUG_TYPE_PERFORMANCE || rule.source == GL_DONT_CARE ||
-	    rule.severity != GL_DONT_CARE)
+	if (type != filter->type || rule.source == GL_DONT_CARE || rule.severity != GL_DONT_CARE)
 		return;
 
 	rule.has_id = true;

@@ -1,5 +1,5 @@
 /*
- * The program's glDebugMessageControl settings for performance messages. The driver has to let all
+ * The program's glDebugMessageControl settings for one type of message. The driver has to let all
  * of those through to us, so we do that filtering in its place.
  */
 #pragma once
@@ -17,8 +17,9 @@ struct gputop_filter_rule {
 	int depth; /* of the debug group that it ends with */
 };
 
-/* Zeroed, it has GL's defaults. */
+/* Zeroed but for `type`, it has GL's defaults. */
 struct gputop_message_filter {
+	GLenum type;
 	uint32_t count;
 	struct gputop_filter_rule rules[GPUTOP_MAX_FILTER_RULES];
 };

@@ -11,6 +11,8 @@
 #define MAX_TEXT_BYTES 1024U
 #define MAX_LOGGED 1024U
 
+static const GLenum collected_types[] = { GL_DEBUG_TYPE_PERFORMANCE, GL_DEBUG_TYPE_ERROR };
+
 struct logged_message {
 	GLenum source, type, severity;
 	GLuint id;
@@ -25,7 +27,7 @@ struct gputop_messages {
 	bool is_on;
 	GLDEBUGPROC callback;
 	const void *callback_data;
-	struct gputop_message_filter filter;
+	struct gputop_message_filter filters[GPUTOP_COUNT(collected_types)];
 	uint32_t log_limit, log_first, log_count;
 	struct logged_message log[MAX_LOGGED];
 
@@ -79,9 +81,12 @@ receive(GLenum source, GLenum type, GLuint id, GLenum severity, GLsizei length, 
 	const void *callback_data = messages->callback_data;
 	bool is_wanted = messages->is_on;
 
-	if (type == GL_DEBUG_TYPE_PERFORMANCE) {
+	for (size_t i = 0; i < GPUTOP_COUNT(collected_types); i++) {
+		if (type != collected_types[i])
+			continue;
 		add_to_inbox(messages, message, text_length);
-		is_wanted &= gputop_message_filter_allows(&messages->filter, source, id, severity);
+		is_wanted &=
+			gputop_message_filter_allows(&messages->filters[i], source, id, severity);
 	}
 	if (is_wanted && !callback)
 		add_to_log(messages, message, text_length);
@@ -92,10 +97,11 @@ receive(GLenum source, GLenum type, GLuint id, GLenum severity, GLsizei length, 
 }
 
 static void
-enable_warnings(const struct gputop_gl *gl)
+enable_collected(const struct gputop_gl *gl)
 {
-	gl->DebugMessageControl(GL_DONT_CARE, GL_DEBUG_TYPE_PERFORMANCE, GL_DONT_CARE, 0, NULL,
-				GL_TRUE);
+	for (size_t i = 0; i < GPUTOP_COUNT(collected_types); i++)
+		gl->DebugMessageControl(GL_DONT_CARE, collected_types[i], GL_DONT_CARE, 0, NULL,
+					GL_TRUE);
 }
 
 struct gputop_messages *
@@ -115,12 +121,14 @@ gputop_messages_start(const struct gputop_gl *gl, struct gputop_output *output, 
 
 	GLuint limit = gputop_gl_integer(gl, GL_MAX_DEBUG_LOGGED_MESSAGES);
 	messages->gl = gl;
+	for (size_t i = 0; i < GPUTOP_COUNT(collected_types); i++)
+		messages->filters[i].type = collected_types[i];
 	messages->log_limit = limit < MAX_LOGGED ? limit : MAX_LOGGED;
 	messages->is_on = !forced_debug && gl->IsEnabled(GL_DEBUG_OUTPUT);
 	pthread_mutex_init(&messages->lock, NULL);
 
 	gl->DebugMessageCallback(receive, messages);
-	enable_warnings(gl);
+	enable_collected(gl);
 	gl->Enable(GL_DEBUG_OUTPUT);
 	return messages;
 }
@@ -188,7 +196,8 @@ void
 gputop_messages_leave_group(struct gputop_messages *messages, int depth)
 {
 	pthread_mutex_lock(&messages->lock);
-	gputop_message_filter_leave_group(&messages->filter, depth);
+	for (size_t i = 0; i < GPUTOP_COUNT(collected_types); i++)
+		gputop_message_filter_leave_group(&messages->filters[i], depth);
 	pthread_mutex_unlock(&messages->lock);
 }
 
@@ -257,7 +266,7 @@ gputop_handle_glDebugMessageControl(gputop_glDebugMessageControl_fn *real, GLenu
 	real(source, type, severity, count, ids, enabled);
 	if (!messages)
 		return;
-	enable_warnings(messages->gl);
+	enable_collected(messages->gl);
 
 	struct gputop_filter_rule rule = {
 		.source = source,
@@ -266,7 +275,8 @@ gputop_handle_glDebugMessageControl(gputop_glDebugMessageControl_fn *real, GLenu
 		.depth = gputop_current->debug_depth,
 	};
 	lock_after_pending(messages);
-	gputop_message_filter_control(&messages->filter, rule, type, count, ids);
+	for (size_t i = 0; i < GPUTOP_COUNT(collected_types); i++)
+		gputop_message_filter_control(&messages->filters[i], rule, type, count, ids);
 	pthread_mutex_unlock(&messages->lock);
 }
 

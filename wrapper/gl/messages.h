@@ -1,6 +1,6 @@
 /*
- * The driver's performance warnings (--debug-context). Our callback takes the place of the
- * program's, so its callback, switch, filters and message log are all kept up here.
+ * The driver's errors and performance warnings (--debug-context). Our callback takes the place of
+ * the program's, so its callback, switch, filters and message log are all kept up here.
  */
 #pragma once
 
@@ -16,7 +16,7 @@ struct gputop_messages *gputop_messages_start(const struct gputop_gl *gl,
 void gputop_messages_free(struct gputop_messages *messages);
 void gputop_messages_after_fork(struct gputop_messages *messages);
 
-/* Publishes the warnings that have come since the last call, as `frame`'s. */
+/* Publishes the messages that have come since the last call, as `frame`'s. */
 void gputop_messages_publish(struct gputop_messages *messages, struct gputop_output *output,
 			     uint64_t frame);
 

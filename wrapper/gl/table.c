@@ -6,15 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-gputop_function *_Atomic gputop_reals[GPUTOP_HOOK_COUNT];
+static atomic_bool is_found[GPUTOP_HOOK_COUNT];
 
 gputop_function *
 gputop_real_look_up(unsigned index)
 {
+	if (is_found[index])
+		return gputop_real(index);
+
 	int saved_errno = errno;
 	gputop_function *real = (gputop_function *)gputop_loader_real(gputop_hooks[index].name);
 
-	atomic_store_explicit(&gputop_reals[index], real, memory_order_relaxed);
+	if (real) {
+		gputop_reals[index] = real;
+		is_found[index] = true;
+	}
 	errno = saved_errno;
 	return real;
 }
@@ -33,5 +39,6 @@ gputop_substitute(const char *name, gputop_function *found)
 
 	const struct gputop_hook *hook =
 		bsearch(name, gputop_hooks, GPUTOP_HOOK_COUNT, sizeof(*hook), compare_name);
-	return hook && gputop_real((unsigned)(hook - gputop_hooks)) ? hook->function : found;
+	return hook && gputop_real_look_up((unsigned)(hook - gputop_hooks)) ? hook->function
+									    : found;
 }

@@ -21,22 +21,14 @@ extern const struct gputop_hook {
 extern __attribute__((visibility("hidden")))
 gputop_function *_Atomic gputop_reals[GPUTOP_HOOK_COUNT];
 
+/* Finds the real function behind gputop_hooks[index] and keeps it, or returns NULL. */
 __attribute__((cold)) gputop_function *gputop_real_look_up(unsigned index);
 
-/* Returns NULL until gputop_real() has found it. */
-static inline gputop_function *
-gputop_known_real(unsigned index)
-{
-	return atomic_load_explicit(&gputop_reals[index], memory_order_relaxed);
-}
-
-/* Returns the real function behind gputop_hooks[index], or NULL. */
+/* Returns that function, or until it is found one that looks for it. */
 static inline gputop_function *
 gputop_real(unsigned index)
 {
-	gputop_function *real = gputop_known_real(index);
-
-	return __builtin_expect(real != NULL, 1) ? real : gputop_real_look_up(index);
+	return atomic_load_explicit(&gputop_reals[index], memory_order_relaxed);
 }
 
 /* Any real function, with its type, for the rare calls that are not worth keeping it for. */

@@ -13,7 +13,10 @@ object_bit(GLuint object)
 	return UINT64_C(1) << object % 64;
 }
 
-/* The one that it has under another viewport, or else the lowest that is free. */
+/*
+ * The one that it has under another viewport, or that its image had while only being cleared
+ * through another framebuffer, or else the lowest that is free.
+ */
 static uint32_t
 choose_ordinal(const struct gputop_targets *targets, const struct gputop_kept_target *fresh)
 {
@@ -23,7 +26,8 @@ choose_ordinal(const struct gputop_targets *targets, const struct gputop_kept_ta
 	     kept < targets->kept + targets->kept_count; kept++) {
 		if (kept->description != fresh->description)
 			continue;
-		if (kept->target.object == fresh->target.object && kept->image == fresh->image)
+		if (kept->image == fresh->image && (kept->target.object == fresh->target.object ||
+						    (kept->image && !kept->has_drawn)))
 			return kept->ordinal;
 		taken |= UINT64_C(1) << (kept->ordinal - 1);
 	}
@@ -127,6 +131,8 @@ gputop_targets_end_pass(struct gputop_probe *probe)
 	if (!targets->current.is_program)
 		targets->current.viewport = gputop_probe_drawn_viewport(probe);
 	gputop_passes_rename(&probe->passes, name_of(probe, &targets->current));
+	targets->kept[targets->latest % GPUTOP_MAX_KEPT_TARGETS].has_drawn |=
+		probe->draws != targets->draws_before;
 	gputop_passes_pop(&probe->passes);
 }
 
@@ -151,6 +157,7 @@ gputop_targets_work(struct gputop_probe *probe, bool is_dispatch)
 	gputop_probe_end_run(probe);
 	if (!gputop_passes_skip(&probe->passes))
 		gputop_passes_push(&probe->passes, 0);
+	targets->draws_before = gputop_probe_draws(probe);
 	targets->current = next;
 	targets->is_open = true;
 }

@@ -29,6 +29,7 @@ struct gputop_targets {
 	GLuint framebuffer;
 	uint32_t attachment;
 	struct gputop_render_target current;
+	uint32_t draws_before; /* that pass */
 	uint32_t kept_count, latest, next_replaced;
 	uint64_t kept_objects; /* by a name's low bits: it may be in `kept` */
 	struct gputop_kept_target {
@@ -37,6 +38,7 @@ struct gputop_targets {
 		uint64_t description; /* a hash of that name */
 		uint32_t ordinal;     /* among those of one description, from 1 */
 		uint32_t name;
+		bool has_drawn;
 	} kept[GPUTOP_MAX_KEPT_TARGETS];
 };
 

@@ -134,9 +134,9 @@ def quick_body(hook: Hook, variant: Function, index: int, test: str,
     """It is a function of its own so that it saves no registers for the long way."""
     arguments = ", ".join(hook.function.parameters)
     kind = f"__typeof__(gputop_hook_{variant.name})"
-    yield f"{kind} *real = ({kind} *)gputop_known_real({index});"
+    yield f"{kind} *real = ({kind} *)gputop_real({index});"
     yield "struct gputop_probe *probe = gputop_current;"
-    yield f"if (__builtin_expect(!real || !probe || !({test}), 0)) {{"
+    yield f"if (__builtin_expect(!probe || !({test}), 0)) {{"
     yield f"\twhole_{variant.name}({arguments});"
     yield "\treturn;\n\t}"
     yield f"real({arguments});"
@@ -152,8 +152,9 @@ def hook_body(hook: Hook, variant: Function, index: int) -> Iterator[str]:
             else f"__typeof__(gputop_hook_{variant.name})")
 
     yield f"{kind} *real = ({kind} *)gputop_real({index});"
-    yield f"if (!real) return{' 0' if has_result else ''};"
     if hook.is_handled:
+        yield f"if (real == ({kind} *)first_{variant.name} && !gputop_real_look_up({index}))"
+        yield f"\treturn{' 0' if has_result else ''};"
         yield f"{give}gputop_handle_{hook.function.name}({', '.join(('real', *arguments))});"
         return
     yield "struct gputop_probe *probe = gputop_current;"
@@ -165,6 +166,14 @@ def hook_body(hook: Hook, variant: Function, index: int) -> Iterator[str]:
     yield f"{give}{call};"
 
 
+def first_body(hook: Hook, variant: Function, index: int) -> Iterator[str]:
+    """Stands in for the real function until that is found, so that no hook has to check."""
+    kind = f"__typeof__(gputop_hook_{variant.name})"
+    call = f"real({', '.join(hook.function.parameters)})"
+    yield f"{kind} *real = ({kind} *)gputop_real_look_up({index});"
+    yield f"if (real) {call};" if variant.result == "void" else f"return real ? {call} : 0;"
+
+
 def define(head: str, body: Iterator[str]) -> str:
     return "\n".join([head, "{", *(f"\t{line}" for line in body), "}\n"])
 
@@ -172,6 +181,8 @@ def define(head: str, body: Iterator[str]) -> str:
 def functions(hook: Hook, variant: Function, index: int) -> Iterator[str]:
     head = signature(hook, variant)
     yield f"{head};"
+    yield define(f"static __attribute__((cold)) {signature(hook, variant, 'first_')}",
+                 first_body(hook, variant, index))
     if quick := quick_way(hook):
         yield define(f"static __attribute__((noinline)) {signature(hook, variant, 'whole_')}",
                      hook_body(hook, variant, index))
@@ -190,6 +201,10 @@ def source(hooks: list[Hook]) -> Iterator[str]:
 
     yield "const struct gputop_hook gputop_hooks[GPUTOP_HOOK_COUNT] = {"
     yield from (f'\t{{ "{name}", (gputop_function *)gputop_hook_{name} }},' for name in names)
+    yield "};\n"
+
+    yield "gputop_function *_Atomic gputop_reals[GPUTOP_HOOK_COUNT] = {"
+    yield from (f"\t(gputop_function *)first_{name}," for name in names)
     yield "};\n"
 
     yield "const struct gputop_timed_function gputop_timed_functions[GPUTOP_TIMED_COUNT] = {"

@@ -1,0 +1,161 @@
+"""What the probe adds to a frame like a game's, beside MangoHud, and whether it says so itself.
+
+It counts instructions on simulated iris. With GPUTOP_TEST_REAL_GPU=1 it measures wall time on the
+GPU behind $DISPLAY instead. Arguments name the sections to run. MANGOHUD_LIB can list several
+releases, with colons between them.
+"""
+
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from harness.paths import BUILD, GPUTOP
+from harness.targets import Targets
+
+GAMEFRAME = str(BUILD / "tests/bench/gameframe")
+MANGOHUDS = {f"MangoHud {number}" if number > 1 else "MangoHud": path for number, path in enumerate(
+    (os.environ.get("MANGOHUD_LIB") or
+     f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/mangohud/libMangoHud.so").split(":"), 1)}
+REAL_GPU = bool(os.environ.get("GPUTOP_TEST_REAL_GPU"))
+ROUNDS = int(os.environ.get("ROUNDS", 7))
+CAPTURE = Path("bench.gputop")
+
+
+def run(tool: str, command: Sequence[str], **variables: str) -> str:
+    """`tool` is "bare", a MangoHud, or "gputop" and its options."""
+    if tool.startswith("gputop"):
+        CAPTURE.unlink(missing_ok=True)
+        command = [str(GPUTOP), "record", *tool.split()[1:], "-o", str(CAPTURE), "--", *command]
+    elif tool in MANGOHUDS:
+        variables.update(LD_PRELOAD=f"{os.environ.get('LD_PRELOAD', '')} {MANGOHUDS[tool]}",
+                         MANGOHUD="1", MANGOHUD_CONFIG=(
+                             f"no_display,autostart_log=1,log_interval=0,output_folder={Path.cwd()}"))
+    result = subprocess.run(command, env={**os.environ, **variables}, capture_output=True,
+                            text=True, check=False)
+    if result.returncode:
+        sys.exit(f"{' '.join(command)} failed:\n{result.stderr}")
+    return result.stdout
+
+
+def figure(output: str, pattern: str) -> float:
+    return float(re.findall(pattern + r"\s*([\d.]+)", output, re.MULTILINE)[0])
+
+
+def recorded() -> Any:
+    return json.loads(run("bare", [str(GPUTOP), "report", "--json", str(CAPTURE)]))["contexts"][0]
+
+
+def added_pct(tools: Sequence[str], rounds: int, measure: Callable[[str], float]) -> dict[str, float]:
+    """The tools take turns in a changing order. Each round is compared with its own bare run."""
+    order = ["bare", *tools]
+    results = [{tool: measure(tool) for tool in order[i % len(order):] + order[:i % len(order)]}
+               for i in range(rounds)]
+    return {"bare": statistics.median(result["bare"] for result in results)} | {
+        tool: statistics.median(100 * (result[tool] / result["bare"] - 1) for result in results)
+        for tool in tools}
+
+
+def show(targets: Targets, what: str, added: dict[str, float], unit: str, limit_pct: float) -> None:
+    targets.show(f"{what}: bare", added.pop("bare"), unit)
+    targets.at_most("  gputop adds", added.pop("gputop"), limit_pct, "%")
+    for tool, pct in added.items():
+        targets.show(f"  {tool} adds", pct, "%")
+
+
+def count_instructions(tool: str, arguments: str) -> float:
+    frames = 20
+    run(tool, ["valgrind", "--tool=callgrind", "--instr-atstart=no", "--toggle-collect=draw_frame*",
+               "--callgrind-out-file=callgrind.out", GAMEFRAME, "-n", str(frames),
+               *arguments.split()])
+    return figure(Path("callgrind.out").read_text(), "^totals:") / frames
+
+
+def instructions(targets: Targets) -> None:
+    from harness import sim  # it needs pytest, which a machine with a real GPU can do without
+
+    with sim.intel_gpu():
+        for arguments, limit_pct in (("", 1), ("-g 2", 3)):
+            added = added_pct(["gputop"], 1, lambda tool: count_instructions(tool, arguments))
+            show(targets, f"instructions in draw_frame {arguments}", added, "", limit_pct)
+
+
+def time_frames(targets: Targets, what: str, arguments: str, limit_pct: float,
+                **variables: str) -> None:
+    claimed = []
+
+    def frame_ms(tool: str) -> float:
+        warm_up_ms = "1200" if tool in MANGOHUDS else "200"  # its log starts after a second
+        output = run(tool, [GAMEFRAME, "-W", warm_up_ms, *arguments.split()], **variables)
+        if tool == "gputop":
+            claimed.append(recorded()["probe_cost_pct"])
+        return figure(output, "median_ms=")
+
+    show(targets, what, added_pct(["gputop", *MANGOHUDS], ROUNDS, frame_ms), "ms", limit_pct)
+    targets.show("  gputop says that it adds", statistics.median(claimed), "%")
+
+
+def pbuffer(targets: Targets) -> None:
+    time_frames(targets, "a frame on an EGL pbuffer", "", 1)
+
+
+def window(targets: Targets) -> None:
+    time_frames(targets, "a frame in a GLX window", "-x", 1)
+
+
+def threaded(targets: Targets) -> None:
+    time_frames(targets, "the same with a threaded driver", "-x", 1,
+                __GL_THREADED_OPTIMIZATIONS="1", mesa_glthread="true")
+
+
+def groups(targets: Targets) -> None:
+    time_frames(targets, "a frame with a debug group around each draw", "-g 2", 3)
+
+
+def shaders(targets: Targets) -> None:
+    """A material's time should be what leaving it out saves."""
+    command = [GAMEFRAME, "-s", "128", "-n", "60", "-w", "10"]
+    whole_ms = figure(run("bare", command), "frame_ms=")
+    targets.at_most("time added to a GPU-bound frame",
+                    100 * (figure(run("gputop", command), "frame_ms=") / whole_ms - 1), 1, "%")
+    times = {shader["name"]: shader["gpu_ms"] for shader in recorded()["shaders"]}
+    for material in (5, 2):
+        saved_ms = whole_ms - figure(run("bare", [*command, "-o", str(material)]), "frame_ms=")
+        found_ms = times[f"material {material}"]
+        targets.show(f"material {material}", found_ms, "ms", f"leaving it out saves {saved_ms:.3f}")
+        targets.at_most("  its error", 100 * abs(found_ms / saved_ms - 1), 5, "%")
+
+
+def glmark2(targets: Targets) -> None:
+    if not shutil.which("glmark2"):
+        print("  glmark2 is not installed, so its score is left out")
+        return
+    scenes = [word for scene in ("build", "texture", "shading")
+              for word in ("-b", f"{scene}:duration=0.5")]
+    command = ["glmark2", "--off-screen", *scenes, *os.environ.get("GLMARK2_FLAGS", "").split()]
+    added = added_pct(["gputop"], ROUNDS, lambda tool: 1000 / figure(run(tool, command), "Score:"))
+    show(targets, "a frame of glmark2", added, "ms", 1)
+
+
+def main() -> None:
+    sections = ([pbuffer, window, threaded, groups, shaders, glmark2] if REAL_GPU
+                else [instructions])
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        targets = Targets("The probe's cost in a full frame")
+        for section in sections:
+            if section.__name__ in (sys.argv[1:] or [section.__name__]):
+                section(targets)
+    targets.finish()
+
+
+if __name__ == "__main__":
+    main()
