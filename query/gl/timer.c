@@ -7,6 +7,7 @@
 #define FIRST_CALIBRATION_NS GPUTOP_NS_PER_S
 #define LATER_CALIBRATION_NS (10 * GPUTOP_NS_PER_S)
 #define MIN_COUNTER_BITS 24
+#define SLOW_ANSWER_NS (15 * GPUTOP_NS_PER_US)
 
 static void
 distrust(struct gputop_timer *timer)
@@ -43,7 +44,7 @@ gputop_timer_share_disjoint(struct gputop_timer *timer, bool flag)
 
 void
 gputop_timer_start(struct gputop_timer *timer, struct gputop_query_pool *pool,
-		   struct gputop_output *output, struct gputop_budget *budget)
+		   struct gputop_output *output)
 {
 	struct gputop_gl *gl = pool->gl;
 	GLint bits = 0;
@@ -51,7 +52,6 @@ gputop_timer_start(struct gputop_timer *timer, struct gputop_query_pool *pool,
 	timer->gl = gl;
 	timer->pool = pool;
 	timer->output = output;
-	timer->budget = budget;
 	if (gl->features & GPUTOP_GL_HAS_TIMER)
 		gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
 	if (bits < MIN_COUNTER_BITS) {
@@ -99,6 +99,17 @@ gputop_timer_calibrate(struct gputop_timer *timer, int64_t now_ns)
 							    gpu, before_ns + error_ns, error_ns });
 }
 
+bool
+gputop_timer_answers_slowly(struct gputop_timer *timer)
+{
+	int64_t begin_ns = gputop_now_ns();
+	GLint bits;
+
+	if (timer->works && !timer->gl->blocked)
+		timer->gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
+	return gputop_now_ns() - begin_ns > SLOW_ANSWER_NS;
+}
+
 static __attribute__((cold, noinline)) uint16_t
 new_object(struct gputop_timer *timer)
 {
@@ -111,13 +122,17 @@ new_object(struct gputop_timer *timer)
 	return GPUTOP_NO_QUERY;
 }
 
+/* The quickest counts: at the others, a driver may do work that the program's next call saves. */
 static __attribute__((cold, noinline)) void
 stamp_metered(struct gputop_timer *timer, GLuint name)
 {
 	int64_t begin_ns = gputop_now_ns();
 
 	timer->gl->QueryCounter(name, GL_TIMESTAMP);
-	gputop_budget_meter(timer->budget, &timer->budget->stamp, gputop_now_ns() - begin_ns);
+
+	int64_t stamp_ns = gputop_now_ns() - begin_ns;
+	if (timer->quickest_stamp_ns == 0 || stamp_ns < timer->quickest_stamp_ns)
+		timer->quickest_stamp_ns = stamp_ns;
 	timer->metered_stamps--;
 }
 

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "query/gl/query_pool.h"
-#include "wrapper/core/budget.h"
 #include "wrapper/core/gpu_clock.h"
 #include "wrapper/core/passes.h"
 
@@ -27,6 +26,7 @@ struct gputop_timer {
 	bool has_unsplit_spans;
 	bool refuses_passes;             /* their marks get no place */
 	uint8_t metered_stamps;          /* how many more are to be timed for the budget */
+	int64_t quickest_stamp_ns;       /* of those, or 0 */
 	struct gputop_timer_frame frame; /* the one in progress */
 	uint32_t span_count;
 	uint64_t head, tail;   /* stamps ever issued, and ever read */
@@ -40,7 +40,6 @@ struct gputop_timer {
 	struct gputop_gl *gl;
 	struct gputop_query_pool *pool;
 	struct gputop_output *output;
-	struct gputop_budget *budget;
 
 	struct gputop_stamp {
 		uint16_t object;
@@ -56,7 +55,7 @@ struct gputop_timer {
 
 /* `timer` starts zeroed. Without timer queries it says so, and all else here does nothing. */
 void gputop_timer_start(struct gputop_timer *timer, struct gputop_query_pool *pool,
-			struct gputop_output *output, struct gputop_budget *budget);
+			struct gputop_output *output);
 
 /* Call before the first work that follows any of the three below. */
 void gputop_timer_work(struct gputop_timer *timer);
@@ -79,6 +78,9 @@ struct gputop_gpu_time gputop_timer_between(const struct gputop_timer *timer, ui
 					    uint16_t to, int64_t near_ns);
 
 struct gputop_pass_clock gputop_timer_as_pass_clock(struct gputop_timer *timer);
+
+/* Asks the driver something that it knows at once, unless it has a thread to wait for first. */
+bool gputop_timer_answers_slowly(struct gputop_timer *timer);
 
 /* Compares the clocks, if that is due. It can make the driver synchronise, so it is rare. */
 void gputop_timer_calibrate(struct gputop_timer *timer, int64_t now_ns);

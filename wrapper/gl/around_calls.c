@@ -1,5 +1,6 @@
 #include "wrapper/gl/around_calls.h"
 
+#include "wrapper/gl/frame.h"
 #include "wrapper/gl/g_hooks.h"
 
 static void
@@ -140,5 +141,6 @@ gputop_handle_glGetError(gputop_glGetError_fn *real)
 	if (probe->gl.kept_error != GL_NO_ERROR)
 		error = probe->gl.kept_error;
 	probe->gl.kept_error = GL_NO_ERROR;
+	gputop_frame_poll_if_due(probe);
 	return error;
 }

@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+#define METERED_STAMPS 16
+/* So many in a row show a threaded driver. */
+#define SLOW_ANSWERS 3
+/* How long results wait for a program that never asks its threaded driver anything. */
+#define LATEST_POLL_NS (GPUTOP_NS_PER_S / 2)
+
 static uint16_t
 extent(GLsizei pixels)
 {
@@ -175,7 +181,7 @@ plan(struct gputop_probe *probe, const struct gputop_frame_record *record)
 		&probe->writer.output.channel.header->draw_requests, memory_order_relaxed);
 
 	gputop_budget_plan(&probe->budget, record->swap_end_ns, usage);
-	probe->timer.metered_stamps = GPUTOP_COUNT(probe->budget.stamp.ns);
+	probe->timer.metered_stamps = METERED_STAMPS;
 	next->probe_ns = probe->budget.cost_ns;
 	if (next->probe_ns)
 		next->measured |= GPUTOP_MEASURED_PROBE;
@@ -193,6 +199,9 @@ keep_to_budget(struct gputop_probe *probe, const struct gputop_frame_record *rec
 	if (budget->is_metering)
 		gputop_budget_meter(budget, &budget->frame_end,
 				    closing_ns + gputop_now_ns() - record->swap_end_ns);
+	if (probe->timer.quickest_stamp_ns)
+		gputop_budget_meter(budget, &budget->stamp, probe->timer.quickest_stamp_ns);
+	probe->timer.quickest_stamp_ns = probe->timer.metered_stamps = 0;
 	budget->is_metering = false;
 	probe->shaders.times_draws = budget->detail == GPUTOP_DETAIL_FULL;
 	if (gputop_budget_is_due(budget, record->swap_end_ns, probe->closed.stamps.stamp_count))
@@ -205,6 +214,44 @@ collect(struct gputop_probe *probe, int64_t now_ns)
 	gputop_results_collect(probe, now_ns);
 	if (now_ns >= probe->timer.next_calibration_ns)
 		gputop_timer_calibrate(&probe->timer, now_ns);
+}
+
+/*
+ * Any question makes the program wait for a threaded driver (Mesa's glthread, NVIDIA's threaded
+ * optimizations) to catch up. Where the frame's end has not done that, results are collected after
+ * a call of the program's that has.
+ */
+static __attribute__((cold, noinline)) bool
+defers_poll(struct gputop_probe *probe, int64_t now_ns)
+{
+	struct gputop_results *results = &probe->results;
+
+	if (!results->is_threaded) {
+		results->slow_answers =
+			gputop_timer_answers_slowly(&probe->timer) ? results->slow_answers + 1 : 0;
+		results->is_threaded = results->slow_answers == SLOW_ANSWERS;
+		results->polled_ns = now_ns;
+		return false;
+	}
+	results->is_poll_due =
+		now_ns - results->polled_ns < LATEST_POLL_NS &&
+		probe->timer.head - probe->timer.tail < GPUTOP_MAX_STAMPS / 2 &&
+		gputop_results_count(results) < GPUTOP_MAX_WAITING_FRAMES / 2 &&
+		probe->passes.head - probe->passes.tail < GPUTOP_MAX_WAITING_PASSES / 2 &&
+		probe->shaders.times.head - probe->shaders.times.tail <
+			GPUTOP_MAX_WAITING_RUNS / 2 &&
+		!probe->counters.backend;
+	if (!results->is_poll_due)
+		results->polled_ns = now_ns;
+	return results->is_poll_due;
+}
+
+void
+gputop_frame_poll_now(struct gputop_probe *probe)
+{
+	probe->results.is_poll_due = false;
+	probe->results.polled_ns = gputop_now_ns();
+	collect(probe, probe->results.polled_ns);
 }
 
 void
@@ -225,7 +272,8 @@ gputop_frame_finish(struct gputop_probe *probe, int64_t end_ns,
 
 	if (probe->messages)
 		gputop_messages_publish(probe->messages, &probe->writer.output, record->frame);
-	if (may_flush)
+	if (may_flush && !((probe->budget.is_metering || probe->results.is_threaded) &&
+			   defers_poll(probe, end_ns)))
 		collect(probe, end_ns);
 	if (probe->budget.is_metering ||
 	    gputop_budget_is_due(&probe->budget, end_ns, probe->closed.stamps.stamp_count))

@@ -22,3 +22,13 @@ void gputop_frame_publish_bare(struct gputop_probe *probe, struct gputop_interva
 void gputop_frame_publish_work(struct gputop_probe *probe, struct gputop_interval time);
 /* The same for the timed calls alone, with no GL call. */
 void gputop_frame_publish_calls(struct gputop_probe *probe, struct gputop_interval time);
+
+void gputop_frame_poll_now(struct gputop_probe *probe);
+
+/* Call after the program has had an answer from the driver, which has then caught up. */
+static inline void
+gputop_frame_poll_if_due(struct gputop_probe *probe)
+{
+	if (probe->results.is_poll_due)
+		gputop_frame_poll_now(probe);
+}

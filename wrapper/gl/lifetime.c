@@ -74,7 +74,7 @@ gputop_probe_start(struct gputop_probe *probe)
 			gputop_gl_integer(&probe->gl, GL_MAX_DEBUG_GROUP_STACK_DEPTH);
 
 	describe_driver(probe);
-	gputop_timer_start(&probe->timer, &probe->pool, &probe->writer.output, &probe->budget);
+	gputop_timer_start(&probe->timer, &probe->pool, &probe->writer.output);
 	gputop_counters_start(&probe->counters, &probe->pool, &probe->writer.output);
 	probe->default_counter_set =
 		*settings->counters ? gputop_counters_find(&probe->counters, settings->counters)

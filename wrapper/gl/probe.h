@@ -1,6 +1,7 @@
 /* The probe's state for one GL context. Only the thread on which that is current touches it. */
 #pragma once
 
+#include "wrapper/core/budget.h"
 #include "wrapper/core/calls.h"
 #include "wrapper/core/frame_writer.h"
 #include "wrapper/core/group_names.h"

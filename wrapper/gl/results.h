@@ -23,6 +23,9 @@ struct gputop_waiting_frame {
 
 struct gputop_results {
 	uint32_t head, tail;
+	bool is_threaded, is_poll_due;
+	uint32_t slow_answers;
+	int64_t polled_ns;
 	struct gputop_waiting_frame waiting[GPUTOP_WAITING_FRAME_PLACES];
 };
 

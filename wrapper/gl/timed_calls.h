@@ -5,6 +5,7 @@
 #pragma once
 
 #include "wrapper/gl/around_calls.h"
+#include "wrapper/gl/frame.h"
 #include "wrapper/gl/g_hooks.h"
 
 /* A driver sends a large upload off as it copies, so a span around it would time the copying. */
