@@ -15,7 +15,8 @@
 static int
 is_kept_run(const struct dirent *entry)
 {
-	return fnmatch("run-[0-9]*-[0-9]*-[0-9]*.gputop", entry->d_name, 0) == 0;
+	return fnmatch("[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]-[0-9]*[0-9].gputop", entry->d_name,
+		       0) == 0;
 }
 
 static void
@@ -48,7 +49,11 @@ gputop_kept_run_write(const struct gputop_session *session)
 	gputop_make_folders(folder);
 	remove_oldest(folder);
 
-	char *path = gputop_format("%s/run-%s-%d.gputop", folder, stamp, getpid());
+	char *path = gputop_format("%s/%s.gputop", folder, stamp);
+	if (access(path, F_OK) == 0) {
+		free(path);
+		path = gputop_format("%s/%s_%d.gputop", folder, stamp, getpid());
+	}
 	free(folder);
 	if (gputop_write_capture(session, path, &error) == 0)
 		return path;

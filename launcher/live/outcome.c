@@ -84,7 +84,7 @@ gputop_outcome_report(const struct gputop_live *live)
 	struct gputop_summary *summary = gputop_summarize_run(live->session);
 	if (gputop_common.json)
 		gputop_json_print(gputop_json_report(summary), stdout);
-	else if (isatty(STDOUT_FILENO) && live->session->context_count)
+	else if ((live->has_screen || isatty(STDOUT_FILENO)) && live->session->context_count)
 		report_briefly(live, summary);
 	else
 		gputop_report_print(summary, stdout);

@@ -89,7 +89,7 @@ gputop_display_open(struct gputop_display *display, uv_loop_t *loop, struct gput
 	if (result < 0)
 		return gputop_fail(error, result, "cannot watch the terminal: %s",
 				   uv_strerror(result));
-	/* libuv made it non-blocking, which the shell and our own output would share. */
+	/* uv_poll_init() is documented to make it non-blocking, which the shell would share. */
 	fcntl(STDIN_FILENO, F_SETFL, flags);
 	display->input.data = display;
 	for (size_t i = 0; i < GPUTOP_COUNT(display->signals); i++) {

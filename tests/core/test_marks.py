@@ -74,7 +74,7 @@ def test_a_run_on_a_terminal_is_kept_and_its_last_line_opens_it(monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", os.getcwd())
     folder = Path("gputop/runs")
     folder.mkdir(parents=True)
-    older = [folder / f"run-20200101-00000{n}-1.gputop" for n in range(5)]
+    older = [folder / f"20200101-00000{n}.gputop" for n in range(5)]
     for path in [*older, folder / "renamed.gputop"]:
         path.touch()
     with Terminal(GPUTOP, CLIENT, "--frames", 42, columns=250) as terminal:

@@ -219,7 +219,7 @@ la_activity(uintptr_t *cookie, unsigned int flag)
 /*
  * A library that is swapped in mid-search is listed under the path that was found. A debugger
  * would take its symbols from that file, and put breakpoints in the wrong places.
- * (In glibc's elf/dl-load.c, open_path() keeps its own name for the file that open_verify() gave.)
+ * See open_path() and open_verify() in glibc's elf/dl-load.c.
  */
 GPUTOP_EXPORT unsigned int
 la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)

@@ -221,7 +221,10 @@ gputop_dlsym_function *gputop_dlsym_route(void *handle, const char *name, const 
 gputop_dlsym_function *
 gputop_dlsym_route(void *handle, const char *name, const void *caller)
 {
-	/* A sanitizer looks strcmp up through here before strcmp works, so compare by hand. */
+	/*
+	 * A sanitizer looks strcmp up through here before strcmp works, so compare by hand: see
+	 * GetFuncAddr() in compiler-rt/lib/interception/interception_linux.cpp.
+	 */
 	const char *stem = name[0] == 'e' ? name + 1 : name;
 
 	if (handle == RTLD_NEXT || stem[0] != 'g' || stem[1] != 'l' || stem[2] < 'A' ||
