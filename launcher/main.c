@@ -1,4 +1,5 @@
 #include "launcher/commands/commands.h"
+#include "launcher/cpu/cpu.h"
 #include "launcher/files/files.h"
 #include "launcher/flight/flight.h"
 #include "launcher/help.h"
@@ -13,10 +14,19 @@
 #include <unistd.h>
 
 static const struct gputop_command *const commands[] = {
-	&gputop_watch_command,  &gputop_record_command, &gputop_view_command,
-	&gputop_report_command, &gputop_export_command, &gputop_compare_command,
-	&gputop_attach_command, &gputop_mark_command,   &gputop_save_command,
-	&gputop_env_command,    &gputop_doctor_command, NULL,
+	&gputop_watch_command,
+	&gputop_record_command,
+	&gputop_view_command,
+	&gputop_report_command,
+	&gputop_export_command,
+	&gputop_compare_command,
+	&gputop_symbolize_command,
+	&gputop_attach_command,
+	&gputop_mark_command,
+	&gputop_save_command,
+	&gputop_env_command,
+	&gputop_doctor_command,
+	NULL,
 };
 
 static bool wants_help, wants_version;

@@ -98,7 +98,16 @@ drain_all(struct feeds *feeds, bool is_last)
 
 		if (!is_dead)
 			alive = feed->pid;
-		if (drain(feeds->live, feed, &fill) && !is_dead && !is_last)
+
+		bool is_open = drain(feeds->live, feed, &fill);
+		/* A launched program's status says more. */
+		if (is_open && is_dead && !feeds->live->program &&
+		    feed->decoder == &gputop_frame_feed_decoder)
+			gputop_session_notice(feeds->live->session, GPUTOP_TOPIC_RUN,
+					      "pid %d ended without closing its context: it may "
+					      "have crashed, or been killed.",
+					      feed->pid);
+		if (is_open && !is_dead && !is_last)
 			feeds->items[kept++] = feed;
 		else
 			close_feed(feeds, feed);

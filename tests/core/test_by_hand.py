@@ -110,3 +110,16 @@ def test_a_probe_that_cannot_serve_its_page_says_why_and_lets_the_program_run(po
         port = taken.getsockname()[1] if port == "taken" else port
         result = run(*probed("GPUTOP_MODE=remote", f"GPUTOP_PORT={port}", CLIENT, "--frames", 3))
     assert message in result.stderr and "serving" not in result.stderr
+
+
+def test_a_connected_program_that_is_killed_gets_a_notice():
+    with background(GPUTOP, "record", "-o", "run.gputop") as viewer:
+        wait_for(Path("run.gputop").exists, "the recorder")
+        run(*probed(CLIENT, "--frames", 3))
+        with background(*probed(CLIENT, "--frames", 0, "--sleep-ms", 5)) as program:
+            wait_for(lambda: len(report("run.gputop")["contexts"]) == 2, "the second program")
+            program.kill()
+        ended = wait_for(lambda: [notice["text"] for notice in report("run.gputop")["notices"]
+                                  if "ended without" in notice["text"]], "the notice")
+        assert viewer.poll() is None
+    assert [text.split()[1] for text in ended] == [str(program.pid)]
