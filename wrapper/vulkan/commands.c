@@ -9,6 +9,44 @@
 #define QUICK_FRAMES 16U
 #define QUICK_RECORDINGS 2U
 
+static struct gputop_vk_commands none;
+GPUTOP_THREAD_LOCAL struct gputop_vk_commands *gputop_vk_recent_commands = &none;
+
+static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gputop_vk_commands *spare;
+
+struct gputop_vk_commands *
+gputop_vk_commands_find(VkCommandBuffer handle)
+{
+	struct gputop_vk_commands *commands =
+		gputop_vk_map_find(&gputop_vk_handles, (uintptr_t)handle);
+
+	if (!commands)
+		return &gputop_vk_device_of(handle)->untracked;
+	return gputop_vk_recent_commands = commands;
+}
+
+/* Returns one that is zeroed but for `next`, or NULL. */
+static struct gputop_vk_commands *
+take_spare(void)
+{
+	pthread_mutex_lock(&spare_lock);
+	struct gputop_vk_commands *commands = spare;
+	if (commands)
+		spare = commands->next;
+	pthread_mutex_unlock(&spare_lock);
+	return commands ? commands : calloc(1, sizeof(*commands));
+}
+
+static void
+keep_spare(struct gputop_vk_commands *commands)
+{
+	pthread_mutex_lock(&spare_lock);
+	*commands = (struct gputop_vk_commands){ .next = spare };
+	spare = commands;
+	pthread_mutex_unlock(&spare_lock);
+}
+
 static VkResult VKAPI_CALL
 hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
 		       const VkAllocationCallbacks *allocator, VkCommandPool *pool)
@@ -39,7 +77,7 @@ forget(struct gputop_vk_commands *commands)
 	gputop_vk_unlock(device);
 	free(commands->trace.events);
 	free(commands->trace.runs);
-	free(commands);
+	keep_spare(commands);
 }
 
 void
@@ -57,10 +95,12 @@ static void
 track(struct gputop_vk_device *device, struct gputop_vk_command_pool *pool, VkCommandBuffer handle,
       VkCommandBufferLevel level)
 {
-	struct gputop_vk_commands *commands = calloc(1, sizeof(*commands));
+	struct gputop_vk_commands *commands = take_spare();
 
-	if (!commands || !gputop_vk_map_add(&gputop_vk_handles, (uintptr_t)handle, commands)) {
-		free(commands);
+	if (!commands)
+		return;
+	if (!gputop_vk_map_add(&gputop_vk_handles, (uintptr_t)handle, commands)) {
+		keep_spare(commands);
 		return;
 	}
 	commands->device = device;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "query/vulkan/queries.h"
+#include "wrapper/core/program.h"
 #include "wrapper/vulkan/sampling.h"
 
 #define GPUTOP_VK_NO_STAMP UINT64_MAX
@@ -54,7 +55,7 @@ enum gputop_vk_work {
 struct gputop_vk_commands {
 	struct gputop_vk_device *device;
 	uint32_t draws, dispatches;
-	bool is_ready_to_draw; /* with nothing done first */
+	VkCommandBuffer ready_to_draw; /* its handle, if nothing has to be done first */
 
 	/* Of this recording. */
 	bool wants_passes, wants_pipelines, wants_counters;
@@ -84,7 +85,7 @@ struct gputop_vk_commands {
 	uint32_t statistics_query;
 
 	/* Sampling. */
-	bool has_new_pipeline; /* since the last draw */
+
 	bool takes_slice;
 	uint8_t weight_log2;
 	uint8_t slice_items_left;
@@ -101,6 +102,24 @@ struct gputop_vk_commands {
 	struct gputop_vk_commands *next, **link; /* in its pool */
 };
 
+/*
+ * The one that this thread last used. It may since have been freed and used for another, so its
+ * memory is never given back.
+ */
+extern GPUTOP_THREAD_LOCAL
+	__attribute__((visibility("hidden"))) struct gputop_vk_commands *gputop_vk_recent_commands;
+
+struct gputop_vk_commands *gputop_vk_commands_find(VkCommandBuffer handle);
+
+static inline struct gputop_vk_commands *
+gputop_vk_commands_of(VkCommandBuffer handle)
+{
+	struct gputop_vk_commands *commands = gputop_vk_recent_commands;
+
+	return __builtin_expect(commands->handle == handle, 1) ? commands
+							       : gputop_vk_commands_find(handle);
+}
+
 /* Adds `more`, with a reference to each of its blocks. It needs the device's lock. */
 bool gputop_vk_trace_append(struct gputop_vk_trace *trace, const struct gputop_vk_trace *more);
 /* Empties it, and keeps its memory unless that is large. It needs the lock too. */
@@ -113,7 +132,10 @@ void gputop_vk_commands_run(struct gputop_vk_commands *commands, struct gputop_v
 void gputop_vk_commands_mark(struct gputop_vk_commands *commands, enum gputop_vk_event_kind kind,
 			     uint16_t name, uint8_t weight_log2);
 
-/* Counts an item of fine detail. Returns whether it is to be timed. */
+/*
+ * Counts an item of fine detail: a change of pipeline, a dispatch or a label. Returns whether it is
+ * to be timed. What counts must not depend on that, or the timed slices would be the shorter ones.
+ */
 static inline bool
 gputop_vk_commands_takes_item(struct gputop_vk_commands *commands,
 			      struct gputop_vk_sampling *sampling)

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 static void
 describe_driver(struct gputop_vk_device *device, VkPhysicalDevice gpu,
@@ -71,6 +72,7 @@ start(struct gputop_vk_device *device, VkPhysicalDevice gpu,
 	device->has_swapchains = gputop_vk_is_listed(request->info.ppEnabledExtensionNames,
 						     request->info.enabledExtensionCount,
 						     VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+	device->earlier_gl_contexts = MAX(gputop_vk_gl_context_count(), 0);
 	device->ledger_owner = gputop_ledger_new_owner();
 	device->family_count = GPUTOP_VK_MAX_FAMILIES;
 	device->instance->GetPhysicalDeviceQueueFamilyProperties(gpu, &device->family_count,

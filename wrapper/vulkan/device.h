@@ -28,6 +28,7 @@ struct gputop_vk_device {
 	bool is_group; /* of several GPUs */
 	/* Functions of the extensions that only the layer asked for. */
 	bool hides_host_reset, hides_calibration;
+	int earlier_gl_contexts; /* NVIDIA's Vulkan driver makes one of its own */
 	uint32_t ledger_owner;
 	uint32_t family_count;
 	VkQueueFamilyProperties families[GPUTOP_VK_MAX_FAMILIES];
@@ -63,16 +64,6 @@ static inline struct gputop_vk_device *
 gputop_vk_device_of(const void *handle)
 {
 	return gputop_vk_map_find(&gputop_vk_handles, gputop_vk_key(handle));
-}
-
-static inline struct gputop_vk_commands *
-gputop_vk_commands_of(VkCommandBuffer handle)
-{
-	struct gputop_vk_commands *commands =
-		gputop_vk_map_find(&gputop_vk_handles, (uintptr_t)handle);
-
-	return __builtin_expect(commands != NULL, 1) ? commands
-						     : &gputop_vk_device_of(handle)->untracked;
 }
 
 static inline void

@@ -52,23 +52,30 @@
 
 #define PARAMETERS(count, ...) VkCommandBuffer handle, PARAMETERS_##count(__VA_ARGS__)
 
+static inline bool
+is_ready(const struct gputop_vk_commands *commands, VkCommandBuffer handle,
+	 enum gputop_vk_work work)
+{
+	return commands->ready_to_draw == handle &&
+	       (work != GPUTOP_VK_MESH_DRAW || !commands->statistics_pool);
+}
+
 /* The rare case has a function of its own, so that the usual one saves no registers. */
 #define DRAW_HOOK(name, work, count, ...)                                                          \
 	static __attribute__((noinline)) void first_##name(PARAMETERS(count, __VA_ARGS__))         \
 	{                                                                                          \
 		struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);               \
                                                                                                    \
-		gputop_vk_commands_prepare(commands, GPUTOP_VK_##work);                            \
+		if (!is_ready(commands, handle, GPUTOP_VK_##work))                                 \
+			gputop_vk_commands_prepare(commands, GPUTOP_VK_##work);                    \
 		commands->draws++;                                                                 \
 		commands->device->api.name(handle, ARGUMENTS_##count);                             \
 	}                                                                                          \
 	static void VKAPI_CALL hook_##name(PARAMETERS(count, __VA_ARGS__))                         \
 	{                                                                                          \
-		struct gputop_vk_commands *commands =                                              \
-			gputop_vk_map_find(&gputop_vk_handles, (uintptr_t)handle);                 \
+		struct gputop_vk_commands *commands = gputop_vk_recent_commands;                   \
                                                                                                    \
-		if (__builtin_expect(!commands || !commands->is_ready_to_draw, 0) ||               \
-		    (GPUTOP_VK_##work == GPUTOP_VK_MESH_DRAW && commands->statistics_pool)) {      \
+		if (__builtin_expect(!is_ready(commands, handle, GPUTOP_VK_##work), 0)) {          \
 			first_##name(handle, ARGUMENTS_##count);                                   \
 			return;                                                                    \
 		}                                                                                  \
@@ -96,10 +103,11 @@ hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeli
 	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
 
 	if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
-		if (commands->pipelines[0] != GPUTOP_VK_NUMBER(pipeline)) {
-			commands->is_ready_to_draw = false;
-			commands->has_new_pipeline = true;
-		}
+		if (commands->pipelines[0] != GPUTOP_VK_NUMBER(pipeline) &&
+		    commands->wants_pipelines &&
+		    (gputop_vk_commands_takes_item(commands, &commands->device->sampling) ||
+		     commands->is_in_shader))
+			commands->ready_to_draw = NULL;
 		commands->pipelines[0] = GPUTOP_VK_NUMBER(pipeline);
 	} else if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
 		commands->pipelines[1] = GPUTOP_VK_NUMBER(pipeline);
@@ -119,7 +127,7 @@ hook_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count, const void *stage
 	for (uint32_t i = 0; i < count; i++)
 		commands->pipelines[((const VkShaderStageFlagBits *)stages)[i] ==
 				    VK_SHADER_STAGE_COMPUTE_BIT] = 0;
-	commands->is_ready_to_draw = false;
+	commands->ready_to_draw = NULL;
 	commands->device->api.CmdBindShadersEXT(handle, count, stages, shaders);
 }
 

@@ -2,6 +2,9 @@
 #include "wrapper/vulkan/device.h"
 #include "wrapper/vulkan/hooks.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 /* Spelt as GL's are. */
 static const char *const format_names[] = {
 	[VK_FORMAT_R5G6B5_UNORM_PACK16] = "RGB565",
@@ -81,10 +84,14 @@ gputop_vk_describe_memory(const struct gputop_vk_device *device,
 			  const struct gputop_vk_object *memory,
 			  char text[GPUTOP_OBJECT_TEXT_BYTES])
 {
-	const struct gputop_shape shape = { .heap = heap_name(device, memory->memory.heap) };
+	bool is_small = memory->memory.bytes < 1 << 20;
+	int length = snprintf(text, GPUTOP_OBJECT_TEXT_BYTES, "%" PRId64 " %s of %s",
+			      (memory->memory.bytes + 1023) >> (is_small ? 10 : 20),
+			      is_small ? "KiB" : "MiB", heap_name(device, memory->memory.heap));
 
-	gputop_shape_describe(text, GPUTOP_OBJECT_ALLOCATION, &shape, memory->memory.bytes,
-			      memory->label ? memory->label : "");
+	if (memory->label)
+		snprintf(text + length, GPUTOP_OBJECT_TEXT_BYTES - length, " '%.60s'",
+			 memory->label);
 }
 
 static void

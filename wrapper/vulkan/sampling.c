@@ -1,12 +1,14 @@
 #include "wrapper/core/settings.h"
 #include "wrapper/vulkan/device.h"
 
-/* A timestamp costs a GPU about 0.6 us, which is more than it costs the CPU. */
-#define SLICE_COST_NS ((GPUTOP_VK_SLICE_ITEMS + 1) * 600)
+/* A timestamp costs an H100 about 0.8 us, which is more than it costs the CPU. */
+#define SLICE_COST_NS ((GPUTOP_VK_SLICE_ITEMS + 1) * 800)
 /* Half of the 1% is left for the frame itself and its outer passes. */
 #define BUDGET_DIVISOR 200
-/* So that a small scene is exact at any frame rate. */
-#define FREE_SLICES 2U
+/* A scene with no more than this is exact at any frame rate. */
+#define SMALL_SCENE_SLICES 3U
+/* Any other gets at least one slice in so many frames. */
+#define FRAMES_PER_SLICE 4U
 #define MAX_PERIOD_LOG2 10U
 #define FRAMES_PER_REVIEW 16U
 
@@ -31,8 +33,10 @@ review(struct gputop_vk_sampling *sampling, int64_t now_ns)
 		(uint64_t)(now_ns - sampling->since_ns) / BUDGET_DIVISOR / SLICE_COST_NS;
 	uint32_t period_log2 = 0;
 
-	if (affordable < (uint64_t)FREE_SLICES * sampling->frames)
-		affordable = (uint64_t)FREE_SLICES * sampling->frames;
+	if (sampling->slices <= (uint64_t)SMALL_SCENE_SLICES * sampling->frames)
+		affordable = sampling->slices;
+	else if (affordable < sampling->frames / FRAMES_PER_SLICE)
+		affordable = sampling->frames / FRAMES_PER_SLICE;
 	while (sampling->slices >> period_log2 > affordable && period_log2 < MAX_PERIOD_LOG2)
 		period_log2++;
 	atomic_store_explicit(&sampling->period_log2, period_log2, memory_order_relaxed);

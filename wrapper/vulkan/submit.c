@@ -140,10 +140,12 @@ add_batch(struct submission *submission, struct buffer_list list, bool can_wrap)
 	return batch->is_timed || (is_ready && !batch->is_reusable) ? batch : NULL;
 }
 
+/* ANGLE makes its device, then a context, and then submits. Did the GL probe see that context? */
 static __attribute__((cold)) void
 mute_if_counted_as_gl(struct gputop_vk_device *device)
 {
-	if (device->instance->engine == GPUTOP_VK_ENGINE_ANGLE && gputop_vk_gl_context_count() > 0)
+	if (device->instance->engine == GPUTOP_VK_ENGINE_ANGLE &&
+	    gputop_vk_gl_context_count() > device->earlier_gl_contexts)
 		device->frames.is_muted = true;
 }
 

@@ -123,7 +123,8 @@ gputop_vk_commands_mark(struct gputop_vk_commands *commands, enum gputop_vk_even
 
 	if (commands->is_in_shader)
 		trace->events[trace->event_count - 1].work = work - commands->shader_began_at;
-	commands->is_in_shader = commands->is_ready_to_draw = false;
+	commands->is_in_shader = false;
+	commands->ready_to_draw = NULL;
 	if (trace->event_count >= GPUTOP_VK_MAX_EVENTS ||
 	    !GPUTOP_VK_RESERVE(trace->events, trace->event_capacity, trace->event_count + 1)) {
 		trace->is_cut_short = true;
@@ -194,11 +195,8 @@ begin_shader(struct gputop_vk_commands *commands, enum gputop_vk_work work)
 void
 gputop_vk_commands_prepare(struct gputop_vk_commands *commands, enum gputop_vk_work work)
 {
-	/* Only what the program does counts as an item, or the slices that are timed would be
-	 * shorter. */
-	if (commands->wants_pipelines && (commands->has_new_pipeline || work >= GPUTOP_VK_DISPATCH))
+	if (commands->wants_pipelines && work >= GPUTOP_VK_DISPATCH)
 		gputop_vk_commands_takes_item(commands, &commands->device->sampling);
-	commands->has_new_pipeline = false;
 
 	if (commands->wants_pipelines && commands->takes_slice)
 		begin_shader(commands, work);
@@ -208,7 +206,7 @@ gputop_vk_commands_prepare(struct gputop_vk_commands *commands, enum gputop_vk_w
 		begin_statistics(commands, work);
 	else
 		commands->trace.lacks_counters = true;
-	commands->is_ready_to_draw = work < GPUTOP_VK_DISPATCH;
+	commands->ready_to_draw = work < GPUTOP_VK_DISPATCH ? commands->handle : NULL;
 }
 
 void
@@ -217,7 +215,7 @@ gputop_vk_commands_pause(struct gputop_vk_commands *commands)
 	if (commands->is_in_shader)
 		gputop_vk_commands_mark(commands, GPUTOP_VK_END_SHADER, 0, 0);
 	end_statistics(commands);
-	commands->is_ready_to_draw = false;
+	commands->ready_to_draw = NULL;
 }
 
 void
