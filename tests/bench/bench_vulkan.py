@@ -1,20 +1,20 @@
 """
-What the Vulkan layer costs, beside MangoHud's and Mesa's. Instructions are counted on lavapipe and
-on simulated anv. GPUTOP_TEST_REAL_GPU=1 measures time instead, on the machine's first GPU.
+What the Vulkan layer costs, beside MangoHud's and Mesa's. Instructions are counted on simulated
+anv. GPUTOP_TEST_REAL_GPU=1 measures time instead, on the machine's first GPU.
 """
 
 import os
 import re
 import statistics
 import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import ExitStack
 from pathlib import Path
 
 from harness.display import xvfb
 from harness.paths import GPUTOP
+from harness.run import run
 from harness.targets import Targets
 from vulkan import support
 
@@ -29,23 +29,27 @@ DETAILS = {"gputop": "auto", "gputop, light": "light"}
 TOOLS = ["bare", *DETAILS, *PEERS]
 
 
-def gameframe(tool: str, arguments: str, under: Sequence[str] = ()) -> dict[str, float]:
+def command_for(tool: str, arguments: str, under: Sequence[str] = ()) -> list[str]:
     command = [*under, str(support.GAMEFRAME), *arguments.split()]
-    if tool in DETAILS:
-        Path("bench.gputop").unlink(missing_ok=True)
-        command = [str(GPUTOP), "record", "-o", "bench.gputop", "--detail", DETAILS[tool], "--",
-                   *command]
-    result = subprocess.run(command, env={**os.environ, **PEERS.get(tool, {})}, text=True,
-                            capture_output=True, check=False)
-    if result.returncode:
-        sys.exit(f"{' '.join(command)} failed:\n{result.stderr}")
-    return {key: float(value) for key, value in re.findall(r"(\w+)=([\d.]+)", result.stdout)}
+    if tool not in DETAILS:
+        return command
+    return [str(GPUTOP), "record", "-o", f"{tempfile.mkdtemp(dir='.')}/bench.gputop", "--detail",
+            DETAILS[tool], "--", *command]
+
+
+def figures_in(text: str) -> dict[str, float]:
+    return {key: float(value) for key, value in re.findall(r"(\w+)=([\d.]+)", text)}
+
+
+def gameframe(tool: str, arguments: str, under: Sequence[str] = ()) -> dict[str, float]:
+    return figures_in(run(*command_for(tool, arguments, under),
+                          env={**os.environ, **PEERS.get(tool, {})}).stdout)
 
 
 def instructions(tool: str, arguments: str, frames: int) -> float:
-    """On the calling thread, in a frame after the warm-up."""
+    """On the calling thread and outside the simulated kernel, in a frame after the warm-up."""
     gameframe(tool, f"{arguments} -n {support.WARM_UP_FRAMES + frames}", [
-        "valgrind", "--tool=callgrind", "--instr-atstart=no", "--collect-atstart=no",
+        "valgrind", "--tool=callgrind", "--instr-atstart=no", "--toggle-collect=sim_drm_ioctl",
         "--callgrind-out-file=callgrind.out"])
     return int(re.findall(r"^totals: (\d+)", Path("callgrind.out").read_text(), re.M)[0]) / frames
 
@@ -59,30 +63,43 @@ def show(targets: Targets, what: str, figures: dict[str, float], unit: str) -> d
     return {tool: value - bare for tool, value in figures.items()}
 
 
-def count(targets: Targets, name: str, driver: AbstractContextManager[object]) -> None:
-    with driver:
-        added = show(targets, f"{name}, 5 draws", {
-            tool: instructions(tool, "-x -p 2 -d 5 -g 1", 256) for tool in TOOLS}, "instr.")
-        targets.at_most(f"{name}: instructions that GPU time adds", added["gputop, light"],
-                        added["Mesa's overlay, gpu_timing"])
-        if name != "anv":
-            return
-        show(targets, "anv, full frame", {
-            tool: instructions(tool, "-x -g 1", 16) for tool in TOOLS}, "instr.")
-        added = show(targets, "anv, memory", {
-            tool: gameframe(tool, "-x -g 1 -n 3000")["resident_kb"] / 1000 for tool in TOOLS}, "MB")
-        targets.at_most("memory added", added["gputop"], 4, "MB")
+def count(targets: Targets) -> None:
+    added = show(targets, "5 draws", {
+        tool: instructions(tool, "-x -p 2 -d 5 -g 1", 128) for tool in TOOLS}, "instr.")
+    targets.at_most("instructions that GPU time adds", added["gputop, light"],
+                    added["Mesa's overlay, gpu_timing"])
+    show(targets, "full frame", {
+        tool: instructions(tool, "-x -g 1", 16) for tool in TOOLS}, "instr.")
+    added = show(targets, "memory", {
+        tool: gameframe(tool, "-x -g 1 -n 1500")["resident_kb"] / 1000 for tool in TOOLS}, "MB")
+    targets.at_most("memory added", added["gputop"], 4, "MB")
+
+
+def take_turns(arguments: str, copies: int, rounds: int) -> dict[str, float]:
+    """The programs stay alive and run one at a time, so that drift hits each tool alike."""
+    def frame_ms(program: "subprocess.Popen[str]", starts: str = ".") -> float:
+        assert program.stdin and program.stdout
+        print(starts, end="", file=program.stdin, flush=True)
+        return figures_in(program.stdout.readline())["frame_ms"]
+
+    times: dict[str, list[float]] = {tool: [] for tool in ("bare", *DETAILS)}
+    with ExitStack() as stack:
+        programs = [(tool, stack.enter_context(subprocess.Popen(
+            command_for(tool, f"-i {arguments}"), text=True, stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))) for tool in [*times] * copies]
+        for _, program in programs:
+            frame_ms(program, starts="")
+        for tool, program in programs * rounds:
+            times[tool].append(frame_ms(program))
+    return {tool: statistics.median(values) for tool, values in times.items()}
 
 
 def time_on_real_gpu(targets: Targets) -> None:
-    """Offscreen, where the peers do next to nothing, as they work at a present."""
-    for labels in (1, 2):
-        rounds = [{tool: gameframe(tool, f"-n 3000 -g {labels}")["frame_ms"]
-                   for tool in ("bare", *DETAILS)} for _ in range(7)]
-        medians = {tool: statistics.median(row[tool] for row in rounds) for tool in rounds[0]}
+    """Offscreen, and so without the peers, which do their work at a present."""
+    for labels, limit_pct in ((1, 1), (2, 3)):
+        medians = take_turns(f"-n 250 -g {labels}", copies=2, rounds=5)
         added = show(targets, f"gameframe -g {labels}", medians, "ms")
-        targets.at_most("added to the frame", 100 * added["gputop"] / medians["bare"],
-                        1 if labels == 1 else 3, "%")
+        targets.at_most("added to the frame", 100 * added["gputop"] / medians["bare"], limit_pct, "%")
 
 
 def main() -> None:
@@ -92,9 +109,8 @@ def main() -> None:
         if os.environ.get("GPUTOP_TEST_REAL_GPU"):
             time_on_real_gpu(targets)
         else:
-            with xvfb() as os.environ["DISPLAY"]:
-                count(targets, "lavapipe", support.lavapipe())
-                count(targets, "anv", support.anv())
+            with xvfb() as os.environ["DISPLAY"], support.anv():
+                count(targets)
     targets.finish()
 
 

@@ -5,6 +5,7 @@
  *   -n N  frames (600)      -p N  passes (20)      -d N  draws (2000)      -x  in a window
  *   -s N  the side of a draw, in pixels (8: bound by the CPU)
  *   -g N  1: a label for each pass; 2: and one for each draw
+ *   -i    run the frames again for each byte of input
  *
  * Material 5 loops 400 times for each pixel, material 2 loops 100 times, and the rest 10.
  */
@@ -90,20 +91,49 @@ draw_frame(const VkCommandBuffer *buffers)
 	vulkan_screen_present(&screen, 1);
 }
 
+static void
+measure(const VkCommandBuffer *buffers)
+{
+	int warm_up = frames > WARM_UP ? WARM_UP : 0;
+	int64_t start_ns = 0;
+
+	for (int frame = 0; frame < frames; frame++) {
+		if (frame == warm_up) {
+			CALLGRIND_START_INSTRUMENTATION;
+			CALLGRIND_TOGGLE_COLLECT;
+			start_ns = gputop_now_ns();
+		}
+		draw_frame(buffers);
+	}
+	CALLGRIND_TOGGLE_COLLECT;
+	VULKAN_CHECK(vkDeviceWaitIdle(vulkan.device));
+	printf("frame_ms=%.5f", (double)(gputop_now_ns() - start_ns) / 1e6 / (frames - warm_up));
+
+	char status[4096] = "";
+	FILE *file = fopen("/proc/self/status", "re");
+	if (file && fread(status, 1, sizeof(status) - 1, file) && strstr(status, "VmRSS:"))
+		printf(" resident_kb=%d", atoi(strstr(status, "VmRSS:") + 6));
+	if (file)
+		fclose(file);
+	putchar('\n');
+	fflush(stdout);
+}
+
 int
 main(int argc, char **argv)
 {
 	static const char letters[] = "npdsg";
 	int *const values[] = { &frames, &passes, &draws, &side, &labels };
 	VkCommandBuffer buffers[VULKAN_FRAMES_IN_FLIGHT];
-	bool has_window = false;
-	int64_t start_ns = 0;
+	bool has_window = false, repeats = false;
 
-	for (int option; (option = getopt(argc, argv, "xn:p:d:s:g:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "xin:p:d:s:g:")) != -1;) {
 		if (option == '?')
 			return 2;
 		if (option == 'x')
 			has_window = true;
+		else if (option == 'i')
+			repeats = true;
 		else
 			*values[strchr(letters, option) - letters] = atoi(optarg);
 	}
@@ -125,25 +155,9 @@ main(int argc, char **argv)
 	for (uint32_t i = 0; i < VULKAN_FRAMES_IN_FLIGHT; i++)
 		buffers[i] = vulkan_make_commands(vulkan.family, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
 
-	int warm_up = frames > WARM_UP ? WARM_UP : 0;
-	for (int frame = 0; frame < frames; frame++) {
-		if (frame == warm_up) {
-			CALLGRIND_START_INSTRUMENTATION;
-			CALLGRIND_TOGGLE_COLLECT;
-			start_ns = gputop_now_ns();
-		}
-		draw_frame(buffers);
-	}
-	CALLGRIND_TOGGLE_COLLECT;
-	VULKAN_CHECK(vkDeviceWaitIdle(vulkan.device));
-	printf("frame_ms=%.5f\n", (double)(gputop_now_ns() - start_ns) / 1e6 / (frames - warm_up));
-
-	char status[4096] = "";
-	FILE *file = fopen("/proc/self/status", "re");
-	if (file && fread(status, 1, sizeof(status) - 1, file) && strstr(status, "VmRSS:"))
-		printf("resident_kb=%d\n", atoi(strstr(status, "VmRSS:") + 6));
-	if (file)
-		fclose(file);
+	do
+		measure(buffers);
+	while (repeats && getchar() != EOF);
 	vulkan_screen_close(&screen);
 	vulkan_close();
 	return 0;

@@ -44,7 +44,7 @@ def test_slow_gpu_work_is_a_gpu_hitch(x11):
 
 
 @needs_a_free_core
-def test_a_pipeline_on_another_thread_that_the_frame_waited_for(lavapipe):
+def test_a_pipeline_on_another_thread_that_the_frame_waited_for(anv):
     hitch = hitches_of(only_context(run_client("frames=60 compile_in=40")))[40]
     with retried():
         assert (hitch["cause"], hitch["call"], hitch["object"]) == (
