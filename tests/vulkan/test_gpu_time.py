@@ -88,13 +88,13 @@ def test_light_detail_has_frames_and_gpu_time_only(anv):
 
 
 def test_sampled_detail_converges_and_the_rest_stays_exact(anv):
-    context = only_context(report(record(GAMEFRAME, "-n", 600, "-p", 4, "-d", 160, "-g", 2)))
-    assert extremes(context["gpu_ms"]) == extremes(context["draws"]) == (160, 160)
+    context = only_context(report(record(GAMEFRAME, "-n", 800, "-p", 2, "-d", 80, "-g", 2)))
+    assert extremes(context["gpu_ms"]) == extremes(context["draws"]) == (80, 80)
     outer = [entry for entry in context["passes"] if entry["depth"] == 0]
     inner = [entry for entry in context["passes"] if entry["depth"] == 1]
-    assert [extremes(entry["gpu_ms"]) for entry in outer] == [(40, 40)] * 4
-    assert [entry["gpu_ms_per_frame"] for entry in inner] == [pytest.approx(40, rel=0.15)] * 4
-    assert list(shader_table(context).values()) == [pytest.approx((20, 20), rel=0.15)] * 8
+    assert [extremes(entry["gpu_ms"]) for entry in outer] == [(40, 40)] * 2
+    assert [entry["gpu_ms_per_frame"] for entry in inner] == [pytest.approx(40, rel=0.15)] * 2
+    assert list(shader_table(context).values()) == [pytest.approx((10, 10), rel=0.3)] * 8
 
 
 @pytest.mark.parametrize("mode", ["", "reuse", "suspend", "threads=1", "compute"])

@@ -5,10 +5,8 @@
 #define SLICE_COST_NS ((GPUTOP_VK_SLICE_ITEMS + 1) * 800)
 /* Half of the 1% is left for the frame itself and its outer passes. */
 #define BUDGET_DIVISOR 200
-/* A scene with no more than this is exact at any frame rate. */
+/* A scene with no more than this is exact at any frame rate. Others get one a frame. */
 #define SMALL_SCENE_SLICES 3U
-/* Any other gets at least one slice in so many frames. */
-#define FRAMES_PER_SLICE 4U
 #define MAX_PERIOD_LOG2 10U
 #define FRAMES_PER_REVIEW 16U
 
@@ -35,8 +33,8 @@ review(struct gputop_vk_sampling *sampling, int64_t now_ns)
 
 	if (sampling->slices <= (uint64_t)SMALL_SCENE_SLICES * sampling->frames)
 		affordable = sampling->slices;
-	else if (affordable < sampling->frames / FRAMES_PER_SLICE)
-		affordable = sampling->frames / FRAMES_PER_SLICE;
+	else if (affordable < sampling->frames)
+		affordable = sampling->frames;
 	while (sampling->slices >> period_log2 > affordable && period_log2 < MAX_PERIOD_LOG2)
 		period_log2++;
 	atomic_store_explicit(&sampling->period_log2, period_log2, memory_order_relaxed);
