@@ -13,7 +13,7 @@ static const struct {
 	enum gputop_code_owner owner;
 } owners[] = {
 	{ "\\[@(kernel|unknown|vdso)]", GPUTOP_CODE_SYSTEM },
-	{ "lib@(c|m|dl|rt|pthread|gcc_s|stdc++|c++|c++abi|?san).so*", GPUTOP_CODE_SYSTEM },
+	{ "lib@(c|m|dl|rt|pthread|ffi|gcc_s|stdc++|c++|c++abi|?san).so*", GPUTOP_CODE_SYSTEM },
 	{ "@(ld-linux*|libc-2.*|libpthread-2.*|libgputop-@(timer|itt).so)", GPUTOP_CODE_SYSTEM },
 	{ "lib@(X11|xcb|xshmfence|wayland-client)[.-]*", GPUTOP_CODE_DISPLAY },
 	{ "libgputop*", GPUTOP_CODE_PROBE },

@@ -29,23 +29,36 @@ module_of(const struct gputop_cpu *cpu, uint32_t stack)
 				 gputop_cpu_function(cpu, gputop_cpu_leaf(cpu, stack))->module);
 }
 
+/* A script's function says more than its interpreter's, and any more than a library's nameless one.
+ */
+static int
+rank_as_caller(const struct gputop_cpu *cpu, uint32_t stack)
+{
+	const struct gputop_cpu_module *module = module_of(cpu, stack);
+	bool is_script = !strcmp(module->path, GPUTOP_CPU_JIT);
+
+	if (module->owner != GPUTOP_CODE_PROGRAM)
+		return 0;
+	if (!gputop_cpu_is_unnamed(name_of(cpu, stack)))
+		return is_script ? 3 : 2;
+	return is_script || strstr(module->name, ".so") ? 1 : 2;
+}
+
 static uint32_t
 find_caller(const struct gputop_cpu *cpu, uint32_t stack)
 {
-	uint32_t innermost = GPUTOP_NONE;
+	uint32_t best = GPUTOP_NONE;
+	int best_rank = 0;
 
 	for (; stack != GPUTOP_NONE; stack = caller_of(cpu, stack)) {
-		const struct gputop_cpu_module *module = module_of(cpu, stack);
+		int rank = rank_as_caller(cpu, stack);
 
-		if (module->owner != GPUTOP_CODE_PROGRAM)
-			continue;
-		if (!gputop_cpu_is_unnamed(name_of(cpu, stack)) ||
-		    (*module->path == '/' && !strstr(module->name, ".so")))
-			return stack;
-		if (innermost == GPUTOP_NONE)
-			innermost = stack;
+		if (rank > best_rank) {
+			best = stack;
+			best_rank = rank;
+		}
 	}
-	return innermost;
+	return best;
 }
 
 struct gputop_cpu_boundary

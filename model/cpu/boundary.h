@@ -5,9 +5,9 @@
 
 /* The first three are stacks, each with that frame as its leaf, or GPUTOP_NONE. */
 struct gputop_cpu_boundary {
-	uint32_t driver; /* the innermost frame in the driver */
-	uint32_t entry;  /* the outermost one in the driver or the probe */
-	uint32_t caller; /* the program's innermost one outside that; a library's only if named */
+	uint32_t driver;          /* the innermost frame in the driver */
+	uint32_t entry;           /* the outermost one in the driver or the probe */
+	uint32_t caller;          /* the program's innermost one outside that, or its script's */
 	const char *api_function; /* the GL or Vulkan function that it is under, or NULL */
 };
 

@@ -3,12 +3,6 @@
 
 #include <string.h>
 
-#ifdef __x86_64__
-#define IS_X86_64 true
-#else
-#define IS_X86_64 false
-#endif
-
 #define CALL_BYTES 7 /* the longest, without prefixes */
 #define PROLOGUE_BYTES 48
 
@@ -42,7 +36,8 @@ gputop_follows_call(const struct gputop_module *module, uint64_t address)
 {
 	unsigned char code[CALL_BYTES + 1] = { 0 };
 
-	if (!IS_X86_64 || !gputop_module_read(module, address - CALL_BYTES, code, CALL_BYTES))
+	if (!GPUTOP_IS_X86_64 ||
+	    !gputop_module_read(module, address - CALL_BYTES, code, CALL_BYTES))
 		return false;
 	for (size_t length = 2; length <= CALL_BYTES; length++) {
 		if (indirect_call_bytes(code + CALL_BYTES - length) == length)
@@ -56,7 +51,7 @@ gputop_called_slot(const struct gputop_module *module, uint64_t return_address)
 {
 	unsigned char call[6], stub[11];
 
-	if (!IS_X86_64 ||
+	if (!GPUTOP_IS_X86_64 ||
 	    !gputop_module_read(module, return_address - sizeof(call), call, sizeof(call)))
 		return 0;
 
@@ -79,7 +74,7 @@ gputop_least_frame_bytes(const struct gputop_module *module, uint64_t start, uin
 	unsigned char code[PROLOGUE_BYTES];
 	int64_t bytes = 0;
 
-	if (!IS_X86_64 || !gputop_module_read(module, start, code, sizeof(code)))
+	if (!GPUTOP_IS_X86_64 || !gputop_module_read(module, start, code, sizeof(code)))
 		return 0;
 	for (const unsigned char *at = code;
 	     at + 8 <= code + sizeof(code) && start + (uint64_t)(at - code) < reached; at++) {

@@ -3,6 +3,12 @@
 
 #include "query/cpu/module.h"
 
+#ifdef __x86_64__
+#define GPUTOP_IS_X86_64 true
+#else
+#define GPUTOP_IS_X86_64 false
+#endif
+
 /* Does a call end just before this shared address? */
 bool gputop_follows_call(const struct gputop_module *module, uint64_t address);
 

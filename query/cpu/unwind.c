@@ -13,13 +13,15 @@
 #define RECENT_THREADS 64U
 #define RED_ZONE_BYTES 128U /* System V ABI for x86-64, section 3.2.2 */
 
-/* The callers of a sample, innermost first. */
+struct caller {
+	uint64_t slot; /* the stack pointer after its call returns */
+	uint64_t address;
+	struct gputop_cpu_site *site;
+};
+
+/* Those of one sample, innermost first. */
 struct callers {
-	struct caller {
-		uint64_t slot,
-			address; /* where on the stack the return address was, and its value */
-		struct gputop_cpu_site *site;
-	} items[GPUTOP_CPU_MAX_FRAMES];
+	struct caller items[GPUTOP_CPU_MAX_FRAMES];
 	size_t count;
 	int32_t tid;
 };
@@ -28,21 +30,24 @@ struct gputop_unwinder {
 	struct gputop_modules *modules;
 	Elf *own_file; /* tells libdw the architecture */
 
-	struct callers
-		recent[RECENT_THREADS]; /* of threads' last whole stacks, while in the driver */
+	/* Threads' last whole stacks, while they are in the driver. */
+	struct callers recent[RECENT_THREADS];
 
 	/* The sample in hand. */
 	struct callers callers;
 	struct gputop_process *process;
 	const struct gputop_cpu_snapshot *snapshot;
-	uint64_t frame_pointer;
 	struct gputop_cpu_site *sites[GPUTOP_CPU_MAX_FRAMES + 1];
 	size_t count;
+
+	/* The walk in hand: from the leaf, or on from a trampoline. */
+	struct caller start;
+	uint64_t frame_pointer;
 	unsigned steps;
 	uint64_t address;  /* in the last function that was reached */
 	size_t read_bytes; /* of the stack, up to the highest word that was asked for */
 	bool ran_off;      /* the last step needed more of the stack than was copied */
-	bool needs_frame_pointer, met_unknown_code;
+	bool needs_frame_pointer, met_trampoline, met_unknown_code;
 };
 
 static pid_t
@@ -93,6 +98,8 @@ set_registers(Dwfl_Thread *thread, void *data)
 		registers[i] =
 			gputop_process_share(unwinder->process, unwinder->snapshot->registers[i]);
 	registers[GPUTOP_CPU_FP] = unwinder->frame_pointer;
+	registers[GPUTOP_CPU_SP] = unwinder->start.slot;
+	registers[GPUTOP_CPU_PC] = unwinder->start.address;
 	dwfl_thread_state_register_pc(thread, registers[GPUTOP_CPU_PC]);
 #ifdef __aarch64__
 	return dwfl_thread_state_registers(thread, 0, GPUTOP_CPU_PC, registers);
@@ -172,6 +179,23 @@ push_caller(struct gputop_unwinder *unwinder, struct caller caller)
 	unwinder->callers.items[unwinder->callers.count++] = caller;
 }
 
+static bool
+has_room(const struct gputop_unwinder *unwinder)
+{
+	return MAX(unwinder->callers.count, unwinder->count) < GPUTOP_CPU_MAX_FRAMES - 3;
+}
+
+/*
+ * `python -X perf` calls each function through a stub of its own (Python/asm_trampoline.S), which
+ * has no unwind table. On x86-64 its frame is one word and the return address.
+ */
+static bool
+is_trampoline(const struct gputop_cpu_site *site)
+{
+	return GPUTOP_IS_X86_64 && !strncmp(site->function, "py::", 4) &&
+	       !strcmp(site->module, GPUTOP_CPU_JIT);
+}
+
 static int
 take_frame(Dwfl_Frame *frame, void *data)
 {
@@ -187,7 +211,7 @@ take_frame(Dwfl_Frame *frame, void *data)
 	/* A return address can be the first byte after the calling function. */
 	unwinder->address = address - !is_exact;
 	if (!unwinder->steps++)
-		return DWARF_CB_OK; /* the leaf, which has been added */
+		return DWARF_CB_OK; /* the start, which has been added */
 
 	struct gputop_cpu_site *site =
 		gputop_process_site(unwinder->process, unwinder->address, false);
@@ -196,19 +220,18 @@ take_frame(Dwfl_Frame *frame, void *data)
 		return DWARF_CB_ABORT;
 	}
 	push_caller(unwinder, (struct caller){ slot, address, site });
-	return MAX(unwinder->steps, unwinder->count) < GPUTOP_CPU_MAX_FRAMES - 2 ? DWARF_CB_OK
-										 : DWARF_CB_ABORT;
+	unwinder->met_trampoline = is_trampoline(site);
+	return has_room(unwinder) && !unwinder->met_trampoline ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
 /* Returns false if the callers stop short of the first. */
 static bool
-push_callers(struct gputop_unwinder *unwinder, uint64_t frame_pointer)
+walk(struct gputop_unwinder *unwinder, uint64_t frame_pointer)
 {
 	unwinder->frame_pointer = frame_pointer;
 	unwinder->steps = 0;
-	unwinder->callers.count = 0;
-	unwinder->read_bytes = 0;
-	unwinder->needs_frame_pointer = false;
+	unwinder->read_bytes = unwinder->start.slot - unwinder->snapshot->registers[GPUTOP_CPU_SP];
+	unwinder->needs_frame_pointer = unwinder->met_trampoline = false;
 	return unwinder->snapshot->stack_bytes &&
 	       dwfl_getthread_frames(unwinder->modules->dwfl, ANY_THREAD, take_frame, unwinder) ==
 		       0 &&
@@ -243,6 +266,39 @@ find_frame_pointer(struct gputop_unwinder *unwinder)
 			return snapshot->registers[GPUTOP_CPU_SP] + offset;
 	}
 	return 0;
+}
+
+/* As walk(), and again with the frame pointer if that was missing. */
+static bool
+push_callers(struct gputop_unwinder *unwinder, uint64_t frame_pointer)
+{
+	size_t site_count = unwinder->count, caller_count = unwinder->callers.count;
+
+	if (walk(unwinder, frame_pointer))
+		return true;
+	if (unwinder->met_trampoline || !unwinder->needs_frame_pointer ||
+	    !(frame_pointer = find_frame_pointer(unwinder)))
+		return false;
+	unwinder->count = site_count;
+	unwinder->callers.count = caller_count;
+	return walk(unwinder, frame_pointer);
+}
+
+/* Adds the caller of the trampoline that was last reached, and makes it the next walk's start. */
+static bool
+leave_trampoline(struct gputop_unwinder *unwinder)
+{
+	struct caller caller = { unwinder->callers.items[unwinder->callers.count - 1].slot +
+				 2 * sizeof(uint64_t) };
+
+	if (!has_room(unwinder) ||
+	    !read_word(NULL, caller.slot - sizeof(uint64_t), &caller.address, unwinder) ||
+	    !(caller.site = gputop_process_site(unwinder->process, caller.address - 1, false)))
+		return false;
+	push_caller(unwinder, caller);
+	unwinder->start = caller;
+	unwinder->start.address--;
+	return has_room(unwinder);
 }
 
 /*
@@ -307,14 +363,12 @@ push_user_frames(struct gputop_unwinder *unwinder, int32_t tid, bool with_line)
 	else
 		push_stand_in(unwinder, GPUTOP_CPU_UNKNOWN, GPUTOP_CPU_UNKNOWN);
 
-	size_t leaf_count = unwinder->count;
+	unwinder->callers.count = 0;
+	unwinder->start = (struct caller){ registers[GPUTOP_CPU_SP], leaf };
+
 	bool is_whole = push_callers(unwinder, registers[GPUTOP_CPU_FP]);
-	uint64_t found =
-		!is_whole && unwinder->needs_frame_pointer ? find_frame_pointer(unwinder) : 0;
-	if (found) {
-		unwinder->count = leaf_count;
-		is_whole = push_callers(unwinder, found);
-	}
+	while (unwinder->met_trampoline && leave_trampoline(unwinder))
+		is_whole = push_callers(unwinder, GPUTOP_CPU_UNKNOWN_FP);
 	if (tid)
 		is_whole = stitch(unwinder, tid, is_whole);
 	if (!is_whole)

@@ -6,12 +6,13 @@ import os
 import platform
 import re
 import shutil
+import sys
 import threading
 from pathlib import Path
 
 import pytest
 from harness.cpu_reports import findings, hotspots, seconds_ending, tree
-from harness.needs import need, need_program, need_root, needs_a_free_core, retried
+from harness.needs import need, need_if_possible, need_program, need_root, needs_a_free_core, retried
 from harness.run import gputop, record, report, run
 from pytest import approx
 
@@ -186,6 +187,24 @@ def test_node_s_functions_are_named_with_their_callers():
 
     paths = [path for path in tree("--tree", "top-down") if "think " in path[-1]]
     assert any("update " in path[-2] and "_start" in path for path in paths)
+
+
+def test_python_s_functions_are_named_with_their_callers():
+    python = os.environ.get("GPUTOP_TEST_PYTHON", sys.executable)
+    asked = run(python, "-c", "import sys; sys.activate_stack_trampoline", status=None)
+    need_if_possible(asked.returncode == 0 and platform.machine() == "x86_64",
+                     "Python 3.12 or later, on x86-64")
+    Path("game.py").write_text("import os, time\n"
+                               "def think(): return sum(range(100000))\n"
+                               "def update(): think()\n"
+                               "while time.process_time() < 0.3: update()\n"
+                               "print(os.getpid())")
+    printed = gputop("record", "--cpu", "-o", "run.gputop", "--", python, "-X", "perf", "game.py")
+    os.remove(f"/tmp/perf-{printed.stdout.strip()}.map")
+
+    scripts = {tuple(name.split(":")[2] for name in path if name.startswith("py::"))
+               for path in tree("--tree", "top-down") if path[0] != "[truncated]"}
+    assert ("<module>", "update", "think") in scripts
 
 
 def test_debuginfod_is_asked_only_on_request(stripped, monkeypatch):
