@@ -241,7 +241,7 @@ gputop_screen_show(void)
 }
 
 static int
-mouse_key(void)
+mouse_key(MEVENT event)
 {
 	static const mmask_t masks[] = {
 		[GPUTOP_MOUSE_PRESS] = BUTTON1_PRESSED,
@@ -249,16 +249,27 @@ mouse_key(void)
 		[GPUTOP_MOUSE_WHEEL_UP] = BUTTON4_PRESSED,
 		[GPUTOP_MOUSE_WHEEL_DOWN] = BUTTON5_PRESSED,
 	};
-	MEVENT event;
 
-	if (getmouse(&event) != OK)
-		return GPUTOP_KEY_NONE;
 	for (enum gputop_mouse action = 0; action < GPUTOP_COUNT(masks); action++) {
 		if (event.bstate & masks[action])
 			return gputop_pointer_key(
 				(struct gputop_pointer){ action, event.x, event.y });
 	}
 	return GPUTOP_KEY_NONE;
+}
+
+/* Events that come together are one KEY_MOUSE, and getmouse(3) gives the last of them first. */
+static MEVENT events[8];
+static size_t event_count;
+
+static int
+next_mouse_key(void)
+{
+	int key = GPUTOP_KEY_NONE;
+
+	while (key == GPUTOP_KEY_NONE && event_count > 0)
+		key = mouse_key(events[--event_count]);
+	return key;
 }
 
 int
@@ -281,14 +292,19 @@ gputop_screen_key(void)
 		{ KEY_F(1), '?' },
 		{ KEY_F(10), 'q' },
 	};
-	int key;
+	int key = next_mouse_key();
 
+	if (key != GPUTOP_KEY_NONE)
+		return key;
 	while (!suspended && in_foreground() && (key = getch()) != ERR) {
 		for (size_t i = 0; i < GPUTOP_COUNT(meanings); i++) {
 			if (key == meanings[i][0])
 				return meanings[i][1];
 		}
-		if (key == KEY_MOUSE && (key = mouse_key()) != GPUTOP_KEY_NONE)
+		while (key == KEY_MOUSE && event_count < GPUTOP_COUNT(events) &&
+		       getmouse(&events[event_count]) == OK)
+			event_count++;
+		if (event_count > 0 && (key = next_mouse_key()) != GPUTOP_KEY_NONE)
 			return key;
 		if (key == '\f')
 			gputop_screen_invalidate();

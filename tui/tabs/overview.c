@@ -125,7 +125,7 @@ draw_strips(struct gputop_view *view, struct gputop_area *area, int keep)
 	if (devices->count == 0) {
 		if (gputop_notice_rows(view, 80, GPUTOP_TOPIC_DEVICES) > 0 && area->height > keep)
 			gputop_draw_text(gputop_take_bottom(area, 1), 0, 0, GPUTOP_STYLE_DIM,
-					 "No GPU readings: tab 9 says why.");
+					 "No GPU was found: tab 9 says why.");
 		return;
 	}
 	for (size_t i = 0; gputop_strips[i]; i++) {

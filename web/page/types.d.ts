@@ -94,6 +94,7 @@ interface CpuSummary {
   mean_busy_cpus: Known; thread_count: number;
   instructions: Known; cpi: Known; frequency_mhz: Known; system_busy_pct: Known;
   concurrency_s: number[] | null;
+  driver: { function: string; caller: string | null; total_s: number }[];
 }
 
 interface MemoryShare { description: string; count: number; bytes: number }

@@ -43,6 +43,16 @@ export function hotspotCard({ hotspots, cpu }) {
 }
 
 /** @param {Summary} summary */
+export function driverCard({ cpu }) {
+  return Boolean(cpu?.driver.length) && card("The driver's CPU time", {},
+    table("driver", cpu?.driver ?? [], [
+      textColumn("Function", (row) => row.function, "name"),
+      textColumn("Called from", (row) => row.caller ?? ""),
+      numberColumn("Total", (row) => row.total_s, seconds),
+    ], { limit: 8 }));
+}
+
+/** @param {Summary} summary */
 export function taskCard({ tasks }) {
   return tasks.length > 0 && card("Top tasks", {}, table("tasks", tasks, [
     textColumn("Task", (row) => row.name, "name"),

@@ -7,7 +7,7 @@ import { h } from "../dom.js";
 import { count, ms, number, percent, plural, seconds, value } from "../format.js";
 import { callCard, doubtNote, frameHistogram, gpuTitle, hitchCard,
   passCard } from "../parts/frames.js";
-import { hotspotCard, taskCard } from "../parts/hotspots.js";
+import { driverCard, hotspotCard, taskCard } from "../parts/hotspots.js";
 import { minor, numberColumn, table } from "../parts/table.js";
 import { card, code, coverage, empty, facts, propertyList, tile } from "../parts/widgets.js";
 import { currentRun, currentSession, currentStream, isFollowing, isLive,
@@ -113,6 +113,7 @@ function cpuCards(summary, cpu) {
         titles: ticks.map((busy) => `${plural(Number(busy), "CPU")} busy`),
         series: [{ color: "cpu", amounts, describe: seconds }] }))),
     hotspotCard(summary),
+    driverCard(summary),
     taskCard(summary),
   ];
 }
