@@ -225,7 +225,7 @@ gputop_vk_passes_add(struct gputop_vk_queue *queue, const struct gputop_vk_batch
 	}
 }
 
-/* Even with no entries: a sampled frame can have none, and still counts. */
+/* A frame with none, as a sampled one can be, counts in the next record. */
 static void
 publish_shaders(struct gputop_vk_device *device, uint64_t frame)
 {
@@ -234,9 +234,8 @@ publish_shaders(struct gputop_vk_device *device, uint64_t frame)
 		struct gputop_shader_times_record record;
 		char bytes[GPUTOP_RECORD_BLOCK_BYTES];
 	} buffer;
-	uint32_t done = 0;
-
-	do {
+	times->frames++;
+	for (uint32_t done = 0; done < times->count;) {
 		uint32_t left = times->count - done;
 		uint32_t count = left < SHADERS_PER_RECORD ? left : SHADERS_PER_RECORD;
 		size_t size = count * sizeof(*times->all);
@@ -245,13 +244,15 @@ publish_shaders(struct gputop_vk_device *device, uint64_t frame)
 			{ GPUTOP_RECORD_SHADER_TIMES, (uint16_t)(sizeof(buffer.record) + size),
 			  count },
 			.frame = frame,
-			.frames = 1,
+			.frames = times->frames,
 			.is_sampled = times->is_sampled,
 		};
 		memcpy(buffer.record.times, times->all + done, size);
 		gputop_output_write(&device->writer.output, &buffer.record.header);
 		done += count;
-	} while (done < times->count);
+	}
+	if (times->count > 0)
+		times->frames = 0;
 }
 
 /* A pass that is open at the end of a frame continues in the next. */

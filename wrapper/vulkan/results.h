@@ -9,6 +9,7 @@
 
 /* The work of each shader in each pass. */
 struct gputop_vk_shader_times {
+	uint32_t frames; /* since the last that had any */
 	bool is_sampled;
 	uint32_t count;
 	struct gputop_shader_time_entry all[GPUTOP_VK_MAX_SHADER_TIMES];
