@@ -59,6 +59,13 @@ enum gputop_reading_kind {
 /* Every device has a main reading of each kind below this one, if only to say why it is missing. */
 #define GPUTOP_MAIN_READINGS (GPUTOP_READING_MEMORY_USED + 1)
 
+/* A share's two counters are not read at one instant, so it can pass 100 by a little. */
+static inline bool
+gputop_is_possible_pct(double value)
+{
+	return value >= 0 && value <= 105;
+}
+
 /* Keys of a device's static facts that gputop itself uses. Any other key is just shown. */
 #define GPUTOP_DEVICE_NAME "name"
 #define GPUTOP_DEVICE_PCI_ID "pci_id" /* "8086:E20B" */
@@ -67,6 +74,7 @@ enum gputop_reading_kind {
 #define GPUTOP_DEVICE_UUID "uuid"     /* lower-case hex digits, grouped 8-4-4-4-12 */
 #define GPUTOP_DEVICE_RENDER_NODE "render_node"
 #define GPUTOP_DEVICE_CARD_NODE "card_node"
+#define GPUTOP_DEVICE_ACCEL_NODE "accel_node" /* only an NPU has one */
 #define GPUTOP_DEVICE_VENDOR "vendor"
 #define GPUTOP_DEVICE_DRIVER_VERSION "driver_version"
 
@@ -78,7 +86,7 @@ enum gputop_device_record_type {
 	GPUTOP_DEVICE_RECORD_SET_STATE,  /* texts: the selected set, problem */
 	GPUTOP_DEVICE_RECORD_READING, /* value: its kind; texts: label, unit, description, problem
 				       */
-	GPUTOP_DEVICE_RECORD_PROCESS, /* value: the pid; texts: command, engines */
+	GPUTOP_DEVICE_RECORD_PROCESS, /* value: the pid; texts: command, engines, user */
 	GPUTOP_DEVICE_RECORD_NOTICE,  /* texts: the notice */
 	GPUTOP_DEVICE_RECORD_END,
 	GPUTOP_DEVICE_RECORD_ROUND, /* value: how many sources are late; time_ns: when taken */
@@ -105,6 +113,8 @@ struct gputop_device_record {
 			double memory_bytes;
 			double shared_bytes;
 			uint32_t shares_client;
+			double cpu_pct; /* of one core */
+			double host_bytes;
 		} process;
 		int64_t time_ns;
 	};

@@ -27,12 +27,14 @@ process_json(const struct gputop_process_summary *summary)
 {
 	const struct gputop_device_process *process = summary->process;
 
-	return json_pack("{si so so so so so sb}", "pid", process->pid, "command",
+	return json_pack("{si so so so so so sb so so so}", "pid", process->pid, "command",
 			 text_or_null(process->command), "busy_pct",
 			 gputop_json_number(summary->busy_pct), "memory_bytes",
 			 bytes(summary->memory_bytes), "shared_bytes", bytes(summary->shared_bytes),
 			 "engines", text_or_null(process->engines), "shared_client",
-			 process->shares_client);
+			 process->shares_client, "user", text_or_null(process->user), "cpu_pct",
+			 gputop_json_number(summary->cpu_pct), "host_memory_bytes",
+			 bytes(summary->host_bytes));
 }
 
 static json_t *

@@ -42,6 +42,7 @@ write_sample(struct gputop_batch *batch, const struct gputop_device *device,
 		sample->value_count ? sample->values[sample->value_count - 1].reading + 1 : 0;
 	double *values = gputop_alloc(count, sizeof(*values));
 	double(*uses)[GPUTOP_USE_NUMBERS] = gputop_alloc(sample->use_count, sizeof(*uses));
+	double(*hosts)[GPUTOP_HOST_NUMBERS] = gputop_alloc(sample->use_count, sizeof(*hosts));
 
 	for (uint32_t i = 0; i < count; i++)
 		values[i] = gputop_device_sample_value(sample, i);
@@ -50,6 +51,8 @@ write_sample(struct gputop_batch *batch, const struct gputop_device *device,
 		uses[i][1] = sample->uses[i].busy_pct;
 		uses[i][2] = sample->uses[i].memory_bytes;
 		uses[i][3] = sample->uses[i].shared_bytes;
+		hosts[i][0] = sample->uses[i].cpu_pct;
+		hosts[i][1] = sample->uses[i].host_bytes;
 	}
 	gputop_batch_add(
 		batch, &gputop_device_sample_table,
@@ -57,9 +60,11 @@ write_sample(struct gputop_batch *batch, const struct gputop_device *device,
 			*sample,
 			device->number,
 			{ values, count },
-			{ (const double *)uses, sample->use_count * GPUTOP_USE_NUMBERS } });
+			{ (const double *)uses, sample->use_count * GPUTOP_USE_NUMBERS },
+			{ (const double *)hosts, sample->use_count * GPUTOP_HOST_NUMBERS } });
 	free(values);
 	free(uses);
+	free(hosts);
 }
 
 static const struct gputop_device_sample *

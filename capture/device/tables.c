@@ -96,6 +96,7 @@ load_process(struct gputop_loading *loading, const void *data)
 	process = gputop_device_add_process(device, row->process.pid);
 	gputop_device_set_text(device, &process->command, row->process.command);
 	gputop_device_set_text(device, &process->engines, row->process.engines);
+	gputop_device_set_text(device, &process->user, row->process.user ? row->process.user : "");
 	process->shares_client = row->process.shares_client;
 	return true;
 }
@@ -106,7 +107,8 @@ load_sample(struct gputop_loading *loading, const void *data)
 	const struct gputop_device_sample_row *row = data;
 	struct gputop_device *device = find(loading, row->device);
 	struct gputop_device_sample sample = row->sample;
-	bool valid = true;
+	bool valid = true, has_hosts = row->hosts.count * GPUTOP_USE_NUMBERS ==
+				       row->uses.count * GPUTOP_HOST_NUMBERS;
 
 	if (!device || row->values.count > device->reading_count ||
 	    row->uses.count % GPUTOP_USE_NUMBERS != 0)
@@ -119,11 +121,14 @@ load_sample(struct gputop_loading *loading, const void *data)
 		sample.values[i] = (struct gputop_device_value){ i, row->values.values[i] };
 	for (uint32_t i = 0; valid && i < sample.use_count; i++) {
 		const double *use = &row->uses.values[i * GPUTOP_USE_NUMBERS];
+		const double *host = has_hosts ? &row->hosts.values[i * GPUTOP_HOST_NUMBERS]
+					       : (const double[]){ NAN, NAN };
 
 		valid = use[0] >= 1 && use[0] <= INT32_MAX;
 		if (valid)
-			sample.uses[i] = (struct gputop_device_use){ (int32_t)use[0], use[1],
-								     use[2], use[3] };
+			sample.uses[i] =
+				(struct gputop_device_use){ (int32_t)use[0], use[1],  use[2],
+							    use[3],          host[0], host[1] };
 	}
 	if (valid)
 		gputop_device_add_sample(device, &sample);
@@ -206,6 +211,7 @@ static const struct gputop_stored_column process_columns[] = {
 	GPUTOP_COLUMN("command", ROW, process.command),
 	GPUTOP_COLUMN("engines", ROW, process.engines),
 	GPUTOP_COLUMN("shared_client", ROW, process.shares_client),
+	GPUTOP_COLUMN("user", ROW, process.user, .since = 2),
 };
 const struct gputop_stored_table gputop_device_process_table = {
 	GPUTOP_TABLE("device_processes", ROW, process_columns),
@@ -222,6 +228,7 @@ static const struct gputop_stored_column sample_columns[] = {
 	GPUTOP_COLUMN("state", ROW, sample.state, GPUTOP_AS_BELOW(GPUTOP_DEVICE_STATE_COUNT)),
 	GPUTOP_COLUMN("readings", ROW, values),
 	GPUTOP_COLUMN("processes", ROW, uses),
+	GPUTOP_COLUMN("process_hosts", ROW, hosts, .since = 2),
 };
 const struct gputop_stored_table gputop_device_sample_table = {
 	GPUTOP_TABLE("device_samples", ROW, sample_columns),

@@ -32,12 +32,14 @@ struct gputop_device_process_row {
 
 /* A process takes this many numbers: pid, busy_pct, memory_bytes and shared_bytes. */
 #define GPUTOP_USE_NUMBERS 4U
+/* And in `hosts`, in the same order: cpu_pct and host_bytes. */
+#define GPUTOP_HOST_NUMBERS 2U
 
 struct gputop_device_sample_row {
 	struct gputop_device_sample sample;
 	uint32_t device;
 	struct gputop_numbers values; /* by the position of the reading */
-	struct gputop_numbers uses;
+	struct gputop_numbers uses, hosts;
 };
 
 extern const struct gputop_stored_table gputop_device_table, gputop_device_fact_table,

@@ -157,6 +157,7 @@ forget_a_process(struct gputop_device *device)
 	if (!least)
 		return false;
 	free(least->command);
+	free(least->user);
 	free(least->engines);
 	device->process_count--;
 	memmove(least, least + 1,
@@ -181,6 +182,7 @@ gputop_device_add_process(struct gputop_device *device, int32_t pid)
 	*process = (struct gputop_device_process){
 		.pid = pid,
 		.command = gputop_strdup(""),
+		.user = gputop_strdup(""),
 		.engines = gputop_strdup(""),
 		.seen_ns = INT64_MAX, /* not ended: its first sample is still to come */
 	};

@@ -67,6 +67,7 @@ free_device(struct gputop_device *device)
 	}
 	for (size_t i = 0; i < device->process_count; i++) {
 		free(device->processes[i].command);
+		free(device->processes[i].user);
 		free(device->processes[i].engines);
 	}
 	gputop_series_free(&device->samples, release_sample);

@@ -28,7 +28,7 @@ struct gputop_device_total {
 
 struct gputop_use_total {
 	double seconds; /* for which the process was there */
-	struct gputop_device_total busy, memory, shared;
+	struct gputop_device_total busy, memory, shared, cpu, host;
 };
 
 struct gputop_device_reading {
@@ -44,7 +44,8 @@ struct gputop_device_reading {
 
 struct gputop_device_process {
 	int32_t pid;
-	char *command;      /* the whole command line */
+	char *command; /* the whole command line */
+	char *user;
 	char *engines;      /* "render,copy": the classes that it has used */
 	bool shares_client; /* it holds a descriptor that another process holds too */
 	int64_t seen_ns;    /* the end of the last sample that had it */
@@ -62,6 +63,8 @@ struct gputop_device_use {
 	double busy_pct;
 	double memory_bytes;
 	double shared_bytes;
+	double cpu_pct;    /* of one core */
+	double host_bytes; /* resident */
 };
 
 /* Rates cover the time from `begin_ns` to `end_ns`. A sample is in a range if they overlap. */
@@ -169,6 +172,8 @@ struct gputop_process_summary {
 	double busy_pct; /* means, over the time that it was there */
 	double memory_bytes;
 	double shared_bytes;
+	double cpu_pct;
+	double host_bytes;
 };
 
 /* For qsort(): the busiest first, then the largest. */

@@ -3,6 +3,7 @@
 
 #include "model/frames/context.h"
 #include "model/text.h"
+#include "util/clock.h"
 #include "util/memory.h"
 
 #include <ctype.h>
@@ -24,9 +25,10 @@ static bool
 has_node(const struct gputop_device *device, const char *node)
 {
 	const char *paths[] = { fact(device, GPUTOP_DEVICE_RENDER_NODE),
-				fact(device, GPUTOP_DEVICE_CARD_NODE) };
+				fact(device, GPUTOP_DEVICE_CARD_NODE),
+				fact(device, GPUTOP_DEVICE_ACCEL_NODE) };
 
-	for (size_t i = 0; i < 2; i++) {
+	for (size_t i = 0; i < GPUTOP_COUNT(paths); i++) {
 		const char *name = strrchr(paths[i], '/');
 
 		if (name && (strcmp(paths[i], node) == 0 || strcmp(name + 1, node) == 0))

@@ -50,7 +50,9 @@ gputop_answer_concerns(const struct gputop_answer *answer, const struct gputop_d
 
 	if (*answer->key)
 		return strcmp(answer->key, device->key) == 0;
-	return !vendor_id || vendor_id == strtoul(pci_id, NULL, 16);
+	return !vendor_id ||
+	       (vendor_id == strtoul(pci_id, NULL, 16) &&
+		!gputop_properties_get(&device->info, GPUTOP_DEVICE_ACCEL_NODE, NULL));
 }
 
 static void
@@ -262,7 +264,9 @@ merge_process(struct merge *merge, const struct gputop_offer *offer, struct gput
 	at = gputop_index_add(seen, &pid, sizeof(pid));
 	if (at == sample->use_count) {
 		*GPUTOP_APPEND(sample->uses, sample->use_count) =
-			(struct gputop_device_use){ pid, NAN, NAN, NAN };
+			(struct gputop_device_use){ pid, NAN, NAN, NAN, NAN, NAN };
+		if (*offer->texts[2])
+			gputop_device_set_text(merge->device, &process->user, offer->texts[2]);
 		process->shares_client = record->process.shares_client;
 		if (*offer->texts[0])
 			gputop_device_set_text(merge->device, &process->command, offer->texts[0]);
@@ -271,10 +275,12 @@ merge_process(struct merge *merge, const struct gputop_offer *offer, struct gput
 	} else if (!*process->engines) {
 		gputop_device_set_text(merge->device, &process->engines, offer->texts[1]);
 	}
+	use = &sample->uses[at];
+	fill(&use->cpu_pct, record->process.cpu_pct);
+	fill(&use->host_bytes, record->process.host_bytes);
 	/* Its client's numbers are with another holder, whatever a rougher source says. */
 	if (process->shares_client && !record->process.shares_client)
 		return;
-	use = &sample->uses[at];
 	fill(&use->busy_pct, record->process.busy_pct);
 	fill(&use->memory_bytes, record->process.memory_bytes);
 	fill(&use->shared_bytes, record->process.shared_bytes);

@@ -25,6 +25,8 @@ add_process(struct gputop_device_summary *summary, const struct gputop_device_pr
 		.busy_pct = gputop_device_total_mean(&totals->busy),
 		.memory_bytes = gputop_device_total_mean(&totals->memory),
 		.shared_bytes = gputop_device_total_mean(&totals->shared),
+		.cpu_pct = gputop_device_total_mean(&totals->cpu),
+		.host_bytes = gputop_device_total_mean(&totals->host),
 	};
 }
 

@@ -73,4 +73,6 @@ gputop_device_use_add(struct gputop_use_total *total, const struct gputop_device
 	gputop_device_total_add(&total->busy, use->busy_pct, seconds);
 	gputop_device_total_add(&total->memory, use->memory_bytes, seconds);
 	gputop_device_total_add(&total->shared, use->shared_bytes, seconds);
+	gputop_device_total_add(&total->cpu, use->cpu_pct, seconds);
+	gputop_device_total_add(&total->host, use->host_bytes, seconds);
 }

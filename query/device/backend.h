@@ -24,6 +24,9 @@ struct gputop_gpu {
 	uint16_t device_id;
 	int card;         /* N of /dev/dri/cardN, or -1 */
 	int render;       /* N of /dev/dri/renderDN, or -1 */
+	int accel;        /* N of /dev/accel/accelN, which makes it an NPU; or -1 */
+	unsigned quirks;  /* see quirks.h */
+	bool is_apu;      /* AMD's, on one chip with the CPU */
 	bool leave_alone; /* it sleeps, or is about to: make no call that reaches it */
 	char sysfs[320];  /* its folder, with the sysroot */
 };
@@ -33,6 +36,9 @@ struct gputop_machine {
 	const struct gputop_gpu *gpus;
 	size_t gpu_count;
 };
+
+/* Returns NULL if the kernel does not list it. */
+const struct gputop_gpu *gputop_machine_find(const struct gputop_machine *machine, const char *key);
 
 /* May the GPU with this key be touched now? True also for one that the kernel does not list. */
 bool gputop_machine_may_touch(const struct gputop_machine *machine, const char *key);
@@ -49,6 +55,11 @@ int gputop_problem_set(struct gputop_problem *problem, int code, const char *for
 /* How to give the sampler more rights, as the last sentence of a problem. */
 #define GPUTOP_PRIVILEGE_REMEDY "Run gputop with sudo, or join the gputop group."
 
+/* i915_query.c, and xe in older kernels, tell everybody else that all memory is free. */
+#define GPUTOP_HIDDEN_MEMORY                                                                       \
+	"The driver tells the memory in use only to a process with "                               \
+	"CAP_PERFMON. " GPUTOP_PRIVILEGE_REMEDY
+
 /* Texts may be NULL. Sources merge by kind and label, so use the kernel's labels where they fit. */
 struct gputop_reading {
 	enum gputop_reading_kind kind;
@@ -61,7 +72,10 @@ struct gputop_reading {
 	bool is_amount; /* a count since the last sample, not a level or a rate */
 };
 
-/* One process's use of one device. Unknown numbers are NAN. The command is looked up for you. */
+/* False for what a failing sensor gives, such as 511 C or all ones. Such a value is dropped. */
+bool gputop_reading_is_possible(const struct gputop_reading *reading);
+
+/* One process's use of one device. Unknown numbers are NAN. Its host side is looked up for you. */
 struct gputop_process_use {
 	int32_t pid;
 	double busy_pct;

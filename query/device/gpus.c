@@ -1,6 +1,7 @@
 #include "query/device/gpus.h"
 
 #include "query/device/files.h"
+#include "query/device/quirks.h"
 #include "util/clock.h"
 
 #include <stdio.h>
@@ -36,12 +37,22 @@ read_link_name(const char *link, char *name, size_t size)
 			  readlink(link, target, sizeof(target) - 1) > 0 ? basename(target) : "");
 }
 
+/* amdgpu_pm.c gives only APUs a northbridge voltage. Its label can be read without waking any. */
+static void
+visit_apu_hwmon(const char *path, __attribute__((unused)) const char *name, void *data)
+{
+	char label[16];
+
+	gputop_read_text(label, sizeof(label), "%s/in1_label", path);
+	*(bool *)data |= strcmp(label, "vddnb") == 0;
+}
+
 static void
 identify(const char *device, struct gputop_gpu *gpu)
 {
 	char text[GPUTOP_PATH_BYTES], *end;
 
-	*gpu = (struct gputop_gpu){ .card = -1, .render = -1 };
+	*gpu = (struct gputop_gpu){ .card = -1, .render = -1, .accel = -1 };
 	GPUTOP_PRINT(gpu->sysfs, "%s", device);
 	if (!*read_uevent(device, "DRIVER", gpu->driver, sizeof(gpu->driver)))
 		read_link_name(GPUTOP_PRINT(text, "%s/driver", device), gpu->driver,
@@ -54,20 +65,22 @@ identify(const char *device, struct gputop_gpu *gpu)
 		(uint16_t)strtoul(read_uevent(device, "PCI_ID", text, sizeof(text)), &end, 16);
 	if (*end == ':')
 		gpu->device_id = (uint16_t)strtoul(end + 1, NULL, 16);
+	/* vgem has a device and no driver. */
+	gpu->quirks = gputop_driver_quirks(*gpu->driver ? gpu->driver : gpu->key);
+	if (strcmp(gpu->driver, "amdgpu") == 0)
+		gputop_visit_files(GPUTOP_PRINT(text, "%s/hwmon", device), "hwmon*",
+				   visit_apu_hwmon, &gpu->is_apu);
 }
 
 /* Finds or adds the GPU in a sysfs folder. Returns NULL if it is none, or past the limit. */
 static struct gputop_gpu *
 add_gpu(struct gpu_list *search, const char *device)
 {
-	/* These have a DRM node, and no GPU behind it. */
-	static const char *const not_gpus[] = { "simple-framebuffer", "vkms", "vgem", "evdi" };
 	struct gputop_gpu gpu;
 
 	identify(device, &gpu);
-	for (size_t i = 0; i < GPUTOP_COUNT(not_gpus); i++)
-		if (strncmp(gpu.key, not_gpus[i], strlen(not_gpus[i])) == 0)
-			return NULL;
+	if (gpu.quirks & GPUTOP_DRIVER_NO_GPU)
+		return NULL;
 	for (size_t i = 0; i < search->count; i++)
 		if (strcmp(search->gpus[i].key, gpu.key) == 0)
 			return &search->gpus[i];
@@ -85,34 +98,15 @@ visit_node(const char *path, const char *name, void *data)
 	int minor = (int)strtol(name + strcspn(name, "0123456789"), NULL, 10);
 
 	if (gpu)
-		*(name[0] == 'c' ? &gpu->card : &gpu->render) = minor;
+		*(name[0] == 'c'   ? &gpu->card
+		  : name[0] == 'r' ? &gpu->render
+				   : &gpu->accel) = minor;
 }
 
 static void
 visit_pci_device(const char *path, __attribute__((unused)) const char *name, void *data)
 {
 	add_gpu(data, path);
-}
-
-static int
-compare_keys(const void *a, const void *b)
-{
-	return strcmp(((const struct gputop_gpu *)a)->key, ((const struct gputop_gpu *)b)->key);
-}
-
-size_t
-gputop_gpus_find(const char *sysroot, struct gputop_gpu gpus[GPUTOP_MAX_DEVICES])
-{
-	struct gpu_list search = { .gpus = gpus };
-	char folder[GPUTOP_PATH_BYTES];
-
-	gputop_visit_files(GPUTOP_PRINT(folder, "%s/sys/class/drm", sysroot),
-			   "@(card|renderD)+([0-9])", visit_node, &search);
-	/* NVIDIA's driver has DRM nodes only with nvidia-drm loaded. */
-	gputop_visit_files(GPUTOP_PRINT(folder, "%s/sys/bus/pci/drivers/nvidia", sysroot), "*:*.*",
-			   visit_pci_device, &search);
-	qsort(gpus, search.count, sizeof(*gpus), compare_keys);
-	return search.count;
 }
 
 static const char *
@@ -128,6 +122,56 @@ vendor_name(uint16_t vendor_id)
 	default:
 		return "";
 	}
+}
+
+/* GPUs keep their numbers whether or not there is an NPU. */
+static int
+compare_devices(const void *a, const void *b)
+{
+	const struct gputop_gpu *left = a, *right = b;
+	int order = (left->accel >= 0) - (right->accel >= 0);
+
+	return order ? order : strcmp(left->key, right->key);
+}
+
+/*
+ * Display controllers and servers' VGA chips have a card node and no render node. Some GPUs do
+ * too: NVIDIA's without nvidia-drm, and any in a copy of /sys that has only the cards.
+ */
+static void
+drop_displays(struct gpu_list *list)
+{
+	bool has_render_nodes = false;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < list->count; i++)
+		has_render_nodes |= list->gpus[i].render >= 0;
+	for (size_t i = 0; i < list->count; i++) {
+		const struct gputop_gpu *gpu = &list->gpus[i];
+
+		if (gpu->render >= 0 || gpu->accel >= 0 || *vendor_name(gpu->vendor_id) ||
+		    (gpu->quirks && !has_render_nodes))
+			list->gpus[kept++] = *gpu;
+	}
+	list->count = kept;
+}
+
+size_t
+gputop_gpus_find(const char *sysroot, struct gputop_gpu gpus[GPUTOP_MAX_DEVICES])
+{
+	struct gpu_list search = { .gpus = gpus };
+	char folder[GPUTOP_PATH_BYTES];
+
+	gputop_visit_files(GPUTOP_PRINT(folder, "%s/sys/class/drm", sysroot),
+			   "@(card|renderD)+([0-9])", visit_node, &search);
+	/* NVIDIA's driver has DRM nodes only with nvidia-drm loaded. */
+	gputop_visit_files(GPUTOP_PRINT(folder, "%s/sys/bus/pci/drivers/nvidia", sysroot), "*:*.*",
+			   visit_pci_device, &search);
+	gputop_visit_files(GPUTOP_PRINT(folder, "%s/sys/class/accel", sysroot), "accel+([0-9])",
+			   visit_node, &search);
+	drop_displays(&search);
+	qsort(gpus, search.count, sizeof(*gpus), compare_devices);
+	return search.count;
 }
 
 /* pci.ids has "8086  Vendor", then a line "\t56a5  Chip [Marketing name]" for each device. */
@@ -157,6 +201,12 @@ find_model(const struct gputop_gpu *gpu, char *model, size_t size)
 	return found;
 }
 
+static const char *
+kind_of(const struct gputop_gpu *gpu)
+{
+	return gpu->accel >= 0 ? "NPU" : "GPU";
+}
+
 static void
 describe_pci(const struct gputop_gpu *gpu, struct gputop_report *report)
 {
@@ -164,7 +214,7 @@ describe_pci(const struct gputop_gpu *gpu, struct gputop_report *report)
 	char text[128];
 
 	if (!find_model(gpu, text, sizeof(text)))
-		GPUTOP_PRINT(text, "GPU %04X", gpu->device_id);
+		GPUTOP_PRINT(text, "%s %04X", kind_of(gpu), gpu->device_id);
 	gputop_report_info(report, GPUTOP_DEVICE_NAME, "%s%s%s", vendor, *vendor ? " " : "", text);
 	gputop_report_info(report, GPUTOP_DEVICE_VENDOR, "%s", vendor);
 	gputop_report_info(report, GPUTOP_DEVICE_PCI_ID, "%04X:%04X", gpu->vendor_id,
@@ -184,7 +234,7 @@ gputop_gpu_describe(const struct gputop_gpu *gpu, const char *sysroot, struct gp
 	else if (*read_uevent(gpu->sysfs, "OF_COMPATIBLE_0", text, sizeof(text)))
 		gputop_report_info(report, GPUTOP_DEVICE_NAME, "%s", text);
 	else
-		gputop_report_info(report, GPUTOP_DEVICE_NAME, "%s GPU", gpu->driver);
+		gputop_report_info(report, GPUTOP_DEVICE_NAME, "%s %s", gpu->driver, kind_of(gpu));
 	gputop_report_info(report, GPUTOP_DEVICE_DRIVER, "%s", gpu->driver);
 	gputop_read_text(text, sizeof(text), "%s/sys/module/%s/version", sysroot, gpu->driver);
 	if (!*text)
@@ -195,4 +245,8 @@ gputop_gpu_describe(const struct gputop_gpu *gpu, const char *sysroot, struct gp
 	if (gpu->render >= 0)
 		gputop_report_info(report, GPUTOP_DEVICE_RENDER_NODE, "/dev/dri/renderD%d",
 				   gpu->render);
+	if (gpu->accel >= 0)
+		gputop_report_info(report, GPUTOP_DEVICE_ACCEL_NODE, "/dev/accel/accel%d",
+				   gpu->accel);
+	gputop_driver_report_consequences(gpu, report);
 }

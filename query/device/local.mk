@@ -8,6 +8,8 @@ libsampler_a_SOURCES = \
 	query/device/backend.h \
 	query/device/backends.c \
 	query/device/backends.h \
+	query/device/drm/amd_throttle.c \
+	query/device/drm/amd_throttle.h \
 	query/device/drm/clients.c \
 	query/device/drm/clients.h \
 	query/device/drm/drivers.c \
@@ -15,6 +17,7 @@ libsampler_a_SOURCES = \
 	query/device/drm/fdinfo.c \
 	query/device/drm/fdinfo.h \
 	query/device/drm/hwmon.c \
+	query/device/drm/rapl.c \
 	query/device/drm/scan.c \
 	query/device/drm/scan.h \
 	query/device/drm/sensors.c \
@@ -27,6 +30,8 @@ libsampler_a_SOURCES = \
 	query/device/files.h \
 	query/device/gpus.c \
 	query/device/gpus.h \
+	query/device/host.c \
+	query/device/host.h \
 	query/device/nvml/api.h \
 	query/device/nvml/backend.c \
 	query/device/nvml/gpm.c \
@@ -38,6 +43,8 @@ libsampler_a_SOURCES = \
 	query/device/nvml/readings.c \
 	query/device/privileges.c \
 	query/device/privileges.h \
+	query/device/quirks.c \
+	query/device/quirks.h \
 	query/device/report.c \
 	query/device/report.h \
 	query/device/roster.c \

@@ -1,6 +1,7 @@
 #include "query/device/report.h"
 
 #include "query/device/files.h"
+#include "query/device/host.h"
 #include "util/memory.h"
 
 #include <errno.h>
@@ -28,13 +29,46 @@ gputop_problem_set(struct gputop_problem *problem, int code, const char *format,
 	return code;
 }
 
-bool
-gputop_machine_may_touch(const struct gputop_machine *machine, const char *key)
+const struct gputop_gpu *
+gputop_machine_find(const struct gputop_machine *machine, const char *key)
 {
 	for (size_t i = 0; i < machine->gpu_count; i++)
 		if (strcmp(machine->gpus[i].key, key) == 0)
-			return !machine->gpus[i].leave_alone;
-	return true;
+			return &machine->gpus[i];
+	return NULL;
+}
+
+bool
+gputop_machine_may_touch(const struct gputop_machine *machine, const char *key)
+{
+	const struct gputop_gpu *gpu = gputop_machine_find(machine, key);
+
+	return !gpu || !gpu->leave_alone;
+}
+
+bool
+gputop_reading_is_possible(const struct gputop_reading *reading)
+{
+	/* Well past any real device, and short of 255, 511, 65535 and the like. */
+	static const struct {
+		double least, most;
+	} bounds[GPUTOP_READING_KIND_COUNT] = {
+		[GPUTOP_READING_FREQUENCY] = { 0, 30000 },
+		[GPUTOP_READING_TEMPERATURE] = { -100, 200 },
+		[GPUTOP_READING_POWER] = { 0, 10000 },
+		[GPUTOP_READING_MEMORY_TOTAL] = { 0, 0x1p50 },
+		[GPUTOP_READING_MEMORY_USED] = { 0, 0x1p50 },
+		[GPUTOP_READING_FAN] = { 0, 30000 },
+		[GPUTOP_READING_SUPPLY] = { -0x1p53, 0x1p53 },
+		[GPUTOP_READING_OTHER] = { -0x1p53, 0x1p53 },
+		[GPUTOP_READING_COUNTER] = { -INFINITY, INFINITY },
+	};
+	double value = reading->value;
+
+	if (reading->kind == GPUTOP_READING_BUSY || reading->kind == GPUTOP_READING_THROTTLE ||
+	    (reading->unit && strcmp(reading->unit, "%") == 0))
+		return gputop_is_possible_pct(value);
+	return value >= bounds[reading->kind].least && value <= bounds[reading->kind].most;
 }
 
 unsigned char *
@@ -110,8 +144,20 @@ gputop_report_info(struct gputop_report *report, const char *key, const char *fo
 void
 gputop_report_reading(struct gputop_report *report, const struct gputop_reading *reading)
 {
+	struct gputop_reading checked = *reading;
+	struct gputop_problem problem;
+
 	if (report->facts_only)
 		return;
+	if (!isnan(reading->value) && !gputop_reading_is_possible(reading)) {
+		gputop_problem_set(&problem, 0,
+				   "The driver gave %g, which cannot be true. The kernel's log "
+				   "(dmesg) may say why.",
+				   reading->value);
+		checked.value = NAN;
+		checked.problem = problem.text;
+		reading = &checked;
+	}
 	add(report,
 	    RECORD(READING, .header.value = reading->kind,
 		   .reading = { reading->value, reading->maximum > 0 ? reading->maximum : NAN,
@@ -123,26 +169,19 @@ gputop_report_reading(struct gputop_report *report, const struct gputop_reading 
 void
 gputop_report_process(struct gputop_report *report, const struct gputop_process_use *use)
 {
-	char command[GPUTOP_DEVICE_TEXT_BYTES];
-	ssize_t length;
+	struct gputop_host_process host;
 
 	/* The sampler's own processes hold the GPU open only to read it. */
-	if (report->facts_only || use->pid <= 0 ||
-	    (!*report->sysroot && getpgid(use->pid) == getpgrp()))
+	if (use->pid <= 0 || (!*report->sysroot && getpgid(use->pid) == getpgrp()))
 		return;
-	length = gputop_read_text(command, sizeof(command), "%s/proc/%d/cmdline", report->sysroot,
-				  use->pid);
-	if (length <= 0)
-		gputop_read_text(command, sizeof(command), "%s/proc/%d/comm", report->sysroot,
-				 use->pid);
-	for (ssize_t i = 0; i < length; i++)
-		if (!command[i])
-			command[i] = ' ';
-	add(report,
-	    RECORD(PROCESS, .header.value = (uint32_t)use->pid,
-		   .process = { use->busy_pct, use->memory_bytes, use->shared_bytes,
-				use->shares_client }),
-	    TEXTS(command, use->engines));
+	/* The baseline's look starts the CPU's rate. */
+	gputop_host_look_up(report->sysroot, use->pid, &host);
+	if (!report->facts_only)
+		add(report,
+		    RECORD(PROCESS, .header.value = (uint32_t)use->pid,
+			   .process = { use->busy_pct, use->memory_bytes, use->shared_bytes,
+					use->shares_client, host.cpu_pct, host.resident_bytes }),
+		    TEXTS(host.command, use->engines, host.user));
 }
 
 void

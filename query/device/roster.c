@@ -7,6 +7,7 @@
 
 #include "query/device/files.h"
 #include "query/device/gpus.h"
+#include "query/device/quirks.h"
 #include "util/clock.h"
 
 #include <string.h>
@@ -35,7 +36,7 @@ can_sleep(const struct gputop_gpu *gpu, const char *sysroot)
 	bool drives_display = false;
 
 	gputop_read_text(text, sizeof(text), "%s/power/control", gpu->sysfs);
-	if (strcmp(text, "auto") != 0 ||
+	if (gpu->quirks & GPUTOP_DRIVER_NAPS || strcmp(text, "auto") != 0 ||
 	    !(gputop_read_number("%s/power/runtime_suspended_time", gpu->sysfs) > 0))
 		return false;
 	gputop_visit_files(GPUTOP_PRINT(text, "%s/sys/class/drm/card%d", sysroot, gpu->card),
@@ -99,9 +100,11 @@ take_attendance(struct gputop_roster *roster)
 		roster->gpus[at] = present[i];
 		gputop_read_text(status, sizeof(status), "%s/power/runtime_status",
 				 present[i].sysfs);
-		roster->entries[at].state = strncmp(status, "suspend", strlen("suspend")) == 0
-						    ? GPUTOP_DEVICE_ASLEEP
-						    : GPUTOP_DEVICE_ACTIVE;
+		roster->entries[at].state =
+			strncmp(status, "suspend", strlen("suspend")) == 0 &&
+					!(present[i].quirks & GPUTOP_DRIVER_NAPS)
+				? GPUTOP_DEVICE_ASLEEP
+				: GPUTOP_DEVICE_ACTIVE;
 	}
 }
 
@@ -161,7 +164,7 @@ bool
 gputop_roster_has_sleeper(const struct gputop_roster *roster, uint16_t vendor_id)
 {
 	for (size_t i = 0; i < roster->count; i++)
-		if (roster->gpus[i].vendor_id == vendor_id &&
+		if (roster->gpus[i].vendor_id == vendor_id && roster->gpus[i].accel < 0 &&
 		    roster->entries[i].state == GPUTOP_DEVICE_ASLEEP)
 			return true;
 	return false;

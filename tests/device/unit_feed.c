@@ -1,10 +1,12 @@
 /* Merging sources, and the means of what comes of it. */
+#include "model/device/strain.h"
 #include "model/frames/context.h"
 #include "tests/device/rig.h"
 #include "tests/harness/unit.h"
 #include "util/clock.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static double
@@ -229,6 +231,52 @@ TEST(a_context_is_matched_only_when_that_is_certain)
 	rig_free(&rig);
 }
 
+static void
+strained_round(struct rig *rig, double mhz, double thermal_pct, double used_mib)
+{
+	rig_answer(rig, "sysfs", 30, 0);
+	gputop_report_info(&rig->report, GPUTOP_DEVICE_NAME, "Acme");
+	rig_reading(rig, GPUTOP_READING_FREQUENCY, NULL, mhz);
+	rig_reading(rig, GPUTOP_READING_THROTTLE, "power", 100);
+	rig_reading(rig, GPUTOP_READING_THROTTLE, "thermal", thermal_pct);
+	rig_reading(rig, GPUTOP_READING_MEMORY_TOTAL, NULL, 1000 << 20);
+	rig_reading(rig, GPUTOP_READING_MEMORY_USED, NULL, used_mib * (1 << 20));
+	rig_round(rig, 1, 0);
+}
+
+TEST(strain_is_what_coincides_with_a_range)
+{
+	static const char *const expected[] = {
+		NULL,
+		"the GPU was throttled (power, thermal), at 900 MHz instead of 1781",
+		"the GPU's memory was full (990 of 1000 MiB)",
+		"the GPU was throttled (power)",
+	};
+	struct rig rig = rig_new();
+	struct gputop_context *context = gputop_session_add_context(rig.session, 7, 1, 0);
+	int64_t ends_ns[3];
+
+	gputop_context_set_info(context, GPUTOP_INFO_RENDERER, "Acme");
+	for (int i = 0; i < 8; i++)
+		strained_round(&rig, 1900, 0, 500);
+	ends_ns[0] = rig.time_ns;
+	strained_round(&rig, 900, 100, 500);
+	ends_ns[1] = rig.time_ns;
+	strained_round(&rig, 1810, 0, 990);
+	ends_ns[2] = rig.time_ns;
+	for (size_t i = 0; i < GPUTOP_COUNT(expected); i++) {
+		char *text = gputop_devices_describe_strain(
+			rig.session->devices, context,
+			i < 3 ? (struct gputop_range){ ends_ns[i] - 50 * GPUTOP_NS_PER_MS,
+						       ends_ns[i] - 1 }
+			      : GPUTOP_ALL_TIME);
+
+		assert_string_equal(text ? text : "nothing", expected[i] ? expected[i] : "nothing");
+		free(text);
+	}
+	rig_free(&rig);
+}
+
 int
 main(void)
 {
@@ -240,6 +288,7 @@ main(void)
 		cmocka_unit_test(means_are_weighted_by_time_and_leave_out_the_unknown),
 		cmocka_unit_test(totals_leave_out_the_warm_up_and_outlive_their_samples),
 		cmocka_unit_test(ended_processes_make_way_for_new_ones),
+		cmocka_unit_test(strain_is_what_coincides_with_a_range),
 		cmocka_unit_test(nonsense_is_refused),
 		cmocka_unit_test(a_context_is_matched_only_when_that_is_certain),
 	};

@@ -11,11 +11,14 @@
 
 enum column {
 	PID,
+	USER,
 	GPU,
 	BUSY,
 	BAR,
 	MEMORY,
 	SHARED,
+	CPU,
+	HOST,
 	FPS,
 	ENGINES,
 	COMMAND,
@@ -105,7 +108,7 @@ gputop_process_list_add_probed(struct gputop_process_list *list, const struct gp
 		}
 		if (!listed && !isnan(fps) && context->pid && passes(filter, context->pid, command))
 			*GPUTOP_APPEND(list->rows, list->count) = (struct gputop_process_row){
-				context->pid, NULL, { NULL, NAN, NAN, NAN }, command, fps
+				context->pid, NULL, { NULL, NAN, NAN, NAN, NAN, NAN }, command, fps
 			};
 	}
 }
@@ -130,6 +133,9 @@ process_cell(const void *data, size_t index, size_t column, struct gputop_cell *
 		gputop_cell_count(cell, row->pid);
 		cell->value = -row->pid;
 		break;
+	case USER:
+		gputop_cell_text(cell, "%s", process ? process->user : "");
+		break;
 	case GPU:
 		if (row->device) {
 			gputop_cell_count(cell, row->device->number);
@@ -148,6 +154,12 @@ process_cell(const void *data, size_t index, size_t column, struct gputop_cell *
 		break;
 	case SHARED:
 		gputop_cell_value(cell, row->use.shared_bytes, "B");
+		break;
+	case CPU:
+		gputop_cell_value(cell, row->use.cpu_pct, "%");
+		break;
+	case HOST:
+		gputop_cell_value(cell, row->use.host_bytes, "B");
 		break;
 	case FPS:
 		if (!isnan(row->fps))
@@ -168,10 +180,17 @@ struct gputop_table
 gputop_process_table(struct gputop_process_list *list, int width)
 {
 	static const struct gputop_column columns[] = {
-		[PID] = { "pid", 7, true },           [GPU] = { "GPU", 3, true, 50 },
-		[BUSY] = { "busy", 6, true },         [BAR] = { "", 12, false, 110 },
-		[MEMORY] = { "memory", 8, true, 40 }, [SHARED] = { "shared", 8, true, 70 },
-		[FPS] = { "fps", 5, true, 56 },       [ENGINES] = { "engines", 0, false, 76 },
+		[PID] = { "pid", 7, true },
+		[GPU] = { "GPU", 3, true, 50 },
+		[BUSY] = { "busy", 6, true },
+		[BAR] = { "", 12, false, 136 },
+		[MEMORY] = { "memory", 8, true, 40 },
+		[SHARED] = { "shared", 8, true, 70 },
+		[FPS] = { "fps", 5, true, 56 },
+		[ENGINES] = { "engines", 0, false, 76 },
+		[USER] = { "user", 8, false, 112 },
+		[CPU] = { "CPU", 6, true, 94 },
+		[HOST] = { "host mem", 8, true, 100 },
 		[COMMAND] = { "command", 0 },
 	};
 

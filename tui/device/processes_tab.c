@@ -135,7 +135,7 @@ available(const struct gputop_view *view)
 
 const struct gputop_tab gputop_processes_tab = {
 	.name = "Processes",
-	.help = "each process's GPU load and memory, and its fps if it is probed",
+	.help = "each process's GPU and CPU load, its memory, and its fps if it is probed",
 	.keys = (const struct gputop_key_help[]){ { "up/down", "select" },
 						  { "s", "sort" },
 						  { "r", "reverse" },

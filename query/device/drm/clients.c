@@ -1,6 +1,7 @@
 #include "query/device/drm/clients.h"
 
 #include "query/device/files.h"
+#include "query/device/quirks.h"
 #include "util/clock.h"
 #include "util/memory.h"
 
@@ -16,21 +17,23 @@ gpu_of_node(const struct gputop_machine *machine, const struct gputop_drm_descri
 {
 	for (size_t i = 0; i < machine->gpu_count; i++) {
 		const struct gputop_gpu *gpu = &machine->gpus[i];
+		const int minors[] = { [GPUTOP_NODE_CARD] = gpu->card,
+				       [GPUTOP_NODE_RENDER] = gpu->render,
+				       [GPUTOP_NODE_ACCEL] = gpu->accel };
 
-		if (descriptor->minor == (descriptor->render ? gpu->render : gpu->card))
+		if (descriptor->minor == minors[descriptor->node])
 			return gpu;
 	}
 	return NULL;
 }
 
-/* xe reads its counters from the hardware. The other drivers answer from memory. */
 static bool
 would_wake(const struct gputop_machine *machine, const struct gputop_gpu *owner)
 {
 	for (size_t i = 0; i < machine->gpu_count; i++) {
 		const struct gputop_gpu *gpu = &machine->gpus[i];
 
-		if (gpu->leave_alone && strcmp(gpu->driver, "xe") == 0 &&
+		if (gpu->leave_alone && gpu->quirks & GPUTOP_DRIVER_FDINFO_WAKES &&
 		    (owner ? owner == gpu : gpu->render < 0))
 			return true;
 	}
@@ -61,7 +64,8 @@ read_client(struct gputop_client *client, const struct gputop_machine *machine, 
 
 	client->pid = pid;
 	client->fd = descriptor->fd;
-	client->unlisted_render = !owner && descriptor->render ? descriptor->minor : -1;
+	client->unlisted_render =
+		!owner && descriptor->node == GPUTOP_NODE_RENDER ? descriptor->minor : -1;
 	if (!would_wake(machine, owner) &&
 	    gputop_read_text(text, sizeof(text), "%s/proc/%d/fdinfo/%d", machine->sysroot, pid,
 			     descriptor->fd) < 0)
@@ -70,7 +74,15 @@ read_client(struct gputop_client *client, const struct gputop_machine *machine, 
 	/* With no statistics, as from an older driver, it is still known to have the GPU open. */
 	if (!gputop_fdinfo_parse(text, &client->info) && !owner)
 		return false;
+	if (!owner && gputop_driver_quirks(client->info.driver) & GPUTOP_DRIVER_NO_GPU)
+		return false;
 	GPUTOP_PRINT(client->key, "%s", device_key(machine, owner, &client->info));
+
+	const struct gputop_gpu *gpu = gputop_machine_find(machine, client->key);
+	if (gpu && gpu->is_apu) {
+		client->info.resident_bytes += client->info.gtt_bytes;
+		client->info.shared_bytes += client->info.gtt_shared_bytes;
+	}
 	return true;
 }
 

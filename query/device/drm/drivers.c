@@ -1,5 +1,6 @@
 /* Where i915, xe, amdgpu and the devfreq drivers keep what hwmon has no name for. */
 #include "query/device/drm/sensors.h"
+#include "query/device/quirks.h"
 #include "util/clock.h"
 
 #include <math.h>
@@ -70,8 +71,11 @@ find_i915(struct gputop_sensors *sensors, const char *card)
 {
 	char folder[GPUTOP_PATH_BYTES];
 
-	add_clock(sensors, "", card, "gt_act_freq_mhz", "gt_RP0_freq_mhz", 1);
-	gputop_sensors_add(sensors, requested_clock, card, "gt_cur_freq_mhz");
+	/* intel_gt_sysfs_pm.c: the card's own files give the highest of its GTs, media included. */
+	if (!add_clock(sensors, "", card, "gt/gt0/rps_act_freq_mhz", "gt/gt0/rps_RP0_freq_mhz", 1))
+		add_clock(sensors, "", card, "gt_act_freq_mhz", "gt_RP0_freq_mhz", 1);
+	if (!gputop_sensors_add(sensors, requested_clock, card, "gt/gt0/rps_cur_freq_mhz"))
+		gputop_sensors_add(sensors, requested_clock, card, "gt_cur_freq_mhz");
 	gputop_visit_files(GPUTOP_PRINT(folder, "%s/gt", card), "gt+([0-9])", visit_i915_gt,
 			   sensors);
 }
@@ -103,6 +107,51 @@ visit_devfreq(const char *path, __attribute__((unused)) const char *name, void *
 	add_clock(data, "", path, "cur_freq", "max_freq", 1e-6);
 }
 
+static void
+find_devfreq(const char *device, __attribute__((unused)) const char *name, void *data)
+{
+	char folder[GPUTOP_PATH_BYTES];
+
+	gputop_visit_files(GPUTOP_PRINT(folder, "%s/devfreq", device), "*", visit_devfreq, data);
+}
+
+/* From the kernel's drivers/accel/ivpu/ivpu_sysfs.c. */
+static void
+find_intel_npu(struct gputop_sensors *sensors, const char *device)
+{
+	gputop_sensors_add(sensors,
+			   (struct gputop_sensor){ GPUTOP_READING_BUSY, GPUTOP_SENSOR_RESIDENCY,
+						   .scale = 100 / 1e6, .main_rank = 1 },
+			   device, "npu_busy_time_us");
+	gputop_sensors_add(
+		sensors,
+		(struct gputop_sensor){ GPUTOP_READING_MEMORY_USED, .scale = 1, .main_rank = 1 },
+		device, "npu_memory_utilization");
+	add_clock(sensors, "", device, "npu_current_frequency_mhz", "npu_max_frequency_mhz", 1);
+}
+
+/* An APU's VRAM is a small reserved part of the RAM. Most buffers are in the rest, as GTT. */
+static void
+add_gtt_to_vram(struct gputop_sensors *sensors)
+{
+	for (size_t i = 0; i < sensors->count; i++) {
+		struct gputop_sensor *sensor = &sensors->items[i];
+
+		if (!strstr(sensor->path, "/mem_info_vram_") || sensor->added_file ||
+		    *sensor->label)
+			continue;
+		struct gputop_sensor whole = *sensor;
+		GPUTOP_PRINT(sensor->label, "vram");
+		whole.main_rank++;
+		whole.description = "Reserved VRAM and GTT together";
+		whole.added_file = sensor->kind == GPUTOP_READING_MEMORY_USED
+					   ? "mem_info_gtt_used"
+					   : "mem_info_gtt_total";
+		if (sensors->count < GPUTOP_MAX_SENSORS)
+			sensors->items[sensors->count++] = whole;
+	}
+}
+
 /* pp_dpm_sclk has a line such as "1: 2660Mhz *" for each level. */
 static double
 top_dpm_level(const char *device, const char *clock)
@@ -117,8 +166,9 @@ top_dpm_level(const char *device, const char *clock)
 }
 
 static void
-find_amdgpu(struct gputop_sensors *sensors, const char *device)
+find_amdgpu(struct gputop_sensors *sensors, const struct gputop_gpu *gpu)
 {
+	const char *device = gpu->sysfs;
 	/* clang-format off */
 	static const struct {
 		const char *file;
@@ -138,6 +188,9 @@ find_amdgpu(struct gputop_sensors *sensors, const char *device)
 		{ "mem_busy_percent",
 		  { .kind = GPUTOP_READING_OTHER, .scale = 1, .label = "memory_busy", .unit = "%",
 		    .maximum = 100, .description = "Load of the memory controller" } },
+		{ "vcn_busy_percent",
+		  { .kind = GPUTOP_READING_OTHER, .scale = 1, .label = "video_busy", .unit = "%",
+		    .maximum = 100, .description = "Load of the video encoder and decoder" } },
 	};
 	/* clang-format on */
 
@@ -146,6 +199,8 @@ find_amdgpu(struct gputop_sensors *sensors, const char *device)
 			sensors->items[i].maximum = top_dpm_level(device, sensors->items[i].label);
 	for (size_t i = 0; i < GPUTOP_COUNT(files); i++)
 		gputop_sensors_add(sensors, files[i].sensor, device, files[i].file);
+	if (gpu->is_apu)
+		add_gtt_to_vram(sensors);
 }
 
 void
@@ -160,8 +215,13 @@ gputop_sensors_find_driver(struct gputop_sensors *sensors, const struct gputop_g
 	else if (strcmp(gpu->driver, "xe") == 0)
 		gputop_visit_files(gpu->sysfs, "tile+([0-9])", visit_xe_tile, sensors);
 	else if (strcmp(gpu->driver, "amdgpu") == 0)
-		find_amdgpu(sensors, gpu->sysfs);
+		find_amdgpu(sensors, gpu);
+	else if (strcmp(gpu->driver, "intel_vpu") == 0)
+		find_intel_npu(sensors, gpu->sysfs);
+	else if (gpu->quirks & GPUTOP_DRIVER_CLOCK_ELSEWHERE)
+		gputop_visit_files(
+			GPUTOP_PRINT(folder, "%s/sys/bus/platform/drivers/adreno", sysroot), "*",
+			find_devfreq, sensors);
 	else
-		gputop_visit_files(GPUTOP_PRINT(folder, "%s/devfreq", gpu->sysfs), "*",
-				   visit_devfreq, sensors);
+		find_devfreq(gpu->sysfs, NULL, sensors);
 }

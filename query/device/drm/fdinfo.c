@@ -185,11 +185,15 @@ sum_memory(const struct parse *parse)
 		const struct region *region = &parse->regions[i];
 		uint64_t resident = region->resident != ABSENT ? region->resident : region->memory;
 
-		if (has_own && !is_device_memory(region))
-			continue;
-		add_bytes(&parse->info->resident_bytes,
-			  resident != ABSENT ? resident : region->total);
-		add_bytes(&parse->info->shared_bytes, region->shared);
+		if (resident == ABSENT)
+			resident = region->total;
+		if (!has_own || is_device_memory(region)) {
+			add_bytes(&parse->info->resident_bytes, resident);
+			add_bytes(&parse->info->shared_bytes, region->shared);
+		} else if (strcmp(region->name, "gtt") == 0) {
+			add_bytes(&parse->info->gtt_bytes, resident);
+			add_bytes(&parse->info->gtt_shared_bytes, region->shared);
+		}
 	}
 }
 

@@ -25,6 +25,8 @@ struct gputop_fdinfo {
 	/* In the device's own memory if it has any, and otherwise in all regions. Or NAN. */
 	double resident_bytes;
 	double shared_bytes;
+	/* The same two of amdgpu's gtt region, where it is not among them. Or 0. */
+	double gtt_bytes, gtt_shared_bytes;
 	size_t engine_count;
 	struct gputop_fdinfo_engine engines[GPUTOP_FDINFO_ENGINES];
 };

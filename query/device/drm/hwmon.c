@@ -1,5 +1,6 @@
 /* Sensors as the kernel's Documentation/hwmon/sysfs-interface.rst names them. */
 #include "query/device/drm/sensors.h"
+#include "query/device/quirks.h"
 #include "util/clock.h"
 
 #include <string.h>
@@ -24,12 +25,17 @@ static const struct channel_type types[] = {
 	  { .kind = GPUTOP_READING_FREQUENCY, .scale = 1e-6 } },
 	{ "fan+([0-9])_input", { "fan%_max" }, 1,
 	  { .kind = GPUTOP_READING_FAN, .scale = 1 } },
+	{ "pwm+([0-9])", { NULL }, 0,
+	  { .kind = GPUTOP_READING_FAN, .scale = 100 / 255.0, .unit = "%", .description = "Fan duty" } },
 	{ "in+([0-9])_input", { NULL }, 0,
 	  { .kind = GPUTOP_READING_OTHER, .scale = 1e-3, .unit = "V", .description = "Voltage" } },
 	{ "curr+([0-9])_input", { NULL }, 0,
 	  { .kind = GPUTOP_READING_OTHER, .scale = 1e-3, .unit = "A", .description = "Current" } },
 };
 /* clang-format on */
+
+static const char *const sustained_limit_first[] = { "power%_max", "power%_cap",
+						     "power%_rated_max" };
 
 /* Power domains are levels of one device, so the widest one is taken, and never their sum. */
 static const struct {
@@ -41,10 +47,12 @@ static const struct {
 	{ GPUTOP_READING_TEMPERATURE, "vram", 0 }, { GPUTOP_READING_TEMPERATURE, "mem", 0 },
 	{ GPUTOP_READING_POWER, "card", 4 },       { GPUTOP_READING_POWER, "pkg", 3 },
 	{ GPUTOP_READING_POWER, "PPT", 3 },        { GPUTOP_READING_FREQUENCY, "sclk", 3 },
+	{ GPUTOP_READING_FREQUENCY, "freq1", 1 }, /* radeon does not label its one clock */
 };
 
 struct hwmon_walk {
 	struct gputop_sensors *sensors;
+	const struct gputop_gpu *gpu;
 	const char *folder;
 	const char *part; /* "gt0" in a hwmon called "i915_gt0"; else NULL */
 	const struct channel_type *type;
@@ -53,8 +61,13 @@ struct hwmon_walk {
 static double
 read_limit(const struct hwmon_walk *search, const char *number, int digits)
 {
-	for (size_t i = 0; i < GPUTOP_COUNT(search->type->limits) && search->type->limits[i]; i++) {
-		const char *name = search->type->limits[i], *mark = strchr(name, '%');
+	const char *const *limits = search->type->limits;
+
+	if (search->type->sensor.kind == GPUTOP_READING_POWER &&
+	    search->gpu->quirks & GPUTOP_DRIVER_CAP_IS_BURST)
+		limits = sustained_limit_first;
+	for (size_t i = 0; i < GPUTOP_COUNT(search->type->limits) && limits[i]; i++) {
+		const char *name = limits[i], *mark = strchr(name, '%');
 		double limit =
 			gputop_read_number("%s/%.*s%.*s%s", search->folder, (int)(mark - name),
 					   name, digits, number, mark + 1);
@@ -86,6 +99,8 @@ visit_channel(__attribute__((unused)) const char *path, const char *name, void *
 		if (main_labels[i].kind == sensor.kind &&
 		    strcmp(main_labels[i].label, sensor.label) == 0)
 			sensor.main_rank = main_labels[i].main_rank;
+	if (sensor.kind == GPUTOP_READING_POWER && search->gpu->is_apu)
+		sensor.description = "Power of the whole APU, CPU included";
 	sensor.maximum = read_limit(search, number, (int)strcspn(number, "_"));
 	gputop_sensors_add(search->sensors, sensor, search->folder, name);
 }
@@ -93,9 +108,10 @@ visit_channel(__attribute__((unused)) const char *path, const char *name, void *
 static void
 visit_hwmon(const char *path, __attribute__((unused)) const char *name, void *data)
 {
-	struct hwmon_walk search = { .sensors = data, .folder = path };
+	struct hwmon_walk search = *(struct hwmon_walk *)data;
 	char chip[48];
 
+	search.folder = path;
 	gputop_read_text(chip, sizeof(chip), "%s/name", path);
 	if (strstr(chip, "_gt"))
 		search.part = strstr(chip, "_gt") + 1;
@@ -111,5 +127,5 @@ gputop_sensors_find_hwmon(struct gputop_sensors *sensors, const struct gputop_gp
 	char folder[GPUTOP_PATH_BYTES];
 
 	gputop_visit_files(GPUTOP_PRINT(folder, "%s/hwmon", gpu->sysfs), "hwmon*", visit_hwmon,
-			   sensors);
+			   &(struct hwmon_walk){ sensors, gpu });
 }

@@ -34,15 +34,23 @@
 static bool
 parse_node(const char *target, struct gputop_drm_descriptor *descriptor)
 {
-	static const char card[] = "/dev/dri/card", render[] = "/dev/dri/renderD";
-	const char *node = strstr(target, render);
+	static const char *const stems[] = {
+		[GPUTOP_NODE_CARD] = "/dev/dri/card",
+		[GPUTOP_NODE_RENDER] = "/dev/dri/renderD",
+		[GPUTOP_NODE_ACCEL] = "/dev/accel/accel",
+	};
 
-	descriptor->render = node != NULL;
-	if (!node && !(node = strstr(target, card)))
-		return false;
-	node += strlen(descriptor->render ? render : card);
-	descriptor->minor = (int)strtol(node, NULL, 10);
-	return isdigit((unsigned char)*node);
+	for (size_t i = 0; i < GPUTOP_COUNT(stems); i++) {
+		const char *number = strstr(target, stems[i]);
+
+		if (!number)
+			continue;
+		number += strlen(stems[i]);
+		descriptor->node = i;
+		descriptor->minor = (int)strtol(number, NULL, 10);
+		return isdigit((unsigned char)*number);
+	}
+	return false;
 }
 
 static void

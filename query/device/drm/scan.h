@@ -8,10 +8,16 @@
 /* Not -1, which is that of a node that a GPU lacks. */
 #define GPUTOP_NO_MINOR (-2)
 
+enum gputop_drm_node {
+	GPUTOP_NODE_CARD,
+	GPUTOP_NODE_RENDER,
+	GPUTOP_NODE_ACCEL,
+};
+
 struct gputop_drm_descriptor {
 	int fd;
-	int minor;   /* GPUTOP_NO_MINOR if there is no link to tell */
-	bool render; /* renderDN, not cardN */
+	int minor; /* GPUTOP_NO_MINOR if there is no link to tell */
+	enum gputop_drm_node node;
 };
 
 struct gputop_scanned_process {

@@ -23,8 +23,9 @@ static double
 rate_of(struct gputop_sensor *sensor, double total, struct gputop_problem *problem)
 {
 	int64_t now_ns = gputop_now_ns();
-	double rate = (total - sensor->last_total) * sensor->scale * GPUTOP_NS_PER_S /
-		      (double)(now_ns - sensor->last_ns);
+	double growth = total - sensor->last_total;
+	double rate = (growth < 0 ? growth + sensor->wraps_at : growth) * sensor->scale *
+		      GPUTOP_NS_PER_S / (double)(now_ns - sensor->last_ns);
 
 	sensor->last_total = total;
 	sensor->last_ns = now_ns;
@@ -32,7 +33,7 @@ rate_of(struct gputop_sensor *sensor, double total, struct gputop_problem *probl
 		return NAN;
 	if (sensor->type == GPUTOP_SENSOR_RESIDENCY)
 		return rate > 100 ? 100 : rate;
-	if (rate != 0)
+	if (rate != 0 || (sensor->type == GPUTOP_SENSOR_IDLE_ENERGY && total > 0))
 		return rate;
 	/* No running GPU draws nothing. The B580's card counter is one that stays at 0. */
 	gputop_problem_set(problem, 0,
@@ -42,36 +43,28 @@ rate_of(struct gputop_sensor *sensor, double total, struct gputop_problem *probl
 	return NAN;
 }
 
-/* A failing sensor can read as all ones, or as an error code. */
-static bool
-is_possible(const struct gputop_sensor *sensor, double number)
+static double
+read_file(const struct gputop_sensor *sensor)
 {
-	bool is_share = sensor->kind == GPUTOP_READING_BUSY ||
-			sensor->kind == GPUTOP_READING_THROTTLE ||
-			(sensor->unit && strcmp(sensor->unit, "%") == 0);
-	bool has_sign = sensor->kind == GPUTOP_READING_TEMPERATURE ||
-			(sensor->kind == GPUTOP_READING_OTHER && !is_share);
+	double number = gputop_read_number("%s", sensor->path);
 
-	if (number < 0 && !has_sign)
-		return false;
-	if (sensor->type != GPUTOP_SENSOR_LEVEL)
-		return true;
-	return is_share ? number * sensor->scale <= 100 : fabs(number) < 0x1p53;
+	if (!sensor->added_file || isnan(number))
+		return number;
+	return number + gputop_read_number("%.*s/%s",
+					   (int)(strrchr(sensor->path, '/') - sensor->path),
+					   sensor->path, sensor->added_file);
 }
 
 static struct gputop_reading
 read_sensor(struct gputop_sensor *sensor, struct gputop_problem *problem)
 {
-	double number = gputop_read_number("%s", sensor->path);
+	double number = read_file(sensor);
 
 	problem->text[0] = '\0';
-	if (isnan(number)) {
+	if (isnan(number))
 		gputop_explain_file(problem, sensor->path, errno);
-	} else if (!is_possible(sensor, number)) {
-		gputop_explain_file(problem, sensor->path, ERANGE);
-		number = NAN;
-	}
-	return (struct gputop_reading){
+
+	struct gputop_reading reading = {
 		.kind = sensor->kind,
 		.label = sensor->label,
 		.value = sensor->type == GPUTOP_SENSOR_LEVEL ? number * sensor->scale
@@ -81,6 +74,12 @@ read_sensor(struct gputop_sensor *sensor, struct gputop_problem *problem)
 		.unit = sensor->unit,
 		.description = sensor->description,
 	};
+	/* This is checked here too, so that another sensor can become the main one. */
+	if (!isnan(reading.value) && !gputop_reading_is_possible(&reading)) {
+		gputop_explain_file(problem, sensor->path, ERANGE);
+		reading.value = NAN;
+	}
+	return reading;
 }
 
 unsigned

@@ -1,4 +1,5 @@
 /* The sysfs back end: one GPU's sensors. */
+#include "query/device/drm/amd_throttle.h"
 #include "query/device/drm/drm.h"
 #include "query/device/drm/sensors.h"
 #include "query/device/drm/vram.h"
@@ -13,6 +14,7 @@
 
 struct sysfs {
 	struct gputop_sensors sensors;
+	struct gputop_amd_throttle amd_throttle;
 	int node; /* or a negative errno */
 	bool described;
 };
@@ -25,6 +27,7 @@ open_sysfs(const struct gputop_machine *machine, void **state,
 
 	gputop_sensors_find_hwmon(&sysfs->sensors, machine->gpus);
 	gputop_sensors_find_driver(&sysfs->sensors, machine->gpus, machine->sysroot);
+	gputop_sensors_find_rapl(&sysfs->sensors, machine->gpus, machine->sysroot);
 	sysfs->node = *machine->sysroot ? -EXDEV : gputop_vram_open(machine->gpus);
 	*state = sysfs;
 	return 0;
@@ -94,8 +97,7 @@ report_vram(const struct sysfs *sysfs, const struct gputop_gpu *gpu, struct gput
 	if (result == 0 && vram.total_bytes > 0) {
 		total.value = vram.total_bytes;
 		used.value = vram.used_bytes > 0 ? vram.used_bytes : NAN;
-		used.problem = "The driver tells the memory in use only to a process with "
-			       "CAP_PERFMON. " GPUTOP_PRIVILEGE_REMEDY;
+		used.problem = GPUTOP_HIDDEN_MEMORY;
 	}
 	gputop_report_reading(report, &total);
 	gputop_report_reading(report, &used);
@@ -113,6 +115,8 @@ sample_sysfs(void *state, const struct gputop_machine *machine, struct gputop_re
 	sysfs->described = true;
 	if (!(gputop_sensors_report(&sysfs->sensors, report) & 1U << GPUTOP_READING_MEMORY_TOTAL))
 		report_vram(sysfs, gpu, report);
+	if (strcmp(gpu->driver, "amdgpu") == 0)
+		gputop_amd_throttle_report(&sysfs->amd_throttle, gpu, report);
 }
 
 static void

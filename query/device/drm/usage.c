@@ -2,6 +2,7 @@
 #include "query/device/drm/clients.h"
 #include "query/device/drm/drm.h"
 #include "query/device/files.h"
+#include "query/device/quirks.h"
 #include "util/memory.h"
 
 #include <math.h>
@@ -153,11 +154,10 @@ report_processes(const struct usage *usage, struct used_device *device, bool cou
 	return total;
 }
 
-/* Mali's drivers count nothing until they are told to. */
 static bool
 is_counting(const struct gputop_gpu *gpu, struct gputop_problem *problem)
 {
-	if (!gpu || strncmp(gpu->driver, "pan", 3) != 0 ||
+	if (!gpu || !(gpu->quirks & GPUTOP_DRIVER_NEEDS_PROFILING) ||
 	    gputop_read_number("%s/profiling", gpu->sysfs) != 0)
 		return true;
 	gputop_problem_set(problem, 0,
@@ -260,7 +260,7 @@ report_device(const struct usage *usage, struct used_device *device, const struc
 	if (!gpu || gpu->render < 0)
 		report_render_node(usage, device, report);
 	total = report_processes(usage, device, counting, report);
-	if (gpu && gpu->leave_alone && strcmp(gpu->driver, "xe") == 0)
+	if (gpu && gpu->leave_alone && gpu->quirks & GPUTOP_DRIVER_FDINFO_WAKES)
 		return;
 	if (counting) {
 		explain_no_load(usage, device, &total, &problem);
@@ -276,15 +276,6 @@ report_device(const struct usage *usage, struct used_device *device, const struc
 			&(struct gputop_reading){
 				GPUTOP_READING_MEMORY_USED, .value = total.use.memory_bytes,
 				.description = "The sum over the processes that can be read" });
-}
-
-static const struct gputop_gpu *
-find_gpu(const struct gputop_machine *machine, const char *key)
-{
-	for (size_t i = 0; i < machine->gpu_count; i++)
-		if (strcmp(machine->gpus[i].key, key) == 0)
-			return &machine->gpus[i];
-	return NULL;
 }
 
 /* A container can have clients of a GPU that its /sys does not show. */
@@ -317,8 +308,8 @@ sample_usage(void *state, const struct gputop_machine *machine, struct gputop_re
 		find_device(usage, machine->gpus[i].key);
 	add_unlisted_devices(usage, report);
 	for (size_t i = 0; i < usage->device_count; i++)
-		report_device(usage, &usage->devices[i], find_gpu(machine, usage->devices[i].key),
-			      report);
+		report_device(usage, &usage->devices[i],
+			      gputop_machine_find(machine, usage->devices[i].key), report);
 	if (usage->scan.denied_count && usage->device_count)
 		gputop_report_notice(report, "Other users' processes cannot be read, so their GPU "
 					     "use may be missing. " GPUTOP_PRIVILEGE_REMEDY);

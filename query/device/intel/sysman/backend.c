@@ -1,6 +1,7 @@
 /* Level Zero Sysman as a back end of the sampler. */
 #include "query/device/intel/intel.h"
 #include "query/device/intel/sysman/sysman.h"
+#include "query/device/quirks.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -53,12 +54,14 @@ open_sysman(const struct gputop_machine *machine, void **state, struct gputop_pr
 
 /* False: the GPU is lost. */
 static bool
-measure(struct sysman_device *device)
+measure(struct sysman_device *device, const struct gputop_gpu *gpu)
 {
 	for (size_t i = 0; i < GPUTOP_COUNT(families); i++) {
 		if (!gputop_sysman_measure(&device->components[i], device->handle))
 			return false;
 	}
+	if (gpu && gpu->quirks & GPUTOP_DRIVER_SLOW_SYSMAN_PROCESSES)
+		return true;
 	return gputop_sysman_list_processes(&device->processes, device->handle);
 }
 
@@ -70,9 +73,10 @@ interrupt(struct sysman_device *device)
 }
 
 static void
-sample_device(struct sysman_device *device, struct gputop_report *report)
+sample_device(struct sysman_device *device, const struct gputop_machine *machine,
+	      struct gputop_report *report)
 {
-	bool present = measure(device);
+	bool present = measure(device, gputop_machine_find(machine, device->identity.key));
 
 	gputop_report_device(report, device->identity.key,
 			     present ? GPUTOP_DEVICE_ACTIVE : GPUTOP_DEVICE_LOST);
@@ -100,7 +104,7 @@ sample(void *state, const struct gputop_machine *machine, struct gputop_report *
 		struct sysman_device *device = &sysman->devices[i];
 
 		if (gputop_machine_may_touch(machine, device->identity.key))
-			sample_device(device, report);
+			sample_device(device, machine, report);
 		else
 			interrupt(device);
 	}

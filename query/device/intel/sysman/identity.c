@@ -62,7 +62,7 @@ only_match(const struct gputop_machine *machine, uint32_t device_id, bool is_onl
 	for (size_t i = 0; i < machine->gpu_count; i++) {
 		const struct gputop_gpu *gpu = &machine->gpus[i];
 
-		if (gpu->vendor_id != GPUTOP_VENDOR_INTEL ||
+		if (gpu->vendor_id != GPUTOP_VENDOR_INTEL || gpu->accel >= 0 ||
 		    (device_id ? gpu->device_id != device_id : !is_only_device))
 			continue;
 		if (match)

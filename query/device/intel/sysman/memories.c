@@ -64,7 +64,9 @@ measure(struct gputop_sysman_component *module)
 	double total = state.size ? (double)state.size : module->maximum;
 	if (total > 0)
 		module->values[TOTAL_BYTES] = total;
-	if (total > 0 && (double)state.free <= total)
+	if (total > 0 && (double)state.free == total)
+		module->problem = GPUTOP_HIDDEN_MEMORY;
+	else if (total > 0 && (double)state.free < total)
 		module->values[USED_BYTES] = total - (double)state.free;
 	module->flags = state.health;
 	measure_bandwidth(module);
