@@ -2,7 +2,9 @@
 #include "tests/sim/sim.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 
 #define MAX_HANDLES 65536
 #define OFFSET_SHIFT 32
@@ -67,6 +69,25 @@ sim_buffer_offset(uint32_t handle)
 	return (uint64_t)handle << OFFSET_SHIFT;
 }
 
+/* For valgrind, which refuses mremap's second mappings. Linux attaches a removed segment too. */
+static void *
+map_as_segment(struct sim_buffer *buffer, void *address)
+{
+	if (!buffer->has_segment) {
+		buffer->segment = shmget(IPC_PRIVATE, buffer->size, 0600);
+		void *memory = shmat(buffer->segment, NULL, 0);
+
+		shmctl(buffer->segment, IPC_RMID, NULL);
+		if (memory == MAP_FAILED)
+			return MAP_FAILED;
+		memcpy(memory, buffer->memory, buffer->size);
+		munmap(buffer->memory, buffer->size);
+		buffer->memory = memory;
+		buffer->has_segment = true;
+	}
+	return shmat(buffer->segment, address, address ? SHM_REMAP : 0);
+}
+
 void *
 sim_buffer_map(void *address, size_t size, int flags, uint64_t offset)
 {
@@ -77,6 +98,9 @@ sim_buffer_map(void *address, size_t size, int flags, uint64_t offset)
 		return MAP_FAILED;
 	}
 	/* With an old size of 0, mremap makes a second mapping of the same pages. */
-	return mremap(buffer->memory, 0, size,
-		      MREMAP_MAYMOVE | (flags & MAP_FIXED ? MREMAP_FIXED : 0), address);
+	void *mapping = mremap(buffer->memory, 0, size,
+			       MREMAP_MAYMOVE | (flags & MAP_FIXED ? MREMAP_FIXED : 0), address);
+	return mapping == MAP_FAILED && errno == EINVAL
+		       ? map_as_segment(buffer, flags & MAP_FIXED ? address : NULL)
+		       : mapping;
 }

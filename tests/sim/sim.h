@@ -140,7 +140,8 @@ uint32_t sim_new_id(void);
 struct sim_buffer {
 	char *memory;
 	size_t size;
-	bool borrowed;
+	bool borrowed, has_segment;
+	int segment;
 	unsigned references;
 	uint64_t last_batch;
 };
