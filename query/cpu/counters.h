@@ -11,10 +11,14 @@ struct gputop_count {
 	uint64_t counting_ns; /* less, if the hardware counters had to be shared */
 };
 
+#define GPUTOP_MAX_CORE_KINDS 4U
+
 /* A zeroed struct is closed. */
 struct gputop_cpu_counter {
-	int fds[GPUTOP_TARGET_MAX_THREADS];
+	const char *sysroot; /* optional */
+	int fds[GPUTOP_TARGET_MAX_THREADS * GPUTOP_MAX_CORE_KINDS];
 	size_t fd_count;
+	size_t first_kind_count; /* of the descriptors, those for the first kind of core */
 	struct gputop_count last;
 };
 

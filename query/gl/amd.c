@@ -11,6 +11,7 @@
 
 /* A result is a list of group, counter and a value of one or two words. */
 #define MAX_ENTRY_WORDS 4U
+#define MAX_GROUPS 2048U
 
 struct monitor_group {
 	GLint counter_count;
@@ -58,7 +59,7 @@ list_group(struct gputop_counters *counters, const struct gputop_gl *gl, GLuint 
 static void
 list(struct gputop_counters *counters, struct gputop_counter_run *run)
 {
-	GLuint groups[GPUTOP_MAX_COUNTER_SETS];
+	GLuint groups[MAX_GROUPS];
 	GLint count = 0;
 
 	run->gl->GetPerfMonitorGroupsAMD(&count, GPUTOP_COUNT(groups), groups);
@@ -200,6 +201,7 @@ const struct gputop_counter_backend gputop_amd_monitor_backend = {
 	.source = "GL_AMD_performance_monitor",
 	.feature = GPUTOP_GL_HAS_AMD_MONITOR,
 	.is_vendor = true,
+	.is_listed_on_demand = true,
 	.state_bytes = sizeof(struct monitor_state),
 	.list = list,
 	.open = open_set,

@@ -33,6 +33,7 @@ struct gputop_counter_run {
 	uint32_t set;
 	uint32_t counter_count;
 	bool is_described;
+	bool is_pct[GPUTOP_MAX_SET_COUNTERS];
 	uint32_t program_targets; /* statistics that are the program's: see below */
 };
 
@@ -46,6 +47,8 @@ struct gputop_counter_backend {
 	 * is not current, which llvmpipe does not survive being destroyed with.
 	 */
 	bool is_additive;
+	/* Its sets can number thousands, so they are listed only when some set is asked for. */
+	bool is_listed_on_demand;
 	size_t state_bytes;
 
 	/* Calls gputop_counters_add_set() for each set. */

@@ -1,12 +1,18 @@
 #include "query/gl/counters.h"
 
+#include "protocol/device_records.h"
 #include "util/clock.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #define MAX_DESCRIPTION_BYTES 1024U
 #define RETRY_NS GPUTOP_NS_PER_S
+/* A context that has ended no frame for this long has stopped drawing. */
+#define STOPPED_NS GPUTOP_NS_PER_S
 
 static bool
 guard(struct gputop_counters *counters)
@@ -32,6 +38,7 @@ gputop_counters_describe(struct gputop_counter_run *run,
 				     GPUTOP_MAX_SET_COUNTERS);
 		return false;
 	}
+	run->is_pct[run->counter_count] = strcmp(description->unit, "%") == 0;
 	record.counter = (struct gputop_counter_record){
 		.header = { GPUTOP_RECORD_COUNTER, sizeof(record.counter), run->set },
 		.maximum = description->maximum,
@@ -61,7 +68,7 @@ close_set(struct gputop_counters *counters)
 	counters->backend = NULL;
 	counters->sampling = GPUTOP_NO_SAMPLE;
 	counters->sample = (struct gputop_counter_sample){ GPUTOP_NO_SAMPLE };
-	counters->is_paused = false;
+	counters->is_paused = counters->holds_unit = false;
 	counters->outstanding = 0;
 	counters->generation++;
 	for (uint32_t slot = 0; slot < GPUTOP_MAX_SAMPLES; slot++)
@@ -114,8 +121,44 @@ open_set(struct gputop_counters *counters)
 void
 gputop_counters_want(struct gputop_counters *counters, int32_t set)
 {
+	if (set != GPUTOP_NO_COUNTER_SET)
+		gputop_counters_list_all(counters);
 	counters->wanted = (uint32_t)set < counters->set_count ? set : GPUTOP_NO_COUNTER_SET;
 	counters->retry_ns = 0;
+}
+
+static bool
+begin_sample(struct gputop_counters *counters, uint32_t slot)
+{
+	bool muted = guard(counters);
+	bool began = counters->backend->begin(&counters->run, slot);
+
+	return unguard(counters, muted) && began;
+}
+
+/*
+ * Mesa 25's i915_perf_stream_open() returns 0 for a failure, and intel_perf_open() tests for -1.
+ * Mesa then takes the program's standard input for its stream: it never opens another, and closes
+ * that one with the last query. So a set that fails to start is closed at once, under a copy.
+ */
+static bool
+take_unit(struct gputop_counters *counters, uint32_t slot)
+{
+	int flags = fcntl(STDIN_FILENO, F_GETFD);
+	int copy = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+
+	counters->holds_unit = begin_sample(counters, slot);
+	if (!counters->holds_unit)
+		close_set(counters);
+	if (copy < 0)
+		return counters->holds_unit;
+
+	/* Unlike dup2(), this cannot replace a file that another thread has just opened. */
+	int restored = fcntl(copy, flags & FD_CLOEXEC ? F_DUPFD_CLOEXEC : F_DUPFD, STDIN_FILENO);
+	if (restored > STDIN_FILENO)
+		close(restored);
+	close(copy);
+	return counters->holds_unit;
 }
 
 static bool
@@ -134,9 +177,9 @@ begin_piece(struct gputop_counters *counters)
 	while (counters->busy[slot])
 		slot++;
 
-	bool muted = guard(counters);
-	bool began = counters->backend->begin(&counters->run, slot);
-	if (!unguard(counters, muted) || !began) {
+	if (!(counters->backend->is_vendor && !counters->holds_unit
+		      ? take_unit(counters, slot)
+		      : begin_sample(counters, slot))) {
 		fail(counters);
 		return false;
 	}
@@ -159,9 +202,25 @@ end_piece(struct gputop_counters *counters)
 	counters->sampling = GPUTOP_NO_SAMPLE;
 }
 
+/*
+ * A context that is left may never be current again, and only while current can it free the unit.
+ * That waits for its last samples, so one that has come back keeps the unit until it stops drawing.
+ */
+static void
+give_way(struct gputop_counters *counters)
+{
+	if (counters->run.gl->blocked ||
+	    (counters->has_given_way && gputop_now_ns() - counters->frame_begin_ns < STOPPED_NS))
+		return;
+	counters->has_given_way = true;
+	close_set(counters);
+}
+
 void
 gputop_counters_pause(struct gputop_counters *counters)
 {
+	if (counters->holds_unit)
+		give_way(counters);
 	if (counters->sampling == GPUTOP_NO_SAMPLE || !counters->backend ||
 	    !counters->backend->is_additive || counters->run.gl->blocked)
 		return;
@@ -180,8 +239,10 @@ gputop_counters_resume(struct gputop_counters *counters)
 void
 gputop_counters_begin_frame(struct gputop_counters *counters, int64_t now_ns)
 {
-	bool is_blocked = counters->run.gl->blocked;
+	bool is_blocked = counters->run.gl->blocked, is_first = counters->is_in_first_frame;
 
+	counters->is_in_first_frame = false;
+	counters->frame_begin_ns = now_ns;
 	if (counters->sampling != GPUTOP_NO_SAMPLE)
 		return;
 	/* Mesa cannot begin one hardware set while another has results outstanding. */
@@ -191,6 +252,9 @@ gputop_counters_begin_frame(struct gputop_counters *counters, int64_t now_ns)
 		close_set(counters);
 	}
 	if (counters->wanted == GPUTOP_NO_COUNTER_SET || now_ns < counters->retry_ns)
+		return;
+	/* Many contexts never end a frame, and must not take the unit from one that does. */
+	if (is_first && counters->sets[counters->wanted].backend->is_vendor)
 		return;
 	if (!counters->backend && !is_blocked)
 		open_set(counters);
@@ -238,6 +302,9 @@ read_pieces(struct gputop_counters *counters, int32_t slot, int64_t age_ns, doub
 		for (uint32_t i = 0; i < count; i++)
 			totals[i] += values[i];
 	}
+	for (uint32_t i = 0; i < count; i++)
+		if (counters->run.is_pct[i] && !gputop_is_possible_pct(totals[i]))
+			totals[i] = NAN;
 	return unguard(counters, muted) ? status : GPUTOP_SAMPLE_FAILED;
 }
 

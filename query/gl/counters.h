@@ -31,10 +31,17 @@ struct gputop_counters {
 	int32_t earlier_piece[GPUTOP_MAX_SAMPLES];
 	int64_t retry_ns; /* after a failure */
 	bool program_uses_vendor;
+	/* A GPU has one hardware unit, which Mesa holds from a set's first sample to its closing.
+	 */
+	bool holds_unit;
+	bool has_given_way;
+	bool is_in_first_frame; /* with a set that the settings name */
+	int64_t frame_begin_ns;
 	uint32_t listed_targets; /* in a display list, so the program can use them unseen */
 
 	struct gputop_counter_set_entry *sets;
 	uint32_t set_count;
+	bool is_listed_whole;
 	int32_t auto_set;
 	int auto_preference;
 };
@@ -45,7 +52,11 @@ void gputop_counters_start(struct gputop_counters *counters, struct gputop_query
 /* Makes no GL call: the objects go with their context. */
 void gputop_counters_free(struct gputop_counters *counters);
 
-/* Returns the set that `--counters name` means. If there is none, a notice says why. */
+/* Adds the sets that are listed on demand, the first time. */
+void gputop_counters_list_all(struct gputop_counters *counters);
+
+/* Before the first frame: returns the set that `--counters name` means. If there is none, a notice
+ * says why. */
 int32_t gputop_counters_find(struct gputop_counters *counters, const char *name);
 
 /* The set changes at the first frame that begins with no sample of the old one in flight. */

@@ -121,7 +121,10 @@ type_bytes(GLuint data_type)
 		       : 4;
 }
 
-/* The extension gives no units, so they follow from the type, the maximum and the name. */
+/*
+ * The extension gives no units, so they follow from the type, the maximum and the name. Xe2's
+ * percentages have no maximum, but Mesa's gen_perf.py ends each description with the unit.
+ */
 static void
 infer_unit(struct gputop_counter_description *counter, GLuint type, GLuint data_type)
 {
@@ -130,12 +133,17 @@ infer_unit(struct gputop_counter_description *counter, GLuint type, GLuint data_
 	bool is_level = is_real || data_type == GL_PERFQUERY_COUNTER_DATA_BOOL32_INTEL ||
 			type == GL_PERFQUERY_COUNTER_TIMESTAMP_INTEL;
 
-	if (is_real && counter->maximum == 100) {
+	if ((is_real && counter->maximum == 100) ||
+	    strstr(counter->description, "Unit: percent.")) {
 		counter->unit = "%";
-	} else if (strstr(counter->name, "Frequency")) {
+		counter->maximum = 100;
+		is_level = true;
+	} else if (strstr(counter->name, "Frequency") ||
+		   strstr(counter->description, "Unit: Hz.")) {
 		counter->unit = "Hz";
 		is_level = true;
 	} else if (strstr(counter->name, "Time Elapsed") ||
+		   strstr(counter->description, "Unit: ns.") ||
 		   type == GL_PERFQUERY_COUNTER_TIMESTAMP_INTEL) {
 		counter->unit = "ns";
 	} else if (!is_real && strcasestr(counter->description, "bytes")) {
@@ -235,8 +243,9 @@ decode(const unsigned char *data, struct field field)
 }
 
 /*
- * Even with DONOT_FLUSH, Mesa spins until the kernel has passed on a report that is later than the
- * query. When that is seen to take long, later samples are left to age first.
+ * Even with DONOT_FLUSH, Mesa's read_oa_samples_for_query() spins until the kernel has passed on a
+ * report that is later than the query. When that is seen to take long, later samples are left to
+ * age first.
  */
 static GLuint
 fetch(struct gputop_counter_run *run, uint32_t slot)

@@ -27,8 +27,12 @@ gputop_counters_add_set(struct gputop_counters *counters, uint64_t id, const cha
 	uint32_t number = counters->set_count;
 	union gputop_record_buffer record;
 
-	if (number == GPUTOP_MAX_COUNTER_SETS)
+	if (number == GPUTOP_MAX_COUNTER_SETS) {
+		gputop_output_notice(counters->run.output, GPUTOP_TOPIC_COUNTERS,
+				     "Only the driver's first %u counter sets are offered.",
+				     GPUTOP_MAX_COUNTER_SETS);
 		return;
+	}
 
 	struct gputop_counter_set_entry *sets =
 		reallocarray(counters->sets, number + 1, sizeof(*sets));
@@ -65,11 +69,30 @@ list_sets(struct gputop_counters *counters, const struct gputop_counter_backend 
 	}
 
 	bool muted = backend->is_vendor && gputop_gl_guard(gl);
+	const struct gputop_counter_backend *running = counters->backend;
+
 	counters->backend = backend;
 	backend->list(counters, &counters->run);
-	counters->backend = NULL;
+	counters->backend = running;
 	if (backend->is_vendor)
 		gputop_gl_unguard(gl, muted);
+}
+
+static void
+list_backends(struct gputop_counters *counters, bool on_demand)
+{
+	for (size_t i = 0; i < GPUTOP_COUNT(backends); i++)
+		if (counters->run.gl->features & backends[i]->feature &&
+		    backends[i]->is_listed_on_demand == on_demand)
+			list_sets(counters, backends[i]);
+}
+
+void
+gputop_counters_list_all(struct gputop_counters *counters)
+{
+	if (!counters->is_listed_whole)
+		list_backends(counters, true);
+	counters->is_listed_whole = true;
 }
 
 void
@@ -80,9 +103,10 @@ gputop_counters_start(struct gputop_counters *counters, struct gputop_query_pool
 	counters->wanted = counters->auto_set = GPUTOP_NO_COUNTER_SET;
 	counters->sampling = counters->sample.slot = GPUTOP_NO_SAMPLE;
 
-	for (size_t i = 0; i < GPUTOP_COUNT(backends); i++)
-		if (pool->gl->features & backends[i]->feature)
-			list_sets(counters, backends[i]);
+	list_backends(counters, false);
+	/* With no set to choose, a viewer could never ask. */
+	if (counters->set_count == 0)
+		gputop_counters_list_all(counters);
 
 	if (counters->set_count > 0)
 		gputop_output_info(output, GPUTOP_INFO_AUTO_COUNTER_SET,
@@ -129,6 +153,8 @@ best_match(const struct gputop_counters *counters, const char *name)
 int32_t
 gputop_counters_find(struct gputop_counters *counters, const char *name)
 {
+	counters->is_in_first_frame = true;
+	gputop_counters_list_all(counters);
 	if (counters->set_count == 0)
 		gputop_output_notice(counters->run.output, GPUTOP_TOPIC_COUNTERS,
 				     "This context has no per-frame counters. They need "

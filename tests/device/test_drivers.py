@@ -55,6 +55,7 @@ def test_a_gpu_that_suspends_between_frames_keeps_its_load(root, driver):
 def test_what_cannot_render_is_not_listed(root):
     for driver, key, pci_id in [("vc4-drm", "axi:gpu", ""), ("ast", "0000:02:00.0", "1A03:2000"),
                                 ("rockchip-drm", "display-subsystem", ""),
+                                ("simple-framebuffer", "simple-framebuffer.0", ""),
                                 ("exynos-drm", "exynos-drm", "")]:
         display = root.add_gpu(driver, key, pci_id)
         if driver != "exynos-drm":

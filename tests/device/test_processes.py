@@ -31,6 +31,7 @@ def test_load_is_that_of_the_busiest_class_divided_by_its_capacity(root):
     assert engines(found) == {"rcs": 30, "vcs": 45, "bcs": 0}
     assert (found["busy_pct"], found["info"]["engine_count_vcs"]) == (45, "2")
     assert found["processes"] == [{
+        "user": None, "cpu_pct": None, "host_memory_bytes": None,
         "pid": 100, "command": "/usr/bin/game --level 3", "busy_pct": 45, "memory_bytes": 64 * MIB,
         "shared_bytes": 4 * MIB, "engines": "vcs,rcs", "shared_client": False}]
 

@@ -48,7 +48,6 @@ def test_i915(root):
 def test_a_board_with_devfreq(root):
     root.add_gpu("panfrost", "fde60000.gpu", files={
         "devfreq/fde60000.gpu/cur_freq": 600_000_000, "devfreq/fde60000.gpu/max_freq": 800_000_000})
-    root.add_gpu("simple-framebuffer", "simple-framebuffer.0")
     [gpu] = one_shot("--sysroot", root.path)
     assert (gpu["driver"], gpu["bdf"], gpu["pci_id"]) == ("panfrost", None, None)
     assert gpu["frequency_mhz"] == 600

@@ -248,7 +248,7 @@ TEST(strain_is_what_coincides_with_a_range)
 {
 	static const char *const expected[] = {
 		NULL,
-		"the GPU was throttled (power, thermal), at 900 MHz instead of 1781",
+		"the GPU was throttled (power, thermal), at 900 MHz instead of 1789",
 		"the GPU's memory was full (990 of 1000 MiB)",
 		"the GPU was throttled (power)",
 	};
@@ -262,7 +262,7 @@ TEST(strain_is_what_coincides_with_a_range)
 	ends_ns[0] = rig.time_ns;
 	strained_round(&rig, 900, 100, 500);
 	ends_ns[1] = rig.time_ns;
-	strained_round(&rig, 1810, 0, 990);
+	strained_round(&rig, 1900, 0, 990);
 	ends_ns[2] = rig.time_ns;
 	for (size_t i = 0; i < GPUTOP_COUNT(expected); i++) {
 		char *text = gputop_devices_describe_strain(

@@ -1,3 +1,16 @@
+UNIT_TESTS += tests/intel/test_hybrid_cpu
+tests_intel_test_hybrid_cpu_SOURCES = tests/intel/test_hybrid_cpu.c query/cpu/counters.c
+
+if HAVE_DEMO
+check_PROGRAMS += tests/intel/contexts
+tests_intel_contexts_LDADD = $(EPOXY_LIBS)
+endif
+
+if HAVE_INTERCEPT
+UNIT_TESTS += tests/intel/test_query_units
+tests_intel_test_query_units_SOURCES = tests/intel/test_query_units.c query/gl/intel.c
+endif
+
 if HAVE_INTEL_OA
 OA_DECODER_FILES = query/device/intel/oa/decoder.c query/device/intel/oa/format.c
 

@@ -70,6 +70,10 @@ def agrees_with_igt(system, chip, name):
     with sim.intel_gpu(chip, real_time=1) as gpu:
         ours = measure(gpu, name, system.gputop())
         theirs = ask_igt(system, gpu.chip.driver, name)
+    # IGT halves Alchemist's ticks, though the kernel gives their rate. Clocks are 1 ns here.
+    if chip == "a770":
+        for timed in ("GpuTime", "AvgGpuCoreFrequency"):
+            theirs[timed] = theirs["GpuCoreClocks"] if timed == "GpuTime" else 1e9
     assert_same(ours, theirs, theirs["GpuTime"])
     return ours
 
@@ -87,11 +91,17 @@ def test_every_counter_agrees_with_xe_perf_reader(system, name):
     assert agrees_with_igt(system, "b580", name)["AvgGpuCoreFrequency"] == pytest.approx(1e9, 1e-4)
 
 
+@pytest.mark.parametrize("chip", ["a770", "meteorlake"])
 @pytest.mark.parametrize("system", [OWN, *NEWER])
-def test_meteor_lake_counts_time_twice_as_fast(system):
-    with sim.intel_gpu("meteorlake") as gpu:
+def test_chips_whose_reports_count_time_twice_as_fast(system, chip):
+    with sim.intel_gpu(chip) as gpu:
         counters = measure(gpu, program=system.gputop())
     assert counters["AvgGpuCoreFrequency"] == pytest.approx(1e9, rel=1e-4)
+
+
+def test_ice_lake_keeps_all_its_subslices():
+    with sim.intel_gpu("icelake") as gpu:
+        assert measure(gpu)["EuActive"] == pytest.approx(50, abs=0.1)
 
 
 @pytest.mark.parametrize("system", NEWER)

@@ -287,3 +287,9 @@ def test_a_sleeping_gpu_is_left_alone(driver):
         assert driver.calls() == calls
         (driver.gpu.device / "power/runtime_status").write_text("active\n")
         samples.until_device(CARD, has_everything)
+
+
+def test_processes_are_left_to_fdinfo_on_xe(driver):
+    with sim.intel_gpu("b580"):
+        card = one_shot("--device", CARD)[CARD]
+    assert sysman_values(card) and os.getpid() not in [each["pid"] for each in card["processes"]]

@@ -56,6 +56,13 @@ def test_a_card_has_memory():
     assert (values["memory_total"], values["memory_used"]) == (8 << 30, 2 << 30)
 
 
+def test_memory_that_the_kernel_hides_is_unknown():
+    with sim.intel_gpu("a770", lacks_perfmon=1) as gpu:
+        device = one_shot()[gpu.chip.bdf]
+    assert (device["memory_total_bytes"], device["memory_used_bytes"]) == (8 << 30, None)
+    assert "CAP_PERFMON" in readings(device)["memory_used"]["problem"]
+
+
 @pytest.mark.parametrize("chip", ["tigerlake", "b580"])
 @pytest.mark.parametrize("system", NEWER)
 def test_a_newer_driver_starts_with_zesinit(system, chip):

@@ -8,6 +8,7 @@ OA_FORMATS = ("A45", "A32u40", "A24u40", "MPEC", "PEC")
 @dataclass(frozen=True)
 class Chip:
     device_id: int
+    version: int  # of the graphics, times 100
     renderer: str  # what Mesa's GL_RENDERER contains
     subslices: int
     eus_per_subslice: int = 16
@@ -28,16 +29,16 @@ class Chip:
 
 
 CHIPS = {
-    "haswell": Chip(0x0412, "HSW GT2", 2, 8, oa_format="A45"),
-    "broadwell": Chip(0x1616, "BDW GT2", 3, 8),
-    "skylake": Chip(0x1912, "SKL GT2", 3, 8),
-    "coffeelake": Chip(0x3E92, "CFL GT2", 3, 8),
-    "icelake": Chip(0x8A52, "ICL GT2", 8, 8),
-    "tigerlake": Chip(0x9A49, "TGL GT2", 6),
-    "alderlake": Chip(0x46A6, "ADL GT2", 6),
-    "dg1": Chip(0x4905, "DG1", 6, discrete=True),
-    "a770": Chip(0x56A0, "DG2", 32, discrete=True, oa_format="A24u40"),
-    "meteorlake": Chip(0x7D55, "MTL", 8, oa_format="A24u40"),
-    "b580": Chip(0xE20B, "BMG", 20, 8, discrete=True, driver="xe", oa_format="PEC",
+    "haswell": Chip(0x0412, 750, "HSW GT2", 2, 8, oa_format="A45"),
+    "broadwell": Chip(0x1616, 800, "BDW GT2", 3, 8),
+    "skylake": Chip(0x1912, 900, "SKL GT2", 3, 8),
+    "coffeelake": Chip(0x3E92, 900, "CFL GT2", 3, 8),
+    "icelake": Chip(0x8A52, 1100, "ICL GT2", 8, 8),
+    "tigerlake": Chip(0x9A49, 1200, "TGL GT2", 6),
+    "alderlake": Chip(0x46A6, 1200, "ADL GT2", 6),
+    "dg1": Chip(0x4905, 1210, "DG1", 6, discrete=True),
+    "a770": Chip(0x56A0, 1255, "DG2", 32, discrete=True, oa_format="A24u40"),
+    "meteorlake": Chip(0x7D55, 1270, "MTL", 8, oa_format="A24u40"),
+    "b580": Chip(0xE20B, 2001, "BMG", 20, 8, discrete=True, driver="xe", oa_format="PEC",
                  telemetry_guid=0x5E2F8210, temperature_offsets=(164, 168)),
 }

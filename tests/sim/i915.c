@@ -83,6 +83,21 @@ create_address_space(void *argument)
 }
 
 static int
+get_slices(const struct drm_i915_gem_context_param *param)
+{
+	const struct sim_machine *machine = sim_machine();
+	struct drm_i915_gem_context_param_sseu *slices = SIM_POINTER(param->value);
+
+	if (param->size < sizeof(*slices))
+		return param->size ? -EINVAL : 0;
+	slices->slice_mask = 1;
+	slices->subslice_mask = (UINT64_C(1) << machine->subslices) - 1;
+	slices->min_eus_per_subslice = slices->max_eus_per_subslice =
+		(uint16_t)machine->eus_per_subslice;
+	return 0;
+}
+
+static int
 get_context_param(void *argument)
 {
 	struct drm_i915_gem_context_param *param = argument;
@@ -91,7 +106,9 @@ get_context_param(void *argument)
 		param->value = UINT64_C(1) << 48;
 	else if (param->param == I915_CONTEXT_PARAM_VM)
 		param->value = sim_new_id();
-	else if (param->param != I915_CONTEXT_PARAM_SSEU) /* whose value is a pointer */
+	else if (param->param == I915_CONTEXT_PARAM_SSEU)
+		return get_slices(param);
+	else
 		param->value = 0;
 	return 0;
 }
@@ -176,10 +193,19 @@ open_oa_stream(void *argument)
 	uint64_t values[PERF_PROP_COUNT] = { 0 };
 
 	for (size_t i = 0; i < open->num_properties; i++) {
-		if (pairs[2 * i] >= PERF_PROP_COUNT)
+		if (pairs[2 * i] == 0 || pairs[2 * i] >= PERF_PROP_COUNT)
 			return -EINVAL;
 		values[pairs[2 * i]] = pairs[2 * i + 1];
 	}
+
+	const struct drm_i915_gem_context_param_sseu *slices =
+		SIM_POINTER(values[DRM_I915_PERF_PROP_GLOBAL_SSEU]);
+	int version = sim_machine()->version;
+	if (slices && version >= 1255)
+		return -ENODEV;
+	if (slices &&
+	    !(slices->slice_mask && slices->subslice_mask && slices->max_eus_per_subslice))
+		return -EINVAL;
 
 	bool media = values[PERF_PROP_OA_ENGINE_CLASS] == I915_ENGINE_CLASS_VIDEO;
 	struct sim_oa_request request = {
@@ -187,8 +213,9 @@ open_oa_stream(void *argument)
 		.config = values[DRM_I915_PERF_PROP_OA_METRICS_SET],
 		.exponent = values[DRM_I915_PERF_PROP_OA_EXPONENT],
 		.per_context = values[DRM_I915_PERF_PROP_CTX_HANDLE],
+		.on_half_the_subslices = version == 1100 && !slices, /* get_default_sseu_config() */
 	};
-	if (!values[DRM_I915_PERF_PROP_SAMPLE_OA] ||
+	if (!values[DRM_I915_PERF_PROP_SAMPLE_OA] || (media && version < 1270) ||
 	    values[DRM_I915_PERF_PROP_OA_FORMAT] != format_ids[request.format])
 		return -EINVAL;
 	return sim_oa_open(&request);
@@ -198,7 +225,7 @@ open_oa_stream(void *argument)
 static int
 remove_oa_config(__attribute__((unused)) void *argument)
 {
-	return -ENOENT;
+	return sim_oa_is_allowed() ? -ENOENT : -EACCES;
 }
 
 const struct sim_ioctl sim_i915_ioctls[] = {

@@ -30,7 +30,8 @@ sim_oa_counter(int index, const struct sim_progress *progress)
 	case A_VERTEX_THREADS:
 		return progress->vertices;
 	case A_EU_ACTIVE:
-		return clocks * machine->subslices * machine->eus_per_subslice / 2;
+		return clocks * machine->subslices * machine->eus_per_subslice /
+		       (progress->on_half_the_subslices ? 4 : 2);
 	default:
 		return clocks * index / 100;
 	}
@@ -65,17 +66,20 @@ fill_wide(union report *report, enum sim_oa_format format, const struct sim_prog
 		report->longs[4 + i] = sim_oa_counter(i, progress);
 }
 
+int
+sim_oa_timestamp_hz(void)
+{
+	return SIM_TIMESTAMP_HZ << (sim_machine()->oa_format == SIM_OA_A24U40);
+}
+
 size_t
 sim_oa_report(void *report, enum sim_oa_format format, uint32_t id,
 	      const struct sim_progress *progress)
 {
 	size_t size = format == SIM_OA_PEC ? 576 : format == SIM_OA_MPEC ? 128 : 256;
 	union report values = { .words = { id } };
-	uint64_t ticks = sim_ticks(progress->time_ns);
+	uint64_t ticks = sim_ticks(progress->time_ns) * (sim_oa_timestamp_hz() / SIM_TIMESTAMP_HZ);
 
-	/* Alchemist and Meteor Lake count twice as fast as the kernel says. */
-	if (sim_machine()->oa_format == SIM_OA_A24U40)
-		ticks *= 2;
 	if (format == SIM_OA_MPEC || format == SIM_OA_PEC) {
 		values.longs[1] = ticks;
 		fill_wide(&values, format, progress);

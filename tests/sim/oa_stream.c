@@ -32,8 +32,8 @@ static struct stream {
 	long reports_since_loss;
 } stream;
 
-static bool
-is_allowed(void)
+bool
+sim_oa_is_allowed(void)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
@@ -50,7 +50,7 @@ sim_oa_add_config(const char uuid[36], uint32_t register_count)
 	char path[PATH_MAX];
 	uint32_t id = 0;
 
-	if (!is_allowed())
+	if (!sim_oa_is_allowed())
 		return -EACCES;
 	if (register_count == 0)
 		return -EINVAL;
@@ -112,8 +112,8 @@ read_system_wide(char *buffer, size_t size)
 	while (stream.next_ns <= now_ns &&
 	       !(lose_every && stream.reports_since_loss >= lose_every)) {
 		int64_t time_ns = stream.next_ns - stream.origin_ns;
-		struct sim_progress progress = { time_ns,
-						 time_ns * VERTICES_PER_DRAW / SIM_DRAW_NS };
+		struct sim_progress progress = { time_ns, time_ns * VERTICES_PER_DRAW / SIM_DRAW_NS,
+						 0, stream.request.on_half_the_subslices };
 
 		if (!put(&next, buffer + size, DRM_I915_PERF_RECORD_SAMPLE, &progress))
 			return next > buffer ? next - buffer : -ENOSPC;
@@ -163,7 +163,8 @@ static int
 start(const struct sim_oa_request *request, int unit_lock)
 {
 	int fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	int64_t period_us = (INT64_C(2) << request->exponent) / (SIM_TIMESTAMP_HZ / 1000000) + 1;
+	int64_t period_us =
+		(INT64_C(2) << request->exponent) / (sim_oa_timestamp_hz() / 1000000) + 1;
 	int64_t now_ns = gputop_now_ns() / GPUTOP_NS_PER_US * GPUTOP_NS_PER_US;
 	long wrap_ms = sim_setting("oa_wrap_ms");
 	struct timespec period = { period_us / 1000000, period_us % 1000000 * GPUTOP_NS_PER_US };
@@ -184,7 +185,7 @@ sim_oa_open(const struct sim_oa_request *request)
 
 	if (failure)
 		return -failure;
-	if (!is_allowed())
+	if (!sim_oa_is_allowed())
 		return -EACCES;
 	if (request->config < FIRST_CONFIG_ID || request->exponent > MAX_EXPONENT)
 		return -EINVAL;

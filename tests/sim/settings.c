@@ -53,6 +53,7 @@ read_machine(void)
 {
 	machine = (struct sim_machine){
 		.device_id = (int)sim_setting("device_id"),
+		.version = (int)sim_setting("version"),
 		.subslices = (int)sim_setting("subslices"),
 		.eus_per_subslice = (int)sim_setting("eus_per_subslice"),
 		.has_vram = sim_setting("has_vram"),

@@ -68,6 +68,7 @@ enum sim_oa_format {
 /* The settings that never change. */
 struct sim_machine {
 	int device_id;
+	int version; /* of the graphics, times 100 */
 	int subslices;
 	int eus_per_subslice;
 	bool has_vram;
@@ -185,6 +186,7 @@ struct sim_progress {
 	int64_t time_ns;
 	uint64_t vertices;
 	uint64_t primitives;
+	bool on_half_the_subslices;
 };
 
 struct sim_progress sim_gpu_progress(void);
@@ -200,6 +202,9 @@ void sim_gpu_run(const struct sim_batch *batch);
 #define SIM_OA_FIRST_B_COUNTER 44
 uint64_t sim_oa_counter(int index, const struct sim_progress *progress);
 
+/* As i915_perf_oa_timestamp_frequency(): Alchemist's and Meteor Lake's is twice the engines'. */
+int sim_oa_timestamp_hz(void);
+
 /* Returns the report's size. */
 size_t sim_oa_report(void *report, enum sim_oa_format format, uint32_t id,
 		     const struct sim_progress *progress);
@@ -209,8 +214,10 @@ struct sim_oa_request {
 	uint64_t config;
 	uint64_t exponent;
 	bool per_context;
+	bool on_half_the_subslices;
 };
 
+bool sim_oa_is_allowed(void);
 int sim_oa_add_config(const char uuid[36], uint32_t register_count);
 int sim_oa_open(const struct sim_oa_request *request);
 

@@ -107,7 +107,7 @@ def build(root: Path, chip: Chip) -> None:
     {"i915": add_i915, "xe": add_xe}[chip.driver](root, device)
     add_pmu(root, chip)
     write(root / "settings", {
-        "device_id": chip.device_id, "subslices": chip.subslices,
+        "device_id": chip.device_id, "version": chip.version, "subslices": chip.subslices,
         "eus_per_subslice": chip.eus_per_subslice, "has_vram": int(chip.discrete),
         "is_xe": int(chip.driver == "xe"), "pmu_type": PMU_TYPE,
         "oa_format": OA_FORMATS.index(chip.oa_format),

@@ -34,7 +34,6 @@ const struct gputop_oa_format gputop_oa_formats[] = {
 	  .i915_id = 12,
 	  .xe_library_id = 6,
 	  .xe_id = XE_FORMAT(XE_TYPE_OAG, 5, 0),
-	  .double_ticks = true,
 	  .runs = { { 4, 1, 32 },
 		    { 12, 5, 32 },
 		    { 32, 20, 40 },
@@ -49,7 +48,6 @@ const struct gputop_oa_format gputop_oa_formats[] = {
 	  .xe_library_id = 10,
 	  .xe_id = XE_FORMAT(XE_TYPE_OAM_MPEC, 2, 0),
 	  .is_media = true,
-	  .double_ticks = true,
 	  .runs = { { 8, 1, 64 }, { 24, 1, 64 }, { 32, 24, 32 } } },
 	/* PEC64u64: Lunar Lake, Battlemage and later */
 	{ .size = 576,

@@ -26,7 +26,6 @@ struct gputop_oa_format {
 	int xe_library_id; /* libxe_oa's enum intel_xe_oa_format_name; 0: none */
 	uint32_t xe_id;    /* DRM_XE_OA_PROPERTY_OA_FORMAT */
 	bool is_media;     /* it comes from the media engines' unit */
-	bool double_ticks; /* every chip that has it under i915 counts time at twice the rate */
 	struct gputop_oa_run runs[10]; /* ended by a count of 0 */
 };
 

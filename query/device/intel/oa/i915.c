@@ -1,6 +1,5 @@
 /* The i915 perf interface. */
 #include "query/device/intel/oa/driver.h"
-#include "util/clock.h"
 
 #include <errno.h>
 #include <i915_drm.h>
@@ -11,6 +10,8 @@
 /* Newer than the oldest libdrm that is supported. */
 #define PERF_PROP_OA_ENGINE_CLASS 9
 #define PERF_PROP_OA_ENGINE_INSTANCE 10
+
+#define REVISION_WITH_SSEU 4
 
 static int
 call(int device, unsigned long request, void *argument)
@@ -37,25 +38,55 @@ add_config(int device, const struct gputop_oa_set *set)
 	return call(device, DRM_IOCTL_I915_PERF_ADD_CONFIG, &config);
 }
 
+/*
+ * Unless it is told which slices to keep on, i915 runs every program on half of Ice Lake's
+ * subslices while a stream is open: see get_default_sseu_config() in i915_perf.c. Later chips
+ * refuse to be told.
+ */
+static bool
+find_all_slices(int device, const struct gputop_oa_set *set,
+		struct drm_i915_gem_context_param_sseu *slices)
+{
+	int revision = 0;
+
+	return set->format->i915_id == I915_OA_FORMAT_A32u40_A4u32_B8_C8 &&
+	       call(device, DRM_IOCTL_I915_GETPARAM,
+		    &(struct drm_i915_getparam){ I915_PARAM_PERF_REVISION, &revision }) == 0 &&
+	       revision >= REVISION_WITH_SSEU &&
+	       call(device, DRM_IOCTL_I915_GEM_CONTEXT_GETPARAM,
+		    &(struct drm_i915_gem_context_param){ .size = sizeof(*slices),
+							  .param = I915_CONTEXT_PARAM_SSEU,
+							  .value = (uintptr_t)slices }) == 0;
+}
+
 static int
 open_stream(int device, const struct gputop_oa_set *set, uint64_t config, uint64_t exponent)
 {
-	/* Older kernels refuse the last two, which only the media unit needs. */
-	const uint64_t properties[][2] = {
+	struct drm_i915_gem_context_param_sseu slices = { 0 };
+	struct perf_property {
+		uint64_t id, value;
+	} properties[7] = {
 		{ DRM_I915_PERF_PROP_SAMPLE_OA, 1 },
 		{ DRM_I915_PERF_PROP_OA_METRICS_SET, config },
 		{ DRM_I915_PERF_PROP_OA_FORMAT, set->format->i915_id },
 		{ DRM_I915_PERF_PROP_OA_EXPONENT, exponent },
-		{ PERF_PROP_OA_ENGINE_CLASS, I915_ENGINE_CLASS_VIDEO },
-		{ PERF_PROP_OA_ENGINE_INSTANCE, 0 },
 	};
-	struct drm_i915_perf_open_param request = {
-		.flags = I915_PERF_FLAG_FD_CLOEXEC | I915_PERF_FLAG_FD_NONBLOCK,
-		.num_properties = GPUTOP_COUNT(properties) - (set->format->is_media ? 0 : 2),
-		.properties_ptr = (uintptr_t)properties,
-	};
+	uint32_t count = 4;
 
-	return call(device, DRM_IOCTL_I915_PERF_OPEN, &request);
+	/* Older kernels refuse these two, which only the media unit needs. */
+	if (set->format->is_media) {
+		properties[count++] = (struct perf_property){ PERF_PROP_OA_ENGINE_CLASS,
+							      I915_ENGINE_CLASS_VIDEO };
+		properties[count++] = (struct perf_property){ PERF_PROP_OA_ENGINE_INSTANCE, 0 };
+	}
+	if (find_all_slices(device, set, &slices))
+		properties[count++] = (struct perf_property){ DRM_I915_PERF_PROP_GLOBAL_SSEU,
+							      (uintptr_t)&slices };
+	return call(device, DRM_IOCTL_I915_PERF_OPEN,
+		    &(struct drm_i915_perf_open_param){ .flags = I915_PERF_FLAG_FD_CLOEXEC |
+								 I915_PERF_FLAG_FD_NONBLOCK,
+							.num_properties = count,
+							.properties_ptr = (uintptr_t)properties });
 }
 
 static int

@@ -199,7 +199,6 @@ gputop_oa_metrics_read(struct gputop_oa_metrics *metrics, bool is_xe, uint32_t d
 	    device.info.timestamp_shift < -1)
 		return -EPROTO;
 	metrics->timestamp_hz = device.info.timestamp_hz;
-	metrics->double_ticks = device.info.timestamp_shift == -1;
 	metrics->sets = calloc(GPUTOP_MAX_DEVICE_SETS, sizeof(*metrics->sets));
 	if (!metrics->sets)
 		return -ENOMEM;
@@ -210,9 +209,6 @@ gputop_oa_metrics_read(struct gputop_oa_metrics *metrics, bool is_xe, uint32_t d
 		reader.new_counters = false;
 		status = read_sets(&reader, device.sets.next);
 	}
-	/* IGT 1.27 overlooks this on Meteor Lake; later versions and Mesa do not. */
-	if (!is_xe && metrics->set_count > 0)
-		metrics->double_ticks |= metrics->sets[0].format->double_ticks;
 	return status;
 }
 

@@ -44,8 +44,12 @@ struct gputop_oa_set {
 struct gputop_oa_metrics {
 	void *library_device; /* its struct intel_perf */
 	void (*free_device)(void *library_device);
+	/*
+	 * Of the reports' own timestamps, as I915_PARAM_OA_TIMESTAMP_FREQUENCY and xe's OA unit
+	 * give it. That already covers the doubled rate of Alchemist and Meteor Lake
+	 * (Wa_18013179988 in i915_perf.c), so IGT's timestamp_shift is not applied as well.
+	 */
 	uint64_t timestamp_hz;
-	bool double_ticks; /* a report's timestamp runs at twice timestamp_hz */
 	struct gputop_oa_set *sets;
 	size_t set_count;
 };

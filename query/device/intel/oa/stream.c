@@ -126,7 +126,6 @@ evaluate(struct gputop_oa_stream *stream)
 	const struct gputop_oa_metrics *metrics = &stream->unit->metrics;
 	struct gputop_oa_deltas *deltas = &stream->decoder.deltas;
 
-	deltas->values[0] >>= metrics->double_ticks;
 	double ticks = (double)deltas->values[0];
 	for (size_t i = 0; ticks > 0 && i < stream->set->counter_count; i++) {
 		const struct gputop_oa_counter *counter = &stream->set->counters[i];
