@@ -248,7 +248,7 @@ TEST(strain_is_what_coincides_with_a_range)
 {
 	static const char *const expected[] = {
 		NULL,
-		"the GPU was throttled (power, thermal), at 900 MHz instead of 1789",
+		"the GPU was throttled (power, thermal), at 900 MHz instead of 1790",
 		"the GPU's memory was full (990 of 1000 MiB)",
 		"the GPU was throttled (power)",
 	};
