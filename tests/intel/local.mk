@@ -9,6 +9,8 @@ endif
 if HAVE_INTERCEPT
 UNIT_TESTS += tests/intel/test_query_units
 tests_intel_test_query_units_SOURCES = tests/intel/test_query_units.c query/gl/intel.c
+UNIT_TESTS += tests/intel/test_monitor_sets
+tests_intel_test_monitor_sets_SOURCES = tests/intel/test_monitor_sets.c query/gl/amd.c query/gl/sets.c
 endif
 
 if HAVE_INTEL_OA

@@ -99,6 +99,13 @@ def test_chips_whose_reports_count_time_twice_as_fast(system, chip):
     assert counters["AvgGpuCoreFrequency"] == pytest.approx(1e9, rel=1e-4)
 
 
+def test_a_difference_of_counters_is_a_plausible_share():
+    with sim.intel_gpu("a770") as gpu:
+        counters = measure(gpu, "Ext776")
+    shares = [value for name, value in counters.items() if "multiple" in name.lower()]
+    assert shares and all(0 < share < 100 for share in shares)
+
+
 def test_ice_lake_keeps_all_its_subslices():
     with sim.intel_gpu("icelake") as gpu:
         assert measure(gpu)["EuActive"] == pytest.approx(50, abs=0.1)

@@ -290,6 +290,7 @@ def test_a_sleeping_gpu_is_left_alone(driver):
 
 
 def test_processes_are_left_to_fdinfo_on_xe(driver):
-    with sim.intel_gpu("b580"):
-        card = one_shot("--device", CARD)[CARD]
+    uevent = driver.gpu.device / "uevent"
+    uevent.write_text(uevent.read_text().replace("i915", "xe"))
+    card = one_shot("--device", CARD)[CARD]
     assert sysman_values(card) and os.getpid() not in [each["pid"] for each in card["processes"]]

@@ -10,7 +10,7 @@ from harness.client import CLIENT
 from harness.needs import need_feature, need_root
 from harness.paths import BUILD, GPUTOP
 from harness.run import run as run_command
-from harness.run import gputop, record, report, wait_for
+from harness.run import record, report, wait_for
 
 from probe.support import assert_arrived, load, profile
 from probe.viewer import COUNTER_SET, watched
@@ -71,8 +71,7 @@ def test_every_set_can_be_switched_to_while_running():
             values = dict(zip(channel.counter_names(number), sample.values, strict=True))
             assert values.get("GPU Busy", sim.GPU_BUSY_PCT) == sim.GPU_BUSY_PCT, name
             assert values.get("vertices_submitted", 3) == 3
-            odd = {key: value for key, value in values.items() if not 0 <= value < 1e10}
-            if odd: print("ODD", name, odd)
+            assert all(abs(value) < 1e10 for value in values.values()), (name, values)
 
         channel.choose_set(-1)
         channel.await_frames(10)
@@ -145,12 +144,3 @@ def test_a_busy_unit_costs_the_program_no_descriptor_and_counters_recover():
         channel.choose_set(-1)
         channel.await_frames(10)
         assert os.readlink(f"/proc/{client.pid}/fd/0") == "/dev/null"
-
-
-def test_thousands_of_sets_are_all_listed():
-    need_feature("HAVE_DEMO")
-    with sim.intel_gpu("a770"):
-        lines = gputop("--counters", "list", "--", CLIENT).stdout.splitlines()
-    intel, amd = ([line for line in lines if source in line] for source in ("GL_INTEL", "GL_AMD"))
-    print(len(intel), len(amd))
-    assert amd and "Only the driver's first" not in lines[-1]

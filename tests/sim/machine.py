@@ -28,6 +28,7 @@ SETTINGS = {
     "oa_wrap_ms": "every OA counter wraps this long after a system-wide stream opens",
     "oa_haste": "a system-wide stream gains this many seconds in each real one",
     "oa_lose_every": "a system-wide stream overflows after each so many reports",
+    "fast_timestamps": "1: timestamps run at twice the rate that the kernel gives for them",
     "lacks_perfmon": "1: i915 says that all memory is free, as it does without CAP_PERFMON",
     "paranoid": "1: OA streams need privileges",
 }
