@@ -61,6 +61,8 @@ compare_time(const struct gputop_load_run *run)
 	const struct gputop_stat *gpu_ms = &run->frames->metrics[GPUTOP_METRIC_GPU];
 	double clock_ms = gputop_load_figure(run, "batch_ns") / GPUTOP_NS_PER_MS;
 
+	if (clock_ms < SHORTEST_BATCH_MS && gputop_context_trusts_gpu_time(context_of(run)))
+		return cannot("no batch could be made long enough to time by the clock");
 	return if_timed(
 		run, near(gpu_ms->count ? gpu_ms->p50 : NAN, clock_ms, TIME_TOLERANCE * clock_ms));
 }

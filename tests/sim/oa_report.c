@@ -24,10 +24,10 @@ sim_oa_counter(int index, const struct sim_progress *progress)
 	const struct sim_machine *machine = sim_machine();
 	int64_t clocks = progress->time_ns;
 
-	/* Equations subtract later B counters from earlier ones, unsigned, so those must fall. */
-	if (index >= SIM_OA_FIRST_B_COUNTER && index < SIM_OA_FIRST_B_COUNTER + 16 &&
+	/* Equations take B0 - B4 and B5 - B4 without a sign, so the two halves of B swap rates. */
+	if (index >= SIM_OA_FIRST_B_COUNTER && index < SIM_OA_FIRST_B_COUNTER + 8 &&
 	    machine->oa_format != SIM_OA_A45)
-		return clocks * (33 - 2 * (index - SIM_OA_FIRST_B_COUNTER)) / 200;
+		index = SIM_OA_FIRST_B_COUNTER + (index - SIM_OA_FIRST_B_COUNTER + 4) % 8;
 	switch (index) {
 	case A_BUSY:
 		return clocks * 3 / 4;
