@@ -118,7 +118,8 @@ TEST(only_a_volume_shrinks_in_depth)
 
 TEST(automatic_mipmaps_count)
 {
-	gputop_gl_texture_mipmaps(objects, GPUTOP_GL_NAMED(TEXTURE, 1), true);
+	gputop_gl_bind_texture(objects, GL_TEXTURE_2D, 1);
+	gputop_gl_want_mipmaps(objects, GL_TEXTURE_2D);
 	assert_int_equal(set_level(0, GL_R8, 4, 4), 16 + 4 + 1);
 }
 

@@ -52,6 +52,15 @@ gputop_gl_set_elements(struct gputop_gl_objects *objects, GLuint array, GLuint b
 		gputop_gl_bind_buffer(objects, GL_ELEMENT_ARRAY_BUFFER, buffer);
 }
 
+/* For GL_GENERATE_MIPMAP. It is only noted, as a call from here would slow every glTexParameteri.
+ */
+static inline void
+gputop_gl_want_mipmaps(struct gputop_gl_objects *objects, GLenum target)
+{
+	objects->wants_mipmaps =
+		objects->textures[objects->unit][target % GPUTOP_TEXTURE_TARGET_SLOTS];
+}
+
 /* Names (objects.c). */
 
 void gputop_gl_made(struct gputop_gl_objects *objects, enum gputop_object_kind kind, GLsizei count,
@@ -88,9 +97,7 @@ void gputop_gl_texture_level(struct gputop_gl_objects *objects, struct gputop_gl
 /* The target is 0 where the call has none. */
 void gputop_gl_texture_storage(struct gputop_gl_objects *objects, struct gputop_gl_ref texture,
 			       GLsizei levels, struct gputop_gl_image image);
-/* With `always`, also for each later image, as GL_GENERATE_MIPMAP asks. */
-void gputop_gl_texture_mipmaps(struct gputop_gl_objects *objects, struct gputop_gl_ref texture,
-			       bool always);
+void gputop_gl_texture_mipmaps(struct gputop_gl_objects *objects, struct gputop_gl_ref texture);
 void gputop_gl_renderbuffer_storage(struct gputop_gl_objects *objects, GLuint name,
 				    struct gputop_gl_image image);
 void gputop_gl_buffer_storage(struct gputop_gl_objects *objects, struct gputop_gl_ref buffer,

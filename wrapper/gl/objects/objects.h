@@ -18,6 +18,7 @@
 struct gputop_gl_objects {
 	uint32_t unit, units_seen; /* the second has the bits of every unit so far */
 	GLuint renderbuffer, vertex_array;
+	GLuint wants_mipmaps; /* a texture that is to get them with its next image */
 	/* The program can change these bindings in a way that is not followed. */
 	bool must_ask_for_textures, must_ask_for_buffers;
 	GLuint buffers[GPUTOP_BUFFER_TARGET_SLOTS];

@@ -217,6 +217,10 @@ gputop_gl_texture_level(struct gputop_gl_objects *objects, struct gputop_gl_ref 
 				set_largest(&storage, texture.target, image);
 			storage.levels |= (uint16_t)(1U << level);
 		}
+		if (object->handle == objects->wants_mipmaps) {
+			storage.flags |= GETS_MIPMAPS;
+			objects->wants_mipmaps = 0;
+		}
 		if (storage.flags & GETS_MIPMAPS)
 			add_smaller_levels(&storage);
 		store(object, storage);
@@ -244,8 +248,7 @@ gputop_gl_texture_storage(struct gputop_gl_objects *objects, struct gputop_gl_re
 }
 
 void
-gputop_gl_texture_mipmaps(struct gputop_gl_objects *objects, struct gputop_gl_ref texture,
-			  bool always)
+gputop_gl_texture_mipmaps(struct gputop_gl_objects *objects, struct gputop_gl_ref texture)
 {
 	struct gputop_object *object =
 		lock_mutable(objects, GPUTOP_OBJECT_TEXTURE, gputop_gl_resolve(objects, texture));
@@ -253,10 +256,7 @@ gputop_gl_texture_mipmaps(struct gputop_gl_objects *objects, struct gputop_gl_re
 	if (object) {
 		struct storage storage = storage_of(object);
 
-		if (always)
-			storage.flags |= GETS_MIPMAPS;
-		else
-			add_smaller_levels(&storage);
+		add_smaller_levels(&storage);
 		store(object, storage);
 	}
 	gputop_ledger_unlock();
