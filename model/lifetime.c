@@ -5,6 +5,7 @@
 #include "model/cpu/cpu.h"
 #include "model/device/devices.h"
 #include "model/frames/analysis.h"
+#include "model/frames/display.h"
 #include "model/frames/shared_work.h"
 #include "model/marks/marks.h"
 #include "model/memory/memory.h"
@@ -144,6 +145,53 @@ bytes_per_frame(const struct gputop_stream *stream)
 	return count ? bytes / count : 1;
 }
 
+static size_t
+held_frames(const struct gputop_stream *stream)
+{
+	int64_t held_ns = stream->context->session->held_ns;
+
+	return held_ns ? MIN(gputop_stream_search(stream, held_ns), stream->frames.fresh) : 0;
+}
+
+void
+gputop_session_hold(struct gputop_session *session, int64_t until_ns)
+{
+	for (struct gputop_stream *stream = NULL;
+	     (stream = gputop_session_next_stream(session, stream));) {
+		size_t held = held_frames(stream);
+
+		/* The gap after them would pass for lost frames. */
+		if (held && held < stream->frames.count &&
+		    stream->forgotten + held <= stream->searched &&
+		    gputop_stream_frame(stream, held)->number -
+				    gputop_stream_frame(stream, held - 1)->number >
+			    MIN_KEPT_FRAMES / 4) {
+			gputop_series_drop(&stream->frames, held, gputop_frame_release);
+			stream->forgotten += held;
+		}
+	}
+	session->held_ns = until_ns;
+}
+
+static void
+trim_stream(struct gputop_stream *stream, size_t keep)
+{
+	struct gputop_series *frames = &stream->frames;
+	size_t held = held_frames(stream);
+	/* With no capacity of its own, this part of the series is never moved elsewhere. */
+	struct gputop_series later = { .items = gputop_series_at(frames, held),
+				       .item_size = frames->item_size,
+				       .count = frames->count - held,
+				       .fresh = frames->fresh - held };
+	size_t dropped = gputop_series_trim(held ? &later : frames, keep, gputop_frame_release);
+
+	stream->forgotten += dropped;
+	if (held) {
+		frames->count -= dropped;
+		frames->fresh -= dropped;
+	}
+}
+
 static void
 trim_streams(struct gputop_session *session)
 {
@@ -161,9 +209,7 @@ trim_streams(struct gputop_session *session)
 		if (session->retention.frame_bytes)
 			share = MIN(share,
 				    session->retention.frame_bytes / bytes_per_frame(stream));
-		stream->forgotten += gputop_series_trim(
-			&stream->frames, share / sharers + MIN_KEPT_FRAMES + unsearched,
-			gputop_frame_release);
+		trim_stream(stream, share / sharers + MIN_KEPT_FRAMES + unsearched);
 	}
 }
 
@@ -175,7 +221,8 @@ hold_frames(struct gputop_session *session)
 	size_t *held = NULL, count = 0;
 
 	while ((stream = gputop_session_next_stream(session, stream)))
-		stream->hold_ns = session->cpu->waits.complete_ns;
+		stream->hold_ns =
+			MIN(session->cpu->waits.complete_ns, gputop_display_hold_ns(stream));
 	gputop_shared_work_place(session);
 	while ((stream = gputop_session_next_stream(session, stream))) {
 		size_t end = gputop_stream_settled_end(stream), first = end;

@@ -59,6 +59,7 @@ struct gputop_session {
 	int64_t start_ns;          /* what times shown to users count from; sources set both */
 	int64_t end_ns;            /* the latest time known */
 	struct gputop_range range; /* what the run's totals cover: set it before the first commit */
+	int64_t held_ns;           /* see gputop_session_hold() */
 	struct gputop_properties run;
 	struct gputop_notice *notices;
 	size_t notice_count;
@@ -103,5 +104,8 @@ struct gputop_stream *gputop_session_next_stream(const struct gputop_session *se
 
 void gputop_session_add_consumer(struct gputop_session *session, struct gputop_consumer consumer);
 void gputop_session_remove_consumer(struct gputop_session *session, const void *data);
+
+/* Frames that ended before this time stay in memory, and later ones leave instead. 0 ends that. */
+void gputop_session_hold(struct gputop_session *session, int64_t until_ns);
 
 void gputop_session_commit(struct gputop_session *session);

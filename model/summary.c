@@ -7,6 +7,30 @@
 #include "util/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+static bool
+is_vulkan(const struct gputop_context *context)
+{
+	return !strcmp(gputop_context_info(context, GPUTOP_INFO_API, ""), "vulkan");
+}
+
+/* NVIDIA's Vulkan driver makes an EGL context of its own, and does nothing with it. */
+static bool
+belongs_to_driver(const struct gputop_stream *stream)
+{
+	const struct gputop_context *context = stream->context;
+
+	if (stream->frames.count || context->shares_work || is_vulkan(context))
+		return false;
+	for (size_t i = context->position;
+	     i < context->session->context_count && i < context->position + 8; i++) {
+		if (context->session->contexts[i]->pid == context->pid &&
+		    is_vulkan(context->session->contexts[i]))
+			return true;
+	}
+	return false;
+}
 
 /* `range` is NULL for the run's totals. */
 static struct gputop_summary *
@@ -18,6 +42,9 @@ summarize(const struct gputop_session *session, const struct gputop_range *range
 	summary->range = range ? *range : session->range;
 	for (const struct gputop_stream *stream = NULL;
 	     (stream = gputop_session_next_stream(session, stream));) {
+		if (belongs_to_driver(stream))
+			continue;
+
 		struct gputop_stream_summary *part =
 			GPUTOP_APPEND(summary->streams, summary->stream_count);
 

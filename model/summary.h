@@ -86,6 +86,7 @@ struct gputop_stream_summary {
 	double loading_s;      /* NAN if the run's start was not seen */
 	int64_t steady_frames; /* those after loading */
 	double probe_cost_pct;
+	int64_t dropped;        /* frames that were never shown, or GPUTOP_UNKNOWN */
 	uint16_t width, height; /* of the last frame */
 	int8_t swap_interval;
 	struct gputop_stat metrics[GPUTOP_METRIC_COUNT];

@@ -1,6 +1,7 @@
 /* One entry of a report's "contexts". */
 #include "capture/json.h"
 #include "model/cpu/cpu.h"
+#include "model/frames/display.h"
 #include "model/marks/wall_clock.h"
 
 #include <inttypes.h>
@@ -391,6 +392,9 @@ gputop_json_stream(const struct gputop_stream_summary *summary)
 	for (int i = 0; i < GPUTOP_METRIC_COUNT; i++)
 		json_object_set_new(json, gputop_metrics[i].key,
 				    gputop_json_stat(&summary->metrics[i]));
+	json_object_set_new(json, "dropped", gputop_json_integer(summary->dropped));
+	json_object_set_new(json, "display_problem",
+			    gputop_json_text(gputop_display_problem(summary)));
 	json_object_set_new(json, "gpu_ms_reliable",
 			    json_boolean(summary->metrics[GPUTOP_METRIC_GPU].count &&
 					 gputop_context_trusts_gpu_time(context)));

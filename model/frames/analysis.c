@@ -273,6 +273,9 @@ summarize(struct gputop_analysis *analysis, const struct gputop_stream *stream, 
 				  ? (double)analysis->rest_ns / 1e9
 				  : NAN,
 		.loading_s = gputop_ns_to_ms(stream->loading_ns) / 1000,
+		.dropped = analysis->metrics[GPUTOP_METRIC_DROPPED].count
+				   ? (int64_t)analysis->metrics[GPUTOP_METRIC_DROPPED].sum
+				   : GPUTOP_UNKNOWN,
 		.width = analysis->width,
 		.height = analysis->height,
 		.swap_interval = analysis->swap_interval,

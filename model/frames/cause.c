@@ -21,7 +21,3 @@ const struct gputop_cause_info gputop_causes[GPUTOP_CAUSE_COUNT] = {
 	[GPUTOP_CAUSE_UNKNOWN] = { "unknown", "",
 				   "Nothing that was measured grew enough to explain it." },
 };
-
-const char *const gputop_cause_names[GPUTOP_CAUSE_COUNT] = {
-	"shader", "upload", "readback", "sync", "cpu", "wait", "gpu", "present", "unknown",
-};

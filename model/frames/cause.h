@@ -21,6 +21,3 @@ struct gputop_cause_info {
 };
 
 extern const struct gputop_cause_info gputop_causes[GPUTOP_CAUSE_COUNT];
-
-extern const char *const gputop_cause_names[GPUTOP_CAUSE_COUNT];
-#define gputop_cause_advice(cause) (gputop_causes[cause].advice)

@@ -71,6 +71,8 @@ struct gputop_stream {
 	int64_t first_number; /* frames before it were not lost, only before our time */
 	size_t forgotten;     /* how many frames have left memory */
 	size_t searched; /* how many, those included, the run's totals have searched for hitches */
+	/* The last frame that the display server told of, and when it last showed one. */
+	int64_t reported_number, shown_ns;
 	int64_t loading_frames;           /* the number of the last frame of start-up, or 0 */
 	int64_t loading_ns;               /* how long that took, or GPUTOP_UNKNOWN */
 	struct gputop_analysis *analysis; /* the run's totals; NULL until start-up is over */

@@ -37,7 +37,11 @@ enum gputop_figure_kind {
 	ROW(FRAMEBUFFER_BINDS, framebuffer_binds, "framebuffer_binds", "Framebuffer binds", COUNT, \
 	    GPUTOP_COUNTED_FRAMEBUFFER_BINDS, 2)                                                   \
 	ROW(SHARED_DRAWS, shared_draws, "other_context_draws", "Draws in other contexts", COUNT,   \
-	    GPUTOP_NOT_COUNTED, 2)
+	    GPUTOP_NOT_COUNTED, 2)                                                                 \
+	ROW(DISPLAY, display_ns, "display_ms", "On screen", TIME, GPUTOP_NOT_COUNTED, 2)           \
+	ROW(DISPLAY_LATENCY, display_latency_ns, "display_latency_ms", "Swap to screen", TIME,     \
+	    GPUTOP_NOT_COUNTED, 2)                                                                 \
+	ROW(DROPPED, dropped, "dropped", "Dropped", COUNT, GPUTOP_NOT_COUNTED, 2)
 
 #define GPUTOP_FIGURE_ID(id, ...) GPUTOP_METRIC_##id,
 enum gputop_metric {

@@ -45,11 +45,13 @@ waits_in_event_loop(const struct gputop_cpu *cpu, int32_t pid, int32_t tid, stru
 		    const struct gputop_wait_summary *waits)
 {
 	struct gputop_range before = { gap.begin_ns - RECENT_NS, gap.begin_ns };
+	struct gputop_range after = { gap.end_ns + 1, gap.end_ns + RECENT_NS };
 	uint32_t place = waits->places[GPUTOP_WAIT_EVENTS];
 
 	return waits->share[GPUTOP_WAIT_EVENTS] >= MOSTLY &&
 	       (is_in_known_event_loop(cpu, place) ||
-		gputop_waits_count(cpu, pid, tid, &before, place));
+		gputop_waits_count(cpu, pid, tid, &before, place) ||
+		gputop_waits_count(cpu, pid, tid, &after, place));
 }
 
 bool

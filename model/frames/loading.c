@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #define STEADY_FRAMES 20
-#define MIN_STEADY_FRAMES 5 /* if they last a second */
+#define MIN_STEADY_FRAMES 4 /* if they last a second */
 /* Frames that are still uneven by then are uneven by nature. */
 #define MAX_LOADING_FRAMES 600U
 
@@ -37,6 +37,7 @@ gputop_loading_measure(struct gputop_stream *stream, size_t end)
 {
 	const struct gputop_frame *first = gputop_stream_frame(stream, 0);
 	size_t last_slow = 0, needed = 0;
+	bool has_paused = false;
 
 	/* A log or a recording can begin in the middle of a run. */
 	if (stream->forgotten || first->number != 1 || first->frame_ns != GPUTOP_UNKNOWN)
@@ -52,6 +53,11 @@ gputop_loading_measure(struct gputop_stream *stream, size_t end)
 			     i + MAX(gputop_hitch_reach(stream, i), GPUTOP_HITCH_NEIGHBOURS));
 		if (slow) {
 			last_slow = i += slow - 1;
+		} else if (i - last_slow == MIN_STEADY_FRAMES && !has_paused) {
+			/* This stands if a busy machine never lets the frames be steady for longer.
+			 */
+			end_loading_at(stream, last_slow);
+			has_paused = true;
 		} else if (i - last_slow >=
 			   (steady_ns >= GPUTOP_NS_PER_S ? MIN_STEADY_FRAMES : STEADY_FRAMES)) {
 			end_loading_at(stream, last_slow);

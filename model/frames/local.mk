@@ -13,6 +13,8 @@ libviewer_a_SOURCES += \
 	model/frames/context.h \
 	model/frames/decoder.c \
 	model/frames/decoder.h \
+	model/frames/display.c \
+	model/frames/display.h \
 	model/frames/experiment.c \
 	model/frames/experiment.h \
 	model/frames/figures.h \
@@ -29,6 +31,8 @@ libviewer_a_SOURCES += \
 	model/frames/loading.h \
 	model/frames/neighbours.c \
 	model/frames/neighbours.h \
+	model/frames/pass_order.c \
+	model/frames/pass_order.h \
 	model/frames/shader_totals.c \
 	model/frames/shader_totals.h \
 	model/frames/shared_work.c \

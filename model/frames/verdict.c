@@ -195,6 +195,17 @@ waits_for_itself(const struct evidence *evidence)
 		evidence->blocked_in == GPUTOP_WAIT_EVENTS);
 }
 
+/* A video player sleeps on a condition with a timeout, so that it can be woken early. */
+static bool
+keeps_own_time(const struct evidence *evidence)
+{
+	const struct verdict_window *window = evidence->window;
+	const char *call = gputop_waits_place(evidence->context->session->cpu, window->wait)->call;
+
+	return call && (strstr(call, "timedwait") || strstr(call, "clockwait")) &&
+	       !(mean(window, OTHER_THREAD) >= 0.5) && window->spread_ns <= window->median_ns / 4;
+}
+
 static enum reason
 reason_for_idling(const struct evidence *evidence)
 {
@@ -207,6 +218,8 @@ reason_for_idling(const struct evidence *evidence)
 	case GPUTOP_WAIT_IO:
 		return BLOCKED_ON_IO;
 	case GPUTOP_WAIT_LOCK:
+		if (keeps_own_time(evidence))
+			return LIMITED;
 		return mean(evidence->window, OTHER_THREAD) >= SATURATED ? OTHER_THREAD_BUSY
 									 : BLOCKED_ON_LOCK;
 	default:

@@ -149,12 +149,11 @@ describe_waiting(enum reason reason, const struct verdict_window *window,
 	double cpu = percent(window, OWN_CPU);
 
 	if (reason == LIMITED)
-		return gputop_format("Capped at %.0f fps by %s%s%s, with %s to spare.",
-				     judgement->cap_fps,
-				     wait->kind == GPUTOP_WAIT_SLEEP ? "its own sleep"
-								     : "its event loop's timer",
-				     wait->caller ? " in " : "", wait->caller ? wait->caller : "",
-				     gputop_format_ms(judgement->headroom_ms).text);
+		return gputop_format(
+			"Capped at %.0f fps by %s%s%s, with %s to spare.", judgement->cap_fps,
+			wait->kind == GPUTOP_WAIT_SLEEP ? "its own sleep" : "its own timer",
+			wait->caller ? " in " : "", wait->caller ? wait->caller : "",
+			gputop_format_ms(judgement->headroom_ms).text);
 	if (reason == STARVED)
 		return gputop_format("Starved: other processes had the cores for %.0f%% of each %s "
 				     "frame; it works for %.0f%%%s.",

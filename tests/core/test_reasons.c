@@ -246,6 +246,10 @@ TEST(a_waiting_program_is_told_what_for)
 		     "io",
 		     "The thread is blocked for 80% of each 10.0 ms frame, in read(pipe), from "
 		     "load; it works for 20%, the GPU for 10%.");
+	check_detail(
+		"GPU",
+		FRAME(.cpu = 2, .wait = 38, .gpu = 1, SEEN(LOCK, .call = "pthread_cond_timedwait")),
+		"limiter", "Capped at 25 fps by its own timer, with 38.0 ms to spare.");
 	check_detail("GPU", FRAME(.cpu = 2, .wait = 8, .gpu = 1, SEEN(LOCK)), "lock",
 		     "The thread is blocked for 80% of each 10.0 ms frame, waiting for another "
 		     "thread; it works for 20%, the GPU for 10%.");

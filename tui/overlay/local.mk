@@ -1,0 +1,5 @@
+libviewer_a_SOURCES += \
+	tui/overlay/font.c \
+	tui/overlay/font.h \
+	tui/overlay/picture.c \
+	tui/overlay/picture.h
