@@ -42,6 +42,8 @@ include wrapper/loader/local.mk
 include wrapper/vulkan/local.mk
 include wrapper/cpu/local.mk
 include launcher/local.mk
+include launcher/screen/local.mk
+include tui/overlay/local.mk
 include demo/local.mk
 include completions/local.mk
 include tests/local.mk

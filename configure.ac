@@ -45,6 +45,7 @@ m4_include([query/cpu/configure.m4])
 m4_include([capture/configure.m4])
 m4_include([tui/configure.m4])
 m4_include([web/configure.m4])
+m4_include([launcher/screen/configure.m4])
 m4_include([demo/configure.m4])
 m4_include([tests/configure.m4])
 

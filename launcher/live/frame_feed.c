@@ -1,5 +1,7 @@
 #include "launcher/live/feeds.h"
 #include "launcher/live/process_load.h"
+#include "launcher/screen/feedback.h"
+#include "launcher/screen/overlay.h"
 #include "model/frames/decoder.h"
 #include "model/frames/experiment.h"
 #include "util/memory.h"
@@ -13,7 +15,9 @@ struct frame_feed {
 	struct gputop_live *live;
 	struct gputop_frame_decoder decoder;
 	struct gputop_controls sent;
-	struct gputop_channel_header *header;
+	struct gputop_channel *channel;
+	struct gputop_feedback feedback;
+	struct gputop_overlay_feed overlay;
 	struct gputop_process_load load;
 	int64_t loaded_ns; /* the end of the last frame when the load was read */
 	int32_t wanted_experiments;
@@ -31,9 +35,10 @@ open_feed(struct gputop_live *live, struct gputop_channel *channel, pid_t pid)
 	if (created_ns < 0 || created_ns > gputop_now_ns())
 		created_ns = gputop_now_ns();
 	feed->live = live;
-	feed->header = channel->header;
+	feed->channel = channel;
 	feed->decoder.assembler.context =
 		gputop_session_add_context(session, pid, channel->header->id, created_ns);
+	feed->feedback.context = feed->decoder.assembler.context;
 	feed->sent = feed->decoder.assembler.context->controls;
 	feed->decoder.assembler.window = (struct gputop_frame_window){
 		.range = { live->program ? INT64_MIN : session->start_ns, live->deadline_ns },
@@ -47,18 +52,21 @@ open_feed(struct gputop_live *live, struct gputop_channel *channel, pid_t pid)
 static void
 read_record(const struct gputop_record *record, void *state)
 {
-	gputop_frame_decoder_read(record, &((struct frame_feed *)state)->decoder);
+	struct frame_feed *feed = state;
+
+	if (!gputop_feedback_read(&feed->feedback, record))
+		gputop_frame_decoder_read(record, &feed->decoder);
 }
 
 static void
 send_controls(struct frame_feed *feed, struct gputop_controls wanted)
 {
 	if (wanted.counter_set != feed->sent.counter_set)
-		atomic_store(&feed->header->counter_set, wanted.counter_set);
+		atomic_store(&feed->channel->header->counter_set, wanted.counter_set);
 	if (wanted.experiments != feed->sent.experiments)
-		atomic_store(&feed->header->experiments, wanted.experiments);
+		atomic_store(&feed->channel->header->experiments, wanted.experiments);
 	if (wanted.draw_requests != feed->sent.draw_requests)
-		atomic_fetch_add(&feed->header->draw_requests, 1);
+		atomic_fetch_add(&feed->channel->header->draw_requests, 1);
 	feed->sent = wanted;
 }
 
@@ -125,10 +133,12 @@ on_drained(void *state, struct gputop_channel *channel, int64_t lost_bytes)
 	struct gputop_assembler *assembler = &feed->decoder.assembler;
 
 	/* Lost frames show as gaps in their numbers. */
-	(void)channel, (void)lost_bytes;
+	(void)lost_bytes;
 	assembler->window.range.end_ns = feed->live->deadline_ns;
 	send_controls(feed, controls_for_this_turn(feed));
 	read_load(feed);
+	gputop_feedback_poll(&feed->feedback);
+	gputop_overlay_update(&feed->overlay, feed->live, assembler->context, channel);
 	check_frame_limit(feed);
 }
 
@@ -140,6 +150,8 @@ close_feed(void *state)
 	/* A program that outlives its viewer must not be left with a 1x1 scissor. */
 	send_controls(feed, (struct gputop_controls){ GPUTOP_CONTROL_UNSET, GPUTOP_CONTROL_UNSET,
 						      feed->sent.draw_requests });
+	gputop_overlay_close(&feed->overlay, feed->channel);
+	gputop_feedback_close(&feed->feedback);
 	gputop_frame_decoder_finish(&feed->decoder);
 	gputop_process_load_free(&feed->load);
 	free(feed);

@@ -250,8 +250,9 @@ judge_software(const struct evidence *evidence)
 	/* A wait for the rasteriser is CPU work, even when a busy machine gives it few cores. */
 	if (fmax(mean(window, SYNC), evidence->driver_share) > 0.4 && !isnan(cores))
 		return RASTERISER_BUSY;
-	if (cores >= SOFTWARE_BUSY_CORES &&
-	    (yielded(window) < 0.25 || evidence->blocked_in == GPUTOP_WAIT_DRIVER))
+	if (evidence->blocked_in == GPUTOP_WAIT_DRIVER && yielded(window) >= 0.25 && !isnan(cores))
+		return RASTERISER_BUSY;
+	if (cores >= SOFTWARE_BUSY_CORES && yielded(window) < 0.25)
 		return in_driver ? RASTERISER_BUSY : PROGRAM_BUSY;
 	/* With no look at the thread, a draw that waits for an earlier pass is like a sleep. */
 	if (cores >= SOFTWARE_BUSY_CORES && in_driver)

@@ -32,7 +32,7 @@ gputop_wait_describe(const struct gputop_wait_place *place)
 	char *what;
 
 	if (place->api_function)
-		what = gputop_format("blocked in %s", place->api_function);
+		what = gputop_format("waiting in %s", place->api_function);
 	else if (phrase || !place->call)
 		what = gputop_strdup(phrase ? phrase : "blocked or stopped");
 	else if (place->target)

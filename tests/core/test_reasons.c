@@ -336,7 +336,7 @@ TEST(a_hitch_says_what_it_waited_for)
 		    GPUTOP_CAUSE_CPU, "frame 22: 94.0 ms, 30.0 ms of it running on the CPU");
 	check_hitch("GPU", calm, calm,
 		    FRAME(.cpu = 3, .wait = 40, .swap = 4, SEEN(DRIVER, .api_function = "glClear")),
-		    GPUTOP_CAUSE_WAIT, "frame 22: 47.0 ms, 40.0 ms of it blocked in glClear");
+		    GPUTOP_CAUSE_WAIT, "frame 22: 47.0 ms, 40.0 ms of it waiting in glClear");
 }
 
 TEST(a_stall_in_a_draw_names_the_draw)

@@ -35,7 +35,7 @@ def test_the_demo_runs_as_an_ordinary_user(machine, clone):
 def test_the_package_installs_runs_and_goes(machine, clone, tarball):
     shutil.copy(tarball, machine.root / "home/user")
     machine.shell("apt-get update; apt-get install -y --no-install-recommends lintian xz-utils "
-                  "build-essential debhelper adduser libcap2-bin; "
+                  "build-essential debhelper gcc-multilib adduser libcap2-bin; "
                   "/home/user/gputop/scripts/deps demo")
     machine.shell("tar xf gputop-*.tar.xz; cd gputop-*/; dpkg-buildpackage -b -uc -us; cd ..; "
                   "rm -rf gputop-*/; lintian --fail-on error gputop_*.changes", user="user")

@@ -5,15 +5,34 @@
 
 /* X(name without "gl"), beside those of struct gputop_gl. All are in GL 3.0 and ES 3.0. */
 #define GPUTOP_OVERLAY_FUNCTIONS(X)                                                                \
-	X(ActiveTexture)                                                                           \
-	X(AttachShader) X(BindBuffer) X(BindFramebuffer) X(BindSampler) X(BindTexture) X(          \
-		BindVertexArray) X(BlitFramebuffer) X(ColorMask) X(CompileShader) X(CreateProgram) \
-		X(CreateShader) X(DeleteShader) X(DrawArrays) X(FramebufferTexture2D)              \
-			X(GenFramebuffers) X(GenTextures) X(GenVertexArrays)                       \
-				X(GetFramebufferAttachmentParameteriv) X(GetProgramiv)             \
-					X(IsTexture) X(LinkProgram) X(PixelStorei) X(ShaderSource) \
-						X(TexImage2D) X(TexParameteri) X(TexSubImage2D)    \
-							X(UseProgram) X(Viewport)
+	X(AttachShader)                                                                            \
+	X(BindBuffer)                                                                              \
+	X(BindFramebuffer)                                                                         \
+	X(BindSampler)                                                                             \
+	X(BindTexture)                                                                             \
+	X(BindVertexArray)                                                                         \
+	X(BlitFramebuffer)                                                                         \
+	X(ColorMask)                                                                               \
+	X(CompileShader)                                                                           \
+	X(CreateProgram)                                                                           \
+	X(CreateShader)                                                                            \
+	X(DeleteShader)                                                                            \
+	X(DrawArrays)                                                                              \
+	X(FramebufferTexture2D)                                                                    \
+	X(GenFramebuffers)                                                                         \
+	X(GenTextures)                                                                             \
+	X(GenVertexArrays)                                                                         \
+	X(GetFramebufferAttachmentParameteriv)                                                     \
+	X(GetProgramiv)                                                                            \
+	X(IsTexture)                                                                               \
+	X(LinkProgram)                                                                             \
+	X(PixelStorei)                                                                             \
+	X(ShaderSource)                                                                            \
+	X(TexImage2D)                                                                              \
+	X(TexParameteri)                                                                           \
+	X(TexSubImage2D)                                                                           \
+	X(UseProgram)                                                                              \
+	X(Viewport)
 
 /* A zeroed struct has made nothing yet. */
 struct gputop_gl_overlay {
