@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,12 +22,9 @@
 /* Triggers share a file for this long after its first. */
 #define MAX_SHARING_NS (30 * GPUTOP_NS_PER_S)
 #define MAX_MARKS_IN_FILE 50
-/*
- * The session's other series scale with its frames. These cover device samples 60 ms apart, and
- * CPU samples 1 ms apart on eight cores.
- */
+/* The session's other series scale with its frames. This covers device samples 60 ms apart. */
 #define FRAMES_PER_S 256
-#define FRAMES_PER_S_WITH_CPU 2048
+#define CPU_ITEMS_PER_FRAME 4
 #define MAX_HELD_BYTES (1000U << 20)
 
 struct flight_file {
@@ -75,6 +73,23 @@ gputop_flight_open(struct gputop_session *session, const struct gputop_flight_se
 	return flight;
 }
 
+static size_t
+count_since(const struct gputop_series *series, size_t time_offset, int64_t time_ns)
+{
+	return series->count - gputop_series_search(series, time_offset, time_ns);
+}
+
+static size_t
+count_cpu_items(const struct gputop_cpu *cpu, int64_t since_ns)
+{
+	size_t samples =
+		count_since(&cpu->samples, offsetof(struct gputop_cpu_sample, time_ns), since_ns);
+	size_t spans = count_since(&cpu->spans, offsetof(struct gputop_cpu_span, end_ns), since_ns);
+	size_t tasks = count_since(&cpu->tasks, offsetof(struct gputop_cpu_task, end_ns), since_ns);
+
+	return MAX(samples, MAX(spans, tasks));
+}
+
 static void
 hold_enough(struct gputop_flight *flight)
 {
@@ -90,17 +105,17 @@ hold_enough(struct gputop_flight *flight)
 		size_t count = stream->frames.count;
 		size_t recent = count - gputop_stream_search(stream, session->end_ns - span_ns);
 
-		most = recent > most ? recent : most;
+		most = MAX(most, recent);
 		streams += count > GPUTOP_HITCH_NEIGHBOURS;
 	}
 
-	size_t least = (size_t)((flight->settings.keep_ns + SLACK_NS) / GPUTOP_NS_PER_S) *
-		       (gputop_cpu_has_data(session->cpu) ? FRAMES_PER_S_WITH_CPU : FRAMES_PER_S);
-	/* A quarter more is room for the frames of the next commit. */
-	size_t needed = (most + most / 4) * streams;
-	needed = needed > least ? needed : least;
-	if (needed > session->retention.frames)
-		session->retention.frames = needed;
+	size_t least =
+		(size_t)((flight->settings.keep_ns + SLACK_NS) / GPUTOP_NS_PER_S) * FRAMES_PER_S;
+	size_t items = count_cpu_items(session->cpu, session->end_ns - span_ns);
+	size_t needed = MAX(most * streams, items / CPU_ITEMS_PER_FRAME);
+
+	/* A quarter more is room for what the next commit brings. */
+	session->retention.frames = MAX(session->retention.frames, MAX(least, needed + needed / 4));
 }
 
 /* Waits for the file that is being written, and counts it. */
