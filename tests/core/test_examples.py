@@ -88,7 +88,8 @@ def test_a_command_runs(example, capture, x11):
     for name in re.findall(r"[\w*.-]+\.gputop", command):
         shutil.copy(capture, name.replace("*", "1"))
     Path("token").write_text("0123456789abcdef" * 2)
-    Path("folder").mkdir()
+    for name in ["folder", *re.findall(r" (\w+)/(?= |$)", command)]:
+        Path(name).mkdir()
     if "$pid" in command:
         command = f"env $(gputop env) {CLIENT} --frames 0 --sleep-ms 5 & " \
                   f"pid=$!; sleep 1; {command}"
