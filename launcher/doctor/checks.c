@@ -29,7 +29,7 @@ gputop_doctor_heading(const char *title)
 }
 
 void
-gputop_doctor_line(enum gputop_check result, const char *format, ...)
+gputop_doctor_line(enum gputop_doctor_result result, const char *format, ...)
 {
 	static const char *const marks[] = { "ok", "no", "note" };
 	char text[4096];

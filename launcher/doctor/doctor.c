@@ -2,6 +2,7 @@
 #include "launcher/commands/commands.h"
 #include "launcher/doctor/checks.h"
 #include "launcher/doctor/diagnosis.h"
+#include "launcher/doctor/verify.h"
 #include "launcher/doctor/vulkan.h"
 #include "launcher/program/interception.h"
 
@@ -40,6 +41,14 @@ check_program(const char *name, struct gputop_error *error)
 static int
 run(const struct gputop_words *operands, struct gputop_error *error)
 {
+	if (gputop_doctor_verifies && operands->count)
+		return gputop_fail(error, -EINVAL,
+				   "--verify runs loads of its own, and takes no program");
+	if (gputop_doctor_verifies)
+		return gputop_doctor_verify();
+	if (gputop_common.json)
+		return gputop_fail(error, -EINVAL, "--json goes with --verify");
+
 	int status = operands->count ? check_program(operands->items[0], error) : 0;
 
 	if (status < 0)
@@ -55,7 +64,9 @@ const struct gputop_command gputop_doctor_command = {
 	.name = "doctor",
 	.usage = "[OPTIONS] [PROGRAM]",
 	.summary = "say what works here, and how to fix the rest",
-	.groups = (const struct gputop_option_group *const[]){ &gputop_interception_options, NULL },
+	.groups = (const struct gputop_option_group *const[]){ &gputop_verify_option,
+							       &gputop_json_option,
+							       &gputop_interception_options, NULL },
 	.runs_program = true,
 	.run = run,
 };
