@@ -36,3 +36,5 @@ compile_glsl = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(GLSLANG) -V --quiet --vn $(subst
 %.comp.h: %.comp
 	$(compile_glsl)
 EXTRA_DIST += demo/vulkan/shape.frag demo/vulkan/shape.vert
+
+include demo/verify/local.mk
