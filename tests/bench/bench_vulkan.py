@@ -99,7 +99,7 @@ def time_on_real_gpu(targets: Targets) -> None:
     for labels, limit_pct in ((1, 1), (2, 3)):
         medians = take_turns(f"-n 250 -g {labels}", copies=2, rounds=5)
         added = show(targets, f"gameframe -g {labels}", medians, "ms")
-        targets.at_most("added to the frame", 100 * added["gputop"] / medians["bare"], limit_pct, "%")
+        targets.at_most("added to a frame", 100 * added["gputop"] / medians["bare"], limit_pct, "%")
 
 
 def main() -> None:

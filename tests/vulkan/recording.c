@@ -195,7 +195,7 @@ record_scene(const struct recording *recording, const struct vulkan_target *targ
 	const VkDebugUtilsLabelEXT mark = { VULKAN_TYPE(DEBUG_UTILS_LABEL_EXT),
 					    .pLabelName = "level 2" };
 	VkCommandBuffer commands = recording->scene;
-	pthread_t threads[MAX_THREADS];
+	pthread_t threads[MAX_THREADS] = { 0 };
 
 	for (uint32_t i = 0; i < options.threads; i++)
 		pthread_create(&threads[i], NULL, record_secondary, recording->opaque[i]);
