@@ -3,10 +3,10 @@
 #include "util/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* How many rows of one of these tables a file may hold for all its contexts. */
 #define MAX_ROWS (INT64_C(16) * GPUTOP_MAX_CAPTURE_CONTEXTS)
+#define MAX_INFO_KEYS 256 /* of one context */
 
 struct context_row {
 	uint32_t id;
@@ -60,10 +60,8 @@ load_info(struct gputop_loading *loading, const void *data)
 	const struct info_row *row = data;
 	struct gputop_context *context = gputop_frames_find_context(loading->state, row->context);
 
-	for (unsigned key = 0; context && key < GPUTOP_INFO_COUNT; key++) {
-		if (strcmp(gputop_info_keys[key], row->property.key) == 0)
-			gputop_context_set_info(context, key, row->property.value);
-	}
+	if (context && context->info.count < MAX_INFO_KEYS)
+		gputop_properties_set(&context->info, row->property.key, row->property.value);
 	return context;
 }
 

@@ -26,6 +26,13 @@ enum field {
 	BETWEEN_STARTS, /* from the end of the program's last present to the end of this one */
 	CPU_WAIT,
 	GPU_TIME,
+	DROPPED,
+	UNTIL_SHOWN, /* from the start of the present */
+	SINCE_SHOWN, /* from the last picture on the screen to this one */
+	/* --v2_metrics has these instead. */
+	CPU_BUSY,
+	START_TO_SHOWN,
+	SHOWN_FOR,
 	FIELD_COUNT,
 };
 
@@ -42,9 +49,15 @@ static const char *const field_names[FIELD_COUNT][MAX_NAMES] = {
 	[BETWEEN_STARTS] = { "FrameTime", "MsBetweenAppStart" },
 	[CPU_WAIT] = { "CPUWait", "MsCPUWait", "MsInPresentAPI" },
 	[GPU_TIME] = { "MsGPUBusy", "GPUBusy", "msGPUActive", "GpuActive" },
+	[DROPPED] = { "Dropped" },
+	[UNTIL_SHOWN] = { "MsUntilDisplayed" },
+	[SINCE_SHOWN] = { "MsBetweenDisplayChange" },
+	[CPU_BUSY] = { "CPUBusy" },
+	[START_TO_SHOWN] = { "DisplayLatency" },
+	[SHOWN_FOR] = { "DisplayedTime" },
 };
 
-/* Durations that gputop has no metric for. CPUBusy counts time asleep, so it is not cpu_ms. */
+/* Durations that are also kept as counters. CPUBusy counts time asleep, so it is not cpu_ms. */
 static const struct extra {
 	const char *names[MAX_NAMES];
 	const char *description;
@@ -70,6 +83,7 @@ struct chain {
 	struct gputop_stream *stream;
 	uint16_t size[2];
 	int64_t in_present_ns; /* of its last row */
+	int64_t shown_for_ns;  /* of its last row that was shown */
 	/* Of the rows since its last frame. */
 	int rows;
 	int64_t between_ns, swap_ns;
@@ -79,6 +93,7 @@ struct chain {
 struct present {
 	int64_t times_ns[FIELD_COUNT];
 	double sync_interval, multiplier;
+	int64_t dropped; /* 0 or 1, if known */
 };
 
 struct presentmon {
@@ -173,9 +188,35 @@ find_chain(struct gputop_import *import, const struct gputop_row *row, struct ch
 
 	struct chain *chain = GPUTOP_APPEND(log->chains, log->chain_count);
 	chain->stream = gputop_context_stream(context, key.address);
-	chain->in_present_ns = GPUTOP_UNKNOWN;
+	chain->in_present_ns = chain->shown_for_ns = GPUTOP_UNKNOWN;
 	gputop_facts_read_size(import, "", chain->size);
 	return chain;
+}
+
+/* A frame that was never shown has NA for these times, or in 1.x has 0. */
+static void
+read_display(const struct gputop_import *import, const struct gputop_row *row,
+	     struct present *present)
+{
+	const int *columns = ((const struct presentmon *)import->state)->columns;
+	double dropped = gputop_import_peek(import, row, columns[DROPPED]);
+	int64_t *times_ns = present->times_ns;
+
+	for (int i = UNTIL_SHOWN; i <= SHOWN_FOR; i++) {
+		double value = gputop_import_peek(import, row, columns[i]);
+
+		times_ns[i] = gputop_import_whole(
+			value > 0 && value <= GPUTOP_MAX_LOG_MS ? value : NAN, 1e6);
+	}
+	if (columns[DROPPED] >= 0)
+		present->dropped = isnan(dropped) ? GPUTOP_UNKNOWN : dropped != 0;
+	else if (columns[UNTIL_SHOWN] >= 0 || columns[START_TO_SHOWN] >= 0)
+		present->dropped = times_ns[UNTIL_SHOWN] < 0 && times_ns[START_TO_SHOWN] < 0;
+	else
+		present->dropped = GPUTOP_UNKNOWN;
+	if (columns[UNTIL_SHOWN] < 0 && times_ns[CPU_BUSY] > 0 &&
+	    times_ns[START_TO_SHOWN] >= times_ns[CPU_BUSY])
+		times_ns[UNTIL_SHOWN] = times_ns[START_TO_SHOWN] - times_ns[CPU_BUSY];
 }
 
 static struct present
@@ -197,6 +238,7 @@ read_present(struct gputop_import *import, const struct gputop_row *row)
 	/* PresentMon writes NA, or 0, where it saw no earlier present; it never writes nothing. */
 	if (!*gputop_row_cell(row, main_column))
 		gputop_import_needed(import, row, main_column, 0, 0);
+	read_display(import, row, &present);
 	return present;
 }
 
@@ -238,7 +280,7 @@ is_generated(const struct chain *chain, const struct present *present, const cha
 
 /* The time between two presents holds the first one's own time, not the second's. */
 static void
-add_present(struct chain *chain, const struct present *present)
+add_present(struct chain *chain, struct present *present)
 {
 	if (!chain->rows++)
 		chain->between_ns = chain->swap_ns = GPUTOP_UNKNOWN;
@@ -246,6 +288,10 @@ add_present(struct chain *chain, const struct present *present)
 		gputop_add_known(chain->between_ns, present->times_ns[BETWEEN_PRESENTS]);
 	chain->swap_ns = gputop_add_known(chain->swap_ns, chain->in_present_ns);
 	chain->in_present_ns = present->times_ns[IN_PRESENT];
+	if (present->times_ns[SHOWN_FOR] > 0) {
+		present->times_ns[SINCE_SHOWN] = chain->shown_for_ns;
+		chain->shown_for_ns = present->times_ns[SHOWN_FOR];
+	}
 }
 
 /*
@@ -288,6 +334,9 @@ end_frame(struct gputop_import *import, struct chain *chain, const struct presen
 	/* It is longer if rows are missing, as with --exclude_dropped. */
 	frame->swap_ns = swap_ns > frame_ns ? GPUTOP_UNKNOWN : swap_ns;
 	frame->gpu_ns = present->times_ns[GPU_TIME];
+	frame->display_ns = present->times_ns[SINCE_SHOWN];
+	frame->display_latency_ns = present->times_ns[UNTIL_SHOWN];
+	frame->dropped = present->dropped;
 	if (present->sync_interval >= 0 && present->sync_interval <= INT8_MAX)
 		frame->swap_interval = (int8_t)present->sync_interval;
 	frame->width = chain->size[0];
@@ -308,7 +357,7 @@ add_row(struct gputop_import *import, const struct gputop_row *row)
 	if (!chain)
 		return;
 	if (import->skipped && log->chain_count == 1)
-		chain->in_present_ns = GPUTOP_UNKNOWN;
+		chain->in_present_ns = chain->shown_for_ns = GPUTOP_UNKNOWN;
 	if (*size)
 		gputop_facts_read_size(import, size, chain->size);
 	add_present(chain, &present);

@@ -22,6 +22,8 @@ measure_frames(struct gputop_measures *measures, const struct gputop_stream_summ
 		  summary->low_01pct_fps },
 		{ { "frames", "Frames", "", NEUTRAL | TOTAL }, (double)summary->frames },
 		{ { "lost", "Lost frames", "", TOTAL }, (double)summary->lost },
+		{ { "dropped", "Dropped frames", "", TOTAL },
+		  gputop_measure_amount(summary->dropped, 1) },
 		{ { "duration_s", "Duration", "s", TOTAL }, summary->duration_s },
 		{ { "idle_s", "Idle time", "s", NEUTRAL | TOTAL }, summary->idle_s },
 		{ { "loading_s", "Start-up", "s", WHOLE }, summary->loading_s },

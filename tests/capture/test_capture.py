@@ -70,6 +70,13 @@ def test_packed_rows_read_as_rows_in_sql():
         1000_020_000_000, 1, 2, 1, 1, 1000_011_000_000, 2_000_000, 1000_013_000_000)
 
 
+def test_the_reason_for_unknown_display_figures_is_kept():
+    synthesize("run")
+    with closing(sqlite3.connect("run")) as db, db:
+        db.execute("INSERT INTO context_info VALUES (1, 'display_problem', 'No Present.')")
+    assert report("run")["contexts"][0]["display_problem"] == "No Present."
+
+
 def test_frames_that_had_left_memory_are_not_lost_frames():
     synthesize("run", "-m", "-n", 90_000)
     context, = report("run")["contexts"]

@@ -184,6 +184,21 @@ def test_ocat_describes_the_machine_in_its_first_row_only(machine, gpu):
     assert "has only 3 of 8 cells" in notices(load(text + "a.exe,7,0x10\n"))
 
 
+@pytest.mark.parametrize("columns, rows", [
+    ("Dropped,MsBetweenPresents,MsBetweenDisplayChange,MsUntilDisplayed",
+     ["0,10,20,7", "1,10,0,0"]),
+    ("MsBetweenPresents,MsBetweenDisplayChange,MsUntilDisplayed", ["10,20,7", "10,NA,NA"]),
+    ("FrameTime,CPUBusy,DisplayLatency,DisplayedTime", ["10,9,16,20", "10,9,NA,NA"]),
+])
+def test_what_reached_the_screen(columns, rows):
+    context, = load(presents(columns, rows * 20))["contexts"]
+    assert (context["frames"], context["dropped"]) == (40, 20)
+    assert (context["display_ms"]["mean"], context["display_latency_ms"]["mean"]) == (20, 7)
+    gputop("report", "--budget", "dropped=20", "--budget", "display_ms.max=20", "log")
+    gputop("report", "--budget", "dropped=19", "log", status=1)
+    assert load(presents("MsBetweenPresents", ["10"] * 9))["contexts"][0]["dropped"] is None
+
+
 def means(context):
     return {name: stat["mean"] for name, stat in context["counters"].items()}
 
