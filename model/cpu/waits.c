@@ -106,10 +106,12 @@ add_to_tallies(struct gputop_index *index, struct gputop_wait_tally **tallies,
 
 	if (number == GPUTOP_NONE)
 		return;
-	if (number == count)
-		GPUTOP_APPEND(*tallies, count)->key = key;
-	(*tallies)[number].looks++;
-	(*tallies)[number].time_ns +=
+
+	struct gputop_wait_tally *sum =
+		*tallies && number < count ? &(*tallies)[number] : GPUTOP_APPEND(*tallies, count);
+	sum->key = key;
+	sum->looks++;
+	sum->time_ns +=
 		MAX(1, look->time_ns - MAX(look->time_ns - look->weight_ns, range.begin_ns));
 }
 

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 from harness.cpu_reports import findings, hotspots, seconds_ending, tree
-from harness.needs import need, need_if_possible, need_program, need_root, needs_a_free_core, retried
+from harness.needs import (need, need_if_possible, need_program, need_root,
+                           needs_a_free_core, retried)
 from harness.run import gputop, record, report, run
 from pytest import approx
 
