@@ -58,6 +58,7 @@ struct gputop_session {
 	bool changed;              /* the properties or notices did, since the last commit */
 	int64_t start_ns;          /* what times shown to users count from; sources set both */
 	int64_t end_ns;            /* the latest time known */
+	int64_t read_ns;           /* live: every channel has been read up to this time */
 	struct gputop_range range; /* what the run's totals cover: set it before the first commit */
 	int64_t held_ns;           /* see gputop_session_hold() */
 	struct gputop_properties run;

@@ -37,6 +37,9 @@ struct gputop_shown_record {
 /* A viewer that has not drawn for this long is gone. */
 #define GPUTOP_OVERLAY_LIFE_NS (1500 * GPUTOP_NS_PER_MS)
 
+/* Set by --overlay, as a Vulkan swapchain has to allow for it from the start. */
+#define GPUTOP_ENV_OVERLAY "GPUTOP_OVERLAY"
+
 #define GPUTOP_OVERLAY_RIGHT 1U
 #define GPUTOP_OVERLAY_BOTTOM 2U
 

@@ -136,6 +136,7 @@ on_drained(void *state, struct gputop_channel *channel, int64_t lost_bytes)
 	(void)lost_bytes;
 	assembler->window.range.end_ns = feed->live->deadline_ns;
 	send_controls(feed, controls_for_this_turn(feed));
+	feed->live->session->read_ns = feed->live->drained_ns;
 	read_load(feed);
 	gputop_feedback_poll(&feed->feedback);
 	gputop_overlay_update(&feed->overlay, feed->live, assembler->context, channel);

@@ -46,6 +46,15 @@ const struct gputop_option_group gputop_overlay_options = {
 };
 
 static int
+set_environment(struct gputop_environment *environment, struct gputop_error *error)
+{
+	(void)error;
+	if (requested.is_on)
+		gputop_environment_set(environment, GPUTOP_ENV_OVERLAY, "1");
+	return 0;
+}
+
+static int
 open_overlay(void *state, struct gputop_live *live, struct gputop_error *error)
 {
 	(void)live, (void)error;
@@ -69,6 +78,7 @@ take_request(void *state, struct gputop_live *live, const struct gputop_run_requ
 
 const struct gputop_service gputop_overlay_service = {
 	.state_bytes = sizeof(struct settings),
+	.environment = set_environment,
 	.open = open_overlay,
 	.request = take_request,
 };

@@ -9,6 +9,8 @@
 
 /* A context is asked for its GPU results only while it is current, which may be never again. */
 #define PATIENCE_NS (500 * GPUTOP_NS_PER_MS)
+/* How long a new context's channel may take to be accepted. */
+#define ACCEPT_NS (20 * GPUTOP_NS_PER_MS)
 #define MAX_AWAITED_PIECES 16384U
 
 /*
@@ -395,7 +397,16 @@ void
 gputop_shared_work_place(struct gputop_session *session)
 {
 	for (size_t i = 0; i < session->context_count; i++) {
-		if (session->contexts[i]->work.count)
-			place_work(session->contexts[i]);
+		struct gputop_context *context = session->contexts[i];
+
+		if (context->work.count)
+			place_work(context);
+		if (!session->read_ns || session->context_count == 1 || context->ended)
+			continue;
+		/* Channels are read in turn, so another's work for the newest frames may be unread.
+		 */
+		for (size_t j = 0; j < context->stream_count; j++)
+			context->streams[j]->hold_ns =
+				MIN(context->streams[j]->hold_ns, session->read_ns - ACCEPT_NS);
 	}
 }

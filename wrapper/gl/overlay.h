@@ -5,6 +5,7 @@
 
 /* X(name without "gl"), beside those of struct gputop_gl. All are in GL 3.0 and ES 3.0. */
 #define GPUTOP_OVERLAY_FUNCTIONS(X)                                                                \
+	X(ActiveTexture)                                                                           \
 	X(AttachShader)                                                                            \
 	X(BindBuffer)                                                                              \
 	X(BindFramebuffer)                                                                         \
