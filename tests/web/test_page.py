@@ -35,8 +35,8 @@ def page(browser):
     yield browser
     problems = browser.problems()
     browser.driver.get("about:blank")
-    # The browser itself logs each try to reach a server that has ended.
-    assert [each for each in problems if "net::ERR_CONNECTION" not in each] == []
+    # The browser itself logs each try to reach a server that is closing or has ended.
+    assert [each for each in problems if not re.search("net::ERR_CONN|status of 503", each)] == []
 
 
 @pytest.fixture(scope="module")
@@ -257,7 +257,8 @@ def test_names_from_the_program_stay_text(page, hostile_scene):
             page.mouse("mouseMoved", "#overview", 2.01 / RUN_S)
             page.wait_text(".tooltip", "<img src=x")
             for tab in tabs:
-                page.click(f"#tab-{tab}")
+                page.script(f"document.getElementById('tab-{tab}').click()")
+                page.settle()
                 if tab == "compare":
                     page.click("#outcome .check")
                 assert tab == "experiments" or "<img src=x onerror=" in page.text("main")
@@ -267,7 +268,7 @@ def test_names_from_the_program_stay_text(page, hostile_scene):
 
 def test_a_live_run_is_followed_paused_controlled_and_outlived(page):
     program = (CLIENT, "--frames", 0, "--sleep-ms", 10, "--draws", 1, "--vertices", 9)
-    with web.serve(*program) as server:
+    with web.serve("--shader-source", *program) as server:
         page.open(server.url)
         first = wait_for(lambda: frame_count(page), "frames")
         wait_for(lambda: frame_count(page) > first, "more frames")
@@ -285,6 +286,13 @@ def test_a_live_run_is_followed_paused_controlled_and_outlived(page):
         page.click("#tab-experiments")
         page.click("#scissor input")
         page.wait_text("#experiment-results", "1x1 scissor")
+        page.script("location.hash = '#experiments?window=0.2'")
+        page.settle()
+        assert "unchanged" in page.text("#experiment-results")
+        page.script("location.hash = '#shaders'")
+        page.wait_text("main", "gl_Position")
+        page.click("#time-draws")
+        page.wait_text("#frame-draws", " 9 ")
         link = page.script("return document.getElementById('download').getAttribute('href')")
         assert server.request("/" + link).body.startswith(b"SQLite")
     wait_for(lambda: page.count("#save-page"), "the server's end")
@@ -451,4 +459,13 @@ def test_the_page_stays_with_its_program_and_says_how_it_is(page):
                                re.MULTILINE)
             assert rates == ["0", "0"]
             first.kill()
-        page.wait_text("#status", "The program has ended")
+        page.wait_text("#status", "Crashed or killed")
+
+
+def test_a_failed_download_says_why_and_the_message_goes(page):
+    with web.serve(*ENDLESS, env={**os.environ, "TMPDIR": "/nonexistent"}) as server:
+        page.open(server.url)
+        page.click("#download")
+        page.wait_text("#message", "could not be downloaded: cannot make /nonexistent")
+        wait_for(lambda: page.count("#message[hidden]"), "the message to go")
+    page.problems()
