@@ -11,6 +11,7 @@
 #include <zlib.h>
 
 #define MAX_BYTES (4U << 20)
+#define PACKING_LEVEL 3 /* the best of zlib's fast ones */
 #define MAX_LEVELS 7
 #define SHORTEST_RANGE_NS (100 * GPUTOP_NS_PER_MS)
 #define TIMELINE_WIDTH 3072
@@ -51,7 +52,8 @@ pack(const char *text)
 	unsigned char *bytes = gputop_alloc(size, 1);
 	char *packed;
 
-	if (compress(bytes, &size, (const unsigned char *)text, strlen(text)) != Z_OK)
+	if (compress2(bytes, &size, (const unsigned char *)text, strlen(text), PACKING_LEVEL) !=
+	    Z_OK)
 		size = 0;
 	packed = to_base64(bytes, size);
 	free(bytes);
@@ -149,8 +151,7 @@ save_details(struct snapshot *snapshot, const struct gputop_stream_summary *summ
 	for (size_t i = 0; i < summary->pattern_count; i++)
 		save_frame(snapshot, summary->stream,
 			   summary->hitches[summary->patterns[i].example].frame);
-	for (size_t i = 0; i < summary->shader_count && has_room(snapshot, MAX_BYTES * 3 / 4);
-	     i++) {
+	for (size_t i = 0; i < summary->shader_count && has_room(snapshot, MAX_BYTES / 4); i++) {
 		snprintf(query.name, sizeof(query.name), "%016" PRIx64,
 			 summary->stream->context->shaders[summary->shaders[i].shader].hash);
 		save(snapshot, "shader", &query, json_pack("{ss}", "name", query.name));
@@ -163,11 +164,11 @@ save_hitches(struct snapshot *snapshot, const struct gputop_stream_summary *summ
 	for (size_t i = 0; i < summary->hitch_count && i < SAVED_HITCHES; i++) {
 		const struct gputop_hitch *hitch = &summary->hitches[i];
 
-		if (!has_room(snapshot, MAX_BYTES / 2))
+		if (!has_room(snapshot, 0))
 			return;
 		save_frame(snapshot, summary->stream, hitch->frame);
 		/* The page zooms to a hitch with as much again on each side. */
-		if (i < CLOSE_UPS)
+		if (i < CLOSE_UPS && has_room(snapshot, MAX_BYTES / 2))
 			save_range(snapshot, hitch->begin_ns - hitch->duration_ns,
 				   hitch->begin_ns + 2 * hitch->duration_ns);
 	}
@@ -203,8 +204,8 @@ gputop_web_snapshot(const struct gputop_web_run *run, int64_t deadline_ns)
 	save(&snapshot, "log", &query, json_object());
 	save_views(&snapshot, query);
 	for (size_t i = 0; i < summary->stream_count; i++) {
-		save_details(&snapshot, &summary->streams[i]);
 		save_hitches(&snapshot, &summary->streams[i]);
+		save_details(&snapshot, &summary->streams[i]);
 	}
 	gputop_summary_free(summary);
 	save_levels(&snapshot, gputop_query_range(&query, run->session));
