@@ -16,6 +16,8 @@
 #define NOTABLE_SHARE 0.2
 #define NOTABLE_CALL_SHARE 0.05
 #define NOTABLE_COST_PCT 5
+/* A shorter hitch costs at most one refresh at 60 Hz, and matters less than a leak. */
+#define NOTABLE_HITCH_NS (34 * GPUTOP_NS_PER_MS)
 
 /* Takes over `text`. It goes after the others of its level. */
 static struct gputop_finding *
@@ -99,7 +101,9 @@ find_hitches(struct gputop_findings *findings, const struct gputop_stream_summar
 		*is_told = true;
 		if (pattern)
 			hitch = &stream->hitches[pattern->example];
-		add(findings, GPUTOP_FINDING_FAULT,
+		add(findings,
+		    pattern || hitch->duration_ns >= NOTABLE_HITCH_NS ? GPUTOP_FINDING_FAULT
+								      : GPUTOP_FINDING_WARNING,
 		    pattern ? gputop_pattern_describe(stream, pattern)
 			    : describe_alike(stream, hitch),
 		    gputop_hitch_advice(stream->stream->context, hitch))
@@ -149,6 +153,10 @@ find_gaps(struct gputop_findings *findings, const struct gputop_stream_summary *
 		add(findings, GPUTOP_FINDING_WARNING,
 		    gputop_format("%" PRId64 " frames never reached gputop", stream->lost),
 		    "They count as frames, but their times are unknown.");
+	if (stream->dropped > 0)
+		add(findings, GPUTOP_FINDING_FACT,
+		    gputop_format("%" PRId64 " frames were drawn but never shown", stream->dropped),
+		    NULL);
 	if (stream->probe_cost_pct >= NOTABLE_COST_PCT)
 		add(findings, GPUTOP_FINDING_WARNING,
 		    gputop_format("Measuring added %.0f%% to the frame time",
@@ -314,11 +322,18 @@ bool
 gputop_wants_cpu_samples(const struct gputop_stream_summary *stream)
 {
 	const struct gputop_session *session = stream->stream->context->session;
+	const struct gputop_judgement *judgement = &stream->judgement;
 
 	if (gputop_cpu_has_data(session->cpu) ||
 	    !gputop_properties_get(&session->run, GPUTOP_RUN_VERSION, NULL) ||
 	    strstr(gputop_properties_get(&session->run, GPUTOP_RUN_OPTIONS, ""), "--cpu"))
 		return false;
-	return stream->judgement.verdict == GPUTOP_VERDICT_CPU ||
-	       stream->hitches_by_cause[GPUTOP_CAUSE_CPU] > 0;
+	for (size_t i = 0; i < stream->hitch_count; i++) {
+		if (stream->hitches[i].cause == GPUTOP_CAUSE_CPU && !stream->hitches[i].loading)
+			return true;
+	}
+	/* A software renderer's threads hold no surprise. */
+	return judgement->verdict == GPUTOP_VERDICT_CPU &&
+	       (!gputop_context_is_software(stream->stream->context) ||
+		(judgement->detail && strcmp(judgement->detail, "program") == 0));
 }

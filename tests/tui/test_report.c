@@ -40,7 +40,7 @@ TEST(it_leads_with_the_answer)
 	assert_has(report, "glBufferData upload 1200 60.0 ms 50.0 us 1.17 MiB");
 	assert_has(report, "GPU Busy 75.0% 75.0% 75.0%");
 	assert_lacks(report, "Experiments");
-	assert_in_range(check_lines(report), 1, 48);
+	assert_in_range(check_lines(report), 1, 50);
 	scene_free(&scene);
 }
 
@@ -103,7 +103,7 @@ TEST(it_stays_short_and_safe_with_many_odd_contexts)
 	assert_has(scene_report(&scene), "game (pid 42, context 1): 99.1 fps");
 	assert_has(scene.text, "Other contexts");
 	assert_has(scene.text, "and 288 more");
-	assert_in_range(check_lines(scene.text), 1, 60);
+	assert_in_range(check_lines(scene.text), 1, 64);
 	scene_add_frames(&scene, scene_add_context(&scene, name, name), 700);
 	assert_in_range(check_lines(scene_report(&scene)), 1, 100);
 	scene_free(&scene);

@@ -70,10 +70,6 @@ TEST(a_hitch_outlives_its_frame)
 	scene_add_frames(&scene, scene.stream, 600);
 	assert_has(scene_open(&scene, "Hitches"), "33.0 ms of it in glLinkProgram");
 	assert_has(scene.text, "has left memory");
-	scene_open(&scene, "Overview");
-	scene_press(&scene, "p");
-	scene_add_frames(&scene, scene.stream, 600);
-	assert_has(scene_look(&scene, 80, 24), "These frames have left memory.");
 	scene_free(&scene);
 }
 
@@ -157,6 +153,14 @@ TEST(pause_holds_the_view)
 	scene_add_frames(&scene, scene.stream, 200);
 	assert_lacks(scene_look(&scene, 80, 24), "43.0 ms");
 	assert_has(scene_press(&scene, "p"), "43.0 ms");
+	scene_press(&scene, "p");
+	scene.session->retention.frames = 100;
+	for (int i = 0; i < 20; i++)
+		scene_add_frames(&scene, scene.stream, 300);
+	assert_has(scene_press(&scene, "n"), "glLinkProgram 1 33.0 ms");
+	assert_in_range(scene.stream->frames.count, 300, 1000);
+	scene_press(&scene, "p");
+	assert_true(gputop_stream_frame(scene.stream, 0)->number > 5000);
 	scene_free(&scene);
 }
 

@@ -80,7 +80,8 @@ def test_the_summary_has_the_known_figures(page, address):
     page.open(address)
     assert page.text("#verdict h2") == "GPU-bound"
     assert "99.5 fps 1,000 frames" in page.text("[aria-label='Frame rate']")
-    assert "Frame 10.1 ms 10.0 ms 10.0 ms 10.0 ms 10.0 ms 30.0 ms 43.0 ms" in page.text("#percentiles")
+    assert "Frame 10.1 ms 10.0 ms 10.0 ms 10.0 ms 10.0 ms 30.0 ms 43.0 ms" in page.text(
+        "#percentiles")
     assert "1 shader hitch" in page.text("#findings")
     assert "shadows 1.00 ms 2.00 ms 2.00 ms 21.1%" in page.text("#passes")
     assert "physics game 2.00 s" in page.text("#hotspots")

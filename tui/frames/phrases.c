@@ -1,5 +1,6 @@
 #include "tui/phrases.h"
 
+#include "model/format.h"
 #include "model/marks/wall_clock.h"
 
 #include <inttypes.h>
@@ -112,6 +113,9 @@ gputop_hitch_tally(const struct gputop_stream_summary *summary)
 		count -= summary->patterns[i].count;
 	if (count > 0)
 		gputop_phrase_add(&tally, "%" PRId64 " hitch%s", count, count == 1 ? "" : "es");
+	if (count > 0 && summary->hitches->kind == GPUTOP_HITCH_HANG && !summary->hitches->loading)
+		gputop_phrase_add(&tally, "hung for %s",
+				  gputop_format_ns(summary->hitches->duration_ns).text);
 	if (summary->pattern_count > 0)
 		gputop_phrase_add(&tally, "a recurring hitch");
 	if (!*tally.text)

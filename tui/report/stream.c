@@ -3,6 +3,7 @@
 #include "model/compare/source.h"
 #include "model/findings.h"
 #include "model/format.h"
+#include "model/frames/display.h"
 #include "tui/frames/tables.h"
 #include "tui/phrases.h"
 #include "tui/report/report.h"
@@ -71,6 +72,12 @@ print_facts(const struct gputop_stream_summary *summary, FILE *out)
 		gputop_report_field(out, "Idle",
 				    "%s waiting for events, which the times below leave out",
 				    gputop_format_ms(summary->idle_s * 1000).text);
+	if (summary->dropped != GPUTOP_UNKNOWN)
+		gputop_report_field(out, "Dropped", "%" PRId64 " frames were never shown",
+				    summary->dropped);
+	else if (gputop_display_problem(summary))
+		gputop_report_field(out, "On screen", "unknown: %s",
+				    gputop_display_problem(summary));
 	if (!isnan(summary->probe_cost_pct))
 		gputop_report_field(out, "Cost", "gputop added %s%% to a frame",
 				    gputop_format_number(summary->probe_cost_pct).text);

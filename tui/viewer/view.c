@@ -125,6 +125,8 @@ gputop_view_update(struct gputop_view *view, int64_t now_ns)
 	pick_stream(view);
 	if (view->draws_asked_ns)
 		open_timed_frame(view);
+	if (view->session->live && view->paused != (view->session->held_ns != 0))
+		gputop_session_hold(view->session, view->paused ? view->session->end_ns + 1 : 0);
 	if (view->paused)
 		return;
 	follow(view);

@@ -70,7 +70,7 @@ catch_up(struct gputop_viewer *viewer)
 	}
 	/* The overview can say that there is nothing. */
 	if (bar->count == 0)
-		bar->tabs[bar->count++] = gputop_tabs[0];
+		bar->tabs[bar->count++] = (struct gputop_tab_entry){ '1', &gputop_overview_tab };
 	if (!viewer->tab_chosen || gputop_tab_bar_find(bar, viewer->open) == bar->count)
 		open_tab(viewer, first_tab(viewer));
 }

@@ -144,20 +144,25 @@ parse(const struct parameter *parameter, const char *text, int64_t *value,
 }
 
 static int
+set_text(char *text, const char *name, const char *value, struct gputop_error *error)
+{
+	if (strlen(value) >= GPUTOP_QUERY_NAME_BYTES)
+		return gputop_fail(error, -EINVAL, "that %s is too long", name);
+	memcpy(text, value, strlen(value) + 1);
+	return 0;
+}
+
+static int
 apply(struct gputop_query *query, const char *name, const char *value, struct gputop_error *error)
 {
-	char *text = !strcmp(name, "set")       ? query->set
-		     : !strcmp(name, "counter") ? query->counter
-		     : !strcmp(name, "name")    ? query->name
-						: NULL;
-
-	if (text) {
-		if (strlen(value) >= GPUTOP_QUERY_NAME_BYTES)
-			return gputop_fail(error, -EINVAL, "that %s is too long", name);
-		memcpy(text, value, strlen(value) + 1);
-		query->has_set |= text == query->set;
-		return 0;
+	if (strcmp(name, "set") == 0) {
+		query->has_set = true;
+		return set_text(query->set, name, value, error);
 	}
+	if (strcmp(name, "counter") == 0)
+		return set_text(query->counter, name, value, error);
+	if (strcmp(name, "name") == 0)
+		return set_text(query->name, name, value, error);
 	for (size_t i = 0; i < GPUTOP_COUNT(parameters); i++) {
 		if (strcmp(name, parameters[i].name) == 0)
 			return parse(&parameters[i], value,

@@ -79,13 +79,14 @@ interface StreamSummary {
   verdict_label: string; cap_fps: Known; headroom_ms: Known; low_01pct_fps: Known;
   active_fps: Known; idle_s: Known; loading_s: Known; loading_hitch_count: number;
   probe_cost_pct: Known; shaders: Shader[]; patterns: { count: number; example_frame: number }[];
-  experiment_effects: Record<string, { description: string }>;
+  display_problem: string | null; experiment_effects: Record<string, { description: string }>;
   histogram: Bin[]; findings: Finding[]; wants_cpu_samples: boolean;
 }
 
 interface Process {
   pid: number; command: string | null; engines: string | null;
   busy_pct: Known; memory_bytes: Known; shared_bytes: Known;
+  user: string | null; cpu_pct: Known; host_memory_bytes: Known;
 }
 
 interface CpuSummary {

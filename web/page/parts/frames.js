@@ -57,7 +57,8 @@ export function hitchCard(summary) {
         : "None: a hitch takes twice as long as its neighbours, and at least 4 ms more."));
 }
 
-/** @param {number | null | undefined} time @param {{ sampled: boolean }} row */
+/** @template {{ sampled: boolean }} Row
+ * @param {number | null | undefined} time @param {Row} row */
 export function estimate(time, { sampled }) {
   if (time && time < 0.001) return "<1 µs";
   return (sampled && time != null ? "~" : "") + ms(time);

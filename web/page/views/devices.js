@@ -30,11 +30,14 @@ function processTable(device, all) {
   return table(`processes-${device.number}`, rows, [
     numberColumn("PID", (row) => row.pid, String),
     textColumn("Process", (row) => row.command ?? "", "name"),
-    textColumn("Engines", (row) => row.engines ?? ""),
+    minor(textColumn("User", (row) => row.user ?? "")),
+    minor(textColumn("Engines", (row) => row.engines ?? "")),
     numberColumn("fps", (row) => frameRate(row.pid), (fps) => (fps == null ? "" : number(fps))),
     numberColumn("Busy", (row) => row.busy_pct, (n) => bar((n ?? 0) / 100, percent(n))),
     numberColumn("Memory", (row) => row.memory_bytes, bytes),
-    numberColumn("Shared", (row) => row.shared_bytes, bytes),
+    minor(numberColumn("Shared", (row) => row.shared_bytes, bytes)),
+    minor(numberColumn("CPU", (row) => row.cpu_pct, percent)),
+    minor(numberColumn("Host memory", (row) => row.host_memory_bytes, bytes)),
   ]);
 }
 
@@ -71,7 +74,7 @@ function deviceCard(device, index) {
   return card(device.name, { wide: true, tools },
     h("div.tiles", null, main.map((row) => tile(label(row.name), figure(row),
       row.max != null && `peak ${value(row.max, row.unit)}`))),
-    [...problems].map((text) => h("p.notice", null, text)),
+    [...problems, device.info.note].filter(Boolean).map((text) => h("p.notice", null, text)),
     processTable(device, (isFollowing() ? device : summary)?.processes ?? []),
     tracks.length > 0 && h("div.tracks", null,
       tracks.map((track) =>

@@ -86,7 +86,9 @@ function percentileCard(frames) {
       cell: ({ label, kind }) => (kind === "gpu_time" ? gpuTitle(label) : label) },
     column("mean"), minor(column("min")), column("p50"), minor(column("p95")), column("p99"),
     minor(column("p99_9")), column("max"),
-  ], { fixedOrder: true, limit: rows.length }), frames.gpu_ms && doubtNote());
+  ], { fixedOrder: true, limit: rows.length }), frames.gpu_ms && doubtNote(),
+  frames.display_problem &&
+    h("p.footnote", null, `What reached the screen is unknown: ${frames.display_problem}`));
 }
 
 /** @param {Summary} summary @param {CpuSummary} cpu */
