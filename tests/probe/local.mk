@@ -8,7 +8,8 @@ tests_probe_client_LDADD = $(SURFACE_LIBS)
 if HAVE_INTERCEPT
 UNIT_TESTS += tests/probe/test_probe_parts
 tests_probe_test_probe_parts_SOURCES = tests/probe/test_probe_parts.c wrapper/core/gpu_clock.c \
-	wrapper/gl/bytes.c wrapper/core/cpu_clock.c wrapper/gl/message_filter.c
+	wrapper/gl/bytes.c wrapper/core/cpu_clock.c wrapper/gl/message_filter.c wrapper/core/budget.c \
+	wrapper/core/program.c wrapper/core/spin.c query/gl/quirks.c
 
 FUZZERS += tests/probe/fuzz_driver_strings
 tests_probe_fuzz_driver_strings_SOURCES = tests/probe/fuzz_driver_strings.c query/gl/api.c
@@ -21,7 +22,8 @@ tests_probe_scenarios_SOURCES = \
 	tests/probe/lifecycles.c \
 	tests/probe/scenario.c \
 	tests/probe/scenario.h \
-	tests/probe/scenes.c
+	tests/probe/scenes.c \
+	tests/probe/workloads.c
 tests_probe_scenarios_LDADD = $(SURFACE_LIBS)
 tests_probe_gaps_LDADD = $(SURFACE_LIBS)
 

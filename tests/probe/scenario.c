@@ -120,7 +120,8 @@ play(const struct scenario *scenario, struct surface_options options)
 static void
 play_named(const char *name, struct surface_options options)
 {
-	const struct scenario *const lists[] = { hazards, debug_hazards, lifecycles, scenes };
+	const struct scenario *const lists[] = { hazards, debug_hazards, lifecycles, scenes,
+						 workloads };
 	bool found = false;
 
 	for (size_t i = 0; i < GPUTOP_COUNT(lists); i++) {

@@ -16,7 +16,7 @@ struct scenario {
 };
 
 /* Each list ends with an empty entry. */
-extern const struct scenario hazards[], debug_hazards[], lifecycles[], scenes[];
+extern const struct scenario hazards[], debug_hazards[], lifecycles[], scenes[], workloads[];
 
 /* Clears, draws `vertices` and swaps, `count` times. */
 void play_frames(const struct surface *surface, int count, int vertices);

@@ -1,6 +1,7 @@
 /*
  * stub_client FRAMES SWAP_FUNCTION: for stub_driver.c. Frame F has F % 3 + 1 draws. Every tenth
- * frame, it prints the disjoint flag if that is set.
+ * frame, it prints the disjoint flag if that is set. With STUB_GROUPS, each draw is in a group;
+ * with STUB_THREADED, it checks for errors in each frame.
  */
 #define EGL_NO_X11
 #define EGL_EGLEXT_PROTOTYPES
@@ -30,8 +31,15 @@ main(int argc, char **argv)
 	for (long frame = 1; frame <= strtol(argv[1], NULL, 10); frame++) {
 		GLint is_disjoint = 0;
 
-		for (long count = frame % 3 + 1; count > 0; count--)
+		for (long count = frame % 3 + 1; count > 0; count--) {
+			if (getenv("STUB_GROUPS"))
+				GL(PushGroupMarkerEXT)(0, "object");
 			draw(GL_TRIANGLES, 0, 3);
+			if (getenv("STUB_GROUPS"))
+				GL(PopGroupMarkerEXT)();
+		}
+		if (getenv("STUB_THREADED"))
+			GL(GetError)();
 		if (strcmp(argv[2], "eglSwapBuffers") == 0)
 			eglSwapBuffers(display, surface);
 		else

@@ -7,6 +7,11 @@
  *   STUB_DISJOINT    the frame in which the clock jumps
  *   STUB_GARBAGE     the frame whose last timestamp is earlier than its first
  *   STUB_LOSE        the frame from which the context is lost
+ *   STUB_VENDOR, STUB_RENDERER   with these it has OpenGL ES 3, and says that its clock has 64 bits
+ *   STUB_START_MS    what its clock reads at first
+ *   STUB_POLL_WAITS  asking whether a result is available waits for it
+ *   STUB_MAX_STAMPS  in a frame
+ *   STUB_THREADED    a question waits for the calls before it. It prints each of ours that does
  */
 #define EGL_NO_X11
 #define EGL_EGLEXT_PROTOTYPES
@@ -21,6 +26,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAX_QUERIES 32768
 #define MS UINT64_C(1000000)
@@ -32,7 +38,8 @@ static struct query {
 static GLuint query_count;
 static uint64_t clock_ns = 12345;
 static long frame = 1;
-static bool is_disjoint, is_current, knows_of_loss;
+static long frame_stamps;
+static bool is_disjoint, is_current, knows_of_loss, has_queued_calls;
 
 static long
 setting(const char *name, long otherwise)
@@ -64,10 +71,21 @@ require_timers(void)
 	require(!knows_of_loss, "a query after the program learned that the context is lost");
 }
 
+static void
+catch_up(const char *who)
+{
+	if (has_queued_calls && setting("STUB_THREADED", 0)) {
+		usleep(100);
+		printf("%s waits in frame %ld\n", who, frame);
+	}
+	has_queued_calls = false;
+}
+
 static uint64_t
 read_clock(void)
 {
-	return clock_ns & UINT64_MAX >> (64 - setting("STUB_BITS", 64));
+	return (clock_ns + setting("STUB_START_MS", 0) * MS) &
+	       UINT64_MAX >> (64 - setting("STUB_BITS", 64));
 }
 
 const GLubyte *
@@ -77,7 +95,11 @@ glGetString(GLenum name)
 		return (const GLubyte *)(setting("STUB_NO_TIMERS", 0)
 						 ? "GL_EXT_disjoint_timer_query_not"
 						 : "GL_EXT_disjoint_timer_query");
-	return (const GLubyte *)(name == GL_VERSION ? "OpenGL ES 2.0 stub" : "Stub");
+	if (!getenv("STUB_RENDERER"))
+		return (const GLubyte *)(name == GL_VERSION ? "OpenGL ES 2.0 stub" : "Stub");
+	if (name == GL_VERSION)
+		return (const GLubyte *)"OpenGL ES 3.0 stub";
+	return (const GLubyte *)getenv(name == GL_VENDOR ? "STUB_VENDOR" : "STUB_RENDERER");
 }
 
 void
@@ -100,6 +122,7 @@ glDrawArrays(__attribute__((unused)) GLenum mode, __attribute__((unused)) GLint 
 	     __attribute__((unused)) GLsizei count)
 {
 	clock_ns += MS;
+	has_queued_calls = true;
 	if (frame == setting("STUB_DISJOINT", 0)) {
 		clock_ns += 5 * MS;
 		is_disjoint = true;
@@ -122,13 +145,15 @@ glGetQueryivEXT(__attribute__((unused)) GLenum target, __attribute__((unused)) G
 		GLint *params)
 {
 	require_timers();
-	*params = (GLint)setting("STUB_BITS", 64);
+	catch_up("the probe");
+	*params = getenv("STUB_RENDERER") ? 64 : (GLint)setting("STUB_BITS", 64);
 }
 
 void
 glQueryCounterEXT(GLuint id, __attribute__((unused)) GLenum target)
 {
 	require_timers();
+	require(++frame_stamps <= setting("STUB_MAX_STAMPS", MAX_QUERIES), "a split render pass");
 	queries[id] = (struct query){ read_clock(), frame };
 }
 
@@ -142,6 +167,8 @@ void
 glGetQueryObjectuivEXT(GLuint id, __attribute__((unused)) GLenum pname, GLuint *params)
 {
 	require_timers();
+	catch_up("the probe");
+	require(is_available(id) || !setting("STUB_POLL_WAITS", 0), "a poll that waits");
 	*params = is_available(id);
 }
 
@@ -152,6 +179,50 @@ glGetQueryObjectui64vEXT(GLuint id, __attribute__((unused)) GLenum pname, GLuint
 	require(is_available(id), "a wait for a result");
 	if (!is_lost())
 		*params = queries[id].value;
+}
+
+void
+glGetInteger64v(__attribute__((unused)) GLenum pname, GLint64 *data)
+{
+	*data = (GLint64)read_clock();
+}
+
+GLsync
+glFenceSync(__attribute__((unused)) GLenum condition, __attribute__((unused)) GLbitfield flags)
+{
+	return (GLsync)(intptr_t)frame;
+}
+
+/* A fence that follows a swap passes with the frame before it. */
+GLenum
+glClientWaitSync(GLsync sync, GLbitfield flags, GLuint64 timeout)
+{
+	require(flags == 0 && timeout == 0, "a wait for a fence");
+	return frame >= (intptr_t)sync + setting("STUB_LATENCY", 0) ? GL_ALREADY_SIGNALED
+								    : GL_TIMEOUT_EXPIRED;
+}
+
+void
+glDeleteSync(__attribute__((unused)) GLsync sync)
+{
+}
+
+GLenum
+glGetError(void)
+{
+	catch_up("the program");
+	return GL_NO_ERROR;
+}
+
+void
+glPushGroupMarkerEXT(__attribute__((unused)) GLsizei length,
+		     __attribute__((unused)) const GLchar *marker)
+{
+}
+
+void
+glPopGroupMarkerEXT(void)
+{
 }
 
 static void
@@ -201,6 +272,8 @@ EGLBoolean
 eglSwapBuffers(__attribute__((unused)) EGLDisplay dpy, __attribute__((unused)) EGLSurface surface)
 {
 	clock_ns += 3 * MS + 7;
+	frame_stamps = 0;
+	has_queued_calls = true;
 	frame++;
 	return EGL_TRUE;
 }

@@ -23,7 +23,8 @@ def on_stub(stub, monkeypatch):
         for name, value in settings.items():
             monkeypatch.setenv(f"STUB_{name.upper()}", str(value))
         run = profile(stub / "client", frames, swap, flags=("--libegl", stub / "libEGL.so.1"))
-        assert (run.context["renderer"], run.context["frames"]) == ("Stub", frames)
+        assert (run.context["renderer"], run.context["frames"]) == (
+            settings.get("renderer", "Stub"), frames)
         return run
 
     return play
@@ -78,3 +79,36 @@ def test_time_that_runs_backwards(on_stub):
 
 def test_a_lost_context(on_stub):
     assert on_stub(lose=15).column("gpu_ms") == gpu_ms(30, range(14, 31))
+
+
+def test_a_driver_whose_poll_waits_is_asked_behind_a_fence(on_stub):
+    run = on_stub(vendor="Mesa", renderer="Apple M1 (G13G B1)", poll_waits=1, latency=2)
+    assert run.column("gpu_ms") == gpu_ms(30, unknown=(29, 30))
+
+
+@pytest.mark.parametrize("vendor, renderer", [("Broadcom", "V3D 4.2"),
+                                              ("Mesa", "Mali-G52 r1 (Panfrost)")])
+def test_render_passes_are_not_split_on_a_tiler(on_stub, vendor, renderer):
+    run = on_stub(vendor=vendor, renderer=renderer, groups=1, max_stamps=2)
+    assert run.column("gpu_ms") == gpu_ms(30)
+    assert [(found["name"], found["gpu_ms"]) for found in run.context["passes"]] == [
+        ("object", None)]
+    assert "would split this GPU's render passes" in run.notices
+
+
+def test_times_of_the_last_tile_are_not_trusted(on_stub):
+    assert not on_stub(vendor="freedreno", renderer="FD630").context["gpu_ms_reliable"]
+
+
+def test_a_counter_that_is_shorter_than_it_says(on_stub):
+    run = on_stub(vendor="Intel", renderer="Mesa Intel(R) HD Graphics 4000 (IVB GT2)", bits=36,
+                  start_ms=2**36 // 10**6 - 50)
+    assert run.column("gpu_ms") == gpu_ms(30)
+
+
+def test_a_threaded_driver_is_not_made_to_catch_up(on_stub):
+    run = on_stub(100, threaded=1)
+    assert run.output.count("the program waits") == 100
+    assert [int(line.split()[-1]) for line in run.output.splitlines()
+            if line.startswith("the probe")] == [2, 3, 4, 5]
+    assert run.column("gpu_ms") == gpu_ms(100, unknown=(100,))

@@ -1,7 +1,11 @@
 /* The parts of the probe that need no GL. */
+#include "query/gl/quirks.h"
 #include "tests/harness/unit.h"
+#include "wrapper/core/budget.h"
 #include "wrapper/core/cpu_clock.h"
 #include "wrapper/core/gpu_clock.h"
+#include "wrapper/core/program.h"
+#include "wrapper/core/spin.h"
 #include "wrapper/gl/bytes.h"
 #include "wrapper/gl/message_filter.h"
 
@@ -138,6 +142,99 @@ TEST(toggling_a_filter_does_not_fill_it)
 		gputop_message_filter_allows(&filter, rule.source, toggled, GL_DEBUG_SEVERITY_LOW));
 }
 
+/* Plays frames of `frame_ns` with 20 passes of 100 groups each. Returns the most that one timed. */
+static int
+play_groups(struct gputop_budget *budget, int64_t frame_ns, int frames, int64_t weights[2000])
+{
+	struct gputop_usage usage = { .draws = 2000 };
+	int most = 0;
+
+	gputop_budget_start(budget, GPUTOP_DETAIL_AUTO);
+	budget->stamp = (struct gputop_price){ 3, { 500, 500, 500 } };
+	for (int frame = 1; frame <= frames; frame++) {
+		int timed = 0;
+
+		for (int i = 0; i < 2000; i++) {
+			if (i % 100 == 0) {
+				assert_false(gputop_slice_skips(&budget->passes[0]));
+				assert_int_equal(gputop_slice_take(&budget->passes[0]), 1);
+			}
+			if (gputop_slice_skips(&budget->passes[1]))
+				continue;
+			weights[i] += gputop_slice_take(&budget->passes[1]);
+			timed++;
+		}
+		usage.frames++;
+		usage.stamps += 20 + (uint64_t)timed;
+		if (gputop_budget_is_due(budget, frame * frame_ns, 20 + (uint32_t)timed))
+			gputop_budget_plan(budget, frame * frame_ns, usage);
+		if (frame > 4 && timed > most)
+			most = timed;
+	}
+	return most;
+}
+
+TEST(a_slice_stays_small_and_comes_to_every_pass)
+{
+	static struct gputop_budget budget;
+	static int64_t weights[2000];
+	const int frames = 20000;
+
+	/* 1% of 16 ms pays for fewer than 160 timestamps. */
+	assert_in_range(play_groups(&budget, 16 * GPUTOP_NS_PER_MS, frames, weights), 1, 80);
+	for (int pass = 0; pass < 20; pass++) {
+		int64_t sum = 0;
+
+		for (int i = 0; i < 100; i++) {
+			assert_true(weights[100 * pass + i] > 4);
+			sum += weights[100 * pass + i];
+		}
+		assert_near((double)sum / frames, 100, 3);
+	}
+}
+
+TEST(a_long_frame_affords_every_pass)
+{
+	static struct gputop_budget budget;
+	static int64_t weights[2000];
+
+	assert_int_equal(play_groups(&budget, 100 * GPUTOP_NS_PER_S, 10, weights), 2000);
+	assert_int_equal(weights[1234], 10);
+}
+
+TEST(a_wait_that_burns_the_cpu_is_told_from_one_that_sleeps)
+{
+	struct gputop_spin spin = { 0 };
+	int64_t begin_ns = gputop_now_ns();
+
+	gputop_spin_begin(&spin, begin_ns);
+	int64_t until_ns = gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID) + 5 * GPUTOP_NS_PER_MS;
+	while (gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID) < until_ns)
+		continue;
+	nanosleep(&(struct timespec){ .tv_nsec = 20 * GPUTOP_NS_PER_MS }, NULL);
+	gputop_spin_end(&spin, (struct gputop_interval){ begin_ns, gputop_now_ns() });
+	assert_in_range(spin.frame_ns, 5 * GPUTOP_NS_PER_MS, 20 * GPUTOP_NS_PER_MS);
+	assert_false(spin.is_unknown);
+}
+
+TEST(program_names)
+{
+	assert_string_equal(gputop_program_name_in((char[]){ "/opt/My Game/big game" }),
+			    "big game");
+	assert_string_equal(gputop_program_name_in((char[]){ "C:\\Games\\game.exe" }), "game.exe");
+	assert_string_equal(gputop_program_name_in((char[]){ "/lib/chromium --data=/a/b" }),
+			    "chromium");
+}
+
+TEST(a_quirk_keeps_to_its_driver)
+{
+	assert_int_equal(gputop_quirks_of("Mesa", "zink Vulkan 1.3(Apple M1 (G13G B1))"), 0);
+	assert_int_equal(gputop_quirks_of("NVIDIA Corporation", "NVIDIA H100"), 0);
+	assert_int_equal(gputop_quirks_of("Intel", "Mesa Intel(R) HD Graphics 4600 (HSW GT2)"),
+			 GPUTOP_QUIRK_36_BITS);
+	assert_int_equal(gputop_quirks_of(NULL, NULL), 0);
+}
+
 int
 main(void)
 {
@@ -147,6 +244,11 @@ main(void)
 		cmocka_unit_test(an_interrupted_reading_is_ignored),
 		cmocka_unit_test(cpu_readings_keep_to_the_budget),
 		cmocka_unit_test(image_sizes),
+		cmocka_unit_test(a_slice_stays_small_and_comes_to_every_pass),
+		cmocka_unit_test(a_long_frame_affords_every_pass),
+		cmocka_unit_test(a_wait_that_burns_the_cpu_is_told_from_one_that_sleeps),
+		cmocka_unit_test(program_names),
+		cmocka_unit_test(a_quirk_keeps_to_its_driver),
 		cmocka_unit_test(toggling_a_filter_does_not_fill_it),
 	};
 

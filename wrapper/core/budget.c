@@ -375,6 +375,10 @@ gputop_budget_plan(struct gputop_budget *budget, int64_t now_ns, struct gputop_u
 	}
 	if (usage.frames < FIRST_PLANNED_FRAME)
 		return;
+
+	/* A cost is told a plan late, so the plans come quickly after the costly first frames. */
+	budget->next_plan_ns =
+		now_ns + (int64_t)least(PLAN_NS, 2 * (double)(now_ns - budget->planned_ns));
 	settle(budget, now_ns, usage, &account);
 
 	/* A frame's last timestamp is part of its end. */
@@ -383,7 +387,6 @@ gputop_budget_plan(struct gputop_budget *budget, int64_t now_ns, struct gputop_u
 			 most(account.stamps - 1, 0) * account.stamp_ns;
 	budget->cost_ns = (uint32_t)least(cost_ns + 1, UINT32_MAX);
 	budget->stamp_limit = (uint32_t)(2 * account.stamps) + FEW_PASSES;
-	budget->next_plan_ns = now_ns + PLAN_NS;
 	if (budget->detail == GPUTOP_DETAIL_AUTO)
 		spend(budget, &account);
 	else if (budget->detail == GPUTOP_DETAIL_LIGHT)

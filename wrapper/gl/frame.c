@@ -7,8 +7,9 @@
 #define METERED_STAMPS 16
 /* So many in a row show a threaded driver. */
 #define SLOW_ANSWERS 3
-/* How long results wait for a program that never asks its threaded driver anything. */
+/* How long results wait where each poll makes the program wait for such a driver. */
 #define LATEST_POLL_NS (GPUTOP_NS_PER_S / 2)
+#define LATEST_POLL_FRAMES 32U
 
 static uint16_t
 extent(GLsizei pixels)
@@ -219,7 +220,7 @@ collect(struct gputop_probe *probe, int64_t now_ns)
 /*
  * Any question makes the program wait for a threaded driver (Mesa's glthread, NVIDIA's threaded
  * optimizations) to catch up. Where the frame's end has not done that, results are collected after
- * a call of the program's that has.
+ * a call of the program's that has, or else seldom.
  */
 static __attribute__((cold, noinline)) bool
 defers_poll(struct gputop_probe *probe, int64_t now_ns)
@@ -233,23 +234,25 @@ defers_poll(struct gputop_probe *probe, int64_t now_ns)
 		results->polled_ns = now_ns;
 		return false;
 	}
-	results->is_poll_due =
-		now_ns - results->polled_ns < LATEST_POLL_NS &&
-		probe->timer.head - probe->timer.tail < GPUTOP_MAX_STAMPS / 2 &&
-		gputop_results_count(results) < GPUTOP_MAX_WAITING_FRAMES / 2 &&
-		probe->passes.head - probe->passes.tail < GPUTOP_MAX_WAITING_PASSES / 2 &&
-		probe->shaders.times.head - probe->shaders.times.tail <
-			GPUTOP_MAX_WAITING_RUNS / 2 &&
-		!probe->counters.backend;
-	if (!results->is_poll_due)
+
+	bool can_wait = now_ns - results->polled_ns < LATEST_POLL_NS &&
+			gputop_results_count(results) < LATEST_POLL_FRAMES &&
+			probe->timer.head - probe->timer.tail < GPUTOP_MAX_STAMPS / 2 &&
+			probe->passes.head - probe->passes.tail < GPUTOP_MAX_WAITING_PASSES / 2;
+	results->is_poll_due = can_wait && results->slow_answers < 2 * SLOW_ANSWERS;
+	if (!can_wait)
 		results->polled_ns = now_ns;
-	return results->is_poll_due;
+	return can_wait;
 }
 
+/* NVIDIA's driver answers about a fence without catching up, so there this is soon given up. */
 void
 gputop_frame_poll_now(struct gputop_probe *probe)
 {
 	probe->results.is_poll_due = false;
+	probe->results.slow_answers = gputop_timer_answers_slowly(&probe->timer)
+					      ? probe->results.slow_answers + 1
+					      : SLOW_ANSWERS;
 	probe->results.polled_ns = gputop_now_ns();
 	collect(probe, probe->results.polled_ns);
 }

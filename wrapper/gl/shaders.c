@@ -18,7 +18,7 @@ describe(struct gputop_probe *probe, uint32_t shader, const struct gputop_shader
 		identity->hash,
 		identity->build_ns,
 	};
-	gputop_record_append(&record, identity->is_label ? identity->name : "",
+	gputop_record_append(&record, identity->is_label || !identity->hash ? identity->name : "",
 			     sizeof(identity->name));
 	gputop_output_describe(&probe->writer.output, gputop_record_finish(&record));
 }
