@@ -1,4 +1,5 @@
 #include "protocol/channel_map.h"
+#include "protocol/screen.h"
 #include "protocol/socket.h"
 #include "util/clock.h"
 
@@ -78,7 +79,10 @@ append_to_catalog(struct gputop_channel *channel, const void *records, uint32_t 
 int
 gputop_channel_describe(struct gputop_channel *channel, const struct gputop_record *record)
 {
-	if (record->size > channel->layout.catalog_bytes - channel->catalog_position)
+	uint32_t room = gputop_channel_overlay(channel) ? GPUTOP_FRAME_CATALOG_BYTES
+							: channel->layout.catalog_bytes;
+
+	if (record->size > room - channel->catalog_position)
 		return -ENOSPC;
 	append_to_catalog(channel, record, record->size);
 	return 0;

@@ -15,5 +15,6 @@ libviewer_a_SOURCES += \
 	protocol/frame_records.h \
 	protocol/record.h \
 	protocol/ring.h \
+	protocol/screen.h \
 	protocol/socket.h \
 	protocol/variables.h

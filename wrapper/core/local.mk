@@ -21,6 +21,10 @@ PROBE_CORE_FILES = \
 	wrapper/core/passes.h \
 	wrapper/core/program.c \
 	wrapper/core/program.h \
+	wrapper/core/screen.c \
+	wrapper/core/screen.h \
+	wrapper/core/wayland.c \
+	wrapper/core/wayland.h \
 	wrapper/core/server.c \
 	wrapper/core/server.h \
 	wrapper/core/settings.c \

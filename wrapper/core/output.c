@@ -1,5 +1,6 @@
 #include "wrapper/core/output.h"
 
+#include "protocol/screen.h"
 #include "util/clock.h"
 #include "util/hash.h"
 
@@ -16,7 +17,7 @@
 
 static const struct gputop_channel_layout layout = {
 	.kind = GPUTOP_CHANNEL_FRAMES,
-	.catalog_bytes = 4U << 20,
+	.catalog_bytes = GPUTOP_FRAME_CATALOG_BYTES + GPUTOP_OVERLAY_BYTES,
 	.ring_bytes = 2U << 20,
 	.block_bytes = GPUTOP_RECORD_BLOCK_BYTES,
 };

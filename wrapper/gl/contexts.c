@@ -349,6 +349,7 @@ bound(const struct gputop_binding *binding)
 	}
 	gputop_frame_writer_set_thread(&probe->writer);
 	gputop_drawables_bound(probe);
+	gputop_windows_bound(probe);
 	probe->boundary.awaits_work |= probe->boundary.piece_begin_ns == 0;
 	if (probe->frame_count == 0)
 		gputop_boundary_check_in(probe);
@@ -372,14 +373,17 @@ gputop_contexts_after_bind(struct gputop_outer_call call, const struct gputop_bi
 }
 
 struct gputop_outer_call
-gputop_contexts_before_swap(const struct gputop_window_system *system)
+gputop_contexts_before_swap(const struct gputop_window_system *system, uint64_t drawable)
 {
 	struct gputop_outer_call call = enter();
 
-	if (call.probe && call.probe->system == system)
-		call.ends_frame = gputop_boundary_before_swap(call.probe);
-	else
+	if (!call.probe || call.probe->system != system) {
 		call.begin_ns = gputop_now_ns();
+		return call;
+	}
+	call.ends_frame = gputop_boundary_before_swap(call.probe);
+	if (__builtin_expect(call.probe->windows.has_work_at_swap, 0))
+		gputop_windows_before_swap(call.probe, drawable);
 	return call;
 }
 

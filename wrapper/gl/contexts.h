@@ -40,7 +40,8 @@ struct gputop_outer_call gputop_contexts_before_bind(const struct gputop_binding
 void gputop_contexts_after_bind(struct gputop_outer_call call, const struct gputop_binding *binding,
 				bool succeeded);
 
-struct gputop_outer_call gputop_contexts_before_swap(const struct gputop_window_system *system);
+struct gputop_outer_call gputop_contexts_before_swap(const struct gputop_window_system *system,
+						     uint64_t drawable);
 void gputop_contexts_after_swap(const struct gputop_outer_call *call,
 				const struct gputop_window_system *system, uint64_t drawable,
 				bool succeeded);

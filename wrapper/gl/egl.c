@@ -229,7 +229,7 @@ swapped(const struct gputop_outer_call *call, EGLSurface surface, EGLBoolean res
 EGLBoolean
 gputop_handle_eglSwapBuffers(gputop_eglSwapBuffers_fn *real, EGLDisplay display, EGLSurface surface)
 {
-	struct gputop_outer_call call = gputop_contexts_before_swap(&egl);
+	struct gputop_outer_call call = gputop_contexts_before_swap(&egl, (uintptr_t)surface);
 
 	return swapped(&call, surface, real(display, surface));
 }
@@ -239,7 +239,7 @@ gputop_handle_eglSwapBuffersWithDamageKHR(gputop_eglSwapBuffersWithDamageKHR_fn 
 					  EGLDisplay display, EGLSurface surface,
 					  const EGLint *rectangles, EGLint count)
 {
-	struct gputop_outer_call call = gputop_contexts_before_swap(&egl);
+	struct gputop_outer_call call = gputop_contexts_before_swap(&egl, (uintptr_t)surface);
 
 	return swapped(&call, surface, real(display, surface, rectangles, count));
 }
@@ -248,7 +248,7 @@ EGLBoolean
 gputop_handle_eglSwapBuffersRegionNOK(gputop_eglSwapBuffersRegionNOK_fn *real, EGLDisplay display,
 				      EGLSurface surface, EGLint count, const EGLint *rectangles)
 {
-	struct gputop_outer_call call = gputop_contexts_before_swap(&egl);
+	struct gputop_outer_call call = gputop_contexts_before_swap(&egl, (uintptr_t)surface);
 
 	return swapped(&call, surface, real(display, surface, count, rectangles));
 }
@@ -258,7 +258,7 @@ gputop_handle_eglPostSubBufferNV(gputop_eglPostSubBufferNV_fn *real, EGLDisplay 
 				 EGLSurface surface, EGLint x, EGLint y, EGLint width,
 				 EGLint height)
 {
-	struct gputop_outer_call call = gputop_contexts_before_swap(&egl);
+	struct gputop_outer_call call = gputop_contexts_before_swap(&egl, (uintptr_t)surface);
 
 	return swapped(&call, surface, real(display, surface, x, y, width, height));
 }

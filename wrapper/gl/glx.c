@@ -227,10 +227,20 @@ gputop_handle_glXMakeContextCurrent(gputop_glXMakeContextCurrent_fn *real, Displ
 	return result;
 }
 
+GLXWindow
+gputop_handle_glXCreateWindow(gputop_glXCreateWindow_fn *real, Display *display, GLXFBConfig config,
+			      Window window, const int *attributes)
+{
+	GLXWindow drawable = real(display, config, window, attributes);
+
+	gputop_windows_add_glx_window(drawable, window);
+	return drawable;
+}
+
 void
 gputop_handle_glXSwapBuffers(gputop_glXSwapBuffers_fn *real, Display *display, GLXDrawable drawable)
 {
-	struct gputop_outer_call call = gputop_contexts_before_swap(&glx);
+	struct gputop_outer_call call = gputop_contexts_before_swap(&glx, drawable);
 
 	real(display, drawable);
 	gputop_contexts_after_swap(&call, &glx, drawable, true);
@@ -241,7 +251,7 @@ gputop_handle_glXSwapBuffersMscOML(gputop_glXSwapBuffersMscOML_fn *real, Display
 				   GLXDrawable drawable, int64_t target, int64_t divisor,
 				   int64_t remainder)
 {
-	struct gputop_outer_call call = gputop_contexts_before_swap(&glx);
+	struct gputop_outer_call call = gputop_contexts_before_swap(&glx, drawable);
 	int64_t result = real(display, drawable, target, divisor, remainder);
 
 	gputop_contexts_after_swap(&call, &glx, drawable, result >= 0);

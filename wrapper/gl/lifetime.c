@@ -109,6 +109,7 @@ gputop_probe_free(struct gputop_probe *probe)
 {
 	gputop_probe_conclude(probe);
 	gputop_output_close(&probe->writer.output);
+	gputop_windows_close(&probe->windows);
 	gputop_gl_objects_close(&probe->tracked);
 	gputop_counters_free(&probe->counters);
 	if (probe->messages)

@@ -13,6 +13,7 @@ PROBE_GL_FILES = \
 	wrapper/gl/drawables.c \
 	wrapper/gl/drawables.h \
 	wrapper/gl/egl.c \
+	wrapper/gl/egl_windows.c \
 	wrapper/gl/frame.c \
 	wrapper/gl/frame.h \
 	wrapper/gl/groups.c \
@@ -25,6 +26,10 @@ PROBE_GL_FILES = \
 	wrapper/gl/message_filter.h \
 	wrapper/gl/messages.c \
 	wrapper/gl/messages.h \
+	wrapper/gl/overlay.c \
+	wrapper/gl/overlay.h \
+	wrapper/gl/windows.c \
+	wrapper/gl/windows.h \
 	wrapper/gl/probe.h \
 	wrapper/gl/results.c \
 	wrapper/gl/results.h \

@@ -16,6 +16,7 @@
 #include "wrapper/gl/results.h"
 #include "wrapper/gl/scissor.h"
 #include "wrapper/gl/shaders.h"
+#include "wrapper/gl/windows.h"
 
 struct gputop_probe {
 	/* So many more draws need only be counted. `draws` includes them until they are taken back.
@@ -59,6 +60,7 @@ struct gputop_probe {
 	struct gputop_gl gl;
 	struct gputop_scissor scissor;
 	struct gputop_drawables drawables;
+	struct gputop_windows windows;
 	struct gputop_budget budget;
 	struct gputop_spin spin;
 	struct gputop_mark_allowance marks;
