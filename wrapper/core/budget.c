@@ -3,6 +3,8 @@
 #include "util/clock.h"
 
 #define PLAN_NS (50 * GPUTOP_NS_PER_MS)
+/* Where frames hold next to nothing, planning would itself be a good part of the cost. */
+#define EMPTY_PLAN_NS (GPUTOP_NS_PER_S / 2)
 #define FIRST_PLANNED_FRAME 4U
 /* Of a frame: a little under 1%, for what drivers do with our queries out of our sight. */
 #define ALLOWED_SHARE 0.008
@@ -376,9 +378,7 @@ gputop_budget_plan(struct gputop_budget *budget, int64_t now_ns, struct gputop_u
 	if (usage.frames < FIRST_PLANNED_FRAME)
 		return;
 
-	/* A cost is told a plan late, so the plans come quickly after the costly first frames. */
-	budget->next_plan_ns =
-		now_ns + (int64_t)least(PLAN_NS, 2 * (double)(now_ns - budget->planned_ns));
+	double window_ns = (double)(now_ns - budget->planned_ns);
 	settle(budget, now_ns, usage, &account);
 
 	/* A frame's last timestamp is part of its end. */
@@ -387,6 +387,10 @@ gputop_budget_plan(struct gputop_budget *budget, int64_t now_ns, struct gputop_u
 			 most(account.stamps - 1, 0) * account.stamp_ns;
 	budget->cost_ns = (uint32_t)least(cost_ns + 1, UINT32_MAX);
 	budget->stamp_limit = (uint32_t)(2 * account.stamps) + FEW_PASSES;
+	/* A cost is told a plan late, so the plans come quickly after the costly first frames. */
+	bool is_empty = account.stamps + account.uploads + account.draws <= FEW_CALLS;
+	budget->next_plan_ns = now_ns + (int64_t)least(is_empty ? EMPTY_PLAN_NS : PLAN_NS,
+						       (is_empty ? 8 : 2) * window_ns);
 	if (budget->detail == GPUTOP_DETAIL_AUTO)
 		spend(budget, &account);
 	else if (budget->detail == GPUTOP_DETAIL_LIGHT)

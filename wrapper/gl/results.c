@@ -78,7 +78,8 @@ gputop_results_collect(struct gputop_probe *probe, int64_t now_ns)
 		return;
 
 	/* With a query buffer bound, our pointers would be taken for offsets into it. */
-	if (gl->features & GPUTOP_GL_HAS_QUERY_BUFFER)
+	if (gl->features & GPUTOP_GL_HAS_QUERY_BUFFER &&
+	    probe->tracked.buffers[GL_QUERY_BUFFER % GPUTOP_BUFFER_TARGET_SLOTS])
 		buffer = gputop_gl_integer(gl, GL_QUERY_BUFFER_BINDING);
 	if (buffer) {
 		/* Another context has deleted it, so it could not be bound again. */

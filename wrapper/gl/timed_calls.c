@@ -1,7 +1,7 @@
 #include "wrapper/gl/timed_calls.h"
 
 /* A draw, a clear or the like is listed among the frame's calls only if it took this long. */
-#define STALL_NS GPUTOP_NS_PER_MS
+#define STALL_NS (2 * GPUTOP_NS_PER_MS)
 /* A context that ends no frames looks for a viewer after so many draws instead. */
 #define DRAWS_PER_CHECK 1024
 
