@@ -13,14 +13,14 @@ static const struct driver {
 	{ "*", "zink*", 0 },
 	/*
 	 * panfrost/pan_context.c: panfrost_get_query_result() ignores `wait`.
-	 * panfrost/pan_job.c: a batch with a time query is submitted before the next draw.
+	 * panfrost/pan_job.c: a timestamp takes a fresh batch, which submits the one before.
 	 */
 	{ "*", "*(Panfrost)*", GPUTOP_QUIRK_POLL_WAITS | GPUTOP_QUIRK_STAMP_SUBMITS },
 	/* asahi/agx_query.c: agx_get_query_result() ignores `wait`. */
 	{ "Mesa", "Apple *", GPUTOP_QUIRK_POLL_WAITS },
-	/* v3d/v3d_query_pipe.c: v3d_submit_timestamp_query() flushes first. */
+	/* v3d/v3d_query_pipe.c: a timestamp begins with v3d_flush(). */
 	{ "Broadcom", "V3D *", GPUTOP_QUIRK_STAMP_SUBMITS },
-	/* freedreno/a6xx/fd6_query.cc: a timestamp is in the commands that each tile replays. */
+	/* freedreno/a6xx/fd6_query.cc: a timestamp is that of the last tile. */
 	{ "freedreno", "*", GPUTOP_QUIRK_LAST_TILE },
 	/* crocus/crocus_query.c masks results to TIMESTAMP_BITS, and Mesa reports 64. */
 	{ "Intel*", "Mesa *(SNB*", GPUTOP_QUIRK_36_BITS },
