@@ -27,6 +27,7 @@ static const struct {
 	{ GPUTOP_ENV_DEBUG_CONTEXT, "1, as --debug-context" },
 	{ GPUTOP_ENV_SCISSOR_TEST, "1, as --enable-gl-scissor-test" },
 	{ GPUTOP_ENV_NO_AUDIT, "1, as --no-audit" },
+	{ "GPUTOP_OVERLAY", "1, set by --overlay" },
 	{ "GPUTOP_VULKAN", "1 switches the Vulkan layer on; GPUTOP_NO_VULKAN overrides it" },
 	{ GPUTOP_ENV_PORT, "as --port" },
 	{ "GPUTOP_CPU_INTERVAL_US", "set by --cpu, for the timers inside the program" },
@@ -78,7 +79,8 @@ print_group(const struct gputop_option_group *group)
 		if (option->letter)
 			snprintf(letter, sizeof(letter), "-%c, ", option->letter);
 		snprintf(term, sizeof(term), "%s--%s%s%s", letter, option->name,
-			 option->argument ? " " : "", option->argument ? option->argument : "");
+			 option->argument && *option->argument != '[' ? " " : "",
+			 option->argument ? option->argument : "");
 		print_entry(term, option->help);
 	}
 }

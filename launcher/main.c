@@ -3,6 +3,7 @@
 #include "launcher/files/files.h"
 #include "launcher/flight/flight.h"
 #include "launcher/help.h"
+#include "launcher/screen/overlay.h"
 #include "launcher/terminal/terminal.h"
 #include "util/memory.h"
 
@@ -14,19 +15,13 @@
 #include <unistd.h>
 
 static const struct gputop_command *const commands[] = {
-	&gputop_watch_command,
-	&gputop_record_command,
-	&gputop_view_command,
-	&gputop_report_command,
-	&gputop_export_command,
-	&gputop_compare_command,
-	&gputop_symbolize_command,
-	&gputop_attach_command,
-	&gputop_mark_command,
-	&gputop_save_command,
-	&gputop_env_command,
-	&gputop_doctor_command,
-	NULL,
+	&gputop_watch_command,     &gputop_record_command,
+	&gputop_view_command,      &gputop_report_command,
+	&gputop_export_command,    &gputop_compare_command,
+	&gputop_symbolize_command, &gputop_attach_command,
+	&gputop_mark_command,      &gputop_save_command,
+	&gputop_overlay_command,   &gputop_env_command,
+	&gputop_doctor_command,    NULL,
 };
 
 static bool wants_help, wants_version;

@@ -143,7 +143,9 @@ fill_tables(struct tables *tables, const struct gputop_option_group *const *grou
 	for (size_t i = 0; i < tables->count; i++)
 		tables->long_options[i] = (struct option){
 			tables->options[i]->name,
-			tables->options[i]->argument ? required_argument : no_argument,
+			!tables->options[i]->argument          ? no_argument
+			: *tables->options[i]->argument == '[' ? optional_argument
+							       : required_argument,
 			NULL,
 			FIRST_OPTION + (int)i,
 		};

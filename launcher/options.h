@@ -16,7 +16,7 @@ typedef int gputop_option_parser(const char *text, void *target, struct gputop_e
 struct gputop_option {
 	const char *name;     /* without the dashes; NULL ends a table */
 	char letter;          /* optional */
-	const char *argument; /* as --help shows it; NULL for a switch */
+	const char *argument; /* as --help shows it; NULL for a switch, "[=X]" if optional */
 	const char *help;     /* NULL hides the option */
 	gputop_option_parser *parse;
 	void *target;

@@ -13,6 +13,7 @@
 #include "launcher/live/outcome.h"
 #include "launcher/program/process.h"
 #include "launcher/remote/remote.h"
+#include "launcher/screen/overlay.h"
 #include "launcher/terminal/terminal.h"
 #include "protocol/variables.h"
 
@@ -140,6 +141,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		&gputop_listener_service,
 		&gputop_feeds_service,
 		&gputop_mark_service,
+		&gputop_overlay_service,
 		&gputop_device_service,
 		&gputop_cpu_service,
 		&gputop_waits_service,
@@ -173,6 +175,7 @@ const struct gputop_command gputop_attach_command = {
 	.groups =
 		(const struct gputop_option_group *const[]){
 			&gputop_limit_options,
+			&gputop_overlay_options,
 			&gputop_cpu_options,
 			&gputop_device_options,
 			&gputop_remote_options,

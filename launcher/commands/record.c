@@ -10,6 +10,7 @@
 #include "launcher/live/listener.h"
 #include "launcher/live/outcome.h"
 #include "launcher/program/interception.h"
+#include "launcher/screen/overlay.h"
 
 #include <errno.h>
 
@@ -23,6 +24,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		&gputop_listener_service,
 		&gputop_feeds_service,
 		&gputop_mark_service,
+		&gputop_overlay_service,
 		&gputop_device_service,
 		&gputop_cpu_service,
 		&gputop_waits_service,
@@ -56,6 +58,7 @@ const struct gputop_command gputop_record_command = {
 		(const struct gputop_option_group *const[]){
 			&gputop_probe_options,
 			&gputop_limit_options,
+			&gputop_overlay_options,
 			&gputop_flight_options,
 			&gputop_cpu_options,
 			&gputop_device_options,

@@ -11,6 +11,7 @@
 #include "launcher/program/interception.h"
 #include "launcher/program/process.h"
 #include "launcher/remote/remote.h"
+#include "launcher/screen/overlay.h"
 #include "launcher/terminal/terminal.h"
 
 #include <unistd.h>
@@ -37,6 +38,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 		&gputop_listener_service,
 		&gputop_feeds_service,
 		&gputop_mark_service,
+		&gputop_overlay_service,
 		&gputop_device_service,
 		&gputop_cpu_service,
 		&gputop_waits_service,
@@ -80,6 +82,7 @@ const struct gputop_command gputop_watch_command = {
 		(const struct gputop_option_group *const[]){
 			&gputop_probe_options,
 			&gputop_limit_options,
+			&gputop_overlay_options,
 			&gputop_cpu_options,
 			&gputop_device_options,
 			&gputop_device_print_options,
