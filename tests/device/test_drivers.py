@@ -8,8 +8,10 @@ from itertools import count
 
 import pytest
 from harness import sim
+from harness.client import CLIENT
 from harness.devices import one_shot, processes, readings, stream
-from harness.run import background, gputop, report
+from harness.needs import needs_a_free_core
+from harness.run import background, gputop, record, report
 from harness.sysroot import write
 
 GIB, MIB = 1 << 30, 1 << 20
@@ -204,3 +206,13 @@ def test_a_real_processs_user_and_cpu():
     process = processes(gpu)[spinner.pid]
     assert process["user"] == pwd.getpwuid(os.getuid()).pw_name
     assert process["cpu_pct"] < 150 and process["host_memory_bytes"] > MIB
+
+
+@needs_a_free_core
+def test_a_verdict_says_that_the_gpu_was_throttled(monkeypatch):
+    monkeypatch.setenv("ZE_ENABLE_ALT_DRIVERS", "/nonexistent.so")
+    with sim.intel_gpu() as gpu:
+        write(gpu.device / "drm/card0/gt/gt0", {"throttle_reason_thermal": 1})
+        capture = record(CLIENT, "--frames", 60, "--sleep-ms", 8, flags=["--interval", 50])
+    [context] = report(capture)["contexts"]
+    assert context["gpu_strain"] == "the GPU was throttled (thermal)"

@@ -60,7 +60,7 @@ measure(struct gputop_sysman_component *module)
 	if (result != ZE_RESULT_SUCCESS || module->type < 0)
 		return result;
 
-	/* Old drivers give only `size`, and new ones have deprecated it. */
+	/* Old drivers give only `size`, which zes_api.h now deprecates for physicalSize. */
 	double total = state.size ? (double)state.size : module->maximum;
 	if (total > 0)
 		module->values[TOTAL_BYTES] = total;
