@@ -211,8 +211,8 @@ def test_a_real_processs_user_and_cpu():
 @needs_a_free_core
 def test_a_verdict_says_that_the_gpu_was_throttled(monkeypatch):
     monkeypatch.setenv("ZE_ENABLE_ALT_DRIVERS", "/nonexistent.so")
-    with sim.intel_gpu() as gpu:
+    with sim.intel_gpu(real_time=1) as gpu:
         write(gpu.device / "drm/card0/gt/gt0", {"throttle_reason_thermal": 1})
-        capture = record(CLIENT, "--frames", 60, "--sleep-ms", 8, flags=["--interval", 50])
-    [context] = report(capture)["contexts"]
-    assert context["gpu_strain"] == "the GPU was throttled (thermal)"
+        capture = record(CLIENT, "--frames", 60, "--draws", 16, "--end", "finish",
+                         flags=["--interval", 50])
+    assert "Meanwhile the GPU was throttled (thermal)." in str(report(capture)["contexts"])
