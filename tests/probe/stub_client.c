@@ -1,7 +1,7 @@
 /*
  * stub_client FRAMES SWAP_FUNCTION: for stub_driver.c. Frame F has F % 3 + 1 draws. Every tenth
  * frame, it prints the disjoint flag if that is set. With STUB_GROUPS, each draw is in a group;
- * with STUB_THREADED, it checks for errors in each frame.
+ * with STUB_THREADED, it checks for errors in each frame; with STUB_MANY_CONTEXTS, it makes 300.
  */
 #define EGL_NO_X11
 #define EGL_EGLEXT_PROTOTYPES
@@ -26,6 +26,9 @@ main(int argc, char **argv)
 	if (argc != 3 || !eglMakeCurrent(display, surface, surface,
 					 eglCreateContext(display, NULL, EGL_NO_CONTEXT, NULL)))
 		return 1;
+
+	for (int i = getenv("STUB_MANY_CONTEXTS") ? 299 : 0; i > 0; i--)
+		eglCreateContext(display, NULL, EGL_NO_CONTEXT, NULL);
 
 	__typeof__(glDrawArrays) *draw = GL(DrawArrays);
 	for (long frame = 1; frame <= strtol(argv[1], NULL, 10); frame++) {

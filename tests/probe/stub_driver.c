@@ -251,7 +251,9 @@ eglCreateContext(__attribute__((unused)) EGLDisplay dpy, __attribute__((unused))
 		 __attribute__((unused)) EGLContext share_context,
 		 __attribute__((unused)) const EGLint *attrib_list)
 {
-	return queries;
+	static int count;
+
+	return queries + count++;
 }
 
 EGLBoolean

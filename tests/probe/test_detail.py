@@ -2,9 +2,12 @@
 
 import pytest
 from harness import sim
+from harness.client import CLIENT
 from harness.paths import BUILD
+from harness.run import wait_for
 
 from probe.support import profile
+from probe.viewer import watched
 
 GAMEFRAME = BUILD / "tests/bench/gameframe"
 FRAMES, PASSES, DRAWS = 150, 4, 400
@@ -41,3 +44,14 @@ def test_counts_and_times(detail):
     assert {found["sampled"] for found in inner} == {detail == "auto"}
     assert sum(found["gpu_ms_per_frame"] for found in inner) == pytest.approx(
         DRAWS, rel=0.1 if detail == "auto" else 1e-6)
+
+
+def test_every_draw_of_one_frame_is_timed_on_request():
+    with sim.intel_gpu(), watched(CLIENT, "--frames", 0, "--draws", 3, "--sleep-ms", 5) as started:
+        channel = started[1]
+        channel.await_frames(10)
+        assert channel.draws() == []
+        channel.request_draws()
+        wait_for(channel.draws, "a frame's draws")
+        channel.await_frames(10)
+        assert channel.draws() == [[("glDrawArrays", "default framebuffer", 3, 10**6)] * 3]

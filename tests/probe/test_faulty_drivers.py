@@ -112,3 +112,9 @@ def test_a_threaded_driver_is_not_made_to_catch_up(on_stub):
     assert [int(line.split()[-1]) for line in run.output.splitlines()
             if line.startswith("the probe")] == [2, 3, 4, 5]
     assert run.column("gpu_ms") == gpu_ms(100, unknown=(100,))
+
+
+def test_contexts_past_the_limit_reach_the_capture(stub, monkeypatch):
+    monkeypatch.setenv("STUB_MANY_CONTEXTS", "1")
+    run = profile(stub / "client", 3, "eglSwapBuffers", flags=("--libegl", stub / "libEGL.so.1"))
+    assert "over 256 GL contexts" in run.notices and "44 of the program's" in run.notices

@@ -13,6 +13,7 @@ from harness.run import TIMEOUT_S, background, wait_for
 from probe.support import probe_environment
 
 INFO, NAME, NOTICE, COUNTER_SET, COUNTER, CALLS, FRAME, PASSES, COUNTERS, GPU = range(1, 11)
+DRAWS = 14
 INFO_KEYS = ("command", "api", "renderer", "vendor", "version", "pci_id", "device_node",
              "device_uuid", "refresh", "boundary", "auto_set", "detail", "present_mode",
              "gpu_time_doubt")
@@ -79,6 +80,16 @@ class Channel:
 
     def experiment(self, bits):
         self.set_control(1, bits)
+
+    def request_draws(self):
+        self.set_control(2, 1)
+
+    def draws(self):
+        """For each frame whose every draw was timed: its function, target, vertices and time."""
+        names = dict(self.texts(NAME))
+        return [[(names[call], names.get(target), vertices, gpu_ns)
+                 for call, _, target, vertices, gpu_ns in struct.iter_unpack("<HHH2xqq", body[8:])]
+                for _, body in self.ring(DRAWS)]
 
     def await_frames(self, count):
         target = len(self.frames()) + count
