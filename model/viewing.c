@@ -35,13 +35,19 @@ gputop_stream_rests(const struct gputop_stream *stream)
 bool
 gputop_hitch_holding(const struct gputop_stream *stream, size_t index, struct gputop_hitch *hitch)
 {
-	int64_t earliest_ns = gputop_stream_frame(stream, index)->end_ns - GPUTOP_MAX_STRETCH_NS;
+	const struct gputop_frame *frame = gputop_stream_frame(stream, index);
+	struct gputop_hitch inner;
+	unsigned quick = 0;
 
-	for (size_t back = 0; back <= index && back < GPUTOP_MAX_STRETCH_FRAMES &&
-			      gputop_stream_frame(stream, index - back)->end_ns >= earliest_ns;
+	/* Several far quicker frames in a row are from before any stretch that holds this one. */
+	for (size_t back = 0;
+	     back <= index && back < GPUTOP_MAX_STRETCH_FRAMES && quick < GPUTOP_HITCH_NEIGHBOURS;
 	     back++) {
-		struct gputop_hitch inner;
+		const struct gputop_frame *first = frame - back;
 
+		if (frame->end_ns - first->end_ns > GPUTOP_MAX_STRETCH_NS)
+			break;
+		quick = first->frame_ns < frame->frame_ns / 2 ? quick + 1 : 0;
 		if (gputop_hitch_length(stream, index - back) <= back ||
 		    !gputop_hitch_find(stream, index - back, hitch))
 			continue;

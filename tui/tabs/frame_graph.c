@@ -106,7 +106,7 @@ label_column(const struct graph *graph, struct gputop_area row, int x)
 	struct gputop_label time = gputop_format_ns(frame->frame_ns);
 	struct gputop_hitch hitch;
 	/* Looking back for the start of a stretch is too costly to do for every column. */
-	bool is_hitch = graph->plot.values[x] > 1.5 * graph->typical_ms
+	bool is_hitch = graph->plot.values[x] > 2 * graph->typical_ms
 				? gputop_hitch_holding(graph->stream, index, &hitch)
 				: gputop_hitch_find(graph->stream, index, &hitch);
 	bool is_rest = gputop_frame_is_rest(graph->stream->context, frame);
