@@ -16,7 +16,7 @@
 	X(BeginCommandBuffer) X(BindBufferMemory) X(CmdBeginDebugUtilsLabelEXT) X(CmdBeginQuery) \
 	X(CmdBeginQueryIndexedEXT) X(CmdBeginRenderPass) X(CmdBeginRenderPass2) \
 	X(CmdBeginRendering) X(CmdBindPipeline) X(CmdCopyImageToBuffer) \
-	X(CmdCopyImageToBuffer2) X(CmdCopyQueryPoolResults) X(CmdDispatch) \
+	X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer2) X(CmdCopyQueryPoolResults) X(CmdDispatch) \
 	X(CmdDispatchBase) X(CmdDispatchIndirect) X(CmdDraw) X(CmdDrawIndexed) \
 	X(CmdDrawIndexedIndirect) X(CmdDrawIndexedIndirectCount) X(CmdDrawIndirect) \
 	X(CmdDrawIndirectByteCountEXT) X(CmdDrawIndirectCount) X(CmdDrawMeshTasksEXT) \
@@ -36,7 +36,7 @@
 	X(DestroyShaderModule) X(DestroySwapchainKHR) X(DeviceWaitIdle) X(EndCommandBuffer) \
 	X(FreeCommandBuffers) X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceQueue) \
 	X(GetDeviceQueue2) X(GetFenceStatus) X(GetImageMemoryRequirements) X(GetQueryPoolResults) \
-	X(MapMemory) X(QueueBeginDebugUtilsLabelEXT) X(QueueEndDebugUtilsLabelEXT) \
+	X(GetSwapchainImagesKHR) X(MapMemory) X(QueueBeginDebugUtilsLabelEXT) X(QueueEndDebugUtilsLabelEXT) \
 	X(QueueInsertDebugUtilsLabelEXT) X(QueuePresentKHR) X(QueueSubmit) X(QueueSubmit2) \
 	X(QueueWaitIdle) X(ResetFences) X(ResetQueryPool) X(SetDebugUtilsObjectNameEXT) \
 	X(WaitForFences) X(WaitForPresentKHR) X(WaitSemaphores)

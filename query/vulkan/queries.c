@@ -1,5 +1,7 @@
 #include "query/vulkan/queries.h"
 
+#include "query/vulkan/mapped.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +12,7 @@
 
 struct gputop_vk_query_pool {
 	VkQueryPool handle;
-	VkBuffer buffer;
-	VkDeviceMemory memory;
+	struct gputop_vk_mapped copies;
 	void *results;
 	struct gputop_vk_block blocks[GPUTOP_VK_POOL_BLOCKS];
 };
@@ -35,69 +36,16 @@ stride_of(const struct gputop_vk_block *block)
 	return (block->values + 1) * sizeof(uint64_t);
 }
 
-/* Vulkan promises a coherent type for every buffer. A cached one is faster to read. */
-static uint32_t
-choose_memory_type(const VkPhysicalDeviceMemoryProperties *memory, uint32_t allowed)
-{
-	const VkMemoryPropertyFlags needed =
-		VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-	uint32_t chosen = UINT32_MAX;
-
-	for (uint32_t type = 0; type < memory->memoryTypeCount; type++) {
-		VkMemoryPropertyFlags flags = memory->memoryTypes[type].propertyFlags;
-
-		if (!(allowed & 1U << type) || (flags & needed) != needed ||
-		    flags & VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD)
-			continue;
-		if (flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
-			return type;
-		if (chosen == UINT32_MAX)
-			chosen = type;
-	}
-	return chosen;
-}
-
-static bool
-map_results(const struct gputop_vk_queries *queries, struct gputop_vk_query_pool *pool, size_t size)
-{
-	const struct gputop_vk_api *api = queries->api;
-	const VkBufferCreateInfo buffer = { GPUTOP_VK_TYPE(BUFFER_CREATE_INFO), .size = size,
-					    .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT };
-	VkMemoryRequirements needs;
-
-	if (api->CreateBuffer(api->device, &buffer, NULL, &pool->buffer) != VK_SUCCESS) {
-		pool->buffer = VK_NULL_HANDLE;
-		return false;
-	}
-	api->GetBufferMemoryRequirements(api->device, pool->buffer, &needs);
-
-	const VkMemoryAllocateInfo allocation = {
-		GPUTOP_VK_TYPE(MEMORY_ALLOCATE_INFO),
-		.allocationSize = needs.size,
-		.memoryTypeIndex = choose_memory_type(queries->memory, needs.memoryTypeBits),
-	};
-	if (allocation.memoryTypeIndex == UINT32_MAX ||
-	    api->AllocateMemory(api->device, &allocation, NULL, &pool->memory) != VK_SUCCESS) {
-		pool->memory = VK_NULL_HANDLE;
-		return false;
-	}
-	return api->BindBufferMemory(api->device, pool->buffer, pool->memory, 0) == VK_SUCCESS &&
-	       api->MapMemory(api->device, pool->memory, 0, VK_WHOLE_SIZE, 0, &pool->results) ==
-		       VK_SUCCESS;
-}
-
 static void
 free_pool(const struct gputop_vk_queries *queries, struct gputop_vk_query_pool *pool)
 {
 	const struct gputop_vk_api *api = queries->api;
 
 	api->DestroyQueryPool(api->device, pool->handle, NULL);
-	if (queries->uses_host) {
+	if (queries->uses_host)
 		free(pool->results);
-	} else {
-		api->DestroyBuffer(api->device, pool->buffer, NULL);
-		api->FreeMemory(api->device, pool->memory, NULL);
-	}
+	else
+		gputop_vk_mapped_free(&pool->copies, api);
 	free(pool);
 }
 
@@ -121,7 +69,9 @@ add_pool(struct gputop_vk_queries *queries, enum gputop_vk_query_kind kind)
 	}
 	if (queries->uses_host)
 		pool->results = malloc(size);
-	if (queries->uses_host ? !pool->results : !map_results(queries, pool, size)) {
+	else if (gputop_vk_mapped_make(&pool->copies, api, queries->memory, size))
+		pool->results = pool->copies.bytes;
+	if (!pool->results) {
 		free_pool(queries, pool);
 		return false;
 	}
@@ -129,7 +79,7 @@ add_pool(struct gputop_vk_queries *queries, enum gputop_vk_query_kind kind)
 	for (uint32_t i = GPUTOP_VK_POOL_BLOCKS; i-- > 0;) {
 		pool->blocks[i] = (struct gputop_vk_block){
 			.pool = pool->handle,
-			.buffer = pool->buffer,
+			.buffer = pool->copies.buffer,
 			.results = (uint64_t *)pool->results + i * block_words,
 			.first = i * GPUTOP_VK_BLOCK_QUERIES,
 			.values = kinds[kind].values,

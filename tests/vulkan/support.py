@@ -1,6 +1,7 @@
 """Runs Vulkan programs on one chosen driver."""
 
 import os
+import re
 from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
@@ -64,3 +65,8 @@ def exact_passes(context):
 
 def has_notice(result, words):
     return any(words in str(notice) for notice in result["notices"])
+
+
+def complaints(output):
+    """The kinds of message that the validation layer printed."""
+    return set(re.findall(r"Validation (?:Error|Warning): \[ (\S+)", output))

@@ -1,31 +1,18 @@
 """The program, and the validation layer below gputop's, see nothing new."""
 
-import os
 import re
-from pathlib import Path
 
 import pytest
-from harness.needs import need
 from harness.paths import BINDIR
 from harness.run import gputop, report, run
 
-from vulkan.support import CLIENT, MODES, has_notice, only_context
+from vulkan.support import CLIENT, MODES, complaints, has_notice, only_context
 
-VALIDATION = Path("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json")
 EVERYTHING = ("--counters", "pipeline", "--detail", "full")
 
 
-@pytest.fixture
-def validation(monkeypatch):
-    need(VALIDATION.exists(), "the Vulkan validation layer")
-    monkeypatch.setenv("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")
-    monkeypatch.setenv("VK_LAYER_ENABLES", os.pathsep.join([
-        "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
-        "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT"]))
-
-
-def complaints(result):
-    return set(re.findall(r"Validation (?:Error|Warning): \[ (\S+)", result.stdout + result.stderr))
+def complaints_of(result):
+    return complaints(result.stdout + result.stderr)
 
 
 def profiled(*program, **options):
@@ -37,7 +24,7 @@ def test_validation_runs_below_the_layer(lavapipe, validation, monkeypatch):
     result = profiled(CLIENT, "strange", "frames=1")
     chain = result.stderr.split("vkCreateDevice layer callstack")[1]
     assert chain.index("VK_LAYER_GPUTOP") < chain.index("VK_LAYER_KHRONOS_validation")
-    assert "VUID-VkDeviceCreateInfo-pNext-pNext" in complaints(result)
+    assert "VUID-VkDeviceCreateInfo-pNext-pNext" in complaints_of(result)
 
 
 @pytest.mark.parametrize("mode", [
@@ -47,14 +34,14 @@ def test_validation_runs_below_the_layer(lavapipe, validation, monkeypatch):
 def test_validation_says_nothing_new(each_driver, validation, x11, mode):
     # Enough frames for the layer to use its command buffers and fences again.
     program = [CLIENT, "frames=45", "size=8", *mode.split()]
-    found = complaints(profiled(*program))
-    assert not found or found <= complaints(run(*program))
+    found = complaints_of(profiled(*program))
+    assert not found or found <= complaints_of(run(*program))
 
 
 def test_the_demo_is_valid(lavapipe, validation, x11):
     hitches = [f"--hitch={kind}@2" for kind in ("shader", "upload", "readback", "sync", "gpu")]
-    assert complaints(profiled(BINDIR / "gputop-demo", "--vulkan", "--frames", 5, "--size", 32,
-                               "--hitch-ms", 1, *hitches)) == set()
+    assert complaints_of(profiled(BINDIR / "gputop-demo", "--vulkan", "--frames", 5, "--size", 32,
+                                  "--hitch-ms", 1, *hitches)) == set()
 
 
 @pytest.mark.parametrize("mode", ["", "threads=8", "dynamic reuse"])

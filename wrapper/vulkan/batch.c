@@ -3,35 +3,32 @@
 
 #include <string.h>
 
-static bool
-make_command_buffers(struct gputop_vk_queue *queue, struct gputop_vk_batch *batch)
+bool
+gputop_vk_make_commands(const struct gputop_vk_device *device, uint32_t family, VkCommandPool *pool,
+			VkCommandBuffer *buffer)
 {
-	struct gputop_vk_device *device = queue->device;
 	const struct gputop_vk_api *api = &device->api;
-	const VkCommandPoolCreateInfo pool = {
+	const VkCommandPoolCreateInfo pool_info = {
 		GPUTOP_VK_TYPE(COMMAND_POOL_CREATE_INFO),
 		.flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-		.queueFamilyIndex = queue->family,
+		.queueFamilyIndex = family,
 	};
-	VkCommandBuffer buffers[2];
+	VkCommandBuffer made;
 
-	if (!queue->pool && api->CreateCommandPool(api->device, &pool, NULL, &queue->pool) < 0) {
-		queue->pool = VK_NULL_HANDLE;
+	if (*buffer)
+		return true;
+	if (!*pool && api->CreateCommandPool(api->device, &pool_info, NULL, pool) < 0) {
+		*pool = VK_NULL_HANDLE;
 		return false;
 	}
 
-	const VkCommandBufferAllocateInfo info = {
-		GPUTOP_VK_TYPE(COMMAND_BUFFER_ALLOCATE_INFO),
-		.commandPool = queue->pool,
-		.commandBufferCount = GPUTOP_COUNT(buffers),
-	};
-	/* The loader has not seen these, and the layers below find their state by its mark. */
-	if (api->AllocateCommandBuffers(api->device, &info, buffers) < 0 ||
-	    device->set_loader_data(api->device, buffers[0]) < 0 ||
-	    device->set_loader_data(api->device, buffers[1]) < 0)
+	const VkCommandBufferAllocateInfo info = { GPUTOP_VK_TYPE(COMMAND_BUFFER_ALLOCATE_INFO),
+						   .commandPool = *pool, .commandBufferCount = 1 };
+	/* The loader has not seen it, and the layers below find their state by its mark. */
+	if (api->AllocateCommandBuffers(api->device, &info, &made) < 0 ||
+	    device->set_loader_data(api->device, made) < 0)
 		return false;
-	batch->head = buffers[0];
-	batch->tail = buffers[1];
+	*buffer = made;
 	return true;
 }
 
@@ -115,7 +112,8 @@ gputop_vk_batch_prepare(struct gputop_vk_queue *queue, struct gputop_vk_batch *b
 
 	take_over_results(device, batch);
 	if (!queue->bits || (!batch->stamps.block && !take_stamps(queue, batch)) ||
-	    (!batch->head && !make_command_buffers(queue, batch)))
+	    !gputop_vk_make_commands(device, queue->family, &queue->pool, &batch->head) ||
+	    !gputop_vk_make_commands(device, queue->family, &queue->pool, &batch->tail))
 		return false;
 	gputop_vk_queries_reset(&device->queries, &batch->stamps);
 	if (is_plain && batch->is_reusable && batch->tail_is_simultaneous == ends_simultaneous)

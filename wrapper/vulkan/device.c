@@ -127,6 +127,7 @@ new_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo *info)
 	if (!device)
 		return NULL;
 	device->instance = instance;
+	device->gpu = gpu;
 	device->next = chain->u.pLayerInfo->pfnNextGetDeviceProcAddr;
 	device->set_loader_data = callback ? callback->u.pfnSetDeviceLoaderData : NULL;
 	device->untracked.device = device;

@@ -22,6 +22,7 @@ struct gputop_vk_device {
 	PFN_vkGetDeviceProcAddr next;
 	PFN_vkSetDeviceLoaderData set_loader_data;
 	struct gputop_vk_instance *instance;
+	VkPhysicalDevice gpu;
 	bool is_profiled; /* if not, only the label hooks run, and they do nothing */
 	bool has_swapchains;
 	bool has_statistics;

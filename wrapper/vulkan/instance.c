@@ -133,6 +133,14 @@ hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallback
 	return result;
 }
 
+static void
+free_surface(void *surface)
+{
+	if (surface)
+		gputop_screen_window_close(&((struct gputop_vk_surface *)surface)->screen);
+	free(surface);
+}
+
 static void VKAPI_CALL
 hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
@@ -142,26 +150,39 @@ hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
 	if (!instance)
 		return;
 	instance->DestroyInstance(handle, allocator);
-	gputop_vk_map_free(&instance->windows, NULL);
+	gputop_vk_map_free(&instance->surfaces, free_surface);
 	gputop_vk_pages_free(instance, sizeof(*instance));
 }
 
-#define SURFACE_HOOK(name, member)                                                                 \
+static void
+remember_surface(struct gputop_vk_instance *instance, VkSurfaceKHR handle,
+		 struct gputop_native_window native)
+{
+	struct gputop_vk_surface *surface = calloc(1, sizeof(*surface));
+
+	if (surface && gputop_vk_map_add(&instance->surfaces, GPUTOP_VK_NUMBER(handle), surface))
+		surface->native = native;
+	else
+		free(surface);
+}
+
+#define SURFACE_HOOK(name, kind, member)                                                           \
 	static VkResult VKAPI_CALL hook_##name(VkInstance handle, const struct surface_info *info, \
 					       const VkAllocationCallbacks *allocator,             \
 					       VkSurfaceKHR *surface)                              \
 	{                                                                                          \
 		struct gputop_vk_instance *instance = instance_of(handle);                         \
 		VkResult result = instance->name(handle, info, allocator, surface);                \
+		const struct gputop_native_window native = { kind, info->connection,               \
+							     (uintptr_t)info->window.member };     \
                                                                                                    \
 		if (result == VK_SUCCESS)                                                          \
-			gputop_vk_map_add(&instance->windows, GPUTOP_VK_NUMBER(*surface),          \
-					  (void *)(uintptr_t)info->window.member);                 \
+			remember_surface(instance, *surface, native);                              \
 		return result;                                                                     \
 	}
-SURFACE_HOOK(CreateXlibSurfaceKHR, xlib)
-SURFACE_HOOK(CreateXcbSurfaceKHR, xcb)
-SURFACE_HOOK(CreateWaylandSurfaceKHR, wayland)
+SURFACE_HOOK(CreateXlibSurfaceKHR, GPUTOP_WINDOW_X11, xlib)
+SURFACE_HOOK(CreateXcbSurfaceKHR, GPUTOP_WINDOW_X11, xcb)
+SURFACE_HOOK(CreateWaylandSurfaceKHR, GPUTOP_WINDOW_WAYLAND, wayland)
 
 static void VKAPI_CALL
 hook_DestroySurfaceKHR(VkInstance handle, VkSurfaceKHR surface,
@@ -170,16 +191,8 @@ hook_DestroySurfaceKHR(VkInstance handle, VkSurfaceKHR surface,
 	struct gputop_vk_instance *instance = instance_of(handle);
 
 	if (surface)
-		gputop_vk_map_remove(&instance->windows, GPUTOP_VK_NUMBER(surface));
+		free_surface(gputop_vk_map_remove(&instance->surfaces, GPUTOP_VK_NUMBER(surface)));
 	instance->DestroySurfaceKHR(handle, surface, allocator);
-}
-
-uint64_t
-gputop_vk_instance_window(struct gputop_vk_instance *instance, VkSurfaceKHR surface)
-{
-	void *window = gputop_vk_map_find(&instance->windows, GPUTOP_VK_NUMBER(surface));
-
-	return window ? (uintptr_t)window : GPUTOP_VK_NUMBER(surface);
 }
 
 static PFN_vkVoidFunction VKAPI_CALL

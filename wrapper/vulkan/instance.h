@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/vulkan/api.h"
+#include "wrapper/core/screen.h"
 #include "wrapper/vulkan/map.h"
 
 /* clang-format off */
@@ -10,7 +11,7 @@
 	X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceFeatures) \
 	X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceProperties) \
 	X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceProperties2KHR) \
-	X(GetPhysicalDeviceQueueFamilyProperties)
+	X(GetPhysicalDeviceQueueFamilyProperties) X(GetPhysicalDeviceSurfaceCapabilitiesKHR)
 /* These belong to an instance extension, so the loader looks for them there. */
 #define GPUTOP_VK_LABEL_FUNCTIONS(X) \
 	X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) X(CmdInsertDebugUtilsLabelEXT) \
@@ -28,6 +29,13 @@ enum gputop_vk_engine {
 typedef VkResult VKAPI_PTR gputop_vk_surface_maker(VkInstance, const void *,
 						   const VkAllocationCallbacks *, VkSurfaceKHR *);
 
+/* Of X or Wayland. Its window names the frames, as it outlives swapchains and often surfaces. */
+struct gputop_vk_surface {
+	struct gputop_native_window native;
+	uint32_t announced_by; /* the `ledger_owner` of the device whose channel `screen` is on */
+	struct gputop_screen_window screen;
+};
+
 struct gputop_vk_instance {
 	VkInstance handle;
 	PFN_vkGetInstanceProcAddr next;
@@ -37,7 +45,7 @@ struct gputop_vk_instance {
 	GPUTOP_VK_LABEL_FUNCTIONS(GPUTOP_VK_MEMBER)
 	gputop_vk_surface_maker *CreateXlibSurfaceKHR, *CreateXcbSurfaceKHR,
 		*CreateWaylandSurfaceKHR;
-	struct gputop_vk_map windows; /* by surface */
+	struct gputop_vk_map surfaces;
 };
 
 /* Queues and command buffers by their handles; instances and devices by their keys. */
@@ -49,9 +57,6 @@ gputop_vk_key(const void *handle)
 {
 	return *(const uintptr_t *)handle;
 }
-
-/* Returns the X window or wl_surface, which outlives a swapchain and often a surface too. */
-uint64_t gputop_vk_instance_window(struct gputop_vk_instance *instance, VkSurfaceKHR surface);
 
 /* Returns the loader's structure for `function`, in the chain of an instance or a device. */
 void *gputop_vk_loader_info(const void *chain, VkStructureType type, VkLayerFunction function);

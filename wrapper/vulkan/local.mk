@@ -4,6 +4,8 @@ VULKAN_LAYER_FILES = \
 	query/vulkan/api.h \
 	query/vulkan/clock.c \
 	query/vulkan/clock.h \
+	query/vulkan/mapped.c \
+	query/vulkan/mapped.h \
 	query/vulkan/queries.c \
 	query/vulkan/queries.h \
 	wrapper/core/statistics.h \
@@ -26,6 +28,8 @@ VULKAN_LAYER_FILES = \
 	wrapper/vulkan/memory.c \
 	wrapper/vulkan/objects.c \
 	wrapper/vulkan/objects.h \
+	wrapper/vulkan/overlay.c \
+	wrapper/vulkan/overlay.h \
 	wrapper/vulkan/passes.c \
 	wrapper/vulkan/pipelines.c \
 	wrapper/vulkan/present.c \

@@ -13,6 +13,8 @@ struct gputop_vk_swapchain {
 	uint64_t window;
 	uint16_t width, height;
 	VkPresentModeKHR mode;
+	struct gputop_vk_surface *surface; /* optional */
+	struct gputop_vk_overlay *overlay; /* NULL if it cannot be shown here */
 };
 
 struct gputop_vk_command_pool {

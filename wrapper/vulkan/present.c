@@ -1,6 +1,7 @@
 /* Swapchains. Each one that a call presents ends a frame of its window. */
 #include "wrapper/vulkan/device.h"
 #include "wrapper/vulkan/hooks.h"
+#include "wrapper/vulkan/overlay.h"
 
 static uint16_t
 extent(uint32_t pixels)
@@ -8,28 +9,64 @@ extent(uint32_t pixels)
 	return pixels <= UINT16_MAX ? (uint16_t)pixels : 0;
 }
 
+static void
+announce(struct gputop_vk_device *device, struct gputop_vk_surface *surface)
+{
+	if (surface->announced_by == device->ledger_owner)
+		return;
+	surface->announced_by = device->ledger_owner;
+	gputop_vk_lock(device);
+	gputop_screen_window_open(&surface->screen, &device->writer.output, surface->native.window,
+				  surface->native);
+	gputop_vk_unlock(device);
+}
+
 static VkResult VKAPI_CALL
 hook_CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoKHR *info,
 			const VkAllocationCallbacks *allocator, VkSwapchainKHR *swapchain)
 {
 	struct gputop_vk_device *device = gputop_vk_device_of(handle);
+	struct gputop_vk_surface *surface =
+		gputop_vk_map_find(&device->instance->surfaces, GPUTOP_VK_NUMBER(info->surface));
+	VkSwapchainCreateInfoKHR wanted = *info;
+
+	wanted.imageUsage |= gputop_vk_overlay_usage(device, info);
+
 	struct gputop_vk_call call = gputop_vk_call_begin(GPUTOP_VK_CreateSwapchainKHR);
 	VkResult result = gputop_vk_calls_finish(
-		device, &call, device->api.CreateSwapchainKHR(handle, info, allocator, swapchain));
+		device, &call,
+		device->api.CreateSwapchainKHR(handle, &wanted, allocator, swapchain));
 	struct gputop_vk_object *object =
 		result == VK_SUCCESS ? GPUTOP_VK_ADD(device, SWAPCHAIN_KHR, *swapchain) : NULL;
 
-	if (object)
-		object->swapchain = (struct gputop_vk_swapchain){
-			.window = gputop_vk_instance_window(device->instance, info->surface),
-			.width = extent(info->imageExtent.width),
-			.height = extent(info->imageExtent.height),
-			.mode = info->presentMode,
-		};
+	if (!object)
+		return result;
+	object->swapchain = (struct gputop_vk_swapchain){
+		.window = surface ? surface->native.window : GPUTOP_VK_NUMBER(info->surface),
+		.width = extent(info->imageExtent.width),
+		.height = extent(info->imageExtent.height),
+		.mode = info->presentMode,
+		.surface = surface,
+		.overlay = gputop_vk_overlay_new(&wanted),
+	};
+	if (surface)
+		announce(device, surface);
 	return result;
 }
 
-GPUTOP_VK_DESTROY_HOOK(SwapchainKHR, SWAPCHAIN_KHR)
+static void VKAPI_CALL
+hook_DestroySwapchainKHR(VkDevice handle, VkSwapchainKHR swapchain,
+			 const VkAllocationCallbacks *allocator)
+{
+	struct gputop_vk_device *device = gputop_vk_device_of(handle);
+	const struct gputop_vk_object *object = GPUTOP_VK_FIND(device, SWAPCHAIN_KHR, swapchain);
+	struct gputop_vk_overlay *overlay = object ? object->swapchain.overlay : NULL;
+
+	GPUTOP_VK_REMOVE(device, SWAPCHAIN_KHR, swapchain);
+	gputop_vk_overlay_finish(device, overlay);
+	device->api.DestroySwapchainKHR(handle, swapchain, allocator);
+	gputop_vk_overlay_free(device, overlay);
+}
 
 static VkResult VKAPI_CALL
 hook_AcquireNextImageKHR(VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout,
@@ -89,22 +126,38 @@ end_frames(struct gputop_vk_device *device, const VkPresentInfoKHR *info, VkResu
 	return ended;
 }
 
+static void
+ask_when_shown(struct gputop_vk_device *device, const VkPresentInfoKHR *info)
+{
+	for (uint32_t i = 0; i < info->swapchainCount; i++) {
+		const struct gputop_vk_object *object =
+			GPUTOP_VK_FIND(device, SWAPCHAIN_KHR, info->pSwapchains[i]);
+		struct gputop_vk_surface *surface = object ? object->swapchain.surface : NULL;
+
+		if (surface && surface->screen.wayland &&
+		    surface->announced_by == device->ledger_owner)
+			gputop_screen_window_before_swap(&surface->screen);
+	}
+}
+
 static VkResult VKAPI_CALL
 hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
 {
 	struct gputop_vk_device *device = gputop_vk_device_of(handle);
 	bool ends_frames = device->frames.boundary == GPUTOP_VK_AT_PRESENT;
-	struct gputop_vk_swap swap;
+	VkPresentInfoKHR shown = *info;
 
-	if (ends_frames) {
-		gputop_vk_lock(device);
-		swap = gputop_vk_frames_begin_swap(device);
-		gputop_vk_unlock(device);
-	} else {
-		swap.begin_ns = gputop_now_ns();
-	}
+	gputop_vk_lock(device);
+	struct gputop_vk_swap swap = ends_frames ? gputop_vk_frames_begin_swap(device)
+						 : (struct gputop_vk_swap){ gputop_now_ns() };
+	bool has_overlay = gputop_overlay_is_wanted(&device->writer.output, swap.begin_ns);
+	if (ends_frames && !device->frames.is_muted)
+		ask_when_shown(device, info);
+	gputop_vk_unlock(device);
+	if (has_overlay)
+		gputop_vk_overlay_draw(device, handle, &shown);
 
-	VkResult result = device->api.QueuePresentKHR(handle, info);
+	VkResult result = device->api.QueuePresentKHR(handle, &shown);
 	struct gputop_vk_call call = { GPUTOP_VK_QueuePresentKHR, swap.begin_ns, gputop_now_ns() };
 
 	gputop_vk_lock(device);

@@ -92,6 +92,10 @@ struct gputop_vk_queue {
 /* Can the layer time a queue family's work? It needs no lock. */
 bool gputop_vk_can_time(const struct gputop_vk_device *device, uint32_t family);
 
+/* Makes a command buffer of the layer's own, and its pool, unless they exist. */
+bool gputop_vk_make_commands(const struct gputop_vk_device *device, uint32_t family,
+			     VkCommandPool *pool, VkCommandBuffer *buffer);
+
 /* These three take the lock. */
 void gputop_vk_queue_add(struct gputop_vk_device *device, VkQueue handle, uint32_t family,
 			 uint32_t index, VkDeviceQueueCreateFlags flags);

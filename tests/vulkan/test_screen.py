@@ -1,0 +1,45 @@
+"""The overlay, and when frames reached the screen."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from harness.needs import need_program
+from harness.paths import GPUTOP
+from harness.run import background, record, report, wait_for
+from PIL import ImageGrab
+
+from vulkan.support import CLIENT, complaints, only_context
+
+SIDE = 400
+
+
+def has_overlay():
+    """Its background is a dark blue, and the client's picture beside it is lighter."""
+    picture = ImageGrab.grab(xdisplay=os.environ["DISPLAY"])
+    inside, margin = (picture.getpixel((SIDE - inset, SIDE - inset)) for inset in (9, 8))
+    return inside[0] < inside[2] < 50 < margin[2]
+
+
+def test_the_overlay_is_drawn_and_is_valid(lavapipe, validation, x11):
+    with open("log", "w") as log, background(
+            GPUTOP, "record", "-o", "run.gputop", "--overlay=bottom-right", CLIENT, "windows=1",
+            f"size={SIDE}", "frames=100000", "remake=3", stdout=log, stderr=log):
+        wait_for(has_overlay, "the overlay")
+    assert complaints(Path("log").read_text()) == set()
+    assert only_context(report("run.gputop"))["draws"]["max"] == 5
+
+
+def test_wayland_says_when_each_frame_was_shown(lavapipe, monkeypatch):
+    need_program("weston")
+    need_program("vkcube-wayland")
+    with background("weston", "--backend=headless-backend.so", "--use-pixman", "--no-config",
+                    "--socket=display", stderr=subprocess.DEVNULL):
+        wait_for(Path(os.environ["XDG_RUNTIME_DIR"], "display").exists, "weston")
+        monkeypatch.setenv("WAYLAND_DISPLAY", "display")
+        context = only_context(report(record("vkcube-wayland", "--c", 30, "--width", 64,
+                                             "--height", 64)))
+    assert context["frames"] == 30
+    # Its output runs at 60 Hz, and the cube waits for it.
+    assert context["refresh_hz"] == 60 and context["display_ms"]["p50"] > 16
+    assert context["display_latency_ms"]["min"] > 0
