@@ -32,7 +32,7 @@ static const struct driver_quirk {
 	/* Documentation/ABI/testing/sysfs-driver-intel-xe-hwmon: _max is PL1, and _cap is PL2. */
 	{ "xe", GPUTOP_DRIVER_CAP_IS_BURST,
 	  "The power limit is the sustained one; bursts can pass it." },
-	/* On xe, Intel's compute-runtime lists processes by walking every descriptor in /proc. */
+	/* compute-runtime's readClientInfoFromFdInfo() walks every process's descriptors. */
 	{ "xe", GPUTOP_DRIVER_SLOW_SYSMAN_PROCESSES },
 	/* amd/amdgpu/amdgpu_fdinfo.c prints vram on every chip; amd/pm/amdgpu_pm.c on power1_*. */
 	{ "amdgpu", 0,

@@ -53,22 +53,54 @@ gputop_counters_describe(struct gputop_counter_run *run,
 	return true;
 }
 
+/*
+ * Mesa 25's i915_perf_stream_open() returns 0 for a failure, and intel_perf_open() tests for -1.
+ * Mesa then takes the program's standard input for its stream: it opens no other until the last
+ * query is deleted, and then closes that one. So a set that fails is closed, under a copy.
+ */
+struct input_copy {
+	int fd, flags;
+};
+
+static struct input_copy
+copy_input(void)
+{
+	return (struct input_copy){ fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
+				    fcntl(STDIN_FILENO, F_GETFD) };
+}
+
+static void
+restore_input(struct input_copy copy)
+{
+	if (copy.fd < 0)
+		return;
+
+	/* Unlike dup2(), this cannot replace a file that another thread has just opened. */
+	int fd = fcntl(copy.fd, copy.flags & FD_CLOEXEC ? F_DUPFD_CLOEXEC : F_DUPFD, STDIN_FILENO);
+	if (fd > STDIN_FILENO)
+		close(fd);
+	close(copy.fd);
+}
+
 static void
 close_set(struct gputop_counters *counters)
 {
+	struct input_copy input =
+		counters->backend->is_vendor ? copy_input() : (struct input_copy){ -1 };
 	bool muted = guard(counters);
 
 	if (counters->sampling != GPUTOP_NO_SAMPLE)
 		counters->backend->end(&counters->run, counters->sampling);
 	counters->backend->close(&counters->run);
 	unguard(counters, muted);
+	restore_input(input);
 
 	free(counters->run.state);
 	counters->run.state = NULL;
 	counters->backend = NULL;
 	counters->sampling = GPUTOP_NO_SAMPLE;
 	counters->sample = (struct gputop_counter_sample){ GPUTOP_NO_SAMPLE };
-	counters->is_paused = counters->holds_unit = false;
+	counters->is_paused = counters->holds_unit = counters->has_failed = false;
 	counters->outstanding = 0;
 	counters->generation++;
 	for (uint32_t slot = 0; slot < GPUTOP_MAX_SAMPLES; slot++)
@@ -79,6 +111,7 @@ static void
 fail(struct gputop_counters *counters)
 {
 	counters->retry_ns = gputop_now_ns() + RETRY_NS;
+	counters->has_failed = counters->holds_unit;
 	gputop_output_notice(
 		counters->run.output, GPUTOP_TOPIC_COUNTERS,
 		"The driver gave no values for \"%s\" in some frames. Hardware counters "
@@ -136,28 +169,17 @@ begin_sample(struct gputop_counters *counters, uint32_t slot)
 	return unguard(counters, muted) && began;
 }
 
-/*
- * Mesa 25's i915_perf_stream_open() returns 0 for a failure, and intel_perf_open() tests for -1.
- * Mesa then takes the program's standard input for its stream: it never opens another, and closes
- * that one with the last query. So a set that fails to start is closed at once, under a copy.
+/* Without a threaded driver a failure shows at once, and Mesa itself deletes a monitor's queries.
  */
 static bool
 take_unit(struct gputop_counters *counters, uint32_t slot)
 {
-	int flags = fcntl(STDIN_FILENO, F_GETFD);
-	int copy = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	struct input_copy input = copy_input();
 
 	counters->holds_unit = begin_sample(counters, slot);
+	restore_input(input);
 	if (!counters->holds_unit)
 		close_set(counters);
-	if (copy < 0)
-		return counters->holds_unit;
-
-	/* Unlike dup2(), this cannot replace a file that another thread has just opened. */
-	int restored = fcntl(copy, flags & FD_CLOEXEC ? F_DUPFD_CLOEXEC : F_DUPFD, STDIN_FILENO);
-	if (restored > STDIN_FILENO)
-		close(restored);
-	close(copy);
 	return counters->holds_unit;
 }
 
@@ -209,8 +231,8 @@ end_piece(struct gputop_counters *counters)
 static void
 give_way(struct gputop_counters *counters)
 {
-	if (counters->run.gl->blocked ||
-	    (counters->has_given_way && gputop_now_ns() - counters->frame_begin_ns < STOPPED_NS))
+	if (counters->run.gl->blocked || (counters->has_given_way && !counters->has_failed &&
+					  gputop_now_ns() - counters->frame_begin_ns < STOPPED_NS))
 		return;
 	counters->has_given_way = true;
 	close_set(counters);
@@ -246,7 +268,8 @@ gputop_counters_begin_frame(struct gputop_counters *counters, int64_t now_ns)
 	if (counters->sampling != GPUTOP_NO_SAMPLE)
 		return;
 	/* Mesa cannot begin one hardware set while another has results outstanding. */
-	if (counters->backend && (int32_t)counters->run.set != counters->wanted) {
+	if (counters->backend &&
+	    ((int32_t)counters->run.set != counters->wanted || counters->has_failed)) {
 		if (counters->outstanding > 0 || is_blocked)
 			return;
 		close_set(counters);

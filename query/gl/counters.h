@@ -34,6 +34,7 @@ struct gputop_counters {
 	/* A GPU has one hardware unit, which Mesa holds from a set's first sample to its closing.
 	 */
 	bool holds_unit;
+	bool has_failed; /* a threaded driver tells of a busy unit only with the results */
 	bool has_given_way;
 	bool is_in_first_frame; /* with a set that the settings name */
 	int64_t frame_begin_ns;
