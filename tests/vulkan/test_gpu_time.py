@@ -1,7 +1,6 @@
 """GPU time by frame, pass and pipeline, and counters. On simulated anv a draw takes 1 ms."""
 
 import pytest
-from harness.needs import need_if_possible
 from harness.run import frames, record, report
 
 from vulkan import support
@@ -102,16 +101,13 @@ def test_pipeline_counters(anv, mode):
     counters = only_context(run_client(mode, "--counters", "pipeline"))["counters"]
     assert extremes(counters["vertices_submitted"]) == (15, 15)
     assert extremes(counters["primitives_submitted"]) == (5, 5)
+    assert extremes(counters["vertex_shader_invocations"]) == (15, 15)
 
 
-def test_each_counter_has_its_own_name(lavapipe):
-    result = run_client("compute", "--counters", "auto")
-    need_if_possible(not has_notice(result, "on lavapipe Mesa 25"), "lavapipe from Mesa 25 on")
-    counters = only_context(result)["counters"]
-    assert extremes(counters["compute_shader_invocations"]) == (128, 128)
-    assert counters["fragment_shader_invocations"]["min"] >= 4 * 32 * 32
-    assert extremes(counters["clipping_input_primitives"]) == (5, 5)
-    assert counters["tess_control_shader_patches"]["max"] == 0
+def test_lavapipe_gets_no_counters_as_they_crash_it(lavapipe):
+    result = run_client("", "--counters", "auto")
+    assert (only_context(result)["frames"], only_context(result)["counters"]) == (FRAMES, {})
+    assert has_notice(result, "other than lavapipe")
 
 
 @pytest.mark.parametrize("mode", ["inspect", "multiview", "simultaneous reuse"])

@@ -1,4 +1,4 @@
-"""The overlay, and when frames reached the screen."""
+"""What is shown: the overlay, when frames reached the screen, and the lanes of queues."""
 
 import os
 import subprocess
@@ -7,6 +7,7 @@ from pathlib import Path
 from harness.needs import need_program
 from harness.paths import GPUTOP
 from harness.run import background, record, report, wait_for
+from harness.web import serve
 from PIL import ImageGrab
 
 from vulkan.support import CLIENT, complaints, only_context
@@ -43,3 +44,9 @@ def test_wayland_says_when_each_frame_was_shown(lavapipe, monkeypatch):
     # Its output runs at 60 Hz, and the cube waits for it.
     assert context["refresh_hz"] == 60 and context["display_ms"]["p50"] > 16
     assert context["display_latency_ms"]["min"] > 0
+
+
+def test_each_queue_has_a_lane(anv):
+    with serve(record(CLIENT, "compute"), view=True) as viewer:
+        names = [track["name"] for track in viewer.api("timeline")["tracks"]]
+    assert [name for name in names if "queue" in name] == ["compute queue 0", "graphics queue 0"]

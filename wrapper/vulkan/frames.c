@@ -94,8 +94,8 @@ choose_counter_set(struct gputop_vk_device *device, const char *name)
 			     device->has_statistics
 				     ? "Vulkan has only one counter set: --counters pipeline."
 				     : "This Vulkan device has no per-frame counters. They need a "
-				       "pipelineStatisticsQuery feature that gputop can add to the "
-				       "program's, and on lavapipe Mesa 25.");
+				       "driver other than lavapipe, with a pipelineStatisticsQuery "
+				       "feature that gputop can enable.");
 	return GPUTOP_NO_COUNTER_SET;
 }
 

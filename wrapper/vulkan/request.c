@@ -80,18 +80,6 @@ enable_statistics(struct gputop_vk_request *request)
 	return copy != NULL;
 }
 
-/*
- * Mesa 22.3's lavapipe crashes in vkCmdBeginQuery if push constants were set for a stage that has
- * no pipeline bound (update_inline_shader_state() in lvp_execute.c). Mesa 25.0's, the first with
- * Vulkan 1.4, does not.
- */
-static bool
-crashes_at_statistics(const VkPhysicalDeviceProperties *properties)
-{
-	return properties->vendorID == VK_VENDOR_ID_MESA &&
-	       properties->apiVersion < VK_MAKE_API_VERSION(0, 1, 4, 0);
-}
-
 /* A chain may name the feature only once. It adds to the chain, so it comes after any copying. */
 static bool
 enable_host_reset(struct gputop_vk_request *request)
@@ -181,8 +169,13 @@ gputop_vk_request_extend(struct gputop_vk_request *request,
 	uint32_t count = 0;
 
 	instance->GetPhysicalDeviceFeatures(gpu, &supported);
+	/*
+	 * The layer's statistics queries crash lavapipe, in Mesa 22.3 and 25.0. Beginning one makes
+	 * it flush the compute state, even when no compute pipeline is bound (lvp_execute.c).
+	 */
 	request->has_statistics = supported.pipelineStatisticsQuery &&
-				  !crashes_at_statistics(properties) && enable_statistics(request);
+				  properties->vendorID != VK_VENDOR_ID_MESA &&
+				  enable_statistics(request);
 
 	instance->EnumerateDeviceExtensionProperties(gpu, NULL, &count, NULL);
 	VkExtensionProperties *offered = calloc(count + 1, sizeof(*offered));
