@@ -79,9 +79,11 @@ append_to_catalog(struct gputop_channel *channel, const void *records, uint32_t 
 int
 gputop_channel_describe(struct gputop_channel *channel, const struct gputop_record *record)
 {
-	uint32_t room = gputop_channel_overlay(channel) ? GPUTOP_FRAME_CATALOG_BYTES
-							: channel->layout.catalog_bytes;
+	uint32_t room = channel->layout.catalog_bytes;
 
+	/* The rest is the overlay's. */
+	if (channel->layout.kind == GPUTOP_CHANNEL_FRAMES && room > GPUTOP_FRAME_CATALOG_BYTES)
+		room = GPUTOP_FRAME_CATALOG_BYTES;
 	if (record->size > room - channel->catalog_position)
 		return -ENOSPC;
 	append_to_catalog(channel, record, record->size);

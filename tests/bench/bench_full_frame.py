@@ -36,9 +36,8 @@ def run(tool: str, command: Sequence[str], **variables: str) -> str:
         CAPTURE.unlink(missing_ok=True)
         command = [str(GPUTOP), "record", *tool.split()[1:], "-o", str(CAPTURE), "--", *command]
     elif tool in MANGOHUDS:
-        variables.update(LD_PRELOAD=f"{os.environ.get('LD_PRELOAD', '')} {MANGOHUDS[tool]}",
-                         MANGOHUD="1", MANGOHUD_CONFIG=(
-                             f"no_display,autostart_log=1,log_interval=0,output_folder={Path.cwd()}"))
+        config = f"no_display,autostart_log=1,log_interval=0,output_folder={Path.cwd()}"
+        variables.update(LD_PRELOAD=MANGOHUDS[tool], MANGOHUD="1", MANGOHUD_CONFIG=config)
     result = subprocess.run(command, env={**os.environ, **variables}, capture_output=True,
                             text=True, check=False)
     if result.returncode:
@@ -54,7 +53,8 @@ def recorded() -> Any:
     return json.loads(run("bare", [str(GPUTOP), "report", "--json", str(CAPTURE)]))["contexts"][0]
 
 
-def added_pct(tools: Sequence[str], rounds: int, measure: Callable[[str], float]) -> dict[str, float]:
+def added_pct(tools: Sequence[str], rounds: int,
+              measure: Callable[[str], float]) -> dict[str, float]:
     """The tools take turns in a changing order. Each round is compared with its own bare run."""
     order = ["bare", *tools]
     results = [{tool: measure(tool) for tool in order[i % len(order):] + order[:i % len(order)]}

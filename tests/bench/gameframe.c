@@ -217,8 +217,10 @@ main(int argc, char **argv)
 
 	double mean_ms = (double)(gputop_now_ns() - begin_ns) / options.frames / 1e6;
 	qsort(frame_ns, (size_t)options.frames, sizeof(*frame_ns), compare_times);
-	printf("frame_ms=%.5f median_ms=%.5f renderer: %s\n", mean_ms,
-	       (double)frame_ns[options.frames / 2] / 1e6, glGetString(GL_RENDERER));
+
+	int64_t median_ns = frame_ns[options.frames / 2];
+	printf("frame_ms=%.5f median_ms=%.5f renderer: %s\n", mean_ms, (double)median_ns / 1e6,
+	       glGetString(GL_RENDERER));
 	free(frame_ns);
 	return glGetError() != GL_NO_ERROR;
 }

@@ -39,7 +39,7 @@ class Channel:
     def __init__(self, descriptor):
         self.memory = mmap.mmap(descriptor, 0)
         os.close(descriptor)
-        self.kind, self.catalog_bytes, self.ring_bytes = struct.unpack_from("<III", self.memory, 16)
+        self.kind, self.catalog_bytes, self.ring_bytes = struct.unpack_from("<3I", self.memory, 16)
 
     def catalog(self, wanted):
         (used,) = struct.unpack_from("<I", self.memory, 72)
@@ -60,7 +60,8 @@ class Channel:
         return {INFO_KEYS[key]: text for key, text in self.texts(INFO)}
 
     def frames(self):
-        return [Frame(*struct.unpack_from("<QQqqqqII20xHHBBb", body)) for _, body in self.ring(FRAME)]
+        return [Frame(*struct.unpack_from("<QQqqqqII20xHHBBb", body))
+                for _, body in self.ring(FRAME)]
 
     def samples(self):
         return [Sample(*struct.unpack_from("<QI", body), struct.unpack_from(f"<{size}d", body, 16))

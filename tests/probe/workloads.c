@@ -146,7 +146,7 @@ static const void *
 slow_memory(void)
 {
 	slow_page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	signal(SIGSEGV, fault_slowly);
+	sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = fault_slowly }, NULL);
 	return slow_page;
 }
 

@@ -386,6 +386,9 @@ gputop_budget_plan(struct gputop_budget *budget, int64_t now_ns, struct gputop_u
 			 account.levels.timed * account.pass_ns +
 			 most(account.stamps - 1, 0) * account.stamp_ns;
 	budget->cost_ns = (uint32_t)least(cost_ns + 1, UINT32_MAX);
+	/* Collecting far more results says nothing of what a frame's end takes now. */
+	if (4 * account.stamps + FEW_PASSES < budget->stamp_limit)
+		budget->frame_end.count = 0;
 	budget->stamp_limit = (uint32_t)(2 * account.stamps) + FEW_PASSES;
 	/* A cost is told a plan late, so the plans come quickly after the costly first frames. */
 	bool is_empty = account.stamps + account.uploads + account.draws <= FEW_CALLS;

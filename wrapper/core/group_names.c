@@ -63,7 +63,7 @@ static __attribute__((noinline)) uint32_t
 add_name(struct gputop_group_names *names, struct gputop_output *output, const char *text,
 	 size_t length, uint64_t frame)
 {
-	char general[GPUTOP_MAX_NAME_BYTES];
+	char general[GPUTOP_MAX_NAME_BYTES] = "";
 
 	if (!make_pattern(text, length, general))
 		return gputop_output_name(output, text, length);
