@@ -23,6 +23,7 @@ static const struct {
 	uint32_t values;
 } kinds[] = {
 	[GPUTOP_VK_TIMESTAMPS] = { VK_QUERY_TYPE_TIMESTAMP, 0, 1 },
+	[GPUTOP_VK_BATCH_TIMESTAMPS] = { VK_QUERY_TYPE_TIMESTAMP, 0, 1 },
 	[GPUTOP_VK_ALL_STATISTICS] = { VK_QUERY_TYPE_PIPELINE_STATISTICS,
 				       (1U << GPUTOP_VK_STATISTICS) - 1, GPUTOP_VK_STATISTICS },
 	[GPUTOP_VK_COMPUTE_STATISTICS] = { VK_QUERY_TYPE_PIPELINE_STATISTICS,
@@ -95,9 +96,12 @@ add_pool(struct gputop_vk_queries *queries, enum gputop_vk_query_kind kind)
 struct gputop_vk_block *
 gputop_vk_queries_take(struct gputop_vk_queries *queries, enum gputop_vk_query_kind kind)
 {
-	if (!queries->free[kind] && !queries->has_failed)
-		queries->has_failed =
-			queries->pool_count == GPUTOP_VK_MAX_POOLS || !add_pool(queries, kind);
+	uint32_t limit = GPUTOP_VK_MAX_POOLS -
+			 (kind == GPUTOP_VK_BATCH_TIMESTAMPS ? 0 : GPUTOP_VK_BATCH_POOLS);
+
+	if (!queries->free[kind] && !queries->has_run_out[kind])
+		queries->has_run_out[kind] =
+			queries->pool_count >= limit || !add_pool(queries, kind);
 
 	struct gputop_vk_block *block = queries->free[kind];
 	if (block) {

@@ -11,12 +11,14 @@
 #define GPUTOP_VK_BLOCK_QUERIES 64U
 #define GPUTOP_VK_POOL_BLOCKS 16U
 #define GPUTOP_VK_MAX_POOLS 256U
-#define GPUTOP_VK_STATISTICS 11U /* the first bits of VkQueryPipelineStatisticFlagBits */
+#define GPUTOP_VK_BATCH_POOLS 16U /* of those */
+#define GPUTOP_VK_STATISTICS 11U  /* the first bits of VkQueryPipelineStatisticFlagBits */
 
 enum gputop_vk_query_kind {
 	GPUTOP_VK_TIMESTAMPS,
 	GPUTOP_VK_ALL_STATISTICS,
 	GPUTOP_VK_COMPUTE_STATISTICS, /* the last of those, for a queue that cannot draw */
+	GPUTOP_VK_BATCH_TIMESTAMPS,   /* kept apart, so that command buffers cannot use them up */
 	GPUTOP_VK_QUERY_KIND_COUNT,
 };
 
@@ -45,7 +47,7 @@ struct gputop_vk_queries {
 	const struct gputop_vk_api *api;
 	const VkPhysicalDeviceMemoryProperties *memory;
 	bool uses_host;
-	bool has_failed;
+	bool has_run_out[GPUTOP_VK_QUERY_KIND_COUNT];
 	uint32_t pool_count;
 	struct gputop_vk_query_pool *pools[GPUTOP_VK_MAX_POOLS];
 	struct gputop_vk_block *free[GPUTOP_VK_QUERY_KIND_COUNT];

@@ -294,6 +294,15 @@ set_up(void)
 		vulkan_screen_open(&screens[i], options.windows);
 	}
 	prepare_scene(screens);
+	for (uint32_t i = 0; i < options.hoard; i++) {
+		VkCommandBuffer kept =
+			vulkan_make_commands(vulkan.family, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+
+		vulkan_begin(kept, 0);
+		vulkan_push_label(kept, "kept");
+		vulkan_pop_label(kept);
+		VULKAN_CHECK(vkEndCommandBuffer(kept));
+	}
 }
 
 int

@@ -16,6 +16,8 @@
 	X(semaphore, "submit scene before that sleep, held by a semaphore") \
 	X(submit2, "use vkQueueSubmit2") X(dynamic, "use dynamic rendering") \
 	X(suspend, "suspend scene, and resume it in another command buffer") \
+	X(gap_label, "open the label \"resumed\" between those two") \
+	X(hoard, "first record this many labelled command buffers, and keep them") \
 	X(reuse, "record once") X(simultaneous, "record shadow for simultaneous use, and run it twice") \
 	X(threads, "record opaque in this many secondary command buffers, each on a thread") \
 	X(multiview, "draw shadow to two views, inside the label \"views\"") \

@@ -216,8 +216,12 @@ record_scene(const struct recording *recording, const struct vulkan_target *targ
 		VULKAN_CHECK(vkEndCommandBuffer(commands));
 		commands = recording->resumed;
 		vulkan_begin(commands, usage());
+		if (options.gap_label)
+			vulkan_push_label(commands, "resumed");
 		begin_pass(commands, scene_pass, target, VK_RENDERING_RESUMING_BIT);
 		draw_opaque(commands, 0, 2);
+		if (options.gap_label)
+			vulkan_pop_label(commands);
 	} else {
 		begin_pass(commands, scene_pass, target, 0);
 		draw_opaque(commands, 1, 3);

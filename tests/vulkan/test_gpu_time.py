@@ -72,6 +72,18 @@ def test_without_labels_render_passes_are_named_by_their_images(anv, mode, namin
         shadow: 1, "32x32 RGBA8": 4}
 
 
+def test_no_timestamp_goes_between_a_suspended_pass_and_its_resumption(anv):
+    passes = exact_passes(only_context(run_client("suspend gap_label", "--detail", "full")))
+    assert passes == {"shadow": 1, "scene": 4, "scene/opaque": 2, "scene/resumed": None,
+                      "scene/resumed/opaque": 2}
+
+
+def test_frames_keep_their_gpu_time_when_command_buffers_use_up_the_queries(anv):
+    result = run_client("hoard=4200")
+    assert extremes(only_context(result)["gpu_ms"]) == (5, 5)
+    assert has_notice(result, "queries ran out")
+
+
 def test_a_second_queue(anv):
     context = only_context(run_client("compute"))
     assert extremes(context["dispatches"]) == (1, 1)

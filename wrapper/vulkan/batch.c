@@ -42,7 +42,7 @@ take_stamps(struct gputop_vk_queue *queue, struct gputop_vk_batch *batch)
 		last->first += last->count;
 	else
 		*last = (struct gputop_vk_run){
-			gputop_vk_queries_take(&queue->device->queries, GPUTOP_VK_TIMESTAMPS),
+			gputop_vk_queries_take(&queue->device->queries, GPUTOP_VK_BATCH_TIMESTAMPS),
 			.count = 2,
 		};
 	batch->stamps = *last;

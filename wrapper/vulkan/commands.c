@@ -217,6 +217,9 @@ begin_recording(struct gputop_vk_commands *commands, const VkCommandBufferBeginI
 		atomic_load_explicit(&device->wants_counters, memory_order_relaxed);
 	if (commands->is_secondary && info->pInheritanceInfo)
 		inherit(commands, info);
+	commands->is_sealed = commands->may_resume =
+		!commands->is_in_pass &&
+		atomic_load_explicit(&device->has_suspended, memory_order_relaxed);
 }
 
 static VkResult VKAPI_CALL

@@ -73,7 +73,8 @@ struct gputop_vk_commands {
 
 	/* Where it is. */
 	bool is_in_pass;
-	bool is_sealed; /* Vulkan allows no query here */
+	bool is_sealed;  /* Vulkan allows no query here */
+	bool may_resume; /* so far, it may be between a suspended pass and its resumption */
 	bool will_suspend;
 	bool has_target_event;
 	bool is_in_shader;
@@ -152,6 +153,9 @@ gputop_vk_commands_takes_item(struct gputop_vk_commands *commands,
 	}
 	return commands->takes_slice;
 }
+
+/* Call before work that cannot be in that gap. The labels that lead up to it begin there. */
+void gputop_vk_commands_unseal(struct gputop_vk_commands *commands);
 
 void gputop_vk_commands_prepare(struct gputop_vk_commands *commands, enum gputop_vk_work work);
 

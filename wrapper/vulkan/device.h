@@ -37,6 +37,7 @@ struct gputop_vk_device {
 
 	/* Recording threads use these without the lock. */
 	atomic_bool has_labels;
+	atomic_bool has_suspended;      /* a render pass */
 	atomic_bool has_own_statistics; /* the program has a pool of them */
 	atomic_bool wants_counters;
 	atomic_uint naming_count; /* changes whenever a cached name may be out of date */

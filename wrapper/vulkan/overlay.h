@@ -11,7 +11,7 @@ VkImageUsageFlags gputop_vk_overlay_usage(struct gputop_vk_device *device,
 struct gputop_vk_overlay *gputop_vk_overlay_new(const VkSwapchainCreateInfoKHR *info);
 
 /* It goes in the first swapchain. If it is drawn, `present` then waits for that. */
-void gputop_vk_overlay_draw(struct gputop_vk_device *device, VkQueue queue,
+void gputop_vk_overlay_draw(struct gputop_vk_device *device, VkQueue handle,
 			    VkPresentInfoKHR *present);
 
 /* Before and after the swapchain is destroyed. Both take NULL. */

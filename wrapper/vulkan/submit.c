@@ -129,6 +129,10 @@ add_batch(struct submission *submission, struct buffer_list list, bool can_wrap)
 	batch->submitted_ns = submission->call.begin_ns;
 	batch->is_timed = is_ready && can_wrap;
 	batch->is_spoiled = queue->bits && !batch->is_timed;
+	if (queue->bits && !is_ready)
+		gputop_output_notice(&device->writer.output, GPUTOP_TOPIC_GPU_TIME,
+				     "The Vulkan driver had no memory for gputop's timestamps, so "
+				     "some frames have no GPU time.");
 	if (!can_wrap)
 		gputop_output_notice(
 			&device->writer.output, GPUTOP_TOPIC_GPU_TIME,

@@ -173,6 +173,7 @@ begin_pass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info, VkSubpassC
 		struct gputop_vk_object *pass =
 			GPUTOP_VK_FIND(device, RENDER_PASS, info->renderPass);
 
+		gputop_vk_commands_unseal(commands);
 		if (wants_target(commands))
 			begin_target(commands, naming_object(device, pass, info));
 		commands->render_pass = pass;
@@ -234,6 +235,12 @@ static void VKAPI_CALL
 hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 {
 	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
+
+	if (info->flags & (VK_RENDERING_SUSPENDING_BIT | VK_RENDERING_RESUMING_BIT))
+		commands->device->has_suspended = true;
+	if (!(info->flags & VK_RENDERING_RESUMING_BIT))
+		gputop_vk_commands_unseal(commands);
+	commands->may_resume = false;
 
 	/* A resumed pass began elsewhere. If it was no pass there, its end is passed over. */
 	if (info->flags & VK_RENDERING_RESUMING_BIT)

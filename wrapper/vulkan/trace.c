@@ -66,6 +66,14 @@ begin_run(struct gputop_vk_commands *commands, enum gputop_vk_query_kind kind, b
 		commands->blocks[kind] = gputop_vk_queries_take(&device->queries, kind);
 		commands->next_queries[kind] = 0;
 	}
+	if (!commands->blocks[kind]) {
+		commands->can_query = false;
+		gputop_output_notice(
+			&device->writer.output, GPUTOP_TOPIC_PASSES,
+			"Some passes and shaders have no GPU time, as gputop's queries ran out. "
+			"There are enough for about %u recorded command buffers.",
+			(GPUTOP_VK_MAX_POOLS - GPUTOP_VK_BATCH_POOLS) * GPUTOP_VK_POOL_BLOCKS);
+	}
 	gputop_vk_unlock(device);
 	if (!commands->blocks[kind])
 		return NULL;
@@ -143,6 +151,23 @@ gputop_vk_commands_mark(struct gputop_vk_commands *commands, enum gputop_vk_even
 	};
 }
 
+void
+gputop_vk_commands_unseal(struct gputop_vk_commands *commands)
+{
+	struct gputop_vk_trace *trace = &commands->trace;
+
+	if (!commands->may_resume)
+		return;
+	commands->may_resume = commands->is_sealed = false;
+	uint64_t stamp = GPUTOP_VK_NO_STAMP;
+	for (uint32_t i = trace->event_count;
+	     i-- > 0 && trace->events[i].kind == GPUTOP_VK_BEGIN_LABEL;) {
+		if (stamp == GPUTOP_VK_NO_STAMP)
+			stamp = write_stamp(commands);
+		trace->events[i].stamp = stamp;
+	}
+}
+
 static void
 end_statistics(struct gputop_vk_commands *commands)
 {
@@ -195,6 +220,8 @@ begin_shader(struct gputop_vk_commands *commands, enum gputop_vk_work work)
 void
 gputop_vk_commands_prepare(struct gputop_vk_commands *commands, enum gputop_vk_work work)
 {
+	if (work >= GPUTOP_VK_DISPATCH)
+		gputop_vk_commands_unseal(commands);
 	if (commands->wants_pipelines && work >= GPUTOP_VK_DISPATCH)
 		gputop_vk_commands_takes_item(commands, &commands->device->sampling);
 
