@@ -93,7 +93,7 @@ take_query(struct gputop_vk_commands *commands, enum gputop_vk_query_kind kind)
 		    commands->next_queries[kind] + width <= GPUTOP_VK_BLOCK_QUERIES;
 	struct gputop_vk_run *run = fits ? &commands->trace.runs[commands->last_runs[kind]] : NULL;
 
-	if (!run || run->padding > 0)
+	if (!fits || run->padding > 0)
 		run = begin_run(commands, kind, fits);
 	if (!run)
 		return -1;
