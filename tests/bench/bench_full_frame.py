@@ -72,11 +72,16 @@ def show(targets: Targets, what: str, added: dict[str, float], unit: str, limit_
 
 
 def count_instructions(tool: str, arguments: str) -> float:
-    frames = 20
+    frames = 10
     run(tool, ["valgrind", "--tool=callgrind", "--instr-atstart=no", "--toggle-collect=draw_frame*",
-               "--callgrind-out-file=callgrind.out", GAMEFRAME, "-n", str(frames),
+               "--callgrind-out-file=callgrind.out", GAMEFRAME, "-n", str(frames), "-w", "20",
                *arguments.split()])
-    return figure(Path("callgrind.out").read_text(), "^totals:") / frames
+    # The simulated kernel's work would not be the program's, and it varies with the clock.
+    listing = run("bare", ["callgrind_annotate", "--inclusive=yes", "--threshold=100",
+                           "--auto=no", "callgrind.out"]).replace(",", "")
+    kernel = dict((name, int(count)) for count, name in re.findall(
+        r"^ *(\d+) .*sim/descriptors.c:(?:wrap_)?(ioctl|mmap) ", listing, re.MULTILINE))
+    return (figure(Path("callgrind.out").read_text(), "^totals:") - sum(kernel.values())) / frames
 
 
 def instructions(targets: Targets) -> None:
