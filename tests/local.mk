@@ -15,6 +15,7 @@ include tests/intel/local.mk
 include tests/device/local.mk
 include tests/cpu/local.mk
 include tests/capture/local.mk
+include tests/screen/local.mk
 include tests/tui/local.mk
 include tests/web/local.mk
 endif
