@@ -25,7 +25,7 @@ struct gputop_window_record {
 struct gputop_shown_record {
 	struct gputop_record header; /* value: the refresh period in nanoseconds, or 0 */
 	uint64_t drawable;
-	int64_t asked_ns; /* just before the frame's swap */
+	int64_t asked_ns; /* after the swap before the frame's, and before its own */
 	int64_t shown_ns; /* or GPUTOP_UNKNOWN if it was discarded */
 };
 

@@ -10,6 +10,8 @@
 #define MAX_WINDOWS 16U
 /* The server's times jitter, so a rate is taken over this many refreshes. */
 #define MEASURED_REFRESHES 30U
+/* Past this, the frame was another context's. */
+#define MAX_EARLY_NS GPUTOP_NS_PER_S
 /* No driver lets more frames than this wait for the display. */
 #define MAX_QUEUED_FRAMES 16
 
@@ -19,6 +21,7 @@ struct gputop_watched_window {
 	struct gputop_x11_watch *watch;
 	bool has_early; /* a frame can be shown before its swap has returned */
 	struct gputop_x11_completion early, rate_start;
+	int64_t early_ns; /* when it was read */
 	uint32_t last_serial;
 	int64_t frames_before_serials; /* a new swapchain counts from 1 again */
 };
@@ -120,7 +123,7 @@ match_event(struct gputop_watched_window *window, struct gputop_stream *stream)
 	window->last_serial = window->early.serial;
 
 	int64_t number = window->frames_before_serials + window->early.serial;
-	if (number == newest + 1)
+	if (number == newest + 1 && gputop_now_ns() - window->early_ns < MAX_EARLY_NS)
 		return false;
 	measure_rate(window, stream->context);
 
@@ -135,6 +138,16 @@ match_event(struct gputop_watched_window *window, struct gputop_stream *stream)
 	else
 		gputop_display_report(stream, index, window->early.shown_ns);
 	return true;
+}
+
+static bool
+has_event(struct gputop_watched_window *window)
+{
+	if (!window->has_early && gputop_x11_watch_next(window->watch, &window->early)) {
+		window->has_early = true;
+		window->early_ns = gputop_now_ns();
+	}
+	return window->has_early;
 }
 
 void
@@ -152,9 +165,7 @@ gputop_feedback_poll(struct gputop_feedback *feedback)
 			window->watch = gputop_x11_watch_open(window->record.x11_display,
 							      window->record.x11_window);
 		window->is_watched = true;
-		while ((window->has_early = window->has_early ||
-					    gputop_x11_watch_next(window->watch, &window->early)) &&
-		       match_event(window, stream))
+		while (has_event(window) && match_event(window, stream))
 			window->has_early = false;
 		if (!window->last_serial)
 			set_problem(feedback->context, gputop_x11_watch_problem(window->watch));

@@ -22,7 +22,7 @@ gputop_budgets_add(struct gputop_budgets *budgets, const char *text, struct gput
 				   "frame_ms.p99=16.7");
 
 	int key_size = (int)(equals - text) - (equals[-1] == '<' || equals[-1] == '>');
-	*GPUTOP_APPEND(budgets->items, budgets->count) = (struct gputop_budget){
+	*GPUTOP_APPEND(budgets->items, budgets->count) = (struct gputop_budget_check){
 		.key = gputop_format("%.*s", key_size, text),
 		.limit = limit,
 		.is_minimum = equals[-1] == '>',
@@ -61,7 +61,7 @@ check_part(struct gputop_budgets *budgets, struct gputop_measures measures,
 	   struct suggestion *suggestions)
 {
 	for (size_t i = 0; i < budgets->count; i++) {
-		const struct gputop_budget *budget = &budgets->items[i];
+		const struct gputop_budget_check *budget = &budgets->items[i];
 		const struct gputop_measure *measure = gputop_measures_find(&measures, budget->key);
 
 		if (!measure) {
@@ -135,7 +135,7 @@ gputop_check_describe(const struct gputop_check *check)
 {
 	static const char *const relations[2][2] = { { "above", "at most" },
 						     { "below", "at least" } };
-	const struct gputop_budget *budget = check->budget;
+	const struct gputop_budget_check *budget = check->budget;
 
 	return gputop_format("%s is %.7g, %s %.10g%s%s%s", budget->key, check->value,
 			     relations[budget->is_minimum][check->met], budget->limit,

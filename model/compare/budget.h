@@ -4,7 +4,7 @@
 #include "model/compare/measure.h"
 #include "util/error.h"
 
-struct gputop_budget {
+struct gputop_budget_check {
 	char *key;
 	double limit;
 	bool is_minimum;
@@ -12,14 +12,14 @@ struct gputop_budget {
 
 /* A budget, held against one stream or the rest of the run. */
 struct gputop_check {
-	const struct gputop_budget *budget;
+	const struct gputop_budget_check *budget;
 	char *title; /* the stream's, or NULL */
 	double value;
 	bool met;
 };
 
 struct gputop_budgets {
-	struct gputop_budget *items;
+	struct gputop_budget_check *items;
 	size_t count;
 	struct gputop_check *checks;
 	size_t check_count;

@@ -3,6 +3,9 @@
 
 #include "model/summary.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 /* Why a measure that is GPUTOP_MEASURE_UNRELIABLE cannot be judged. */
 #define GPUTOP_UNRELIABLE_REASON                                                                   \
 	"this renderer's GPU times are not reliable; judge frame_ms instead"
@@ -109,7 +112,14 @@ const struct gputop_measure *gputop_measures_find(const struct gputop_measures *
 bool gputop_process_matches(const struct gputop_context *context, const char *process);
 
 /* The same for a process that is known by these. */
-bool gputop_process_is(int32_t pid, const char *command, const char *process);
+static inline bool
+gputop_process_is(int32_t pid, const char *command, const char *process)
+{
+	char *end;
+
+	return !process || strcmp(process, command) == 0 ||
+	       (pid && strtol(process, &end, 10) == pid && !*end);
+}
 
 /* Is the stream in `process`, and does it have a frame time? */
 bool gputop_stream_is_measured(const struct gputop_stream_summary *summary, const char *process);

@@ -46,15 +46,6 @@ gputop_measures_free(struct gputop_measures *measures)
 }
 
 bool
-gputop_process_is(int32_t pid, const char *command, const char *process)
-{
-	char *end;
-
-	return !process || strcmp(process, command) == 0 ||
-	       (pid && strtol(process, &end, 10) == pid && !*end);
-}
-
-bool
 gputop_process_matches(const struct gputop_context *context, const char *process)
 {
 	return !process ||

@@ -2,6 +2,7 @@
 
 #include "model/cpu/totals.h"
 #include "model/cpu/tree.h"
+#include "model/viewing.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -368,8 +369,13 @@ find_slow_frames(const struct gputop_session *session, struct gputop_range range
 			begin = MAX(begin, stream->searched - stream->forgotten);
 		if (only_latest)
 			end = MIN(end, stream->frames.fresh);
+		else
+			end += end < stream->frames.count;
+		/* A range that lies inside a hitch has that hitch. */
+		if (!only_latest && begin < end && gputop_hitch_holding(stream, begin, &hitch))
+			begin = gputop_stream_search(stream, hitch.begin_ns + 1);
 		for (size_t i = begin; i < end; i++) {
-			if (!gputop_hitch_find(stream, i, &hitch))
+			if (!gputop_hitch_find(stream, i, &hitch) || hitch.begin_ns >= range.end_ns)
 				continue;
 			*(struct slow_frame *)gputop_series_append(&frames) =
 				describe(stream, &hitch);

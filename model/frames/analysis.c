@@ -158,10 +158,9 @@ add_frame(struct gputop_analysis *analysis, const struct gputop_stream *stream,
 			gputop_distribution_add(&analysis->metrics[i],
 						gputop_frame_metric(frame, i));
 	}
-	if (frame->detail) {
+	if (frame->detail)
 		gputop_breakdown_add(&analysis->breakdown, stream, frame);
-		gputop_shader_totals_add(&analysis->shaders, frame);
-	}
+	gputop_shader_totals_add(&analysis->shaders, frame);
 	if (is_rest) {
 		analysis->rests++;
 		analysis->rest_ns += frame->frame_ns;
@@ -287,7 +286,7 @@ summarize(struct gputop_analysis *analysis, const struct gputop_stream *stream, 
 	memcpy(summary->histogram, analysis->histogram, sizeof(summary->histogram));
 	summarize_experiments(analysis, summary);
 	gputop_breakdown_summarize(&analysis->breakdown, &analysis->metrics[GPUTOP_METRIC_GPU],
-				   times, summary);
+				   summary);
 	gputop_shader_totals_summarize(&analysis->shaders, summary);
 	gputop_hitch_list_summarize(&analysis->hitches, begin, end, summary);
 	if (gputop_properties_get(&stream->context->session->run, GPUTOP_RUN_SAMPLED, NULL))

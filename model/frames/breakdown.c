@@ -192,7 +192,6 @@ part_of(double part, bool is_known, double whole)
 
 static struct gputop_pass_summary
 summarize_pass(struct gputop_pass_totals *totals, const struct gputop_distribution *gpu_ms,
-	       const struct gputop_distribution *frame_ms,
 	       const struct gputop_stream_summary *summary)
 {
 	bool has_gpu = totals->gpu_ms.count, has_cpu = totals->cpu_ms.count;
@@ -205,7 +204,9 @@ summarize_pass(struct gputop_pass_totals *totals, const struct gputop_distributi
 		.gpu_share = totals->is_sampled && gpu_share > 1 ? 1 : gpu_share,
 		.cpu_share = totals->is_sampled && cpu_share > 1 ? 1 : cpu_share,
 		.gpu_ms_per_frame = part_of(totals->all_gpu_ms, has_gpu, (double)gpu_ms->count),
-		.cpu_ms_per_frame = part_of(totals->all_cpu_ms, true, (double)frame_ms->count),
+		.cpu_ms_per_frame =
+			part_of(totals->all_cpu_ms, has_cpu || totals->untimed_cpu_ms.count,
+				round(summary->fps * summary->duration_s)),
 		.is_sampled = totals->is_sampled,
 		.only_at_start = totals->last_frame <= summary->stream->loading_frames + 2 &&
 				 !totals->is_sampled &&
@@ -215,7 +216,7 @@ summarize_pass(struct gputop_pass_totals *totals, const struct gputop_distributi
 
 static void
 summarize_passes(struct gputop_breakdown *breakdown, const struct gputop_distribution *gpu_ms,
-		 const struct gputop_distribution *frame_ms, struct gputop_stream_summary *summary)
+		 struct gputop_stream_summary *summary)
 {
 	const struct gputop_pass *passes = summary->stream->context->passes;
 	uint32_t count = (uint32_t)breakdown->pass_count, pass = GPUTOP_NONE;
@@ -240,7 +241,7 @@ summarize_passes(struct gputop_breakdown *breakdown, const struct gputop_distrib
 			struct gputop_pass_summary *row =
 				GPUTOP_APPEND(summary->passes, summary->pass_count);
 
-			*row = summarize_pass(totals, gpu_ms, frame_ms, summary);
+			*row = summarize_pass(totals, gpu_ms, summary);
 			row->pass = pass;
 		}
 		if (links[pass].child != GPUTOP_NONE) {
@@ -286,7 +287,6 @@ summarize_calls(const struct gputop_breakdown *breakdown, struct gputop_stream_s
 void
 gputop_breakdown_summarize(struct gputop_breakdown *breakdown,
 			   const struct gputop_distribution *gpu_ms,
-			   const struct gputop_distribution *frame_ms,
 			   struct gputop_stream_summary *summary)
 {
 	for (uint32_t i = 0; i < breakdown->counter_count; i++) {
@@ -296,7 +296,7 @@ gputop_breakdown_summarize(struct gputop_breakdown *breakdown,
 					i, gputop_distribution_stat(&breakdown->counters[i])
 				};
 	}
-	summarize_passes(breakdown, gpu_ms, frame_ms, summary);
+	summarize_passes(breakdown, gpu_ms, summary);
 	summarize_calls(breakdown, summary);
 }
 

@@ -20,10 +20,9 @@ struct gputop_breakdown {
 void gputop_breakdown_add(struct gputop_breakdown *breakdown, const struct gputop_stream *stream,
 			  const struct gputop_frame *frame);
 
-/* Fills in the summary's counters, passes and calls, given all the frames' GPU and frame times. */
+/* Fills in the summary's counters, passes and calls, given all the frames' GPU times. */
 void gputop_breakdown_summarize(struct gputop_breakdown *breakdown,
 				const struct gputop_distribution *gpu_ms,
-				const struct gputop_distribution *frame_ms,
 				struct gputop_stream_summary *summary);
 
 void gputop_breakdown_free(struct gputop_breakdown *breakdown);

@@ -23,6 +23,10 @@ gputop_shader_totals_add(struct gputop_shader_totals *totals, const struct gputo
 	const struct gputop_frame_detail *detail = frame->detail;
 	bool is_timed = false;
 
+	if (!detail || !detail->shader_count) {
+		totals->empty_frames += frame->draws == 0 && frame->dispatches <= 0;
+		return;
+	}
 	for (uint32_t i = 0; i < detail->shader_count; i++)
 		is_timed |= detail->shaders[i].gpu_ns != GPUTOP_UNKNOWN;
 	for (uint32_t i = 0; i < detail->shader_count; i++) {
@@ -47,10 +51,13 @@ gputop_shader_totals_add(struct gputop_shader_totals *totals, const struct gputo
 		totals->pairs[index].lacks_time |= work->gpu_ns == GPUTOP_UNKNOWN &&
 						   frame->gpu_ns != GPUTOP_UNKNOWN && is_timed;
 	}
-	totals->frames += detail->shader_frames;
+
+	/* Times that cover several frames cover the empty ones among them. */
+	int64_t frames = MAX(detail->shader_frames, totals->empty_frames + 1);
+	totals->empty_frames = 0;
+	totals->frames += frames;
+	totals->timed_frames += is_timed ? frames : 0;
 	totals->is_sampled |= detail->shaders_are_sampled;
-	if (is_timed)
-		totals->timed_frames += detail->shader_frames;
 }
 
 static int
@@ -97,10 +104,8 @@ gputop_shader_totals_summarize(const struct gputop_shader_totals *totals,
 	size_t count = totals->pair_index.count;
 	struct gputop_shader_in_pass *pairs = gputop_alloc(count, sizeof(*pairs));
 	struct gputop_shader_summary *shader = NULL;
-	/* A window that only shows another context's work has no shaders of its own to count by. */
-	double frames = (double)(totals->frames ? totals->frames : summary->frames - summary->lost);
-	double timed_frames = totals->timed_frames ? (double)totals->timed_frames : frames,
-	       all_ms = 0;
+	double frames = (double)(totals->frames + totals->empty_frames), all_ms = 0;
+	double timed_frames = (double)MAX(totals->timed_frames + totals->empty_frames, 1);
 
 	for (size_t i = 0; i < count; i++)
 		pairs[i] = totals->pairs[i];

@@ -8,10 +8,10 @@ struct gputop_shader_totals {
 	struct gputop_index pair_index;
 	struct gputop_shader_in_pass *pairs;
 	int64_t frames, timed_frames; /* that the times cover */
+	int64_t empty_frames;         /* with no draw, since those */
 	bool is_sampled;
 };
 
-/* The frame has a detail. */
 void gputop_shader_totals_add(struct gputop_shader_totals *totals,
 			      const struct gputop_frame *frame);
 

@@ -379,7 +379,9 @@ place_work(struct gputop_context *source)
 		if (!transfer.frame) {
 			gather(source, placed);
 			placed = work->fresh - 1;
-			if (hosts.has_ended)
+			if (hosts.has_ended ||
+			    (source->ended &&
+			     source->session->context_count > source->session->retention.contexts))
 				report_left_out(source, &hosts, piece_at(source, placed++));
 		}
 		break;

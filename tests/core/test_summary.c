@@ -271,6 +271,10 @@ TEST(shaders_are_listed_costliest_first)
 	assert_int_equal(shaders[0].pass_count, 2);
 	assert_int_equal(shaders[0].passes[0], mirror);
 	assert_string_equal(script.context->shaders[shaders[1].shader].name, "abcdef01");
+
+	for (int i = 0; i < 20; i++)
+		script_add(&script, 1, FRAME(.cpu = 10))->draws = 0;
+	assert_near(script_summarize(&script)->shaders[0].draws, 1.5, 1e-9);
 	script_end(&script);
 }
 

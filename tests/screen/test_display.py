@@ -16,7 +16,7 @@ from harness.run import background, frames, record, report, run, wait_for
 def weston(monkeypatch):
     need_program("weston")
     with background("weston", "--backend=headless-backend.so", "--socket=test", "--no-config",
-                    "--shell=kiosk-shell.so", "--width=320", "--height=240", "--idle-time=0",
+                    "--width=320", "--height=240", "--idle-time=0",
                     stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
         wait_for(Path(os.environ["XDG_RUNTIME_DIR"], "test").exists, "weston")
         monkeypatch.setenv("WAYLAND_DISPLAY", "test")
@@ -27,7 +27,7 @@ def weston(monkeypatch):
 def test_wayland_agrees_with_weston_s_own_client(weston):
     theirs = run("timeout", "-s", "INT", 1, "stdbuf", "-oL", "weston-presentation-shm", "-f",
                  status=None).stdout
-    (context,) = report(record("weston-simple-egl", flags=("--frames", 50)))["contexts"]
+    (context,) = report(record("weston-simple-egl", flags=("--frames", 50, "--duration", 20)))["contexts"]
     assert context["display_problem"] is None
     assert context["refresh_hz"] == pytest.approx(60, abs=0.01)
     with retried():
@@ -41,7 +41,9 @@ def test_wayland_agrees_with_weston_s_own_client(weston):
 
 
 def test_frames_that_outrun_the_compositor_are_dropped(weston):
-    rows = frames(record("weston-simple-egl", "-b", flags=("--frames", 1000)))
+    need_feature("HAVE_VULKAN")
+    mailbox = ("vkcube-wayland", "--present_mode", 1, "--width", 64, "--height", 64)
+    rows = frames(record(*mailbox, flags=("--frames", 400, "--duration", 20)))
     shown = [row for row in rows if row["dropped"] == "0"]
     assert len(shown) >= 2 and any(row["dropped"] == "1" for row in rows)
     assert all(row["display_ms"] == "" for row in rows if row["dropped"] != "0")

@@ -28,7 +28,7 @@ def on_own_display(isolated, own_display, monkeypatch):
 
 def wait_for_corners(top_left, bottom_right):
     wait_for(lambda: Path("corners").read_text().endswith(f"{top_left} {bottom_right}\n"),
-             f"corners of {top_left} and {bottom_right}", 30)
+             f"corners of {top_left} and {bottom_right}", 15)
 
 
 @contextmanager
@@ -52,7 +52,7 @@ def test_it_has_its_colours_and_leaves_the_state_alone(api, samples, space):
         finish(process)
     (context,) = report("run.gputop")["contexts"]
     assert context["draws"]["max"] == 0
-    assert context["calls"] == []
+    assert set(context["call_classes"]) <= {"driver"}
 
 
 def test_it_is_off_until_asked_for_and_keeps_to_its_corner():

@@ -1,4 +1,5 @@
 #include "protocol/channel.h"
+#include "protocol/channel_map.h"
 #include "util/clock.h"
 #include "util/log.h"
 #include "wrapper/core/objects_board.h"
@@ -6,14 +7,11 @@
 
 #include <pthread.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #define GROUP_TEXT_BYTES GPUTOP_OBJECT_TEXT_BYTES
 #define GROUPS_BYTES (GPUTOP_MAX_OBJECT_GROUPS * (24 + 3 * GROUP_TEXT_BYTES))
-#define PAGE_BYTES 4096U /* no page is smaller */
 #define BLOCK_BYTES 16384U
 /* The viewer unwinds each stack, so they are rationed: a few at once, then 50 a second. */
 #define STACK_INTERVAL_NS (20 * GPUTOP_NS_PER_MS)
@@ -250,18 +248,24 @@ copy_registers(uint64_t *registers, const mcontext_t *machine)
 	return registers[GPUTOP_CPU_PC] != 0;
 }
 
-/* The stack's end is not known, so the kernel reads it, and stops at the first page that fails. */
+/*
+ * The stack's end is not known, so the kernel reads it, and stops at the first page that fails.
+ * It goes by way of our own file, since a sandbox can end a program for a process_vm_readv().
+ */
 static size_t
 copy_stack(void *copy, uintptr_t address)
 {
-	struct iovec to = { copy, GPUTOP_CPU_STACK_BYTES };
-	struct iovec pages[GPUTOP_CPU_STACK_BYTES / PAGE_BYTES + 2];
+	const struct gputop_channel *channel = &output.channel;
+	size_t scratch =
+		channel->layout.catalog_bytes - GPUTOP_OBJECT_BOARD_BYTES - GPUTOP_CPU_STACK_BYTES;
+	ssize_t size = 0;
 
-	for (size_t i = 0; i < GPUTOP_COUNT(pages); address += pages[i++].iov_len)
-		pages[i] = (struct iovec){ (void *)address, PAGE_BYTES - address % PAGE_BYTES };
-
-	long size = syscall(SYS_process_vm_readv, getpid(), &to, 1, pages, GPUTOP_COUNT(pages), 0);
-	return size > 0 ? (size_t)size / 8 * 8 : 0;
+	if (channel->catalog_position <= scratch && gputop_channel_has_descriptor(channel))
+		size = pwrite(channel->fd, (const void *)address, GPUTOP_CPU_STACK_BYTES,
+			      (off_t)(GPUTOP_CHANNEL_HEADER_BYTES + scratch));
+	size = size > 0 ? size / 8 * 8 : 0;
+	memcpy(copy, channel->catalog + scratch, (size_t)size);
+	return (size_t)size;
 }
 
 uint16_t

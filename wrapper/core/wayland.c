@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* A compositor need not answer for a hidden window, and then no more is asked. */
-#define MAX_OPEN_QUESTIONS 64U
+#define MAX_OPEN_QUESTIONS 256U
 
 /* Opcodes, from wayland.xml and presentation-time.xml. */
 #define DISPLAY_GET_REGISTRY 1
@@ -57,12 +57,11 @@ struct gputop_wayland {
 	void *display, *surface, *queue, *presentation;
 	clockid_t clock;
 	bool has_clock;
-	gputop_wayland_handler *handler;
-	void *data;
-	uint32_t next_question;
+	uint32_t asked, handed_over;
 	struct question {
 		struct gputop_wayland *wayland; /* NULL once it is answered */
-		int64_t asked_ns;
+		int64_t asked_ns, shown_ns;
+		uint32_t refresh_ns;
 	} questions[MAX_OPEN_QUESTIONS];
 };
 
@@ -92,10 +91,9 @@ gputop_wayland_is_display(const void *display)
 static void
 answer(struct question *question, void *feedback, int64_t shown_ns, uint32_t refresh_ns)
 {
-	struct gputop_wayland *wayland = question->wayland;
-
-	wayland->handler(wayland->data, question->asked_ns, shown_ns, refresh_ns);
-	wayland->destroy(feedback);
+	question->shown_ns = shown_ns;
+	question->refresh_ns = refresh_ns;
+	question->wayland->destroy(feedback);
 	question->wayland = NULL;
 }
 
@@ -220,20 +218,25 @@ gputop_wayland_before_commit(struct gputop_wayland *wayland, gputop_wayland_hand
 		__typeof__(on_presented) *presented;
 		__typeof__(on_discarded) *discarded;
 	} listener = { on_output, on_presented, on_discarded };
-	struct question *question =
-		&wayland->questions[wayland->next_question % MAX_OPEN_QUESTIONS];
 	int saved_errno = errno;
+	bool is_connected = wayland->dispatch_pending(wayland->display, wayland->queue) >= 0;
+	struct question *question;
 	void *feedback = NULL;
 
-	wayland->handler = handler;
-	wayland->data = data;
-	if (wayland->dispatch_pending(wayland->display, wayland->queue) >= 0 &&
-	    wayland->has_clock && !question->wayland)
+	/* A frame can be discarded before the one ahead of it has been shown. */
+	for (; wayland->handed_over != wayland->asked; wayland->handed_over++) {
+		question = &wayland->questions[wayland->handed_over % MAX_OPEN_QUESTIONS];
+		if (question->wayland)
+			break;
+		handler(data, question->asked_ns, question->shown_ns, question->refresh_ns);
+	}
+	if (is_connected && wayland->has_clock &&
+	    wayland->asked - wayland->handed_over < MAX_OPEN_QUESTIONS)
 		feedback = wayland->construct(wayland->presentation, PRESENTATION_FEEDBACK,
 					      &feedback_interface, 1, wayland->surface, NULL);
 	if (feedback) {
+		question = &wayland->questions[wayland->asked++ % MAX_OPEN_QUESTIONS];
 		*question = (struct question){ wayland, gputop_now_ns() };
-		wayland->next_question++;
 		wayland->add_listener(feedback, &listener, question);
 	}
 	errno = saved_errno;

@@ -416,8 +416,11 @@ gputop_contexts_after_swap(const struct gputop_outer_call *call,
 {
 	if (!leave(call))
 		return;
-	if (call->probe && call->probe->system == system)
+	if (call->probe && call->probe->system == system) {
 		gputop_boundary_after_swap(call->probe, call->ends_frame, drawable, succeeded);
-	else if (succeeded && gputop_settings()->enabled)
+		if (__builtin_expect(call->probe->windows.has_work_at_swap, 0) && succeeded)
+			gputop_windows_swapped(call->probe, drawable);
+	} else if (succeeded && gputop_settings()->enabled) {
 		swapped_without_context(system, drawable, call->begin_ns);
+	}
 }

@@ -191,8 +191,10 @@ gputop_handle_eglTerminate(gputop_eglTerminate_fn *real, EGLDisplay display)
 {
 	EGLBoolean result = real(display);
 
-	if (result)
+	if (result) {
+		gputop_windows_forget_egl_surface(NULL);
 		gputop_contexts_destroyed(&egl, display, NULL);
+	}
 	return result;
 }
 

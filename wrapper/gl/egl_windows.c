@@ -63,3 +63,12 @@ gputop_handle_eglCreatePlatformWindowSurfaceEXT(gputop_eglCreatePlatformWindowSu
 	gputop_windows_add_egl_surface(display, made, (uintptr_t)native, true);
 	return made;
 }
+
+EGLBoolean
+gputop_handle_eglDestroySurface(gputop_eglDestroySurface_fn *real, EGLDisplay display,
+				EGLSurface surface)
+{
+	if (surface)
+		gputop_windows_forget_egl_surface(surface);
+	return real(display, surface);
+}

@@ -7,37 +7,66 @@
 static const GLenum unpack_settings[] = { GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS,
 					  GL_UNPACK_SKIP_PIXELS };
 
+/* The plain calls would overwrite the setting of every other viewport or draw buffer too. */
+static void
+set_capability(const struct gputop_gl_overlay *overlay, const struct gputop_gl *gl,
+	       GLenum capability, bool is_on)
+{
+	if (capability == GL_SCISSOR_TEST && gl->features & GPUTOP_GL_HAS_VIEWPORT_ARRAY)
+		(is_on ? gl->Enablei : gl->Disablei)(capability, 0);
+	else if (capability == GL_BLEND && overlay->ColorMaski)
+		(is_on ? overlay->Enablei : overlay->Disablei)(capability, 0);
+	else
+		(is_on ? gl->Enable : gl->Disable)(capability);
+}
+
+static void
+set_colour_mask(const struct gputop_gl_overlay *overlay, const GLint mask[4])
+{
+	if (overlay->ColorMaski)
+		overlay->ColorMaski(0, mask[0] != 0, mask[1] != 0, mask[2] != 0, mask[3] != 0);
+	else
+		overlay->ColorMask(mask[0] != 0, mask[1] != 0, mask[2] != 0, mask[3] != 0);
+}
+
 /* Turns the capabilities off, and returns a bit for each that was on. */
 static uint32_t
-suspend(const struct gputop_gl *gl, const GLenum *capabilities, size_t count)
+suspend(const struct gputop_gl_overlay *overlay, const struct gputop_gl *gl,
+	const GLenum *capabilities, size_t count)
 {
 	uint32_t were_on = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		if (gl->IsEnabled(capabilities[i])) {
 			were_on |= 1U << i;
-			gl->Disable(capabilities[i]);
+			set_capability(overlay, gl, capabilities[i], false);
 		}
 	}
 	return were_on;
 }
 
 static void
-resume(const struct gputop_gl *gl, const GLenum *capabilities, uint32_t were_on)
+resume(const struct gputop_gl_overlay *overlay, const struct gputop_gl *gl,
+       const GLenum *capabilities, uint32_t were_on)
 {
 	for (size_t i = 0; were_on >> i; i++) {
 		if (were_on >> i & 1)
-			gl->Enable(capabilities[i]);
+			set_capability(overlay, gl, capabilities[i], true);
 	}
 }
 
 static bool
-load(struct gputop_gl_overlay *overlay)
+load(struct gputop_gl_overlay *overlay, const struct gputop_gl *gl)
 {
 	bool is_whole = true;
 
 #define LOAD(name) is_whole &= (overlay->name = gputop_loader_real("gl" #name)) != NULL;
 	GPUTOP_OVERLAY_FUNCTIONS(LOAD)
+	if (gl->es && gl->version >= 32) {
+		LOAD(ColorMaski)
+		LOAD(Enablei)
+		LOAD(Disablei)
+	}
 	return is_whole;
 }
 
@@ -77,6 +106,10 @@ upload(struct gputop_gl_overlay *overlay, const struct gputop_gl *gl,
 	      settings[GPUTOP_COUNT(unpack_settings)];
 	GLsizei width = (GLsizei)view->width, height = (GLsizei)view->height;
 
+	/* What another context has deleted stays bound here, but could not be bound again. */
+	if ((texture && !overlay->IsTexture((GLuint)texture)) ||
+	    (buffer && !overlay->IsBuffer((GLuint)buffer)))
+		return;
 	for (size_t i = 0; i < GPUTOP_COUNT(unpack_settings); i++) {
 		settings[i] = gputop_gl_integer(gl, unpack_settings[i]);
 		overlay->PixelStorei(unpack_settings[i], 0);
@@ -162,7 +195,7 @@ draw_rectangle(struct gputop_gl_overlay *overlay, const struct gputop_gl *gl, co
 	if (!overlay->program)
 		make_program(overlay);
 
-	uint32_t were_on = suspend(gl, capabilities, GPUTOP_COUNT(capabilities));
+	uint32_t were_on = suspend(overlay, gl, capabilities, GPUTOP_COUNT(capabilities));
 	GLint vertex_array = gputop_gl_integer(gl, GL_VERTEX_ARRAY_BINDING),
 	      unit = gputop_gl_integer(gl, GL_ACTIVE_TEXTURE);
 	overlay->ActiveTexture(GL_TEXTURE0);
@@ -175,18 +208,18 @@ draw_rectangle(struct gputop_gl_overlay *overlay, const struct gputop_gl *gl, co
 	overlay->BindVertexArray(overlay->vertex_array);
 	overlay->BindTexture(GL_TEXTURE_2D, overlay->texture);
 	overlay->BindSampler(0, 0);
-	overlay->ColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+	set_colour_mask(overlay, (const GLint[]){ 1, 1, 1, 1 });
 	overlay->Viewport(area[0], area[1], area[2], area[3]);
 	overlay->DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 
 	overlay->Viewport(viewport[0], viewport[1], viewport[2], viewport[3]);
-	overlay->ColorMask(mask[0] != 0, mask[1] != 0, mask[2] != 0, mask[3] != 0);
+	set_colour_mask(overlay, mask);
 	overlay->BindSampler(0, (GLuint)sampler);
 	overlay->BindTexture(GL_TEXTURE_2D, (GLuint)texture);
 	overlay->ActiveTexture((GLenum)unit);
 	overlay->BindVertexArray((GLuint)vertex_array);
 	overlay->UseProgram(program);
-	resume(gl, capabilities, were_on);
+	resume(overlay, gl, capabilities, were_on);
 }
 
 static void
@@ -198,7 +231,7 @@ copy(struct gputop_gl_overlay *overlay, const struct gputop_gl *gl,
 					       GL_FRAMEBUFFER_SRGB };
 	GLint read = gputop_gl_integer(gl, GL_READ_FRAMEBUFFER_BINDING),
 	      draw = gputop_gl_integer(gl, GL_DRAW_FRAMEBUFFER_BINDING);
-	uint32_t were_on = suspend(gl, capabilities, GPUTOP_COUNT(capabilities) - gl->es);
+	uint32_t were_on = suspend(overlay, gl, capabilities, GPUTOP_COUNT(capabilities) - gl->es);
 	GLint width = (GLint)view->width, height = (GLint)view->height;
 	const GLint area[4] = { (GLint)view->x, drawable->size.height - (GLint)view->y - height,
 				width, height };
@@ -213,15 +246,16 @@ copy(struct gputop_gl_overlay *overlay, const struct gputop_gl *gl,
 	    (view->version != overlay->version && view->version % 2 == 0))
 		upload(overlay, gl, view);
 
-	if (overlay->needs_draw)
+	bool is_ready = view->width == overlay->width && view->height == overlay->height;
+	if (is_ready && overlay->needs_draw)
 		draw_rectangle(overlay, gl, area);
-	else
+	else if (is_ready)
 		overlay->BlitFramebuffer(0, height, width, 0, area[0], area[1], area[0] + width,
 					 area[1] + height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
 	overlay->BindFramebuffer(GL_READ_FRAMEBUFFER, (GLuint)read);
 	if (draw)
 		overlay->BindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)draw);
-	resume(gl, capabilities, were_on);
+	resume(overlay, gl, capabilities, were_on);
 }
 
 static void
@@ -248,7 +282,7 @@ gputop_gl_overlay_draw(struct gputop_probe *probe, const struct gputop_drawable 
 		copy(overlay, gl, drawable, &view);
 		return;
 	}
-	if (gl->version < 30 || (!overlay->texture && !load(overlay))) {
+	if (gl->version < 30 || (!overlay->texture && !load(overlay, gl))) {
 		give_up(probe, "it needs OpenGL 3.0 or OpenGL ES 3.0");
 		return;
 	}

@@ -25,6 +25,7 @@
 	X(GenVertexArrays)                                                                         \
 	X(GetFramebufferAttachmentParameteriv)                                                     \
 	X(GetProgramiv)                                                                            \
+	X(IsBuffer)                                                                                \
 	X(IsTexture)                                                                               \
 	X(LinkProgram)                                                                             \
 	X(PixelStorei)                                                                             \
@@ -44,6 +45,9 @@ struct gputop_gl_overlay {
 	GLuint texture, framebuffer, program, vertex_array;
 	uint32_t version, width, height; /* of what the texture holds */
 #define GPUTOP_OVERLAY_MEMBER(name) __typeof__(gl##name) *(name);
+	/* NULL before ES 3.2. */
+	__typeof__(glColorMaski) *ColorMaski;
+	__typeof__(glEnablei) *Enablei, *Disablei;
 	GPUTOP_OVERLAY_FUNCTIONS(GPUTOP_OVERLAY_MEMBER)
 };
 

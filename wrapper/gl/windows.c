@@ -96,6 +96,16 @@ gputop_windows_add_egl_surface(const void *display, const void *surface, uintptr
 }
 
 void
+gputop_windows_forget_egl_surface(const void *surface)
+{
+	for (size_t i = 0; i < MAX_NOTES; i++) {
+		if (surface ? drawables[i].handle == (uintptr_t)surface
+			    : drawables[i].native.kind == GPUTOP_WINDOW_WAYLAND)
+			drawables[i].handle = 0;
+	}
+}
+
+void
 gputop_windows_add_glx_window(uint64_t drawable, uint64_t window)
 {
 	if (drawable)
@@ -127,8 +137,14 @@ open_window(struct gputop_probe *probe, uint64_t drawable)
 	if (known && known->serial == (note ? note->serial : 0))
 		return &known->screen;
 	/* Each Wayland window that is opened leaves a few objects with the compositor. */
-	if (windows->next_free++ >= MAX_NOTES)
+	if (windows->next_free++ >= MAX_NOTES) {
+		if (note && note->native.kind == GPUTOP_WINDOW_WAYLAND)
+			gputop_output_notice(&probe->writer.output, GPUTOP_TOPIC_RUN,
+					     "A context drew to over %u windows; when the later "
+					     "ones' frames were shown is not known.",
+					     MAX_NOTES);
 		return NULL;
+	}
 	if (!known)
 		known = &windows->known[windows->next_free % GPUTOP_COUNT(windows->known)];
 	known->serial = note ? note->serial : 0;
@@ -160,12 +176,18 @@ gputop_windows_check_in(struct gputop_probe *probe, int64_t now_ns)
 void
 gputop_windows_before_swap(struct gputop_probe *probe, uint64_t drawable)
 {
-	/* A forked child must keep off its parent's connection. */
-	if (drawable != probe->drawable || probe->writer.output.inherited)
-		return;
+	if (drawable == probe->drawable)
+		gputop_gl_overlay_draw(probe, gputop_drawables_find(&probe->drawables, drawable));
+}
 
-	struct gputop_screen_window *screen = open_window(probe, drawable);
-	gputop_gl_overlay_draw(probe, gputop_drawables_find(&probe->drawables, drawable));
+/* Only a swap that worked shows that the program has not destroyed its wl_surface. */
+void
+gputop_windows_swapped(struct gputop_probe *probe, uint64_t drawable)
+{
+	/* A forked child must keep off its parent's connection. */
+	struct gputop_screen_window *screen =
+		probe->writer.output.inherited ? NULL : open_window(probe, drawable);
+
 	if (screen && screen->wayland)
 		gputop_screen_window_before_swap(screen);
 }
