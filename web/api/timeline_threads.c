@@ -52,7 +52,7 @@ add_states(struct gputop_lane *lane, const struct gputop_cpu_lanes *lanes,
 	for (size_t first = 0, end; first < lanes->columns; first = end) {
 		bool preempted = is_preempted(&cells[first]);
 		double sum = share_of(&cells[first]);
-		struct gputop_slice slice = { .name = preempted ? "Preempted" : "Running" };
+		struct gputop_lane_slice slice = { .name = preempted ? "Preempted" : "Running" };
 
 		end = first + 1;
 		if (!(sum > 0))

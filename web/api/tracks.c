@@ -114,7 +114,7 @@ static void
 close_row(struct gputop_lane *lane, uint32_t row)
 {
 	const struct gputop_session *session = lane->timeline->session;
-	const struct gputop_slice *slice = &lane->rows[row].merged;
+	const struct gputop_lane_slice *slice = &lane->rows[row].merged;
 	uint32_t name;
 
 	if (!lane->rows[row].count)
@@ -130,7 +130,7 @@ close_row(struct gputop_lane *lane, uint32_t row)
 }
 
 void
-gputop_lane_add(struct gputop_lane *lane, uint32_t row, struct gputop_slice slice)
+gputop_lane_add(struct gputop_lane *lane, uint32_t row, struct gputop_lane_slice slice)
 {
 	const struct gputop_timeline *timeline = lane->timeline;
 	int64_t bin_ns = timeline->pixel_ns * SLICE_PIXELS;
@@ -163,9 +163,9 @@ gputop_lane_add_span(struct gputop_lane *lane, uint32_t row, const char *name, i
 {
 	if (begin_ns != GPUTOP_UNKNOWN && length_ns >= 0)
 		gputop_lane_add(lane, row,
-				(struct gputop_slice){ begin_ns,
-						       gputop_add_known(begin_ns, length_ns),
-						       length_ns, name });
+				(struct gputop_lane_slice){ begin_ns,
+							    gputop_add_known(begin_ns, length_ns),
+							    length_ns, name });
 }
 
 void

@@ -79,7 +79,7 @@ void gputop_plot_end(struct gputop_track_plot *plot, enum gputop_tracks group, c
 
 #define GPUTOP_LANE_ROWS 16U /* deeper slices are left out */
 
-struct gputop_slice {
+struct gputop_lane_slice {
 	int64_t begin_ns, end_ns;
 	int64_t busy_ns;  /* how much of it the work took */
 	const char *name; /* must outlive the lane */
@@ -91,13 +91,13 @@ struct gputop_lane {
 	json_t *slices, *names;
 	struct gputop_index name_index;
 	struct gputop_lane_row {
-		struct gputop_slice merged;
+		struct gputop_lane_slice merged;
 		int64_t count, longest_ns;
 	} rows[GPUTOP_LANE_ROWS];
 };
 
 struct gputop_lane gputop_lane_begin(const struct gputop_timeline *timeline);
-void gputop_lane_add(struct gputop_lane *lane, uint32_t row, struct gputop_slice slice);
+void gputop_lane_add(struct gputop_lane *lane, uint32_t row, struct gputop_lane_slice slice);
 
 /* Adds a slice that is busy throughout, unless either time is unknown. */
 void gputop_lane_add_span(struct gputop_lane *lane, uint32_t row, const char *name,
