@@ -353,6 +353,7 @@ def test_the_address_holds_the_view(page, address):
 def test_a_zoom_inside_a_hitch_keeps_the_hitch(page, viewer):
     page.open(viewer.url + "#timeline?from=7.03&to=7.04")
     assert page.text("#hitches tbody") == "700 7.02 s 30.0 ms cpu load_level"
+    assert viewer.api("tree", from_=7.03, to=7.04, slow=1)["nodes"][0]["name"] == "load_level"
 
 
 def test_what_a_log_does_not_tell_is_drawn_as_unknown(page):
