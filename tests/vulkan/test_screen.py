@@ -1,6 +1,7 @@
 """What is shown: the overlay, when frames reached the screen, and the lanes of queues."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -33,13 +34,14 @@ def test_the_overlay_is_drawn_and_is_valid(lavapipe, validation, x11):
 
 def test_wayland_says_when_each_frame_was_shown(lavapipe, monkeypatch):
     need_program("weston")
-    need_program("vkcube-wayland")
+    need_program("vkcube")
+    # Newer releases have one program for every window system.
+    cube = ["vkcube-wayland"] if shutil.which("vkcube-wayland") else ["vkcube", "--wsi", "wayland"]
     with background("weston", "--backend=headless-backend.so", "--use-pixman", "--no-config",
                     "--socket=display", stderr=subprocess.DEVNULL):
         wait_for(Path(os.environ["XDG_RUNTIME_DIR"], "display").exists, "weston")
         monkeypatch.setenv("WAYLAND_DISPLAY", "display")
-        context = only_context(report(record("vkcube-wayland", "--c", 30, "--width", 64,
-                                             "--height", 64)))
+        context = only_context(report(record(*cube, "--c", 30, "--width", 64, "--height", 64)))
     assert context["frames"] == 30
     # Its output runs at 60 Hz, and the cube waits for it.
     assert context["refresh_hz"] == 60 and context["display_ms"]["p50"] > 16
