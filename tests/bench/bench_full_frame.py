@@ -25,6 +25,7 @@ GAMEFRAME = str(BUILD / "tests/bench/gameframe")
 MANGOHUDS = {f"MangoHud {number}" if number > 1 else "MangoHud": path for number, path in enumerate(
     (os.environ.get("MANGOHUD_LIB") or
      f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/mangohud/libMangoHud.so").split(":"), 1)}
+VISIBLE_HUD = "MangoHud, visible"
 REAL_GPU = bool(os.environ.get("GPUTOP_TEST_REAL_GPU"))
 ROUNDS = int(os.environ.get("ROUNDS", 7))
 CAPTURE = Path("bench.gputop")
@@ -35,6 +36,8 @@ def run(tool: str, command: Sequence[str], **variables: str) -> str:
     if tool.startswith("gputop"):
         CAPTURE.unlink(missing_ok=True)
         command = [str(GPUTOP), "record", *tool.split()[1:], "-o", str(CAPTURE), "--", *command]
+    elif tool == VISIBLE_HUD:
+        variables.update(LD_PRELOAD=MANGOHUDS["MangoHud"], MANGOHUD="1")
     elif tool in MANGOHUDS:
         config = f"no_display,autostart_log=1,log_interval=0,output_folder={Path.cwd()}"
         variables.update(LD_PRELOAD=MANGOHUDS[tool], MANGOHUD="1", MANGOHUD_CONFIG=config)
@@ -125,6 +128,17 @@ def groups(targets: Targets) -> None:
     time_frames(targets, "a frame with a debug group around each draw", "-g 2", 3)
 
 
+def overlay(targets: Targets) -> None:
+    """The probe looks for the overlay once a second."""
+    added = added_pct(["gputop", "gputop --overlay", VISIBLE_HUD], ROUNDS, lambda tool: figure(
+        run(tool, [GAMEFRAME, "-x", "-W", "1500"]), "median_ms="))
+    targets.show("a frame in a GLX window: bare", added["bare"], "ms")
+    targets.show("  gputop adds", added["gputop"], "%")
+    targets.show("  MangoHud's visible HUD adds", added[VISIBLE_HUD], "%")
+    targets.at_most("  gputop with its overlay adds", added["gputop --overlay"],
+                    added[VISIBLE_HUD], "%")
+
+
 def shaders(targets: Targets) -> None:
     """A material's time should be what leaving it out saves."""
     command = [GAMEFRAME, "-s", "128", "-n", "60", "-w", "10"]
@@ -151,7 +165,7 @@ def glmark2(targets: Targets) -> None:
 
 
 def main() -> None:
-    sections = ([pbuffer, window, threaded, groups, shaders, glmark2] if REAL_GPU
+    sections = ([pbuffer, window, threaded, groups, overlay, shaders, glmark2] if REAL_GPU
                 else [instructions])
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
