@@ -3,6 +3,8 @@ libviewer_a_SOURCES += \
 	model/counter.h \
 	model/distribution.c \
 	model/distribution.h \
+	model/findings.c \
+	model/findings.h \
 	model/format.c \
 	model/format.h \
 	model/lifetime.c \
@@ -14,7 +16,9 @@ libviewer_a_SOURCES += \
 	model/summary.c \
 	model/summary.h \
 	model/text.c \
-	model/text.h
+	model/text.h \
+	model/viewing.c \
+	model/viewing.h
 
 include model/compare/local.mk
 include model/cpu/local.mk

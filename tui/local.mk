@@ -47,9 +47,6 @@ libviewer_a_SOURCES += \
 	tui/viewer/view.c \
 	tui/viewer/view_draw.c \
 	tui/viewer/viewer.c
-
-libviewer_a_SOURCES += model/findings.c model/findings.h model/frames/pass_order.c \
-	model/frames/pass_order.h model/viewing.c model/viewing.h
 include tui/cpu/local.mk
 include tui/device/local.mk
 include tui/kit/local.mk

@@ -77,6 +77,14 @@ gputop_hitch_add_stack(const struct gputop_stream *stream, struct gputop_hitch *
 		hitch->stack = gputop_cpu_stack_names(cpu, place->stack, &hitch->stack_depth);
 	else
 		gputop_cpu_explain_hitch(cpu, stream, hitch);
+
+	/* A stack that ends inside the driver still has the call that the probe timed. */
+	char **outermost = hitch->stack_depth ? &hitch->stack[hitch->stack_depth - 1] : NULL;
+	if (outermost && hitch->call != GPUTOP_NONE && !strcmp(*outermost, "[truncated]") &&
+	    (hitch->stack_depth == 1 || *outermost[-1] == '[')) {
+		free(*outermost);
+		*outermost = gputop_strdup(gputop_context_name(stream->context, hitch->call));
+	}
 }
 
 void

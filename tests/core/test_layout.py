@@ -13,7 +13,7 @@ LIBRARIES = {
     "SQLite": "sqlite3", "jansson": "jansson", "libcsv": "csv.h", "zlib": "zlib",
     "ncursesw": "(ncursesw/)?(n?curses|term)\\.h", "libmicrohttpd": "microhttpd", "libuv": "uv.h",
     "libepoxy": "epoxy/", "libdw": "elfutils/|dwarf|gelf|libelf", "level-zero": "level_zero/",
-    "libdrm": "xf86drm|(libdrm/)?(i915_|amdgpu_)?drm",
+    "xcb": "xcb/", "libdrm": "xf86drm|(libdrm/)?(i915_|amdgpu_)?drm",
 }
 
 

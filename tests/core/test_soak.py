@@ -15,6 +15,7 @@ from harness.paths import BUILD, GPUTOP
 from harness.run import background
 
 SLACK_KB = 4096
+WATCHED_THREADS = 16
 
 
 def descriptors_of(pid):
@@ -55,7 +56,9 @@ def test_memory_and_descriptors_stay_flat(total, on_iris):
                 viewer[tenth] = usage_of(recorder.pid)
         assert recorder.wait(300) == 0
     # One look can catch a dozen connections that have yet to send. A leak is there at the next too.
-    early, late = (len(viewer[tenth - 1][1] & viewer[tenth][1]) for tenth in (3, 9))
+    lasting = [viewer[tenth - 1][1] & viewer[tenth][1] for tenth in (3, 9)]
+    # Those of the rendering threads that it watches come and go with the threads.
+    early, late = (sum("/task/" not in path for _, path in found) for found in lasting)
     print("program", max(program[3]), max(program[10]), "viewer", viewer[3][0], viewer[9][0],
           "descriptors", early, late)
 
@@ -63,6 +66,7 @@ def test_memory_and_descriptors_stay_flat(total, on_iris):
     assert {count for _, count in program[10]} == {count for _, count in program[3]}
     assert viewer[9][0] < viewer[3][0] + SLACK_KB
     assert late < early + 8
+    assert len(lasting[1]) - late <= 4 * WATCHED_THREADS
     # It lets go of a context at its next read, so some that have ended are still mapped.
     assert viewer[9][2] < 4 * 64
     with sqlite3.connect("run.gputop") as capture:

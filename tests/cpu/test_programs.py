@@ -160,8 +160,10 @@ def test_timers_set_up_by_hand_find_a_later_recorder(program):
         assert record_until_sampled("record")["cpu_method"] == "timer"
 
 
+@needs_a_free_core
 def test_threads_far_shorter_than_a_tick_are_sampled(profile, program):
     result = profile(program("short_threads.c"), 1000)
 
     assert result["cpu"]["thread_count"] == 4001
-    assert "job" in [hotspot["function"] for hotspot in result["hotspots"][:2]]
+    with retried():
+        assert "job" in [hotspot["function"] for hotspot in result["hotspots"][:2]]

@@ -54,7 +54,7 @@ def assert_same(ours, theirs, theirs_ns):
     assert len({round(value, 3) for value in ours.values()}) > len(ours) / 3, "mostly zeros"
 
 
-def ask_igt(system, driver, name):
+def ask_igt(system, driver, name, tries=3):
     """Records with IGT's recorder, and returns what IGT's reader makes of that."""
     file = Path("igt.record")
     with background(*system.command(f"{driver}-perf-recorder"), "-m", name, "-o", file,
@@ -62,7 +62,13 @@ def ask_igt(system, driver, name):
         wait_for(lambda: file.exists() and file.stat().st_size > 32768, "IGT's reports")
         recorder.send_signal(signal.SIGINT)
         recorder.wait()
-    text = run(*system.command(f"{driver}-perf-reader"), "-c", "all", file).stdout
+    result = run(*system.command(f"{driver}-perf-reader"), "-c", "all", file, status=None)
+    # On a busy machine the recorder can end with reports that its clock readings do not cover.
+    if "correlate_gpu_timestamp" in result.stderr and tries > 1:
+        file.unlink()
+        return ask_igt(system, driver, name, tries - 1)
+    assert result.returncode == 0, result.stderr
+    text = result.stdout
     return {name: float(value) for name, value in re.findall(r"^   (\w+): (\S+)$", text, re.M)}
 
 

@@ -97,7 +97,7 @@ const char *
 gputop_verdict_phrase(const struct gputop_judgement *judgement)
 {
 	if (judgement->verdict == GPUTOP_VERDICT_UNKNOWN ||
-	    judgement->verdict == GPUTOP_VERDICT_MIXED)
+	    (judgement->verdict == GPUTOP_VERDICT_MIXED && !judgement->detail))
 		return judgement->verdict == GPUTOP_VERDICT_MIXED ? "mixed limits"
 								  : "limit unknown";
 	return judgement->label;

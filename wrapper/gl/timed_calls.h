@@ -97,11 +97,14 @@ __attribute__((cold)) void gputop_probe_name_object(struct gputop_probe *probe,
 						    enum gputop_timed function,
 						    struct gputop_gl_ref object);
 
-/* Comes last. A context that ends no frames may go idle after any call, so it reports at once. */
+/*
+ * Comes last. A context that ends no frames may go idle after any call, so it reports at once,
+ * but for quick calls in a row that can come in thousands.
+ */
 static inline void
-gputop_probe_after_call(struct gputop_probe *probe, struct gputop_interval call)
+gputop_probe_after_call(struct gputop_probe *probe, struct gputop_interval call, bool is_rare)
 {
-	if (call.end_ns >= probe->boundary.next_report_ns ||
+	if (is_rare || call.end_ns >= probe->boundary.next_report_ns ||
 	    call.end_ns - call.begin_ns >= 50 * GPUTOP_NS_PER_US)
 		gputop_boundary_report_calls(probe, call.end_ns);
 }

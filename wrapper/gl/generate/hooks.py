@@ -108,7 +108,7 @@ def entry_body(hook: Hook, entry: Entry, call: str, has_result: bool) -> Iterato
     if kind:
         yield f"gputop_boundary_after(probe, {kind}, is_boundary);"
     elif entry.role in CLASSES and entry.role not in WORKING_ROLES:
-        yield "gputop_probe_after_call(probe, time);"
+        yield f"gputop_probe_after_call(probe, time, {int(entry.role == 'shader')});"
     if entry.role == "sync":
         yield "gputop_frame_poll_if_due(probe);"
     yield "return result;" if has_result else "return;"
