@@ -21,13 +21,7 @@ run(const struct gputop_words *operands, struct gputop_error *error)
 	const struct gputop_service *const services[] = {
 		&gputop_run_options_service,
 		&gputop_interception_service,
-		&gputop_listener_service,
-		&gputop_feeds_service,
-		&gputop_mark_service,
-		&gputop_overlay_service,
-		&gputop_device_service,
-		&gputop_cpu_service,
-		&gputop_waits_service,
+		GPUTOP_MEASURING_SERVICES,
 		is_flight ? &gputop_flight_service : &gputop_recorder_service,
 		NULL,
 	};

@@ -4,6 +4,7 @@
 #include "launcher/cpu/settings.h"
 #include "launcher/paths.h"
 #include "query/cpu/perf.h"
+#include "util/files.h"
 #include "util/memory.h"
 
 #include <errno.h>
@@ -24,14 +25,9 @@
 static int
 paranoia(void)
 {
-	FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
-	char text[16] = "";
+	char text[16];
 
-	if (file) {
-		if (!fgets(text, sizeof(text), file))
-			*text = '\0';
-		fclose(file);
-	}
+	gputop_read_text(text, sizeof(text), "/proc/sys/kernel/perf_event_paranoid");
 	return (int)strtol(text, NULL, 10);
 }
 
