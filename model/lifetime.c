@@ -142,7 +142,7 @@ bytes_per_frame(const struct gputop_stream *stream)
 
 	for (size_t i = stream->frames.fresh - count; i < stream->frames.fresh; i++)
 		bytes += gputop_frame_bytes(gputop_stream_frame(stream, i));
-	return count ? bytes / count : 1;
+	return count ? bytes / count + 1 : 1;
 }
 
 static size_t

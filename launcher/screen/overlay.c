@@ -147,7 +147,7 @@ remember_hitch(struct gputop_overlay_feed *feed, const struct gputop_stream_summ
 static void
 hide(struct gputop_overlay_feed *feed, struct gputop_overlay *overlay)
 {
-	if (feed->drawn_ns)
+	if (overlay && feed->drawn_ns)
 		overlay->drawn_ns = feed->drawn_ns = 0;
 }
 

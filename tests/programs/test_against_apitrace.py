@@ -15,7 +15,7 @@ pytestmark = [pytest.mark.compat, needs_a_free_core,
 
 FRAMES = 8
 DRAW = re.compile(r"gl(Multi)?Draw(Arrays|Elements|RangeElements)|gl(Begin|CallLists?|Rect\w+)$")
-MPV = ("mpv --no-config --vo=gpu --gpu-sw=yes --gpu-context=x11 --ao=null "
+MPV = ("mpv --no-config --vo=gpu --gpu-sw=yes --gpu-context=x11egl --ao=null "
        "av://lavfi:testsrc=size=320x240:rate=24")
 KITTY = "kitty --config NONE -o remember_window_size=no -o initial_window_width=320 sleep 60"
 PROGRAMS = [
@@ -56,7 +56,8 @@ def traced_frames():
 def test_draws_and_links_are_apitrace_s(command):
     need_program("apitrace")
     need_program(command.split()[0])
-    (tracer,) = Path("/usr/lib").glob("*/apitrace/wrappers/glxtrace.so")
+    api = "egl" if command == MPV else "glx"
+    (tracer,) = Path("/usr/lib").glob(f"*/apitrace/wrappers/{api}trace.so")
     capture = record("env", f"LD_PRELOAD={tracer}", "TRACE_FILE=run.trace",
                      shutil.which(command.split()[0]), *command.split()[1:],
                      flags=("--frames", FRAMES + 4, "--duration", 30))
