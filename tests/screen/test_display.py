@@ -27,7 +27,8 @@ def weston(monkeypatch):
 def test_wayland_agrees_with_weston_s_own_client(weston):
     theirs = run("timeout", "-s", "INT", 1, "stdbuf", "-oL", "weston-presentation-shm", "-f",
                  status=None).stdout
-    (context,) = report(record("weston-simple-egl", flags=("--frames", 50, "--duration", 20)))["contexts"]
+    capture = record("weston-simple-egl", flags=("--frames", 50, "--duration", 20))
+    (context,) = report(capture)["contexts"]
     assert context["display_problem"] is None
     assert context["refresh_hz"] == pytest.approx(60, abs=0.01)
     with retried():
