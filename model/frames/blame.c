@@ -194,7 +194,7 @@ blame_other_thread(const struct gputop_neighbours *around, double excess_ns,
 
 		/* A thread that waits for the GPU in every frame waits longer in a late one. */
 		if (call->call_class == GPUTOP_CALL_SYNC &&
-		    !growth(around, call_count, key_of(call)))
+		    growth(around, call_count, key_of(call)) <= 0)
 			continue;
 		if (grown_ns > most_ns &&
 		    (double)hitch->end_ns - longest_end_ns <=
