@@ -376,7 +376,7 @@ void
 gputop_verdict_tally_add(struct gputop_verdict_tally *tally, const struct gputop_context *context,
 			 const struct gputop_frame *frame)
 {
-	if (!tally->window.frames) {
+	if (tally->window.frames == 0) {
 		const char *boundary = gputop_context_info(context, GPUTOP_INFO_BOUNDARY, "");
 
 		tally->ends_in_wait = !strcmp(boundary, "finish") ||

@@ -161,7 +161,9 @@ def test_timers_set_up_by_hand_find_a_later_recorder(program):
 
 
 @needs_a_free_core
+@pytest.mark.parametrize("method", ["timer"])
 def test_threads_far_shorter_than_a_tick_are_sampled(profile, program):
+    """Not by perf events, whose period starts afresh in each thread."""
     result = profile(program("short_threads.c"), 1000)
 
     assert result["cpu"]["thread_count"] == 4001
