@@ -124,7 +124,7 @@ add_usual(struct gputop_log_sensors *sensors, struct gputop_import *import,
 	int column = -1;
 
 	/* FrameView has a column for each maker's power reading, and fills one. */
-	for (size_t i = 0; i < MAX_ALIASES && usual->names[i] && !sum_of(import, column); i++) {
+	for (size_t i = 0; i < MAX_ALIASES && usual->names[i] && sum_of(import, column) == 0; i++) {
 		int found = find_column(import, usual->names[i], gpu);
 
 		if (found >= 0)

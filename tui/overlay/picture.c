@@ -64,7 +64,7 @@ static GPUTOP_PRINTF(5, 6) int write_text(struct dots *dots, int x, int y, enum 
 		for (int row = 0; row < GPUTOP_GLYPH_HEIGHT; row++) {
 			for (int column = 0; column < GPUTOP_GLYPH_WIDTH; column++) {
 				if (gputop_glyph_has_dot(*next, column, row))
-					dots->inks[y + row][x + column] = ink;
+					dots->inks[y + row][x + column] = (uint8_t)ink;
 			}
 		}
 		x += ADVANCE;

@@ -46,7 +46,7 @@ parse_node(const char *target, struct gputop_drm_descriptor *descriptor)
 		if (!number)
 			continue;
 		number += strlen(stems[i]);
-		descriptor->node = i;
+		descriptor->node = (enum gputop_drm_node)i;
 		descriptor->minor = (int)strtol(number, NULL, 10);
 		return isdigit((unsigned char)*number);
 	}
