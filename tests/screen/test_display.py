@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import statistics
 import subprocess
 from pathlib import Path
@@ -43,7 +44,8 @@ def test_wayland_agrees_with_weston_s_own_client(weston):
 
 def test_frames_that_outrun_the_compositor_are_dropped(weston):
     need_feature("HAVE_VULKAN")
-    mailbox = ("vkcube-wayland", "--present_mode", 1, "--width", 64, "--height", 64)
+    cube = ["vkcube-wayland"] if shutil.which("vkcube-wayland") else ["vkcube", "--wsi", "wayland"]
+    mailbox = (*cube, "--present_mode", 1, "--width", 64, "--height", 64)
     rows = frames(record(*mailbox, flags=("--frames", 400, "--duration", 20)))
     shown = [row for row in rows if row["dropped"] == "0"]
     assert len(shown) >= 2 and any(row["dropped"] == "1" for row in rows)
