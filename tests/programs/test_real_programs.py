@@ -35,8 +35,11 @@ def love(mode, *flags):
 def godot(name="run", **variables):
     need_if_possible(shutil.which("godot3"), "Godot 3")
     shutil.copytree(HERE / "godot", "godot", dirs_exist_ok=True)
-    return record("godot3", "--audio-driver", "Dummy", "--path", "godot", name=f"{name}.gputop",
-                  env={**os.environ, "HOME": os.getcwd(), **variables})
+    # Under Xwayland, Godot 3.2 sometimes crashes as it closes the display, with no gputop too.
+    capture = record("godot3", "--audio-driver", "Dummy", "--path", "godot", name=f"{name}.gputop",
+                     env={**os.environ, "HOME": os.getcwd(), **variables}, status=None)
+    assert drawing(report(capture))["frames"] >= 320
+    return capture
 
 
 def test_three_slow_seconds_are_a_stretch_and_fail_a_budget_and_a_comparison():

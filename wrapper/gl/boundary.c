@@ -424,6 +424,18 @@ gputop_boundary_report_work(struct gputop_probe *probe)
 }
 
 void
+gputop_boundary_leave(struct gputop_probe *probe)
+{
+	gputop_boundary_report_work(probe);
+	/* GTK builds its shaders in a first context, and may never make that current again. */
+	if (probe->frame_count == 0 && probe->calls.used_count > 0) {
+		int64_t now_ns = gputop_now_ns();
+
+		gputop_frame_publish_calls(probe, (struct gputop_interval){ now_ns, now_ns });
+	}
+}
+
+void
 gputop_boundary_group_ended(struct gputop_probe *probe, uint32_t name)
 {
 	struct gputop_boundary *boundary = &probe->boundary;

@@ -72,6 +72,8 @@ void gputop_boundary_group_ended(struct gputop_probe *probe, uint32_t name);
 /* If the context only helps, these publish its work so far: all of it, or the timed calls. */
 void gputop_boundary_report_work(struct gputop_probe *probe);
 void gputop_boundary_report_calls(struct gputop_probe *probe, int64_t now_ns);
+/* The first of those, for a context that is about to stop being current. */
+void gputop_boundary_leave(struct gputop_probe *probe);
 
 /* Checks in, if that is due, for a context that may be ending no frames. */
 void gputop_boundary_check_in(struct gputop_probe *probe);

@@ -107,7 +107,7 @@ thread_ended(__attribute__((unused)) void *value)
 	gputop_current = NULL;
 	probe->gl.blocked |= GPUTOP_GL_ABSENT;
 	if (probe->has_started)
-		gputop_boundary_report_work(probe);
+		gputop_boundary_leave(probe);
 	probe->gl.blocked &= ~GPUTOP_GL_ABSENT;
 	take_lock();
 	release(probe);
@@ -308,7 +308,7 @@ gputop_contexts_before_bind(const struct gputop_binding *binding)
 		gputop_probe_split(probe);
 		if (!is_same_context(probe, binding)) {
 			gputop_counters_pause(&probe->counters);
-			gputop_boundary_report_work(probe);
+			gputop_boundary_leave(probe);
 		}
 		if (!binding->handle)
 			gputop_results_collect(probe, gputop_now_ns());
