@@ -128,7 +128,7 @@ struct gputop_object_figures {
  */
 struct gputop_object_tally {
 	struct gputop_object_figures now, before;
-	_Atomic uint64_t changed_after;
+	_Alignas(8) _Atomic uint64_t changed_after;
 };
 
 struct gputop_object_board {
