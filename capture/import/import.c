@@ -255,9 +255,10 @@ finish(struct log *log)
 				     log->json ? "frame" : "line", log->first_damaged_line,
 				     log->first_problem, log->damaged, log->damaged + log->sound);
 	if (log->damaged > MAX_LISTED_DAMAGE)
-		gputop_session_notice(session, GPUTOP_TOPIC_RUN,
-				      "%" PRId64 " more rows are damaged, and left out.",
-				      log->damaged - MAX_LISTED_DAMAGE);
+		gputop_session_notice(
+			session, GPUTOP_TOPIC_RUN, "%" PRId64 " more %s damaged, and left out.",
+			log->damaged - MAX_LISTED_DAMAGE,
+			log->damaged == MAX_LISTED_DAMAGE + 1 ? "row is" : "rows are");
 	if (!log->sound)
 		gputop_session_notice(session, GPUTOP_TOPIC_RUN,
 				      "This %s has a header, but no rows.", log->importer->name);

@@ -4,11 +4,14 @@
 #include "capture/csv.h"
 #include "capture/import/number.h"
 #include "capture/table.h"
+#include "model/frames/display.h"
+#include "model/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 void
@@ -35,7 +38,11 @@ gputop_import_refuse(struct gputop_import *import, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(reason, sizeof(reason), format, arguments);
 	va_end(arguments);
-	import->failure = gputop_fail(import->error, -EINVAL, "%s%s", import->source->path, reason);
+
+	/* It may quote a cell, cut short in the middle of a character. */
+	char *clean = gputop_text_clean(reason, sizeof(reason));
+	import->failure = gputop_fail(import->error, -EINVAL, "%s%s", import->source->path, clean);
+	free(clean);
 	import->damaged = true;
 }
 
@@ -156,6 +163,8 @@ gputop_import_add_context(struct gputop_import *import, int32_t pid, uint32_t nu
 	struct gputop_context *context =
 		gputop_session_add_context(session, pid, number, session->end_ns);
 	gputop_context_add_set(context, source, source);
+	gputop_properties_set(&context->info, GPUTOP_DISPLAY_PROBLEM,
+			      "The log does not say when frames were shown.");
 	return context;
 }
 

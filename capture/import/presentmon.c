@@ -379,9 +379,9 @@ finish(struct gputop_import *import)
 	if (log->generated)
 		gputop_session_notice(
 			import->session, GPUTOP_TOPIC_RUN,
-			"%" PRId64 " rows are frames that the driver generated or "
+			"%" PRId64 " %s that the driver generated or "
 			"repeated. The figures count only those that the program rendered.",
-			log->generated);
+			log->generated, log->generated == 1 ? "row is a frame" : "rows are frames");
 }
 
 static void

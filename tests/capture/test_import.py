@@ -390,6 +390,15 @@ def test_a_file_that_is_mostly_damaged_is_refused():
     assert "line 3: a quote is not closed" in refusal('fps,frametime\n100,10\n100,"10\n100,10\n')
 
 
+def test_a_long_cell_is_quoted_as_valid_text():
+    assert "'" + "\u5e27" * 13 + "\ufffd'" in refusal("fps,frametime\n100," + "\u5e27" * 20 + "\n")
+
+
+def test_a_log_with_no_display_times_says_so():
+    context, = report(SEEDS / "mangohud.csv")["contexts"]
+    assert context["display_problem"] == "The log does not say when frames were shown."
+
+
 @pytest.mark.parametrize("text, ambiguity", [
     ("ProcessID;MsBetweenPresents\n1;16,667\n", "line 2 is ambiguous: in MsBetweenPresents"),
     ("ProcessID;MsBetweenPresents\n1;16.667\n", "decimal mark or separate thousands"),
