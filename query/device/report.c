@@ -61,7 +61,7 @@ gputop_reading_is_possible(const struct gputop_reading *reading)
 		[GPUTOP_READING_FAN] = { 0, 30000 },
 		[GPUTOP_READING_SUPPLY] = { -0x1p53, 0x1p53 },
 		[GPUTOP_READING_OTHER] = { -0x1p53, 0x1p53 },
-		[GPUTOP_READING_COUNTER] = { -INFINITY, INFINITY },
+		[GPUTOP_READING_COUNTER] = { 0, INFINITY },
 	};
 	double value = reading->value;
 

@@ -226,7 +226,9 @@ end_piece(struct gputop_counters *counters)
 
 /*
  * A context that is left may never be current again, and only while current can it free the unit.
- * That waits for its last samples, so one that has come back keeps the unit until it stops drawing.
+ * That waits for its last samples: see _mesa_DeletePerfQueryINTEL(). Closing the stream under them
+ * instead could hang the GPU: see Mesa's dec_n_users(). So one that has come back keeps the unit
+ * until it stops drawing.
  */
 static void
 give_way(struct gputop_counters *counters)
@@ -325,8 +327,10 @@ read_pieces(struct gputop_counters *counters, int32_t slot, int64_t age_ns, doub
 		for (uint32_t i = 0; i < count; i++)
 			totals[i] += values[i];
 	}
+	/* Some equations subtract one counter from another. */
 	for (uint32_t i = 0; i < count; i++)
-		if (counters->run.is_pct[i] && !gputop_is_possible_pct(totals[i]))
+		if (totals[i] < 0 ||
+		    (counters->run.is_pct[i] && !gputop_is_possible_pct(totals[i])))
 			totals[i] = NAN;
 	return unguard(counters, muted) ? status : GPUTOP_SAMPLE_FAILED;
 }

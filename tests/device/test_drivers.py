@@ -3,7 +3,9 @@
 import os
 import pwd
 import struct
+import subprocess
 import sys
+import time
 from itertools import count
 
 import pytest
@@ -11,8 +13,10 @@ from harness import sim
 from harness.client import CLIENT
 from harness.devices import one_shot, processes, readings, stream
 from harness.needs import needs_a_free_core
+from harness.paths import GPUTOP
 from harness.run import background, gputop, record, report
 from harness.sysroot import write
+from probe.support import SCENARIOS
 
 GIB, MIB = 1 << 30, 1 << 20
 
@@ -216,3 +220,34 @@ def test_a_verdict_says_that_the_gpu_was_throttled(monkeypatch):
         capture = record(CLIENT, "--frames", 60, "--draws", 16, "--end", "finish",
                          flags=["--interval", 50])
     assert "Meanwhile the GPU was throttled (thermal)." in str(report(capture)["contexts"])
+
+
+@pytest.mark.parametrize("strain", ["the GPU was throttled (thermal)",
+                                    "the GPU's memory was full (8192 of 8192 MiB)"])
+def test_a_hitch_says_what_strained_the_gpu_meanwhile(monkeypatch, strain):
+    """The program stands still twice: with the GPU at ease, and then strained."""
+    monkeypatch.setenv("ZE_ENABLE_ALT_DRIVERS", "/nonexistent.so")
+
+    def set_strained(gpu, value):
+        if "memory" in strain:
+            gpu.set(memory_is_full=value)
+        else:
+            write(gpu.device / "drm/card0/gt/gt0", {"throttle_reason_thermal": value})
+
+    with sim.intel_gpu("a770") as gpu:
+        set_strained(gpu, 0)
+        with background(GPUTOP, "record", "-o", "run.gputop", "--interval", 50, "--", SCENARIOS,
+                        "on-request", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as recorder:
+            recorder.stdout.readline()
+            for strained in (0, 1):
+                recorder.stdout.readline()
+                set_strained(gpu, strained)
+                time.sleep(1)
+                print(file=recorder.stdin, flush=True)
+            recorder.communicate()
+    hitches = report("run.gputop")["contexts"][0]["hitches"]
+    at_ease, strained = (next(hitch for hitch in hitches
+                              if hitch["frame"] <= frame < hitch["frame"] + hitch["frames"])
+                         for frame in (101, 201))
+    assert (at_ease["gpu_strain"], strained["gpu_strain"]) == (None, strain)
+    assert f"meanwhile {strain}" in " ".join(gputop("report", "run.gputop").stdout.split())

@@ -112,6 +112,13 @@ def test_a_difference_of_counters_is_a_plausible_share():
     assert shares and all(0 < share < 100 for share in shares)
 
 
+def test_a_negative_ratio_is_unknown():
+    """This set takes for "both pipes" the counter that the simulation runs fastest."""
+    with sim.intel_gpu() as gpu:
+        counters = measure(gpu, "EuActivity7")
+    assert [name for name, value in counters.items() if value is None] == ["EuAvgIpcRate"]
+
+
 def test_ice_lake_keeps_all_its_subslices():
     with sim.intel_gpu("icelake") as gpu:
         assert measure(gpu)["EuActive"] == pytest.approx(50, abs=0.1)

@@ -51,6 +51,11 @@ observe(const struct surface *surface)
 	print_integers("box", GL_SCISSOR_BOX, 4);
 	print_integers("renderbuffer", GL_RENDERBUFFER_BINDING, 1);
 	print_integers("texture", GL_TEXTURE_BINDING_2D, 1);
+	print_integers("program", GL_CURRENT_PROGRAM, 1);
+	print_integers("pipeline", GL_PROGRAM_PIPELINE_BINDING, 1);
+	print_integers("framebuffer", GL_DRAW_FRAMEBUFFER_BINDING, 1);
+	print_integers("array", GL_VERTEX_ARRAY_BINDING, 1);
+	print_integers("buffer", GL_ARRAY_BUFFER_BINDING, 1);
 	print_integers("flags", GL_CONTEXT_FLAGS, 1);
 	/* With the output off, what reaches the log is up to the driver. */
 	if (glIsEnabled(GL_DEBUG_OUTPUT))

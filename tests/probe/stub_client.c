@@ -2,6 +2,7 @@
  * stub_client FRAMES SWAP_FUNCTION: for stub_driver.c. Frame F has F % 3 + 1 draws. Every tenth
  * frame, it prints the disjoint flag if that is set. With STUB_GROUPS, each draw is in a group;
  * with STUB_THREADED, it checks for errors in each frame; with STUB_MANY_CONTEXTS, it makes 300.
+ * With STUB_TARGETS, it draws to framebuffers 1 and 2, and deletes objects: see draw_targets().
  */
 #define EGL_NO_X11
 #define EGL_EGLEXT_PROTOTYPES
@@ -15,6 +16,19 @@
 #include <string.h>
 
 #define GL(name) ((__typeof__(gl##name) *)eglGetProcAddress("gl" #name))
+
+/* Each frame deletes objects that no pass uses, and frame 20 deletes framebuffer 2. */
+static void
+draw_targets(long frame)
+{
+	for (GLuint framebuffer = 1; framebuffer <= 2; framebuffer++) {
+		GL(BindFramebuffer)(GL_FRAMEBUFFER, framebuffer);
+		GL(DrawArrays)(GL_TRIANGLES, 0, 3);
+	}
+	GL(BindFramebuffer)(GL_FRAMEBUFFER, 1);
+	GL(DeleteTextures)(1, &(GLuint){ 1 });
+	GL(DeleteFramebuffers)(1, &(GLuint){ frame == 20 ? 2 : 65 });
+}
 
 int
 main(int argc, char **argv)
@@ -34,6 +48,8 @@ main(int argc, char **argv)
 	for (long frame = 1; frame <= strtol(argv[1], NULL, 10); frame++) {
 		GLint is_disjoint = 0;
 
+		if (getenv("STUB_TARGETS"))
+			draw_targets(frame);
 		for (long count = frame % 3 + 1; count > 0; count--) {
 			if (getenv("STUB_GROUPS"))
 				GL(PushGroupMarkerEXT)(0, "object");

@@ -35,7 +35,7 @@ static struct query {
 	uint64_t value;
 	long frame;
 } queries[MAX_QUERIES];
-static GLuint query_count;
+static GLuint query_count, bound_framebuffer;
 static uint64_t clock_ns = 12345;
 static long frame = 1;
 static long frame_stamps;
@@ -103,8 +103,38 @@ glGetString(GLenum name)
 }
 
 void
+glBindFramebuffer(__attribute__((unused)) GLenum target, GLuint framebuffer)
+{
+	bound_framebuffer = framebuffer;
+}
+
+void
+glGetFramebufferAttachmentParameteriv(__attribute__((unused)) GLenum target,
+				      __attribute__((unused)) GLenum attachment,
+				      __attribute__((unused)) GLenum pname, GLint *params)
+{
+	*params = GL_NONE;
+}
+
+void
+glDeleteFramebuffers(__attribute__((unused)) GLsizei n,
+		     __attribute__((unused)) const GLuint *framebuffers)
+{
+}
+
+void
+glDeleteTextures(__attribute__((unused)) GLsizei n, __attribute__((unused)) const GLuint *textures)
+{
+}
+
+void
 glGetIntegerv(GLenum pname, GLint *data)
 {
+	if (pname == GL_DRAW_FRAMEBUFFER_BINDING && getenv("STUB_RENDERER")) {
+		printf("asked for framebuffer %u in frame %ld\n", bound_framebuffer, frame);
+		*data = (GLint)bound_framebuffer;
+		return;
+	}
 	require(pname == GL_GPU_DISJOINT_EXT, "a query for state that ES 2.0 lacks");
 	*data = is_disjoint;
 	is_disjoint = false;

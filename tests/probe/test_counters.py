@@ -1,6 +1,7 @@
 """The counter back ends, on Mesa's iris over the simulated kernel."""
 
 import errno
+import math
 import os
 import subprocess
 
@@ -71,7 +72,10 @@ def test_every_set_can_be_switched_to_while_running():
             values = dict(zip(channel.counter_names(number), sample.values, strict=True))
             assert values.get("GPU Busy", sim.GPU_BUSY_PCT) == sim.GPU_BUSY_PCT, name
             assert values.get("vertices_submitted", 3) == 3
-            assert all(abs(value) < 1e10 for value in values.values()), (name, values)
+            # Its equation is negative with the simulation's rates, which suit the basic sets.
+            if "EuActivity7" in name:
+                assert math.isnan(values.pop("EU AVG IPC Rate"))
+            assert all(0 <= value < 1e10 for value in values.values()), (name, values)
 
         channel.choose_set(-1)
         channel.await_frames(10)
@@ -129,9 +133,10 @@ def test_a_context_that_does_not_draw_leaves_the_counters_to_one_that_does(first
     assert (context["frames"], context["counters"]["GPU Busy"]["mean"]) == (30, sim.GPU_BUSY_PCT)
 
 
-def test_a_busy_unit_costs_the_program_no_descriptor_and_counters_recover():
+@pytest.mark.parametrize("as_mesa_25", [0, 1])
+def test_a_busy_unit_costs_the_program_no_descriptor_and_counters_recover(as_mesa_25):
     """Mesa 25 takes descriptor 0 for the stream that it failed to open."""
-    with sim.intel_gpu(oa_errno=errno.EBUSY) as gpu, \
+    with sim.intel_gpu(oa_errno=errno.EBUSY, oa_failure_is_0=as_mesa_25) as gpu, \
             watched(CLIENT, "--frames", 0, "--sleep-ms", 4,
                     stdin=subprocess.DEVNULL) as (client, channel):
         number = next(number for number, name in channel.texts(COUNTER_SET)

@@ -114,6 +114,14 @@ def test_a_threaded_driver_is_not_made_to_catch_up(on_stub):
     assert run.column("gpu_ms") == gpu_ms(100, unknown=(100,))
 
 
+def test_a_pass_is_named_again_only_when_its_own_object_goes(on_stub):
+    """Each question makes a threaded driver catch up."""
+    run = on_stub(targets=1, vendor="Stub", renderer="Stub 3")
+    assert [line for line in run.output.splitlines() if line.startswith("asked")] == [
+        f"asked for framebuffer {number} in frame {frame}"
+        for number, frame in [(1, 1), (2, 1), (2, 21)]]
+
+
 def test_contexts_past_the_limit_reach_the_capture(stub, monkeypatch):
     monkeypatch.setenv("STUB_MANY_CONTEXTS", "1")
     run = profile(stub / "client", 3, "eglSwapBuffers", flags=("--libegl", stub / "libEGL.so.1"))

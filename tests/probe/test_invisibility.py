@@ -11,6 +11,7 @@ from harness.run import run as run_command
 from probe.support import SCENARIOS, profile
 
 APIS = {"glx": ("--api", "glx"), "egl": (), "core": ("--core",), "gles": ("--api", "gles")}
+EVERYTHING = ("--detail", "full", "--shader-source", "--debug-context")
 
 
 def transcript(output):
@@ -43,9 +44,15 @@ def assert_still_counting(run, counter):
 
 @pytest.mark.parametrize("api", APIS)
 def test_on_llvmpipe(api, x11, shader_cache):
-    run = assert_invisible(api, (), ("--counters", "pipeline", "--debug-context"))
+    run = assert_invisible(api, (), EVERYTHING, ("--counters", "pipeline", "--debug-context"))
     if api != "gles":
         assert_still_counting(run, "vertices_submitted")
+
+
+def test_every_kind_of_shader_draws_the_same(shader_cache):
+    bare = run_command(SCENARIOS, "unlabelled-shaders").stdout
+    assert len(set(re.findall(r"pixels:\w+", bare))) == 3
+    assert profile(SCENARIOS, "unlabelled-shaders", flags=EVERYTHING).output == bare
 
 
 @pytest.mark.parametrize("api, name, counter", [

@@ -1,5 +1,8 @@
 """No work is lost, and each stall, pass and shader gets its own name."""
 
+import os
+import re
+
 import pytest
 from harness import sim
 
@@ -78,6 +81,25 @@ def test_each_kind_of_shader_has_its_draws_and_time():
         "water": (4, 4), "separate": (2, 2), "fixed function": (1, 1), "particles": (1, None)}
     assert run.column("program_binds")[1:] == [6] * 19
     assert run.column("texture_binds")[1:] == [1] * 19
+
+
+def test_shaders_with_no_label_have_the_same_names_in_the_next_run(shader_cache, monkeypatch):
+    def shaders():
+        run = profile(SCENARIOS, "unlabelled-shaders", flags=("--detail", "full"))
+        return {shader["draws"]: shader for shader in run.context["shaders"]}
+
+    with sim.intel_gpu():
+        # Mesa gives program binaries only with its cache on.
+        del os.environ["MESA_SHADER_CACHE_DISABLE"]
+        first = shaders()
+        monkeypatch.setenv("SHIFTED", "1")
+        second = shaders()
+    assert {draws: shader["gpu_ms"] for draws, shader in first.items()} == {
+        draws: draws * sim.DRAW_MS for draws in (1, 2, 4, 8, 16)}
+    names = {draws: shader["name"] for draws, shader in first.items()}
+    assert names == {draws: shader["name"] for draws, shader in second.items()}
+    assert names.pop(16) == "fixed function"
+    assert len({name for name in names.values() if re.fullmatch("[0-9a-f]{8}", name)}) == 4
 
 
 def test_a_marker_needs_no_debug_context():

@@ -5,6 +5,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -178,6 +179,19 @@ stall_in_draw(struct surface *surface)
 	}
 }
 
+/* Shows 100 frames, and as many again for each line of input. It prints a line before it reads. */
+static void
+on_request(struct surface *surface)
+{
+	do {
+		for (int frame = 0; frame < 100; frame++) {
+			sleep_ms(5);
+			play_frames(surface, 1, 3);
+		}
+		puts("waiting");
+	} while (getchar() != EOF);
+}
+
 static GLuint
 link_labelled(const char *label, bool is_separable, const char *vertex, const char *fragment)
 {
@@ -241,6 +255,66 @@ kinds_of_shader(struct surface *surface)
 	}
 }
 
+static GLuint
+through_binary(GLuint program)
+{
+	static char binary[1 << 20];
+	GLuint copy = glCreateProgram();
+	GLsizei length = 0;
+	GLenum format = 0;
+	GLint linked = 0;
+
+	glGetProgramBinary(program, sizeof(binary), &length, &format, binary);
+	glDeleteProgram(program);
+	glProgramBinary(copy, format, binary, length);
+	glGetProgramiv(copy, GL_LINK_STATUS, &linked);
+	if (!linked)
+		die("the driver took no program binary");
+	return copy;
+}
+
+static GLuint
+make_stage(GLenum type, const char *body)
+{
+	return glCreateShaderProgramv(type, 2, (const char *[]){ "#version 150\n", body });
+}
+
+/*
+ * Draws 1, 2, 4, 8 and 16 times: with two binaries, two pipelines and no shader. With $SHIFTED,
+ * every object has another number.
+ */
+static void
+unlabelled_shaders(struct surface *surface)
+{
+	static const char *const fragments[] = {
+		"out vec4 color; void main() { color = vec4(0.125); }",
+		"out vec4 color; void main() { color = vec4(0.375); }",
+	};
+	GLuint binaries[2], pipelines[2];
+
+	if (getenv("SHIFTED")) {
+		glCreateProgram();
+		glGenProgramPipelines(1, pipelines);
+	}
+	glGenProgramPipelines(2, pipelines);
+	for (int i = 0; i < 2; i++) {
+		binaries[i] = through_binary(link_labelled("", false, vertex_source, fragments[i]));
+		glUseProgramStages(pipelines[i], GL_VERTEX_SHADER_BIT,
+				   make_stage(GL_VERTEX_SHADER, vertex_source));
+		glUseProgramStages(pipelines[i], GL_FRAGMENT_SHADER_BIT,
+				   make_stage(GL_FRAGMENT_SHADER, fragments[i]));
+	}
+	for (int frame = 0; frame < FRAMES; frame++) {
+		for (int i = 0; i < 5; i++) {
+			glUseProgram(i < 2 ? binaries[i] : 0);
+			glBindProgramPipeline(i == 2 || i == 3 ? pipelines[i - 2] : 0);
+			draws((1 << i) - 1);
+			observe(surface);
+		}
+		surface_swap(surface);
+	}
+}
+
 static void
 markers_and_errors(struct surface *surface)
 {
@@ -271,6 +345,8 @@ const struct scenario workloads[] = {
 	{ "stall-in-small-upload", stall_in_small_upload },
 	{ "stall-in-draw", stall_in_draw, .needs_compatibility = true },
 	{ "stall-in-first-draw", stall_in_first_draw, .needs_compatibility = true },
+	{ "on-request", on_request },
+	{ "unlabelled-shaders", unlabelled_shaders, .needs_compatibility = true },
 	{ "kinds-of-shader", kinds_of_shader, .needs_compatibility = true },
 	{ "markers-and-errors", markers_and_errors },
 	{ 0 },

@@ -24,12 +24,14 @@ SETTINGS = {
     "gpu_writes_nothing": "1: batches finish without running",
     "pmu_errno": "opening an engine counter fails with this",
     "oa_errno": "opening an OA stream fails with this",
+    "oa_failure_is_0": "1: that failure reaches any Mesa as descriptor 0, as it does Mesa 25",
     "oa_silent": "1: OA streams give no periodic reports",
     "oa_wrap_ms": "every OA counter wraps this long after a system-wide stream opens",
     "oa_haste": "a system-wide stream gains this many seconds in each real one",
     "oa_lose_every": "a system-wide stream overflows after each so many reports",
     "fast_timestamps": "1: timestamps run at twice the rate that the kernel gives for them",
     "lacks_perfmon": "1: i915 says that all memory is free, as it does without CAP_PERFMON",
+    "memory_is_full": "1: i915 says that no memory of the GPU's is free",
     "paranoid": "1: OA streams need privileges",
 }
 

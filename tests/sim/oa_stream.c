@@ -184,7 +184,7 @@ sim_oa_open(const struct sim_oa_request *request)
 	int failure = (int)sim_setting("oa_errno");
 
 	if (failure)
-		return -failure;
+		return sim_setting("oa_failure_is_0") ? 0 : -failure;
 	if (!sim_oa_is_allowed())
 		return -EACCES;
 	if (request->config < FIRST_CONFIG_ID || request->exponent > MAX_EXPONENT)
