@@ -1,10 +1,15 @@
 """What a hitch waited for, with no flag and no root."""
 
+import os
+import re
+from contextlib import ExitStack
+
 import pytest
 from harness import user
+from harness.client import CLIENT
 from harness.needs import need_root
 from harness.paths import GPUTOP
-from harness.run import gputop, record, report, run
+from harness.run import background, gputop, record, report, run
 
 
 def hitches(capture):
@@ -49,3 +54,18 @@ def test_an_ordinary_user_gets_stacks_or_the_reason(program, refuses):
         assert not found[30]["stack"]
     else:
         assert_waits(found)
+
+
+def test_a_thread_that_shares_its_core_with_three_others_is_starved():
+    """A busy machine only starves it more."""
+    on_one_core = ("taskset", "-c", min(os.sched_getaffinity(0)))
+    with ExitStack() as rivals:
+        for _ in range(3):
+            rivals.enter_context(background(*on_one_core, "sh", "-c", "while :; do :; done"))
+        capture = record(*on_one_core, CLIENT, "--frames", 150, "--spin-ms", 3)
+    context, = report(capture)["contexts"]
+
+    assert (context["verdict"], context["verdict_detail"]) == ("waiting", "starved")
+    share = re.match(r"Starved: other processes had the cores for (\d+)%",
+                     context["verdict_evidence"])
+    assert 60 <= int(share[1]) <= 100

@@ -1,9 +1,13 @@
-"""A private X server."""
+"""A private X server or Wayland compositor."""
 
 import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+
+from harness.needs import need_program
+from harness.run import background, wait_for
 
 
 @contextmanager
@@ -22,3 +26,14 @@ def xvfb() -> Iterator[str]:
             yield f":{number}"
         finally:
             server.terminate()
+
+
+@contextmanager
+def weston(*flags: str) -> Iterator[str]:
+    """Runs a compositor that draws with no GL of its own, and yields the name of its socket."""
+    need_program("weston")
+    with background("weston", "--backend=headless-backend.so", "--use-pixman", "--no-config",
+                    "--socket=display", "--idle-time=0", *flags, stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL):
+        wait_for(Path(os.environ["XDG_RUNTIME_DIR"], "display").exists, "weston")
+        yield "display"

@@ -1,12 +1,12 @@
 """Fixtures for the tests of how programs are reached."""
 
 import shutil
-import subprocess
 
 import pytest
-from harness.needs import need_feature, need_program
+from harness import display
+from harness.needs import need_feature
 from harness.paths import BUILD, SOURCE
-from harness.run import background, run, wait_for
+from harness.run import run
 
 from loader.support import make_vendor
 
@@ -34,15 +34,9 @@ def vendor(vendor_variables, monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def wayland(monkeypatch, tmp_path_factory):
-    """A private compositor, which draws with no GL of its own."""
-    need_program("weston")
-    folder = tmp_path_factory.mktemp("wayland")
-    monkeypatch.setenv("XDG_RUNTIME_DIR", str(folder))
-    with background("weston", "--backend=headless-backend.so", "--use-pixman", "--no-config",
-                    "--socket=display", stderr=subprocess.DEVNULL):
-        wait_for((folder / "display").exists, "weston")
-        monkeypatch.setenv("WAYLAND_DISPLAY", "display")
+def wayland(monkeypatch):
+    with display.weston() as name:
+        monkeypatch.setenv("WAYLAND_DISPLAY", name)
         yield
 
 

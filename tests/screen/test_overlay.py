@@ -1,4 +1,4 @@
-"""The overlay, as the X server has it."""
+"""The overlay, as the display server has it."""
 
 import os
 import signal
@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 from harness import display
 from harness.paths import BUILD, GPUTOP
-from harness.run import background, gputop, report, wait_for
+from harness.run import background, gputop, report, run, wait_for
+from PIL import Image
 
-BLUE, PANEL = "0000ff", "10141c"
+BLACK, BLUE, PANEL = "000000", "0000ff", "10141c"
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +78,30 @@ def test_it_vanishes_with_its_viewer():
         finally:
             os.kill(process.pid, signal.SIGCONT)
         finish(process)
+
+
+def wayland_screenshot():
+    run("weston-screenshooter", env={**os.environ, "XDG_PICTURES_DIR": "."})
+    file, = Path().glob("wayland-screenshot*.png")
+    picture = Image.open(file).convert("RGB")
+    file.unlink()
+    return picture
+
+
+@pytest.mark.parametrize("corner, inset", [("top-left", 9), ("bottom-right", -10)])
+def test_it_is_on_a_wayland_surface(monkeypatch, corner, inset):
+    """The window is opaque, and fills the screen."""
+    def colours():
+        picture = wayland_screenshot()
+        return [bytes(picture.getpixel((at, at))).hex() for at in (inset, -1 - inset)]
+
+    with display.weston("--debug", "--width=640", "--height=480") as name:
+        monkeypatch.setenv("WAYLAND_DISPLAY", name)
+        with background(GPUTOP, "record", "-o", "run.gputop", f"--overlay={corner}", "--",
+                        "weston-simple-egl", "-f", "-o"):
+            wait_for(lambda: colours() == [PANEL, BLACK], "the overlay")
+            gputop("overlay", "off")
+            wait_for(lambda: colours() == [BLACK, BLACK], "the overlay to go")
 
 
 def test_bad_words_are_named():

@@ -3,15 +3,18 @@
 import json
 import os
 import socket
+import statistics
 import subprocess
 from contextlib import ExitStack, closing
+from itertools import groupby
 from pathlib import Path
 
 import pytest
 from harness import sim, web
 from harness.client import CLIENT
-from harness.paths import GPUTOP, WRAPPERS
-from harness.run import background, gputop, report, wait_for
+from harness.needs import need_feature, needs_a_free_core, retried
+from harness.paths import BINDIR, GPUTOP, WRAPPERS
+from harness.run import background, frames, gputop, report, wait_for
 
 ENDLESS = (CLIENT, "--frames", 0, "--sleep-ms", 5)
 
@@ -70,6 +73,27 @@ def test_controls_reach_the_program():
         now = server.stream()
         assert (now["set"], now["experiments"]) == (None, {"scissor": True, "no_vsync": False})
         assert server.request(f"/api/counter-set?stream={now['id']}&set=x", "POST").status == 404
+
+
+@needs_a_free_core
+def test_the_scissor_takes_turns_and_shows_no_gain_under_a_cap():
+    need_feature("HAVE_DEMO")
+    capped = (BINDIR / "gputop-demo", "--offscreen", "--cap", 30)
+    with web.serve("-o", "run.gputop", *capped) as server:
+        def switches():
+            effects = server.api("summary")["contexts"][0]["experiment_effects"]
+            return effects.get("scissor", {}).get("switches", 0)
+
+        server.api("experiments", "POST", stream=server.stream(frames=20)["id"], scissor=1)
+        wait_for(lambda: switches() >= 8, "eight switches")
+    turns = [len(list(rows)) for _, rows in groupby(row["experiments"]
+                                                    for row in frames("run.gputop"))]
+    effect = report("run.gputop")["contexts"][0]["experiment_effects"]["scissor"]
+    assert len(turns) > 8
+    with retried():
+        assert statistics.median(turns) == pytest.approx(15, abs=2)
+        assert effect["low_pct"] <= 0 <= effect["high_pct"]
+        assert effect["description"].startswith("no clear change")
 
 
 def test_the_machine_alone_has_devices_and_their_counter_sets():

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 from harness import web
 from harness.client import CLIENT
-from harness.needs import need, need_program
+from harness.needs import need, need_feature, need_program
 from harness.paths import GPUTOP
-from harness.run import background, gputop, report, wait_for
+from harness.run import background, gputop, record, report, wait_for
 
 TABS = ["summary", "timeline", "bottom-up", "flame", "counters", "devices", "log", "experiments"]
 FRAMES = "#tracks [aria-label='Frame time']"
@@ -471,3 +471,15 @@ def test_a_failed_download_says_why_and_the_message_goes(page):
         page.wait_text("#message", "could not be downloaded: cannot make /nonexistent")
         wait_for(lambda: page.count("#message[hidden]"), "the message to go")
     page.problems()
+
+
+def test_the_driver_s_time_is_listed_by_gl_function(page):
+    need_feature("HAVE_CPU")
+    capture = record(CLIENT, "--frames", 200, "--draws", 200, flags=["--cpu"])
+    gputop("report", "--html", "-o", "run.html", capture)
+    expected = [row["function"] for row in report(capture)["cpu"]["driver"]][:8]
+    assert "glDrawArrays" in expected
+    with web.serve(capture, view=True) as server:
+        for address in (server.url, Path("run.html").resolve().as_uri()):
+            page.open(address)
+            assert page.text("#driver tbody td:first-child") == " ".join(expected)
