@@ -11,7 +11,7 @@ import pytest
 from harness import web
 from harness.client import CLIENT
 from harness.needs import need, need_feature, need_program
-from harness.paths import GPUTOP
+from harness.paths import BINDIR, GPUTOP
 from harness.run import background, gputop, record, report, wait_for
 
 TABS = ["summary", "timeline", "bottom-up", "flame", "counters", "devices", "log", "experiments"]
@@ -365,19 +365,37 @@ def test_what_a_log_does_not_tell_is_drawn_as_unknown(page):
         assert page.text("#tracks .legend") == "Swap Unknown"
 
 
+def cut_off(page):
+    return page.script("""
+        const parts = "html, main, aside, .card, .table, .tile, td.number, dd";
+        return [...document.querySelectorAll(parts)]
+          .filter((each) => each.scrollWidth > each.clientWidth + 1)
+          .map((each) => each.id || each.innerText);""")
+
+
 def test_no_figure_is_cut_off_in_a_small_window(page, viewer):
     page.resize(800, 600)
     try:
         page.open(viewer.url + "#summary?frame=200")
         for tab in TABS:
             page.click(f"#tab-{tab}")
-            assert page.script("""
-                const parts = "html, main, aside, .card, .table, .tile, td.number, dd";
-                return [...document.querySelectorAll(parts)]
-                  .filter((each) => each.scrollWidth > each.clientWidth + 1)
-                  .map((each) => each.id || each.innerText);""") == []
+            assert cut_off(page) == []
     finally:
         page.resize()
+
+
+def test_no_figure_of_the_summary_is_cut_off_at_any_width(page):
+    """A real run has the longest labels."""
+    need_feature("HAVE_DEMO")
+    capture = record(BINDIR / "gputop-demo", "--offscreen", "--frames", 90, "--hitch", "all")
+    with web.serve(capture, view=True) as server:
+        page.open(server.url)
+        try:
+            for width in range(500, 1600, 25):
+                page.resize(width)
+                assert cut_off(page) == [], width
+        finally:
+            page.resize()
 
 
 def test_the_keyboard_opens_any_frame_scrolls_and_walks_a_tree(page, viewer):
