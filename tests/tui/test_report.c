@@ -55,7 +55,8 @@ TEST(it_tells_of_experiments_messages_and_notices)
 				   &(struct gputop_message){ text, 0x8250, 0, 3, 4, 9 });
 	gputop_context_set_info(scene.stream->context, GPUTOP_INFO_RENDERER, "llvmpipe");
 	gputop_session_notice(scene.session, GPUTOP_TOPIC_DEVICES, "No GPU was found.");
-	assert_has(scene_report(&scene), "5.00 ms -50.0%\n");
+	assert_has(scene_report(&scene), "5.00 ms\n");
+	assert_has(scene.text, "with vsync off, frames took 50% less time");
 	assert_has(scene.text, "- performance, 3 times in frames 4-9: Recompiling a shader");
 	assert_has(scene.text, "GPU* ");
 	assert_has(scene.text, "* unreliable");
@@ -207,7 +208,7 @@ TEST(it_advises_no_option_that_is_on)
 	scene_add_frames(&scene, scene.stream, 1);
 	scene.extra_cpu_ns = 0;
 	scene_add_frames(&scene, scene.stream, 50);
-	assert_has(brief(&scene, "a"), "For stacks gputop --cpu");
+	assert_has(brief(&scene, "a"), "Stacks gputop --cpu");
 	gputop_session_set(scene.session, GPUTOP_RUN_OPTIONS, "--cpu");
 	assert_lacks(brief(&scene, "a"), "gputop --cpu");
 	scene_free(&scene);

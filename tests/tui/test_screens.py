@@ -100,7 +100,8 @@ def test_an_experiment_is_applied_and_measured():
         terminal.open("Tune")
         terminal.expect(r"^unchanged +\d\d")
         terminal.press("s")
-        terminal.expect(r"EXPERIMENT[\s\S]*^1x1 scissor +\d+ +[\d.]+ ms +[-+][\d.]+%")
+        terminal.expect(r"EXPERIMENT[\s\S]*^With 1x1 scissor, .*\d%[\s\S]*"
+                        r"^1x1 scissor +\d+ +[\d.]+ ms")
         terminal.press("s")
         terminal.expect_gone("EXPERIMENT")
 

@@ -213,7 +213,8 @@ TEST(an_experiment_shows_its_effect)
 	assert_int_equal(controls->experiments, GPUTOP_EXPERIMENT_SCISSOR);
 	scene.experiments = GPUTOP_EXPERIMENT_SCISSOR;
 	scene_add_frames(&scene, scene.stream, 50);
-	assert_has(scene_press(&scene, "0"), "5.00 ms -50.0% 950 us -90.0%");
+	assert_has(scene_press(&scene, "0"), "5.00 ms 950 us -90.0%");
+	assert_has(scene.text, "frames took 50% less time");
 	assert_has(scene.text, "EXPERIMENT");
 	scene_free(&scene);
 }

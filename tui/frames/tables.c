@@ -299,25 +299,24 @@ experiment_cell(const void *data, size_t row, size_t column, struct gputop_cell 
 	unsigned bits = experiment_of(summary, row);
 	const struct gputop_experiment_summary *base = &summary->experiments[0];
 	const struct gputop_experiment_summary *trial = &summary->experiments[bits];
-	double value_ms = column < 4 ? trial->frame_ms : trial->gpu_ms;
-	double base_ms = column < 4 ? base->frame_ms : base->gpu_ms;
 
 	if (column == 0)
 		gputop_cell_text(cell, "%s", gputop_experiments_name(bits).text);
 	else if (column == 1)
 		gputop_cell_count(cell, trial->frames);
-	else if (column % 2 == 0)
-		gputop_cell_value(cell, value_ms, "ms");
+	else if (column < 4)
+		gputop_cell_value(cell, column == 2 ? trial->frame_ms : trial->gpu_ms, "ms");
 	else if (bits != 0)
-		change_cell(cell, value_ms, base->frames > 0 ? base_ms : NAN);
+		change_cell(cell, trial->gpu_ms, base->frames > 0 ? base->gpu_ms : NAN);
 }
 
+/* The change in frame time is left to the experiment's effect, which drift does not fool. */
 struct gputop_table
 gputop_experiments_table(const struct gputop_stream_summary *summary)
 {
 	static const struct gputop_column columns[] = {
-		{ "Rendering", 22 },   { "frames", 8, true },        { "frame time", 11, true },
-		{ "change", 8, true }, { "GPU time", 11, true, 73 }, { "change", 8, true, 73 },
+		{ "Rendering", 22 },          { "frames", 8, true },     { "frame time", 11, true },
+		{ "GPU time", 11, true, 73 }, { "change", 8, true, 73 },
 	};
 	struct gputop_table table = TABLE(columns, 0, experiment_cell, false);
 

@@ -78,7 +78,7 @@ print_next(const struct gputop_stream_summary *stream, const char *capture, FILE
 		free(word);
 	}
 	if (command && (wants_cpu || !capture))
-		print_command(out, capture ? "For stacks" : "Next",
+		print_command(out, capture ? "Stacks" : "Next",
 			      wants_cpu ? "gputop --cpu -o run.gputop -- "
 					: "gputop -o run.gputop -- ",
 			      command);

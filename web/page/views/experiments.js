@@ -2,24 +2,21 @@
 
 import { control, rangeParams, use } from "../data.js";
 import { h } from "../dom.js";
-import { change, count, label, ms } from "../format.js";
+import { count, label, ms } from "../format.js";
 import { numberColumn, table, textColumn } from "../parts/table.js";
 import { card, checkbox, coverage, empty, notices } from "../parts/widgets.js";
 import { currentSession, currentStream, isRunning, state } from "../state.js";
 
-/** @param {Experiment[]} results @param {Stream} stream */
+/** The change in frame time is left to the effects, which drift does not fool.
+ * @param {Experiment[]} results @param {Stream} stream */
 function resultTable(results, stream) {
   /** @param {Experiment} row */
   const name = (row) => currentSession().experiments.filter(({ key }) => Reflect.get(row, key))
     .map((each) => each.label).join(", ");
-  const normal = results.find((row) => !name(row))?.mean_frame_ms;
   return table("experiment-results", results, [
     textColumn("Rendering", (row) => name(row) || "unchanged"),
     numberColumn("Frames", (row) => row.frames, count),
     numberColumn("Frame time", (row) => row.mean_frame_ms, ms),
-    numberColumn("Change",
-      (row) => (row.mean_frame_ms && normal ? 100 * (row.mean_frame_ms / normal - 1) : null),
-      (n, row) => (name(row) ? change(n) : "")),
     ...(stream.gpu_time_doubt ? []
       : [numberColumn("GPU time", (/** @type {Experiment} */ row) => row.mean_gpu_ms, ms)]),
   ], { fixedOrder: true });
