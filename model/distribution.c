@@ -11,6 +11,7 @@
 #define MANTISSA_BITS 52
 /* Real data spans a few dozen. Past the limit, a value joins the edge of the nearest octave. */
 #define MAX_OCTAVES 96
+#define PIVOT_SAMPLE 15
 
 /* A bucket stands for the mean of its values, so a value that only repeats stays exact. */
 struct bucket {
@@ -107,40 +108,50 @@ compare_values(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
+/* Moves the values below `limit` to the front, and counts them. A branch would be a coin toss. */
+static size_t
+partition(double *values, size_t count, double limit)
+{
+	size_t below = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		double value = values[i];
+
+		values[i] = values[below];
+		values[below] = value;
+		below += value < limit;
+	}
+	return below;
+}
+
 /* Quickselect: puts the value of `rank` in its place, with none larger before it. */
 static double
 select_rank(double *values, size_t count, size_t rank)
 {
-	ptrdiff_t low = 0, high = (ptrdiff_t)count - 1, wanted = (ptrdiff_t)rank;
+	/* The limit is for an order that defeats the pivot, and would take quadratic time. */
+	for (int rounds = 0; count > 1 && rounds < 64; rounds++) {
+		double sample[PIVOT_SAMPLE];
+		size_t size = count > 64 * PIVOT_SAMPLE ? PIVOT_SAMPLE : 1;
 
-	for (int rounds = 0; low < high; rounds++) {
-		double pivot = values[low + (high - low) / 2];
-		ptrdiff_t i = low, j = high;
+		for (size_t i = 0; i < size; i++)
+			sample[i] = values[count / size * i + count / size / 2];
 
-		if (rounds == 64) { /* an order that defeats the pivot would take quadratic time */
-			qsort(values + low, (size_t)(high - low + 1), sizeof(*values),
-			      compare_values);
-			break;
+		double pivot = select_rank(sample, size, size / 2);
+		size_t below = partition(values, count, pivot);
+
+		if (rank < below) {
+			count = below;
+			continue;
 		}
-		while (i <= j) {
-			while (values[i] < pivot)
-				i++;
-			while (values[j] > pivot)
-				j--;
-			if (i <= j) {
-				double swapped = values[i];
-
-				values[i++] = values[j];
-				values[j--] = swapped;
-			}
-		}
-		if (wanted <= j)
-			high = j;
-		else if (wanted >= i)
-			low = i;
-		else
-			break;
+		/* Then the pivot is the least, and may repeat. */
+		if (!below && rank < (below = partition(values, count, nextafter(pivot, INFINITY))))
+			return pivot;
+		values += below;
+		count -= below;
+		rank -= below;
 	}
+	if (count > 1)
+		qsort(values, count, sizeof(*values), compare_values);
 	return values[rank];
 }
 
