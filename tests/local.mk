@@ -5,6 +5,8 @@ FUZZERS =
 LDADD = libviewer.a $(VIEWER_LIBS) $(CMOCKA_LIBS)
 
 if HAVE_TESTS
+SCENE_BUILDER = tests/harness/scene.c tests/harness/scene.h
+
 include tests/core/local.mk
 include tests/probe/local.mk
 include tests/memory/local.mk

@@ -122,8 +122,9 @@ unpack_cell(const uint8_t *cell, const uint8_t *page_end, const struct gputop_st
 			return SQLITE_CORRUPT;
 		}
 	}
-	return *cell == count + 1 && (size_t)(next - cell) == size && next <= page_end ? SQLITE_ROW
-										       : SQLITE_CORRUPT;
+	return *cell == count + 1 && (size_t)(next - cell) == size && next <= page_end
+		       ? SQLITE_ROW
+		       : SQLITE_CORRUPT;
 }
 
 int

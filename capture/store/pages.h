@@ -1,6 +1,7 @@
 /*
  * Reads a table of plain numbers straight from a closed capture's pages. SQLite takes several times
- * as long to hand over a frame's columns, and would be most of the time that a long run takes to load.
+ * as long to hand over a frame's columns, and would be most of the time that a long run takes to
+ * load.
  */
 #pragma once
 

@@ -16,6 +16,7 @@
 #include "launcher/screen/overlay.h"
 #include "launcher/terminal/terminal.h"
 #include "protocol/variables.h"
+#include "util/files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -96,9 +97,8 @@ open_process(__attribute__((unused)) void *state, struct gputop_live *live,
 				   "process %d was not started with the probe; start it as in: "
 				   "env $(gputop env) PROGRAM",
 				   live->pid);
-	if (gputop_process_read(live->pid, "comm", name, sizeof(name)) > 0)
-		gputop_session_set(live->session, GPUTOP_RUN_COMMAND,
-				   strtok(name, "\n") ? name : "");
+	if (gputop_read_text(name, sizeof(name), "/proc/%d/comm", live->pid) > 0)
+		gputop_session_set(live->session, GPUTOP_RUN_COMMAND, name);
 	return 0;
 }
 

@@ -7,9 +7,11 @@
 #include "launcher/paths.h"
 #include "model/device/devices.h"
 #include "model/summary.h"
+#include "util/files.h"
 
 #include <glob.h>
 #include <grp.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -164,22 +166,19 @@ check_perf_events(void)
 static void
 check_oa_sysctl(const char *name, const char *path)
 {
-	FILE *file = fopen(path, "re");
-	int value = file ? fgetc(file) : EOF;
+	double value = gputop_read_number("%s", path);
 
-	if (value == EOF)
+	if (isnan(value))
 		gputop_doctor_line(GPUTOP_CHECK_NOTE, "%s: absent, as its driver is not loaded",
 				   name);
-	else if (value == '0' || geteuid() == 0)
-		gputop_doctor_line(GPUTOP_CHECK_OK, "%s is %c: %s can use Intel's OA counters",
-				   name, value, value == '0' ? "every user" : "only root");
+	else if (value == 0 || geteuid() == 0)
+		gputop_doctor_line(GPUTOP_CHECK_OK, "%s is %g: %s can use Intel's OA counters",
+				   name, value, value == 0 ? "every user" : "only root");
 	else
 		gputop_doctor_line(
 			GPUTOP_CHECK_FAILED,
-			"%s is %c, which hides Intel's OA counters. Fix: sudo sysctl %s=0", name,
+			"%s is %g, which hides Intel's OA counters. Fix: sudo sysctl %s=0", name,
 			value, name);
-	if (file)
-		fclose(file);
 }
 
 static void

@@ -1,6 +1,7 @@
 #include "launcher/live/process_load.h"
 
 #include "launcher/program/process.h"
+#include "util/files.h"
 #include "util/memory.h"
 
 #include <dirent.h>
@@ -19,10 +20,10 @@ static struct gputop_thread_load
 read_thread(pid_t pid, pid_t tid)
 {
 	struct gputop_thread_load thread = { tid, GPUTOP_UNKNOWN, GPUTOP_UNKNOWN };
-	char path[64], text[96], *end;
+	char text[96], *end;
 
-	snprintf(path, sizeof(path), "task/%d/schedstat", tid);
-	if (tid > 0 && gputop_process_read(pid, path, text, sizeof(text)) > 0) {
+	if (tid > 0 &&
+	    gputop_read_text(text, sizeof(text), "/proc/%d/task/%d/schedstat", pid, tid) > 0) {
 		thread.running_ns = strtoll(text, &end, 10);
 		thread.ready_ns = strtoll(end, NULL, 10);
 	}

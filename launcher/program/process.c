@@ -1,10 +1,10 @@
 #include "launcher/program/process.h"
 
 #include "util/clock.h"
+#include "util/files.h"
 #include "util/memory.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,24 +14,6 @@
 #include <unistd.h>
 
 #define MAX_ENVIRONMENT_BYTES (128 << 10)
-
-ssize_t
-gputop_process_read(pid_t pid, const char *name, char *text, size_t size)
-{
-	char path[128];
-
-	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-
-	ssize_t length = read(fd, text, size - 1);
-	if (length < 0)
-		length = -errno;
-	text[length < 0 ? 0 : length] = '\0';
-	close(fd);
-	return length;
-}
 
 bool
 gputop_process_status(pid_t pid, struct gputop_process_status *status)
@@ -48,7 +30,7 @@ gputop_process_status(pid_t pid, struct gputop_process_status *status)
 	long long fields[START + 1];
 	char text[1024];
 
-	if (gputop_process_read(pid, "stat", text, sizeof(text)) <= 0)
+	if (gputop_read_text(text, sizeof(text), "/proc/%d/stat", pid) <= 0)
 		return false;
 
 	/* The second field is the name, which can hold anything. */
@@ -85,7 +67,7 @@ gputop_process_has_setting(pid_t pid, const char *name, const char *start)
 	/* With a NUL in front, the first setting looks like the rest. */
 	char *text = gputop_alloc(MAX_ENVIRONMENT_BYTES + 1, 1);
 	char *setting = gputop_format("%c%s=%s", 0, name, start);
-	ssize_t size = gputop_process_read(pid, "environ", text + 1, MAX_ENVIRONMENT_BYTES);
+	ssize_t size = gputop_read_text(text + 1, MAX_ENVIRONMENT_BYTES, "/proc/%d/environ", pid);
 	bool found = size > 0 && memmem(text, (size_t)size + 1, setting, strlen(setting + 1) + 1);
 
 	free(setting);
@@ -120,7 +102,7 @@ gputop_process_sleep_ns(pid_t pid)
 	struct timespec asked;
 	char text[256], *next = text;
 
-	if (gputop_process_read(pid, "syscall", text, sizeof(text)) <= 0)
+	if (gputop_read_text(text, sizeof(text), "/proc/%d/syscall", pid) <= 0)
 		return GPUTOP_UNKNOWN;
 	for (size_t i = 0; i < GPUTOP_COUNT(words); i++)
 		words[i] = strtoul(next, &next, 0);

@@ -6,9 +6,6 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Reads the start of /proc/PID/NAME as text. Returns its length, or a negative errno. */
-ssize_t gputop_process_read(pid_t pid, const char *name, char *text, size_t size);
-
 struct gputop_process_status {
 	pid_t pid, parent;
 	char name[16];

@@ -2,6 +2,7 @@
 
 #include "protocol/libraries.h"
 #include "protocol/variables.h"
+#include "util/files.h"
 #include "util/memory.h"
 
 #include <errno.h>
@@ -52,7 +53,7 @@ look_at(pid_t pid, const char *socket)
 {
 	char byte[2];
 
-	if (gputop_process_read(pid, "environ", byte, sizeof(byte)) == -EACCES)
+	if (gputop_read_text(byte, sizeof(byte), "/proc/%d/environ", pid) == -EACCES)
 		return GPUTOP_SIGHTING_CLOSED;
 	if (!gputop_process_has_graphics(pid))
 		return GPUTOP_SIGHTING_NO_GRAPHICS;
@@ -80,7 +81,7 @@ gputop_sighting_update(struct gputop_sighting *best, const struct gputop_process
 
 	/* A process that is exiting shows nothing, which must not be taken for an answer. */
 	if (kind != GPUTOP_SIGHTING_CLOSED &&
-	    gputop_process_read(process->pid, "maps", byte, sizeof(byte)) <= 0)
+	    gputop_read_text(byte, sizeof(byte), "/proc/%d/maps", process->pid) <= 0)
 		return;
 	if (kind > best->kind || has_caught_up)
 		*best = (struct gputop_sighting){

@@ -14,37 +14,47 @@
 /* A process is busy if it uses over this part of a core. */
 #define BUSY_DIVISOR 5
 
+/* After the last, this closes the folder and returns 0. */
+static pid_t
+next_process(DIR *proc)
+{
+	for (const struct dirent *entry; proc && (entry = readdir(proc));) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (pid > 0)
+			return pid;
+	}
+	if (proc)
+		closedir(proc);
+	return 0;
+}
+
 static size_t
 list_processes(struct gputop_process_status **list)
 {
-	DIR *folder = opendir("/proc");
+	DIR *proc = opendir("/proc");
+	struct gputop_process_status status;
 	size_t count = 0;
 
 	*list = NULL;
-	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-		struct gputop_process_status status;
-
-		if (pid > 0 && gputop_process_status(pid, &status))
+	for (pid_t pid; (pid = next_process(proc));) {
+		if (gputop_process_status(pid, &status))
 			*GPUTOP_APPEND(*list, count) = status;
 	}
-	if (folder)
-		closedir(folder);
 	return count;
 }
 
 void
 gputop_tree_open(struct gputop_tree *tree)
 {
-	struct gputop_process_status *list;
-	size_t count = list_processes(&list);
-	pid_t self = getpid();
+	DIR *proc = opendir("/proc");
+	siginfo_t unused;
 
-	for (size_t i = 0; i < count; i++) {
-		if (list[i].parent == self)
-			*GPUTOP_APPEND(tree->strangers, tree->stranger_count) = list[i].pid;
+	/* The program waits for this, and asking is much faster than reading each one's status. */
+	for (pid_t pid; (pid = next_process(proc));) {
+		if (waitid(P_PID, (id_t)pid, &unused, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0)
+			*GPUTOP_APPEND(tree->strangers, tree->stranger_count) = pid;
 	}
-	free(list);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 

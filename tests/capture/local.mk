@@ -1,5 +1,5 @@
 check_LIBRARIES += tests/capture/libscene.a
-tests_capture_libscene_a_SOURCES = tests/capture/scene.c tests/capture/scene.h
+tests_capture_libscene_a_SOURCES = tests/capture/scene.c tests/capture/scene.h $(SCENE_BUILDER)
 
 check_PROGRAMS += tests/capture/synth
 tests_capture_synth_LDADD = tests/capture/libscene.a $(LDADD)

@@ -1,5 +1,3 @@
-SCENE_BUILDER = tests/harness/scene.c tests/harness/scene.h
-tests_capture_libscene_a_SOURCES += $(SCENE_BUILDER)
 TUI_SCENE = tests/tui/scene.c tests/tui/scene.h $(SCENE_BUILDER)
 
 UNIT_TESTS += tests/tui/test_kit tests/tui/test_report tests/tui/test_rescue tests/tui/test_viewer
