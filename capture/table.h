@@ -113,6 +113,7 @@ struct gputop_stored_table {
 	 * Each value is within its column's bounds, and text is valid UTF-8; text and numbers last
 	 * only for the call. Checking references between rows is left to this function: return
 	 * false for a row that cannot be right, and the file is refused as damaged.
+	 * A table that is only written has none, and is not timed.
 	 */
 	bool (*load)(struct gputop_loading *loading, const void *row);
 };

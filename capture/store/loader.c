@@ -30,7 +30,7 @@ load_untimed(struct loader *loader, struct gputop_error *error)
 		const struct gputop_stored_table *const *table = gputop_sections[i]->tables;
 
 		for (; result == 0 && table && *table; table++) {
-			if (!(*table)->timed)
+			if (!(*table)->timed && (*table)->load)
 				result = gputop_reader_load(&loader->reader, *table,
 							    loading_for(loader, i), error);
 		}

@@ -2,6 +2,7 @@
 
 #include "capture/draft.h"
 #include "capture/frames/section.h"
+#include "capture/frames/summaries.h"
 #include "capture/run.h"
 #include "capture/store/database.h"
 #include "capture/store/states.h"
@@ -310,6 +311,14 @@ int
 gputop_writer_close(struct gputop_writer *writer, struct gputop_error *error)
 {
 	if (writer->started) {
+		/* Summaries have to describe what the file holds: every frame, and no others. */
+		if (writer->has_rows && gputop_writer_check(writer, error) == 0 &&
+		    !writer->session->forgotten_contexts) {
+			struct gputop_batch *batch = gputop_alloc(1, sizeof(*batch));
+
+			gputop_summaries_write(batch, writer->session);
+			enqueue(writer, batch);
+		}
 		pthread_mutex_lock(&writer->lock);
 		writer->closing = true;
 		pthread_cond_signal(&writer->wake);

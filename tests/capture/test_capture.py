@@ -229,10 +229,27 @@ def test_a_capture_of_version_2_opens_whole():
     assert len(gputop("export", "--format", "shaders", "-o", "out", "run").stdout.split()) == 3
 
 
+def test_the_summary_tables_agree_with_the_report():
+    context = synthesize("run", "-d", "-n", 300)["contexts"][0]
+    assert query("run", "SELECT frames, fps, verdict, evidence FROM summaries")[0] == (
+        300, approx(context["fps"]), 4, context["verdict_evidence"])
+    stats = "SELECT {} FROM summary_stats WHERE stream = 1 AND kind = {} ORDER BY item"
+    keys = ("frame_ms", "cpu_ms", "wait_ms", "swap_ms", "gpu_ms", "draws", "dispatches")
+    assert query("run", stats.format("p99", 0)) == [(approx(context[key]["p99"]),) for key in keys]
+    assert query("run", stats.format("mean", 2)) == [(2,), (3,), (1,)]
+    assert query("run", stats.format("count", 8))[0] == (3,)
+    assert query("run", """
+        SELECT frame, cause, cause_ns, text FROM summary_hitches JOIN streams USING (stream)
+        JOIN names ON names.context = streams.context AND name = call ORDER BY frame""") == [
+        (frame, 0, 30_000_000, "glLinkProgram") for frame in (50, 150, 250)]
+    assert query("run", "SELECT count, total_ns FROM summary_calls WHERE stream = 1 "
+                        "AND name IS NULL AND call_class = 0") == [(3, 90_000_000)]
+
+
 def test_version_1s_columns_keep_their_places():
     run("sh", "-c", 'gzip -d <"$0" >old', SOURCE / "tests/capture/version1/scene.gputop.gz")
     synthesize("new")
-    for name, in query("old", "SELECT name FROM sqlite_master WHERE name NOT LIKE 'summar%'"):
+    for name, in query("old", "SELECT name FROM sqlite_master"):
         old, new = (query(file, f"SELECT name FROM pragma_table_info('{name}')")
                     for file in ("old", "new"))
         assert new[:len(old)] == old, name

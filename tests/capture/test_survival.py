@@ -8,6 +8,7 @@ import signal
 import sqlite3
 import subprocess
 import time
+import zlib
 from contextlib import closing
 from pathlib import Path
 
@@ -286,6 +287,33 @@ def test_an_edited_capture_is_read_from_its_rows_and_labelled():
     result = report("run")
     assert result["contexts"][0]["frames"] == 100
     assert "changed this capture" in result["notices"][0]["text"]
+
+
+def test_frames_read_from_the_pages_are_those_that_sqlite_gives():
+    """Only an intact capture is read directly. These frames need three levels of pages."""
+    synthesize("run", "-r", 1, "-n", 5000)
+    direct = frames("run")
+    edit("run", "CREATE TABLE mine (x)")
+    assert len(direct) == 5000 and frames("run") == direct
+
+
+@pytest.mark.parametrize("offset, forged", [
+    (0, b"\x0d"), (3, b"\xff\xff"), (8, b"\0\0\0\0"), (8, b"\x7f\0\0\0"), (8, "itself"),
+    (12, b"\xff\xff"), (12, b"\x0f\xff"),
+])
+def test_broken_pages_behind_a_correct_checksum_are_refused(offset, forged):
+    synthesize("run", "-n", 500)
+    with closing(sqlite3.connect("run")) as db:
+        root, = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'frames'").fetchone()
+    content = bytearray(Path("run").read_bytes())
+    forged = root.to_bytes(4, "big") if forged == "itself" else forged
+    start = (root - 1) * PAGE + offset
+    content[start:start + len(forged)] = forged
+    Path("run").write_bytes(content)
+    content[24:28], content[92:100], content[PAGE:2 * PAGE] = bytes(4), bytes(8), bytes(PAGE)
+    edit("run", f"UPDATE checksum SET crc32 = {zlib.crc32(content)}")
+    line = refusal("run")
+    assert "damaged" in line and "checksum" not in line
 
 
 @pytest.mark.parametrize("script, reason", [
