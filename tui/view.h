@@ -9,6 +9,15 @@
 #include "tui/kit/keys.h"
 
 #define GPUTOP_MAX_ZOOMS 64
+#define GPUTOP_REMEMBERED_COLUMNS 512
+
+/* The slowest frame in a stretch of time that can gain no more frames. */
+struct gputop_slowest {
+	uint32_t stream_id;
+	struct gputop_range range;
+	int64_t number;
+	size_t place; /* among all the frames that the stream has had */
+};
 
 struct gputop_view {
 	struct gputop_session *session;
@@ -40,6 +49,7 @@ struct gputop_view {
 		char text[160];
 		int64_t until_ns;
 	} remark;
+	struct gputop_slowest slowest[GPUTOP_REMEMBERED_COLUMNS]; /* for the frame graph */
 };
 
 void gputop_view_init(struct gputop_view *view, struct gputop_session *session);

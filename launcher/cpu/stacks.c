@@ -13,6 +13,9 @@
 /* Reading symbols can take long. Past these, a look does without its stack. */
 #define MAX_DELAY_NS GPUTOP_NS_PER_S
 #define MAX_UNANSWERED 128U
+/* Waking the unwinder costs more than a stack, so once a run is under way ordinary ones wait. */
+#define PROMPT_STACKS 100U
+#define BATCH_NS (150 * GPUTOP_NS_PER_MS)
 
 struct gputop_queued_look {
 	struct gputop_look look;
@@ -28,11 +31,13 @@ submit(struct gputop_stacks *stacks, struct gputop_cpu_event event)
 
 	if (!stacks->resolver)
 		stacks->resolver = gputop_cpu_start_resolver(true);
-	event.time_ns = gputop_now_ns();
+	stacks->sent_ns = event.time_ns = gputop_now_ns();
 	gputop_cpu_events_add(&events, event);
 	if (stacks->resolver) {
 		gputop_resolver_submit(stacks->resolver, &events);
-		gputop_resolver_advance(stacks->resolver, event.time_ns);
+		if (event.type != GPUTOP_CPU_EVENT_STACK || event.stack.is_unusual ||
+		    stacks->sent < PROMPT_STACKS)
+			gputop_resolver_advance(stacks->resolver, event.time_ns);
 	}
 	gputop_cpu_events_free(&events);
 	return stacks->resolver != NULL;
@@ -118,6 +123,9 @@ gputop_stacks_collect(struct gputop_stacks *stacks, bool wait)
 	size_t done = 0;
 
 	if (stacks->answered < stacks->sent) {
+		if (wait ||
+		    (stacks->count && gputop_now_ns() - stacks->queue->look.time_ns > BATCH_NS))
+			gputop_resolver_advance(stacks->resolver, stacks->sent_ns);
 		if (wait)
 			gputop_resolver_wait(stacks->resolver);
 		take_answers(stacks);

@@ -11,6 +11,7 @@ struct gputop_stacks {
 	struct gputop_queued_look *queue;
 	size_t count;
 	uint64_t sent, answered; /* serial numbers of stacks */
+	int64_t sent_ns;         /* of the latest event */
 	uint32_t last_stack;     /* the answer to the latest */
 };
 

@@ -164,6 +164,20 @@ TEST(pause_holds_the_view)
 	scene_free(&scene);
 }
 
+TEST(a_column_that_was_drawn_while_it_filled_shows_its_later_frames)
+{
+	struct scene scene = scene_new(true, 180);
+
+	for (int frame = 181; frame < 230; frame++) {
+		scene_add_frames(&scene, scene.stream, 1);
+		scene_look(&scene, 160, 50);
+		check_text(scene.text, "Slowest in view: frame 200,", frame >= 200, __FILE__,
+			   __LINE__);
+	}
+	assert_has(scene.text, "43.0 ms shader");
+	scene_free(&scene);
+}
+
 TEST(a_hung_program_has_no_frame_rate)
 {
 	struct scene scene = scene_new(true, 100);
@@ -409,6 +423,7 @@ main(void)
 		cmocka_unit_test(passes_are_a_tree_with_shares),
 		cmocka_unit_test(loading_is_no_share_of_frame_time),
 		cmocka_unit_test(pause_holds_the_view),
+		cmocka_unit_test(a_column_that_was_drawn_while_it_filled_shows_its_later_frames),
 		cmocka_unit_test(a_hung_program_has_no_frame_rate),
 		cmocka_unit_test(counters_run_while_their_tab_is_open),
 		cmocka_unit_test(an_experiment_shows_its_effect),

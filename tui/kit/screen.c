@@ -203,7 +203,7 @@ gputop_screen_begin(struct gputop_area *area)
 }
 
 static void
-show_row(int y)
+show_row(int y, const struct gputop_canvas_cell *before)
 {
 	const struct gputop_canvas_cell *cells = &canvas.cells[y * canvas.width];
 
@@ -213,7 +213,8 @@ show_row(int y)
 		cchar_t cell;
 		short pair;
 
-		if (cells[x].character == 0)
+		if (cells[x].character == 0 ||
+		    (before && !memcmp(&before[x], &cells[x], sizeof(*cells))))
 			continue;
 		gputop_theme_look(&cells[x], &attributes, &pair);
 		setcchar(&cell, text, attributes, pair, NULL);
@@ -234,7 +235,7 @@ gputop_screen_show(void)
 
 		if (known && memcmp(&shown.cells[first], &canvas.cells[first], row_bytes) == 0)
 			continue;
-		show_row(y);
+		show_row(y, known ? &shown.cells[first] : NULL);
 		memcpy(&shown.cells[first], &canvas.cells[first], row_bytes);
 	}
 	refresh();

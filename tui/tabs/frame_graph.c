@@ -23,9 +23,48 @@ struct graph {
 	const struct gputop_frame *frames[GPUTOP_MAX_PLOT_COLUMNS];
 };
 
+/* A live graph scrolls by whole columns, so each draw has only a few new ones to search. */
+static const struct gputop_frame *
+slowest_in_column(struct gputop_view *view, const struct gputop_stream *stream, int columns, int x)
+{
+	struct gputop_range range = { gputop_column_time(view->range, columns, x),
+				      gputop_column_time(view->range, columns, x + 1) };
+	uint64_t slot = (uint64_t)(range.begin_ns / gputop_column_ns(view->range, columns));
+	struct gputop_slowest *known = &view->slowest[slot % GPUTOP_REMEMBERED_COLUMNS];
+	size_t index = known->place - stream->forgotten;
+
+	if (known->stream_id == stream->id && known->range.begin_ns == range.begin_ns &&
+	    known->range.end_ns == range.end_ns && index < stream->frames.count &&
+	    gputop_stream_frame(stream, index)->number == known->number)
+		return gputop_stream_frame(stream, index);
+
+	const struct gputop_frame *frame = gputop_slowest_frame(stream, range);
+	if (frame && gputop_frame_begin_ns(gputop_last_frame(stream)) >= range.end_ns)
+		*known = (struct gputop_slowest){ stream->id, range, frame->number,
+						  stream->forgotten +
+							  gputop_frame_index(stream, frame) };
+	return frame;
+}
+
+const struct gputop_frame *
+gputop_slowest_in_view(struct gputop_view *view)
+{
+	const struct gputop_stream *stream = gputop_view_stream(view);
+	const struct gputop_frame *slowest = NULL;
+
+	for (int x = 0; x < view->columns; x++) {
+		const struct gputop_frame *frame =
+			slowest_in_column(view, stream, view->columns, x);
+
+		if (frame && (!slowest || frame->frame_ns > slowest->frame_ns))
+			slowest = frame;
+	}
+	return slowest;
+}
+
 /* Returns the top of the scale. */
 static double
-fill_columns(struct graph *graph, int rows)
+fill_columns(struct gputop_view *view, struct graph *graph, int rows)
 {
 	struct gputop_distribution heights = { .exact_limit = GPUTOP_MAX_PLOT_COLUMNS };
 	struct gputop_plot *plot = &graph->plot;
@@ -33,16 +72,15 @@ fill_columns(struct graph *graph, int rows)
 	double top;
 
 	for (int x = 0; x < plot->columns; x++) {
-		struct gputop_range column = { gputop_column_time(plot->range, plot->columns, x),
-					       gputop_column_time(plot->range, plot->columns,
-								  x + 1) };
-		const struct gputop_frame *frame = gputop_slowest_frame(graph->stream, column);
+		int64_t begin_ns = gputop_column_time(plot->range, plot->columns, x);
+		const struct gputop_frame *frame =
+			slowest_in_column(view, graph->stream, plot->columns, x);
 
 		graph->frames[x] = frame;
 		if (!frame)
 			continue;
-		gputop_plot_add(plot, column.begin_ns, column.begin_ns,
-				gputop_ns_to_ms(frame->frame_ns), GPUTOP_STYLE_PLAIN);
+		gputop_plot_add(plot, begin_ns, begin_ns, gputop_ns_to_ms(frame->frame_ns),
+				GPUTOP_STYLE_PLAIN);
 		if (frame != previous)
 			gputop_distribution_add(&heights, plot->values[x]);
 		previous = frame;
@@ -171,7 +209,7 @@ gputop_draw_frame_graph(struct gputop_view *view, struct gputop_area area)
 
 	gputop_take_top(&scale, labels.height);
 	gputop_plot_init(&graph.plot, view->range, area.width);
-	graph.top_ms = fill_columns(&graph, area.height);
+	graph.top_ms = fill_columns(view, &graph, area.height);
 	/* A scale that followed every change would make the whole graph jump. */
 	if (graph.top_ms < view->frame_top_ms && graph.top_ms > 0.6 * view->frame_top_ms)
 		graph.top_ms = view->frame_top_ms;

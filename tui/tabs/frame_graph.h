@@ -10,6 +10,9 @@
  */
 void gputop_draw_frame_graph(struct gputop_view *view, struct gputop_area area);
 
+/* The tallest of its columns, or NULL. */
+const struct gputop_frame *gputop_slowest_in_view(struct gputop_view *view);
+
 /* Explains the colours, at the right of the area's first row if `used` columns leave room. */
 void gputop_draw_frame_legend(struct gputop_area area, int used);
 

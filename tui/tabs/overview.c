@@ -239,7 +239,7 @@ draw_frames(struct gputop_view *view, struct overview *overview, struct gputop_a
 	else if (area.height >= figures_rows + 4)
 		draw_figures(overview, &area);
 	if (!frame && room_for_all)
-		frame = gputop_slowest_frame(summary->stream, view->range);
+		frame = gputop_slowest_in_view(view);
 	if (frame)
 		gputop_draw_frame_panel(
 			&overview->breakdown, view, gputop_take_bottom(&area, breakdown_rows),
