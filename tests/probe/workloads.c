@@ -255,8 +255,9 @@ kinds_of_shader(struct surface *surface)
 	}
 }
 
+/* The first run's binary is kept in a file, as Mesa does not give the same bytes each time. */
 static GLuint
-through_binary(GLuint program)
+through_binary(GLuint program, const char *path)
 {
 	static char binary[1 << 20];
 	GLuint copy = glCreateProgram();
@@ -266,6 +267,13 @@ through_binary(GLuint program)
 
 	glGetProgramBinary(program, sizeof(binary), &length, &format, binary);
 	glDeleteProgram(program);
+
+	FILE *file = fopen(path, "a+");
+	if (!file)
+		die("cannot open the file of a program binary");
+	size_t kept = fread(binary, 1, sizeof(binary), file);
+	length = (GLsizei)(kept ? kept : fwrite(binary, 1, (size_t)length, file));
+	fclose(file);
 	glProgramBinary(copy, format, binary, length);
 	glGetProgramiv(copy, GL_LINK_STATUS, &linked);
 	if (!linked)
@@ -298,7 +306,8 @@ unlabelled_shaders(struct surface *surface)
 	}
 	glGenProgramPipelines(2, pipelines);
 	for (int i = 0; i < 2; i++) {
-		binaries[i] = through_binary(link_labelled("", false, vertex_source, fragments[i]));
+		binaries[i] = through_binary(link_labelled("", false, vertex_source, fragments[i]),
+					     i ? "second.bin" : "first.bin");
 		glUseProgramStages(pipelines[i], GL_VERTEX_SHADER_BIT,
 				   make_stage(GL_VERTEX_SHADER, vertex_source));
 		glUseProgramStages(pipelines[i], GL_FRAGMENT_SHADER_BIT,
