@@ -20,29 +20,37 @@ from typing import Any
 
 from harness.paths import BUILD, GPUTOP
 from harness.targets import Targets
+from harness.turns import take_turns
 
 GAMEFRAME = str(BUILD / "tests/bench/gameframe")
 MANGOHUDS = {f"MangoHud {number}" if number > 1 else "MangoHud": path for number, path in enumerate(
     (os.environ.get("MANGOHUD_LIB") or
      f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/mangohud/libMangoHud.so").split(":"), 1)}
 VISIBLE_HUD = "MangoHud, visible"
+FLOOR = "a timestamp after each pass"
 REAL_GPU = bool(os.environ.get("GPUTOP_TEST_REAL_GPU"))
 ROUNDS = int(os.environ.get("ROUNDS", 7))
+COPIES = 4
 CAPTURE = Path("bench.gputop")
 
 
-def run(tool: str, command: Sequence[str], **variables: str) -> str:
-    """`tool` is "bare", a MangoHud, or "gputop" and its options."""
+def under(tool: str, command: Sequence[str], capture: Path = CAPTURE) -> list[str]:
+    """`tool` is "bare", FLOOR, a MangoHud, or "gputop" and its options."""
     if tool.startswith("gputop"):
-        CAPTURE.unlink(missing_ok=True)
-        command = [str(GPUTOP), "record", *tool.split()[1:], "-o", str(CAPTURE), "--", *command]
-    elif tool == VISIBLE_HUD:
-        variables.update(LD_PRELOAD=MANGOHUDS["MangoHud"], MANGOHUD="1")
-    elif tool in MANGOHUDS:
+        capture.unlink(missing_ok=True)
+        return [str(GPUTOP), "record", *tool.split()[1:], "-o", str(capture), "--", *command]
+    if tool == VISIBLE_HUD:
+        return ["env", f"LD_PRELOAD={MANGOHUDS['MangoHud']}", "MANGOHUD=1", *command]
+    if tool in MANGOHUDS:
         config = f"no_display,autostart_log=1,log_interval=0,output_folder={Path.cwd()}"
-        variables.update(LD_PRELOAD=MANGOHUDS[tool], MANGOHUD="1", MANGOHUD_CONFIG=config)
-    result = subprocess.run(command, env={**os.environ, **variables}, capture_output=True,
-                            text=True, check=False)
+        return ["env", f"LD_PRELOAD={MANGOHUDS[tool]}", "MANGOHUD=1", f"MANGOHUD_CONFIG={config}",
+                *command]
+    return [*command, *["-t"] * (tool == FLOOR)]
+
+
+def run(tool: str, command: Sequence[str]) -> str:
+    command = under(tool, command)
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{result.stderr}")
     return result.stdout
@@ -75,9 +83,9 @@ def show(targets: Targets, what: str, added: dict[str, float], unit: str, limit_
 
 
 def count_instructions(tool: str, arguments: str) -> float:
-    frames = 10
+    frames = 20
     run(tool, ["valgrind", "--tool=callgrind", "--instr-atstart=no", "--toggle-collect=draw_frame*",
-               "--callgrind-out-file=callgrind.out", GAMEFRAME, "-n", str(frames), "-w", "20",
+               "--callgrind-out-file=callgrind.out", GAMEFRAME, "-n", str(frames), "-w", "40",
                *arguments.split()])
     # The simulated kernel's work would not be the program's, and it varies with the clock.
     listing = run("bare", ["callgrind_annotate", "--inclusive=yes", "--threshold=100",
@@ -92,46 +100,66 @@ def instructions(targets: Targets) -> None:
 
     with sim.intel_gpu():
         for arguments, limit_pct in (("", 1), ("-g 2", 3)):
-            added = added_pct(["gputop"], 1, lambda tool: count_instructions(tool, arguments))
+            added = added_pct(["gputop"], 3, lambda tool: count_instructions(tool, arguments))
             show(targets, f"instructions in draw_frame {arguments}", added, "", limit_pct)
 
 
-def time_frames(targets: Targets, what: str, arguments: str, limit_pct: float,
-                **variables: str) -> None:
-    claimed = []
+def glthread(targets: Targets) -> None:
+    """A sync runs the calls still queued on the caller's thread. In Mesa 22.3's
+    _mesa_glthread_finish(), that is a frame's only use of _glapi_get_dispatch()."""
+    from harness import sim
 
-    def frame_ms(tool: str) -> float:
-        warm_up_ms = "1200" if tool in MANGOHUDS else "200"  # its log starts after a second
-        output = run(tool, [GAMEFRAME, "-W", warm_up_ms, *arguments.split()], **variables)
-        if tool == "gputop":
-            claimed.append(recorded()["probe_cost_pct"])
-        return figure(output, "median_ms=")
+    def syncs(tool: str) -> float:
+        run(tool, ["env", "mesa_glthread=true", "valgrind", "--tool=callgrind",
+                   "--instr-atstart=no", "--compress-strings=no",
+                   "--callgrind-out-file=callgrind.out", GAMEFRAME, "-n", "40", "-d", "200"])
+        return sum(map(int, re.findall(r"^cfn=_glapi_get_dispatch\ncalls=(\d+)",
+                                       Path("callgrind.out").read_text(), re.MULTILINE))) / 40
 
-    show(targets, what, added_pct(["gputop", *MANGOHUDS], ROUNDS, frame_ms), "ms", limit_pct)
-    targets.show("  gputop says that it adds", statistics.median(claimed), "%")
+    with sim.intel_gpu():
+        if bare := syncs("bare"):
+            targets.show("syncs in a frame under Mesa's glthread: bare", bare)
+            targets.at_most("  gputop adds", syncs("gputop") - bare, 0)
+        else:
+            print("  this Mesa does not show the frame's own sync, so syncs are left out")
+
+
+def frame_times(tools: Sequence[str], command: Sequence[str]) -> dict[str, float]:
+    """MangoHud's log and gputop's overlay each start after a second."""
+    return take_turns(["bare", *tools], lambda tool: under(
+        tool, [*command, "-i", "-n", "200", "-W", "1500"],
+        Path(tempfile.mkdtemp(dir=".")) / CAPTURE), "median_ms", COPIES, ROUNDS)
+
+
+def time_frames(targets: Targets, what: str, command: Sequence[str], limit_pct: float) -> None:
+    show(targets, what, frame_times(["gputop", FLOOR, *MANGOHUDS], command), "ms", limit_pct)
+    run("gputop", [*command, "-W", "200"])
+    targets.show("  gputop says that it adds", recorded()["probe_cost_pct"], "%")
 
 
 def pbuffer(targets: Targets) -> None:
-    time_frames(targets, "a frame on an EGL pbuffer", "", 1)
+    time_frames(targets, "a frame on an EGL pbuffer", [GAMEFRAME], 1)
 
 
 def window(targets: Targets) -> None:
-    time_frames(targets, "a frame in a GLX window", "-x", 1)
+    time_frames(targets, "a frame in a GLX window", [GAMEFRAME, "-x"], 1)
 
 
 def threaded(targets: Targets) -> None:
-    time_frames(targets, "the same with a threaded driver", "-x", 1,
-                __GL_THREADED_OPTIMIZATIONS="1", mesa_glthread="true")
+    time_frames(targets, "the same with a threaded driver",
+                ["env", "__GL_THREADED_OPTIMIZATIONS=1", "mesa_glthread=true", GAMEFRAME, "-x"], 1)
 
 
 def groups(targets: Targets) -> None:
-    time_frames(targets, "a frame with a debug group around each draw", "-g 2", 3)
+    time_frames(targets, "a frame with a debug group around each draw", [GAMEFRAME, "-g", "2"], 3)
 
 
 def overlay(targets: Targets) -> None:
-    """The probe looks for the overlay once a second."""
-    added = added_pct(["gputop", "gputop --overlay", VISIBLE_HUD], ROUNDS, lambda tool: figure(
-        run(tool, [GAMEFRAME, "-x", "-W", "1500"]), "median_ms="))
+    command = [GAMEFRAME, "-x", "-z", "320"]
+    for tool in ("gputop --overlay", VISIBLE_HUD):
+        if not figure(run(tool, [*command, "-n", "1", "-W", "1500"]), "lit_pixels="):
+            sys.exit(f"{tool} showed nothing")
+    added = frame_times(["gputop", "gputop --overlay", VISIBLE_HUD], command)
     targets.show("a frame in a GLX window: bare", added["bare"], "ms")
     targets.show("  gputop adds", added["gputop"], "%")
     targets.show("  MangoHud's visible HUD adds", added[VISIBLE_HUD], "%")
@@ -166,7 +194,7 @@ def glmark2(targets: Targets) -> None:
 
 def main() -> None:
     sections = ([pbuffer, window, threaded, groups, overlay, shaders, glmark2] if REAL_GPU
-                else [instructions])
+                else [instructions, glthread])
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         targets = Targets("The probe's cost in a full frame")

@@ -6,6 +6,7 @@
 #include "tests/loader/glbench/target.h"
 #include "util/clock.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@
 #include <valgrind/callgrind.h>
 #else
 #define CALLGRIND_START_INSTRUMENTATION
+#define CALLGRIND_ZERO_STATS
 #endif
 
 enum {
@@ -27,18 +29,24 @@ enum {
 static const char usage[] =
 	"usage: gameframe [OPTION]...\n"
 	"  -x          a GLX window, not an EGL pbuffer\n"
+	"  -z SIDE     of either (64)\n"
 	"  -n FRAMES (600)   -p PASSES (20)   -d DRAWS (2000)\n"
 	"  -s SIDE     of each draw in pixels: 8 is bound by the CPU, and 128 by a real GPU\n"
 	"  -g 1|2      a debug group for each pass; 2 adds one for each draw\n"
 	"  -o MATERIAL leaves out its draws; the time saved is its true cost\n"
+	"  -t          a timestamp of its own between passes: the least that a profiler needs\n"
+	"  -i          measures again for each character on its input\n"
 	"  -w FRAMES   of warm-up before those (30)   -W MS   and this long at least";
 
 static struct {
 	enum platform platform;
-	int frames, passes, draws, side, groups, omitted, warm_up_frames, warm_up_ms;
-} options = { PLATFORM_EGL_PBUFFER, 600, 20, 2000, 8, 0, -1, 30, 0 };
+	int frames, passes, draws, side, groups, omitted, warm_up_frames, warm_up_ms, window;
+	bool stamps, repeats;
+} options = { PLATFORM_EGL_PBUFFER, 600, 20, 2000, 8, 0, -1, 30, 0, 64 };
 
 static GLuint materials[MATERIALS], framebuffers[MAX_PASSES];
+static GLuint queries[IN_FLIGHT][MAX_PASSES + 1];
+static unsigned frame_count;
 
 static void
 attach(GLuint program, GLenum stage, const char *source)
@@ -98,6 +106,8 @@ load(void)
 		glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture,
 				       0);
 	}
+	for (int i = 0; options.stamps && i < IN_FLIGHT; i++)
+		glGenQueries(options.passes + 1, queries[i]);
 	glGenBuffers(1, &buffer);
 	glBindBufferBase(GL_UNIFORM_BUFFER, 0, buffer);
 	glBufferData(GL_UNIFORM_BUFFER, 16, NULL, GL_DYNAMIC_DRAW);
@@ -122,6 +132,13 @@ draw_object(int number)
 		glPopDebugGroup();
 }
 
+static inline void
+stamp(int pass)
+{
+	if (options.stamps)
+		glQueryCounter(queries[frame_count % IN_FLIGHT][pass], GL_TIMESTAMP);
+}
+
 /* The benchmark counts the instructions inside this, by its name. */
 static __attribute__((noinline)) void
 draw_frame(void)
@@ -133,6 +150,7 @@ draw_frame(void)
 		if (options.groups)
 			glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, name);
 		glBindFramebuffer(GL_FRAMEBUFFER, framebuffers[pass]);
+		stamp(pass);
 		glViewport(0, 0, TARGET_SIDE, TARGET_SIDE);
 		glClear(GL_COLOR_BUFFER_BIT);
 		for (; number < options.draws * (pass + 1) / options.passes; number++)
@@ -142,18 +160,22 @@ draw_frame(void)
 	}
 	glBindFramebuffer(GL_FRAMEBUFFER, 0);
 	glClear(GL_COLOR_BUFFER_BIT);
+	stamp(options.passes);
 }
 
 static void
 play_frame(const struct target *target)
 {
 	static GLsync fences[IN_FLIGHT];
-	static unsigned count;
-	GLsync *fence = &fences[count++ % IN_FLIGHT];
+	GLsync *fence = &fences[++frame_count % IN_FLIGHT];
+	GLuint64 time;
 
 	if (*fence) {
 		glClientWaitSync(*fence, GL_SYNC_FLUSH_COMMANDS_BIT, GL_TIMEOUT_IGNORED);
 		glDeleteSync(*fence);
+		for (int i = 0; options.stamps && i <= options.passes; i++)
+			glGetQueryObjectui64v(queries[frame_count % IN_FLIGHT][i], GL_QUERY_RESULT,
+					      &time);
 	}
 	draw_frame();
 	*fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
@@ -168,11 +190,16 @@ read_options(int argc, char **argv)
 		['d'] = &options.draws,          ['s'] = &options.side,
 		['g'] = &options.groups,         ['o'] = &options.omitted,
 		['w'] = &options.warm_up_frames, ['W'] = &options.warm_up_ms,
+		['z'] = &options.window,
 	};
 
-	for (int option; (option = getopt(argc, argv, "xn:p:d:s:g:o:w:W:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "xtin:p:d:s:g:o:w:W:z:")) != -1;) {
 		if (option == 'x')
 			options.platform = PLATFORM_GLX;
+		else if (option == 't')
+			options.stamps = true;
+		else if (option == 'i')
+			options.repeats = true;
 		else if (numbers[option])
 			*numbers[option] = (int)strtol(optarg, NULL, 10);
 		else
@@ -190,26 +217,13 @@ compare_times(const void *one, const void *other)
 	return (first > second) - (first < second);
 }
 
-int
-main(int argc, char **argv)
+static void
+measure(const struct target *target, int64_t *frame_ns)
 {
-	read_options(argc, argv);
-
-	struct target target = target_open(options.platform, 64);
-	int64_t *frame_ns = calloc((size_t)options.frames, sizeof(*frame_ns));
-	if (!frame_ns)
-		die("too many frames");
-	load();
-
-	int64_t warm_ns = gputop_now_ns() + options.warm_up_ms * GPUTOP_NS_PER_MS;
-	for (int i = 0; i < options.warm_up_frames || gputop_now_ns() < warm_ns; i++)
-		play_frame(&target);
-	glFinish();
-
-	CALLGRIND_START_INSTRUMENTATION;
 	int64_t begin_ns = gputop_now_ns(), last_ns = begin_ns;
+
 	for (int i = 0; i < options.frames; i++) {
-		play_frame(&target);
+		play_frame(target);
 		frame_ns[i] = gputop_now_ns() - last_ns;
 		last_ns += frame_ns[i];
 	}
@@ -221,6 +235,46 @@ main(int argc, char **argv)
 	int64_t median_ns = frame_ns[options.frames / 2];
 	printf("frame_ms=%.5f median_ms=%.5f renderer: %s\n", mean_ms, (double)median_ns / 1e6,
 	       glGetString(GL_RENDERER));
+	fflush(stdout);
+}
+
+/* The frame leaves the window black, so anything else there is an overlay. */
+static void
+count_lit_pixels(const struct target *target)
+{
+	XImage *image = XGetImage(target->x, target->window, 0, 0, options.window, options.window,
+				  0xffffff, ZPixmap);
+	int count = 0;
+
+	for (int i = 0; image && i < options.window * options.window; i++)
+		count += XGetPixel(image, i % options.window, i / options.window) != 0;
+	printf("lit_pixels=%d\n", count);
+}
+
+int
+main(int argc, char **argv)
+{
+	read_options(argc, argv);
+
+	struct target target = target_open(options.platform, options.window);
+	int64_t *frame_ns = calloc((size_t)options.frames, sizeof(*frame_ns));
+	if (!frame_ns)
+		die("too many frames");
+	load();
+
+	/* Valgrind's first frames are ten times slower, and so can afford more detail. */
+	CALLGRIND_START_INSTRUMENTATION;
+	int64_t warm_ns = gputop_now_ns() + options.warm_up_ms * GPUTOP_NS_PER_MS;
+	for (int i = 0; i < options.warm_up_frames || gputop_now_ns() < warm_ns; i++)
+		play_frame(&target);
+	glFinish();
+
+	CALLGRIND_ZERO_STATS;
+	do
+		measure(&target, frame_ns);
+	while (options.repeats && getchar() != EOF);
+	if (options.platform == PLATFORM_GLX)
+		count_lit_pixels(&target);
 	free(frame_ns);
 	return glGetError() != GL_NO_ERROR;
 }

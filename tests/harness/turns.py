@@ -1,0 +1,34 @@
+"""Compares programs that differ by a percent, where two runs of one can differ by ten."""
+
+import re
+import statistics
+import subprocess
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+
+
+def take_turns(tools: Sequence[str], command_for: Callable[[str], Sequence[str]], key: str,
+               copies: int, rounds: int) -> dict[str, float]:
+    """
+    Each command prints `key`=NUMBER, and again for each character that it reads. All stay alive and
+    run one at a time, so drift hits them alike; the copies even out luck in memory layout. Returns
+    the first tool's figure, and the percentage that each other adds to it in the median round.
+    """
+    def figure(program: "subprocess.Popen[str]", starts: str = ".") -> float:
+        assert program.stdin and program.stdout
+        print(starts, end="", file=program.stdin, flush=True)
+        return float(re.findall(key + r"=([\d.]+)", program.stdout.readline())[0])
+
+    with ExitStack() as stack:
+        groups = [{tool: stack.enter_context(subprocess.Popen(
+            command_for(tool), text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL)) for tool in tools} for _ in range(copies)]
+        for group in groups:
+            for program in group.values():
+                figure(program, starts="")
+        results = [{tool: figure(group[tool]) for tool in [*tools[turn:], *tools[:turn]]}
+                   for i in range(rounds) for turn in [i % len(tools)] for group in groups]
+    bare, *others = tools
+    return {bare: statistics.median(result[bare] for result in results)} | {
+        tool: statistics.median(100 * (result[tool] / result[bare] - 1) for result in results)
+        for tool in others}
