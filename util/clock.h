@@ -12,6 +12,8 @@
 #define GPUTOP_UNKNOWN INT64_MIN
 
 #define GPUTOP_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+/* For code that runs at each of the program's draws, where a taken branch shows. */
+#define GPUTOP_RARELY(test) __builtin_expect(!!(test), 0)
 
 /* Returns GPUTOP_UNKNOWN if the clock cannot be read. */
 static inline int64_t

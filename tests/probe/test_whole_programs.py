@@ -30,6 +30,11 @@ def test_a_loader_that_goes_idle_is_not_lost():
     assert calls_of(context)["shader", "glLinkProgram"]["count"] == 1 + 1 + 3
 
 
+def test_shaders_built_in_a_context_that_is_never_current_again_are_not_lost():
+    (context,) = with_frames(profile(SCENARIOS, "shaders-in-first-context"))
+    assert calls_of(context)["shader", "glLinkProgram"]["count"] == 1 + 5 + 1
+
+
 def test_another_call_takes_over_from_the_swap():
     run = profile(SCENARIOS, "swaps-then-finishes")
     assert [run.column("draws", context) for context in run.contexts] == [[1] * 20, [2] * 50]
@@ -47,6 +52,14 @@ def test_a_number_that_never_returns_is_left_out_of_a_name():
     frames = {found["name"]: found["frames"] for found in passes if "tick 1" not in found["name"]}
     assert frames == {"Frame #": 40, "Frame #/tick #": 32, "Frame #/cascade 0": 40,
                       "Frame #/cascade 1": 40}
+
+
+def test_groups_that_go_untimed_leave_the_outer_ones_exact():
+    with sim.intel_gpu(latency=0):
+        passes = profile(SCENARIOS, "crowded-groups").context["passes"]
+    assert any(found["sampled"] for found in passes)
+    assert {found["name"]: (found["frames"], found["gpu_ms"]["max"]) for found in passes
+            if "/" not in found["name"]} == {"scene 1": (61, 2), "menu 1": (60, 3)}
 
 
 def test_framebuffers_of_one_size_are_different_passes():

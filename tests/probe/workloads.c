@@ -77,6 +77,17 @@ idle_loader(struct surface *surface)
 	play_frames(surface, FRAMES / 2, 3);
 }
 
+/* As GTK does, before any frame. */
+static void
+shaders_in_first_context(struct surface *surface)
+{
+	for (int i = 0; i < 5; i++)
+		make_compute_program();
+
+	struct surface window = surface_open(surface->options);
+	play_frames(&window, FRAMES, 3);
+}
+
 static void
 swaps_then_finishes(struct surface *surface)
 {
@@ -114,6 +125,36 @@ numbered_groups(struct surface *surface)
 		glPopDebugGroup();
 		surface_swap(surface);
 	}
+}
+
+/* Most of these groups go untimed. Some overflow the stack, and one outlasts its frame. */
+static void
+crowded_groups(struct surface *surface)
+{
+	GLint places;
+
+	glGetIntegerv(GL_MAX_DEBUG_GROUP_STACK_DEPTH, &places);
+	for (int frame = 1; frame <= 3 * FRAMES; frame++) {
+		push("scene", 1);
+		for (int object = 0; object < 1000; object++) {
+			int depth = object == 500 ? places : 2;
+
+			for (int i = 0; i < depth; i++)
+				push("part", 1);
+			if (frame == 2 * FRAMES && object == 700)
+				surface_swap(surface);
+			for (int i = 0; i < depth && i < places - 2; i++)
+				glPopDebugGroup();
+		}
+		draws(2);
+		glPopDebugGroup();
+		push("menu", 1);
+		draws(3);
+		glPopDebugGroup();
+		surface_swap(surface);
+	}
+	while (glGetError() != GL_NO_ERROR)
+		continue;
 }
 
 static void
@@ -347,9 +388,11 @@ markers_and_errors(struct surface *surface)
 const struct scenario workloads[] = {
 	{ "scene-in-second-context", scene_in_second_context },
 	{ "idle-loader", idle_loader },
+	{ "shaders-in-first-context", shaders_in_first_context },
 	{ "swaps-then-finishes", swaps_then_finishes },
 	{ "flushes-between-swaps", flushes_between_swaps },
 	{ "numbered-groups", numbered_groups },
+	{ "crowded-groups", crowded_groups },
 	{ "equal-canvases", equal_canvases },
 	{ "stall-in-small-upload", stall_in_small_upload },
 	{ "stall-in-draw", stall_in_draw, .needs_compatibility = true },

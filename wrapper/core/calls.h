@@ -42,7 +42,7 @@ gputop_calls_count(struct gputop_calls *calls, unsigned function, struct gputop_
 {
 	struct gputop_call_entry *total = &calls->totals[function];
 
-	if (total->count == 0 || !gputop_slice_skips(slice))
+	if (GPUTOP_RARELY(total->count == 0) || GPUTOP_RARELY(!gputop_slice_skips(slice)))
 		return false;
 	total->count++;
 	total->bytes += bytes;

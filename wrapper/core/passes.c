@@ -21,6 +21,16 @@ gputop_passes_start(struct gputop_passes *passes, struct gputop_output *output,
 	set_depth(passes, 0);
 }
 
+static bool
+has_room(const struct gputop_passes *passes, uint32_t depth)
+{
+	uint32_t kept = gputop_passes_kept_from(depth);
+
+	return depth < GPUTOP_MAX_PASS_DEPTH &&
+	       passes->frame_count + kept < GPUTOP_MAX_FRAME_PASSES &&
+	       passes->head - passes->tail + kept < GPUTOP_MAX_WAITING_PASSES;
+}
+
 static void
 begin(struct gputop_passes *passes, uint32_t depth, uint32_t weight)
 {
@@ -28,9 +38,7 @@ begin(struct gputop_passes *passes, uint32_t depth, uint32_t weight)
 
 	open->record = NULL;
 	passes->needs_ending = true;
-	if (depth >= GPUTOP_MAX_PASS_DEPTH || passes->frame_count == GPUTOP_MAX_FRAME_PASSES ||
-	    passes->head - passes->tail == GPUTOP_MAX_WAITING_PASSES ||
-	    (depth > 0 && !open[-1].record)) {
+	if (!has_room(passes, depth) || (depth > 0 && !open[-1].record)) {
 		passes->left_some_out = true;
 		return;
 	}

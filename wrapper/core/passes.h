@@ -1,6 +1,7 @@
 /* Nested stretches of a frame, kept until the GPU has their times. */
 #pragma once
 
+#include "util/clock.h"
 #include "wrapper/core/output.h"
 #include "wrapper/core/slice.h"
 
@@ -50,6 +51,13 @@ struct gputop_passes {
 	struct gputop_waiting_pass waiting[GPUTOP_MAX_WAITING_PASSES];
 };
 
+/* How many of a frame's places a pass this deep leaves for the outer ones still to come. */
+static inline uint32_t
+gputop_passes_kept_from(uint32_t depth)
+{
+	return (depth < 2 ? depth : 2) * (GPUTOP_MAX_FRAME_PASSES / 8);
+}
+
 /* `passes` starts zeroed. There are GPUTOP_MAX_PASS_DEPTH `slices`. */
 void gputop_passes_start(struct gputop_passes *passes, struct gputop_output *output,
 			 struct gputop_pass_clock clock, struct gputop_slice *slices);
@@ -58,7 +66,7 @@ void gputop_passes_start(struct gputop_passes *passes, struct gputop_output *out
 static inline bool
 gputop_passes_skip(struct gputop_passes *passes)
 {
-	if (passes->skipped == 0 && !gputop_slice_skips(passes->slice))
+	if (!GPUTOP_RARELY(passes->skipped) && GPUTOP_RARELY(!gputop_slice_skips(passes->slice)))
 		return false;
 	passes->skipped++;
 	return true;
@@ -68,7 +76,7 @@ gputop_passes_skip(struct gputop_passes *passes)
 static inline bool
 gputop_passes_end_skipped(struct gputop_passes *passes)
 {
-	if (passes->skipped == 0)
+	if (GPUTOP_RARELY(passes->skipped == 0))
 		return false;
 	passes->skipped--;
 	return true;

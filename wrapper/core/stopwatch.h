@@ -27,9 +27,8 @@ static inline bool
 gputop_stopwatch_has_ticked(const struct gputop_stopwatch *watch,
 			    const struct gputop_channel *channel)
 {
-	return __builtin_expect(atomic_load_explicit(&channel->header->heartbeat,
-						     memory_order_relaxed) != watch->heartbeat,
-				0);
+	return GPUTOP_RARELY(atomic_load_explicit(&channel->header->heartbeat,
+						  memory_order_relaxed) != watch->heartbeat);
 }
 
 /* Begins a call that is timed, and stands for `weight` calls. Returns the time. */

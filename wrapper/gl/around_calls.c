@@ -2,10 +2,12 @@
 
 #include "wrapper/gl/frame.h"
 #include "wrapper/gl/g_hooks.h"
+#include "wrapper/gl/groups.h"
 
 static void
 doubt_compute_time(struct gputop_probe *probe)
 {
+	gputop_groups_catch_up(probe);
 	gputop_passes_doubt(&probe->passes);
 	if (!probe->has_dispatched && probe->timer.works)
 		gputop_output_info(&probe->writer.output, GPUTOP_INFO_GPU_TIME_DOUBT,

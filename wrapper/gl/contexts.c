@@ -382,7 +382,7 @@ gputop_contexts_before_swap(const struct gputop_window_system *system, uint64_t 
 		return call;
 	}
 	call.ends_frame = gputop_boundary_before_swap(call.probe);
-	if (__builtin_expect(call.probe->windows.has_work_at_swap, 0))
+	if (GPUTOP_RARELY(call.probe->windows.has_work_at_swap))
 		gputop_windows_before_swap(call.probe, drawable);
 	return call;
 }
@@ -418,7 +418,7 @@ gputop_contexts_after_swap(const struct gputop_outer_call *call,
 		return;
 	if (call->probe && call->probe->system == system) {
 		gputop_boundary_after_swap(call->probe, call->ends_frame, drawable, succeeded);
-		if (__builtin_expect(call->probe->windows.has_work_at_swap, 0) && succeeded)
+		if (GPUTOP_RARELY(call->probe->windows.has_work_at_swap) && succeeded)
 			gputop_windows_swapped(call->probe, drawable);
 	} else if (succeeded && gputop_settings()->enabled) {
 		swapped_without_context(system, drawable, call->begin_ns);

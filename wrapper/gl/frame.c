@@ -1,6 +1,7 @@
 #include "wrapper/gl/frame.h"
 
 #include "wrapper/gl/check_in.h"
+#include "wrapper/gl/groups.h"
 
 #include <string.h>
 
@@ -91,8 +92,10 @@ close_work(struct gputop_probe *probe)
 		closed->shaders = gputop_shaders_end_frame(probe);
 	if (probe->targets.is_open)
 		gputop_targets_end_pass(probe);
-	if (probe->passes.needs_ending)
+	if (probe->passes.needs_ending || probe->targets.has_groups) {
+		gputop_groups_catch_up(probe);
 		closed->pass_count = gputop_passes_end_frame(&probe->passes);
+	}
 	closed->stamps = gputop_timer_end_frame(&probe->timer);
 }
 

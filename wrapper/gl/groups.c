@@ -5,6 +5,7 @@
 void
 gputop_groups_push(struct gputop_probe *probe, GLsizei length, const GLchar *name)
 {
+	gputop_groups_catch_up(probe);
 	if (probe->gl.blocked & GPUTOP_GL_IN_PRIMITIVE)
 		return;
 	if (!probe->targets.has_groups)
@@ -26,6 +27,7 @@ gputop_groups_push(struct gputop_probe *probe, GLsizei length, const GLchar *nam
 void
 gputop_groups_pop(struct gputop_probe *probe)
 {
+	gputop_groups_catch_up(probe);
 	if (!probe->targets.has_groups || probe->gl.blocked & GPUTOP_GL_IN_PRIMITIVE ||
 	    gputop_passes_end_skipped(&probe->passes) || probe->passes.depth == 0)
 		return;
@@ -37,25 +39,43 @@ gputop_groups_pop(struct gputop_probe *probe)
 	gputop_boundary_group_ended(probe, name);
 }
 
+static int
+debug_room(const struct gputop_probe *probe)
+{
+	/* The stack's first place is taken by the default group. */
+	return probe->max_debug_depth - 1 - probe->debug_depth;
+}
+
+static void
+allow_quick_groups(struct gputop_probe *probe)
+{
+	if (probe->targets.has_groups && probe->passes.skipped == 0 && !probe->messages)
+		probe->max_quick_groups = debug_room(probe);
+}
+
 void
 gputop_groups_push_debug(struct gputop_probe *probe, GLenum source, GLsizei length,
 			 const GLchar *name)
 {
-	if (!gputop_groups_can_push_debug(probe, source))
+	gputop_groups_catch_up(probe);
+	if (!gputop_groups_may_come_from(source) || debug_room(probe) <= 0)
 		return;
 	probe->debug_depth++;
 	gputop_groups_push(probe, length, name);
+	allow_quick_groups(probe);
 }
 
 void
 gputop_groups_pop_debug(struct gputop_probe *probe)
 {
+	gputop_groups_catch_up(probe);
 	if (probe->debug_depth == 0)
 		return;
 	probe->debug_depth--;
 	if (probe->messages)
 		gputop_messages_leave_group(probe->messages, probe->debug_depth);
 	gputop_groups_pop(probe);
+	allow_quick_groups(probe);
 }
 
 void

@@ -14,18 +14,26 @@ void gputop_groups_push_debug(struct gputop_probe *probe, GLenum source, GLsizei
 void gputop_groups_pop_debug(struct gputop_probe *probe);
 
 static inline bool
-gputop_groups_can_push_debug(const struct gputop_probe *probe, GLenum source)
+gputop_groups_may_come_from(GLenum source)
 {
-	/* The stack's first place is taken by the default group. */
-	return (source == GL_DEBUG_SOURCE_APPLICATION || source == GL_DEBUG_SOURCE_THIRD_PARTY) &&
-	       probe->debug_depth + 1 < probe->max_debug_depth;
+	return source == GL_DEBUG_SOURCE_APPLICATION || source == GL_DEBUG_SOURCE_THIRD_PARTY;
+}
+
+/* Call before using `debug_depth`, or ending or beginning a pass, if there may be groups. */
+static inline void
+gputop_groups_catch_up(struct gputop_probe *probe)
+{
+	probe->debug_depth += probe->quick_groups;
+	probe->passes.skipped += (uint32_t)probe->quick_groups;
+	probe->quick_groups = probe->max_quick_groups = 0;
 }
 
 /* These do all that is needed for a group that is not timed, or else say no. */
 static inline bool
 gputop_groups_push_quickly(struct gputop_probe *probe)
 {
-	return probe->targets.has_groups && gputop_passes_skip(&probe->passes);
+	return probe->targets.has_groups && probe->max_quick_groups == 0 &&
+	       gputop_passes_skip(&probe->passes);
 }
 
 static inline bool
@@ -37,18 +45,19 @@ gputop_groups_pop_quickly(struct gputop_probe *probe)
 static inline bool
 gputop_groups_push_debug_quickly(struct gputop_probe *probe, GLenum source)
 {
-	if (!gputop_groups_can_push_debug(probe, source) || !gputop_groups_push_quickly(probe))
+	if (GPUTOP_RARELY(!gputop_groups_may_come_from(source)) ||
+	    GPUTOP_RARELY(probe->quick_groups >= probe->max_quick_groups) ||
+	    (probe->quick_groups == 0 && GPUTOP_RARELY(!gputop_slice_skips(probe->passes.slice))))
 		return false;
-	probe->debug_depth++;
+	probe->quick_groups++;
 	return true;
 }
 
 static inline bool
 gputop_groups_pop_debug_quickly(struct gputop_probe *probe)
 {
-	if (probe->debug_depth == 0 || probe->messages ||
-	    !gputop_passes_end_skipped(&probe->passes))
+	if (GPUTOP_RARELY(probe->quick_groups == 0))
 		return false;
-	probe->debug_depth--;
+	probe->quick_groups--;
 	return true;
 }

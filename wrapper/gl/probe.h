@@ -33,6 +33,9 @@ struct gputop_probe {
 	struct gputop_size earlier_viewport; /* the last that was drawn with, before `viewport` */
 	uint32_t viewport_draws;             /* `draws` when `viewport` was set */
 	int debug_depth, max_debug_depth;
+	/* Untimed debug groups that neither that nor `passes` counts yet, and how many there may
+	 * be. */
+	int quick_groups, max_quick_groups;
 	struct gputop_messages *messages; /* NULL unless the driver's are collected */
 
 	const struct gputop_window_system *system;

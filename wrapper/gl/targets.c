@@ -115,25 +115,35 @@ gputop_targets_forget(struct gputop_probe *probe, GLenum kind, GLsizei count, co
 	}
 }
 
-/* The name waits until now, because a pass often clears before it sets its viewport. */
-void
-gputop_targets_end_pass(struct gputop_probe *probe)
+/*
+ * Does all but the end's timestamp, and returns whether that is due. The name waits until now,
+ * because a pass often clears before it sets its viewport.
+ */
+static bool
+name_pass(struct gputop_probe *probe)
 {
 	struct gputop_targets *targets = &probe->targets;
 
 	gputop_probe_unready(probe);
 	if (!targets->is_open)
-		return;
+		return false;
 	targets->is_open = false;
 	gputop_probe_end_run(probe);
 	if (gputop_passes_end_skipped(&probe->passes))
-		return;
+		return false;
 	if (!targets->current.is_program)
 		targets->current.viewport = gputop_probe_drawn_viewport(probe);
 	gputop_passes_rename(&probe->passes, name_of(probe, &targets->current));
 	targets->kept[targets->latest % GPUTOP_MAX_KEPT_TARGETS].has_drawn |=
 		probe->draws != targets->draws_before;
-	gputop_passes_pop(&probe->passes);
+	return true;
+}
+
+void
+gputop_targets_end_pass(struct gputop_probe *probe)
+{
+	if (name_pass(probe))
+		gputop_passes_pop(&probe->passes);
 }
 
 void
@@ -170,15 +180,18 @@ end_drawing_pass(struct gputop_probe *probe)
 	gputop_probe_unready(probe);
 }
 
-void
+bool
 gputop_targets_bind(struct gputop_probe *probe, GLuint framebuffer)
 {
 	if (framebuffer == probe->targets.framebuffer)
-		return;
-	end_drawing_pass(probe);
+		return false;
+
+	bool ends_pass = !probe->targets.current.is_program && name_pass(probe);
+	gputop_probe_unready(probe);
 	probe->targets.framebuffer = framebuffer;
 	probe->targets.attachment = 0;
 	probe->targets.is_active = true;
+	return ends_pass;
 }
 
 void
@@ -192,8 +205,8 @@ void
 gputop_targets_delete(struct gputop_probe *probe, GLsizei count, const GLuint *framebuffers)
 {
 	for (GLsizei i = 0; framebuffers && i < count; i++)
-		if (framebuffers[i] == probe->targets.framebuffer)
-			gputop_targets_bind(probe, 0);
+		if (framebuffers[i] == probe->targets.framebuffer && gputop_targets_bind(probe, 0))
+			gputop_passes_pop(&probe->passes);
 	gputop_targets_forget(probe, GL_FRAMEBUFFER, count, framebuffers);
 }
 

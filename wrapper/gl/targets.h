@@ -42,8 +42,12 @@ struct gputop_targets {
 	} kept[GPUTOP_MAX_KEPT_TARGETS];
 };
 
+/*
+ * Comes before the real call, and returns whether to call gputop_passes_pop() after it. On NVIDIA's
+ * GPUs a timestamp costs nothing there, and 0.3 us before.
+ */
+bool gputop_targets_bind(struct gputop_probe *probe, GLuint framebuffer);
 /* These come before the real call. `level` is -1 for a renderbuffer. */
-void gputop_targets_bind(struct gputop_probe *probe, GLuint framebuffer);
 void gputop_targets_attach(struct gputop_probe *probe, GLuint object, GLint level);
 void gputop_targets_delete(struct gputop_probe *probe, GLsizei count, const GLuint *framebuffers);
 /* Objects of some kind are about to be deleted, or have a new label. */

@@ -56,9 +56,10 @@ bool gputop_probe_end_work(struct gputop_probe *probe, enum gputop_timed functio
 static inline bool
 gputop_probe_upload_quickly(struct gputop_probe *probe, enum gputop_timed function, int64_t bytes)
 {
-	return (uint64_t)bytes < GPUTOP_SMALL_UPLOAD_BYTES && probe->timer.worked &&
-	       !gputop_probe_has_ticked(probe) &&
-	       gputop_calls_count(&probe->calls, function, &probe->budget.uploads, bytes);
+	if (GPUTOP_RARELY((uint64_t)bytes >= GPUTOP_SMALL_UPLOAD_BYTES) ||
+	    GPUTOP_RARELY(!probe->timer.worked) || gputop_probe_has_ticked(probe))
+		return false;
+	return gputop_calls_count(&probe->calls, function, &probe->budget.uploads, bytes);
 }
 
 /* Follows that if gputop_probe_has_ticked(). */
@@ -115,8 +116,9 @@ gputop_probe_use_program_quickly(struct gputop_probe *probe, GLuint program)
 	struct gputop_shaders *shaders = &probe->shaders;
 	struct gputop_shader_slot *slot = &shaders->slots[program % GPUTOP_SHADER_SLOTS];
 
-	if (!shaders->is_quick || slot->program != program || slot->quick_in != shaders->period ||
-	    (slot != shaders->current && !gputop_slice_skips(&probe->budget.shaders)))
+	if (GPUTOP_RARELY(!shaders->is_quick) || GPUTOP_RARELY(slot->program != program) ||
+	    GPUTOP_RARELY(slot->quick_in != shaders->period) ||
+	    GPUTOP_RARELY(slot != shaders->current && !gputop_slice_skips(&probe->budget.shaders)))
 		return false;
 
 	uint32_t done = gputop_probe_draws(probe) + probe->counts[GPUTOP_COUNTED_DISPATCHES];

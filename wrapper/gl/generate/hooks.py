@@ -136,12 +136,11 @@ def quick_body(hook: Hook, variant: Function, index: int, test: str,
     """It is a function of its own so that it saves no registers for the long way."""
     arguments = ", ".join(hook.function.parameters)
     kind = f"__typeof__(gputop_hook_{variant.name})"
-    yield f"{kind} *real = ({kind} *)gputop_real({index});"
     yield "struct gputop_probe *probe = gputop_current;"
-    yield f"if (__builtin_expect(!probe || !({test}), 0)) {{"
+    yield f"if (GPUTOP_RARELY(!probe) || GPUTOP_RARELY(!({test}))) {{"
     yield f"\twhole_{variant.name}({arguments});"
     yield "\treturn;\n\t}"
-    yield f"real({arguments});"
+    yield f"(({kind} *)gputop_real({index}))({arguments});"
     yield from after
 
 
