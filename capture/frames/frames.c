@@ -49,10 +49,9 @@ load_frame(struct gputop_loading *loading, const void *data)
 #define FRAME_COLUMN(member, ...)                                                                  \
 	GPUTOP_COLUMN(#member, struct frame_row, frame.member, __VA_ARGS__)
 
-/* For scripts that select *, version 1's columns keep their places, and later figures follow them.
- */
+/* For scripts that select *, columns keep their places: a later figure follows all the others. */
 #define FIRST_OTHERS_PLACE (KEY_COLUMN_COUNT + GPUTOP_METRIC_DISPATCHES + 2)
-#define FIRST_OTHERS_COUNT 7
+#define FIRST_OTHERS_COUNT 9
 #define FIGURE_PLACE(metric, version)                                                              \
 	(KEY_COLUMN_COUNT + (metric) + ((metric) >= GPUTOP_METRIC_GPU) +                           \
 	 ((version) > 1 ? FIRST_OTHERS_COUNT : 0))
@@ -73,9 +72,9 @@ static const struct gputop_stored_column frame_columns[] = {
 	FRAME_COLUMN(height),
 	FRAME_COLUMN(experiments, GPUTOP_AS_BELOW(GPUTOP_EXPERIMENT_COMBINATIONS)),
 	FRAME_COLUMN(swap_interval),
-	GPUTOP_FIGURES(FIGURE_COLUMN) /* and then the later members that are no figures */
 	FRAME_COLUMN(ready_share, .since = 2),
 	FRAME_COLUMN(other_thread_cores, .since = 2),
+	GPUTOP_FIGURES(FIGURE_COLUMN) /* each in its place */
 };
 
 const struct gputop_stored_table gputop_frame_table = {

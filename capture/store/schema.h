@@ -6,7 +6,14 @@
 #include <sqlite3.h>
 
 #define GPUTOP_APPLICATION_ID 0x47505554 /* "GPUT" */
-#define GPUTOP_FORMAT_VERSION 2
+/* The latest that a table or a figure names: a union is as large as its largest member. */
+#define GPUTOP_FIGURE_VERSION(id, member, key, label, kind, counted, version) char member[version];
+union gputop_versions {
+	char tables[2];
+	GPUTOP_FIGURES(GPUTOP_FIGURE_VERSION)
+};
+#define GPUTOP_FORMAT_VERSION ((int)sizeof(union gputop_versions))
+
 #define GPUTOP_PAGE_BYTES 4096
 
 #define GPUTOP_DEFAULT_MAX_ROWS 1000000 /* of a table that is not timed */
