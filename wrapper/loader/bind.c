@@ -3,6 +3,7 @@
 #include "protocol/variables.h"
 #include "util/log.h"
 #include "wrapper/loader/hooks.h"
+#include "wrapper/loader/install.h"
 #include "wrapper/loader/real.h"
 #include "wrapper/loader/stubs.h"
 

@@ -43,6 +43,7 @@ endif
 EXPORT_LISTS = $(patsubst %,abi/exports/%.S,GL GLX EGL OpenGL GLESv2 GLESv1_CM)
 LOADER_FILES = \
 	wrapper/loader/hooks.c \
+	wrapper/loader/install.c \
 	wrapper/loader/object.c \
 	wrapper/loader/stubs.c
 WHOLE_PROBE = $(PROBE_C_FILES) $(PROBE_GENERATED) $(PROTOCOL_WRITER_SOURCES) $(LOADER_FILES) \
@@ -119,6 +120,7 @@ EXTRA_DIST += \
 	wrapper/loader/hint32.c \
 	wrapper/loader/hooks.h \
 	wrapper/loader/install-wrappers \
+	wrapper/loader/install.h \
 	wrapper/loader/link-stand-ins \
 	wrapper/loader/machine.inc \
 	wrapper/loader/object.h \

@@ -4,6 +4,7 @@
  */
 #include "protocol/libraries.h"
 #include "wrapper/loader/hooks.h"
+#include "wrapper/loader/install.h"
 #include "wrapper/loader/real.h"
 #include "wrapper/loader/stubs.h"
 

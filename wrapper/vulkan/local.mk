@@ -53,7 +53,7 @@ VULKAN_LAYER_FILES = \
 	wrapper/vulkan/waits.c
 
 abi/%/libgputop-vulkan.so: $(call probe_objects,$(VULKAN_LAYER_FILES) $(PROBE_CORE_FILES) \
-		$(PROBE_LEDGER_FILES) $(PROTOCOL_WRITER_SOURCES))
+		$(PROBE_LEDGER_FILES) $(PROTOCOL_WRITER_SOURCES) wrapper/loader/install.c)
 	$(probe_link)
 
 # The loader takes only one layer of a name, so each word size has its own.

@@ -1,24 +1,16 @@
 #include "wrapper/vulkan/process.h"
 
 #include "util/clock.h"
+#include "wrapper/loader/install.h"
 #include "wrapper/loader/object.h"
 #include "wrapper/loader/real.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The GL probe numbers its contexts from 1 too, and knows nothing of the layer. */
 #define FIRST_NUMBER_BESIDE_GL 1001U
-
-#ifdef GPUTOP_SECOND_ABI
-#define LAYER_TO_BIN "../" GPUTOP_WRAPPERS_TO_BIN
-#else
-#define LAYER_TO_BIN GPUTOP_WRAPPERS_TO_BIN
-#endif
 
 static int
 find_probe(struct dl_phdr_info *library, size_t size, void *path)
@@ -62,13 +54,5 @@ gputop_vk_new_context_number(void)
 int
 gputop_loader_program(char path[PATH_MAX])
 {
-	char own[PATH_MAX];
-	Dl_info library;
-
-	if (!dladdr(gputop_own_base, &library) || !realpath(library.dli_fname, own))
-		return -ENOENT;
-	*strrchr(own, '/') = '\0';
-
-	int length = snprintf(path, PATH_MAX, "%s/" LAYER_TO_BIN "/" GPUTOP_PROGRAM_NAME, own);
-	return length < PATH_MAX ? 0 : -ENAMETOOLONG;
+	return gputop_loader_program_from(GPUTOP_PROBE_TO_BIN, path);
 }
