@@ -26,6 +26,7 @@ store_words(_Atomic uintptr_t *to, const void *from, size_t size)
 {
 	const char *next = from;
 
+#pragma GCC unroll 4
 	for (const char *end = next + size; next < end; next += sizeof(uintptr_t)) {
 		uintptr_t word;
 

@@ -39,7 +39,11 @@
 	X(GetSwapchainImagesKHR) X(MapMemory) X(QueueBeginDebugUtilsLabelEXT) X(QueueEndDebugUtilsLabelEXT) \
 	X(QueueInsertDebugUtilsLabelEXT) X(QueuePresentKHR) X(QueueSubmit) X(QueueSubmit2) \
 	X(QueueWaitIdle) X(ResetFences) X(ResetQueryPool) X(SetDebugUtilsObjectNameEXT) \
-	X(WaitForFences) X(WaitForPresentKHR) X(WaitSemaphores)
+	X(WaitForFences) X(WaitForPresentKHR) X(WaitSemaphores) \
+	X(CmdBlitImage) X(CmdBlitImage2) X(CmdClearAttachments) X(CmdClearColorImage) \
+	X(CmdClearDepthStencilImage) X(CmdCopyBuffer) X(CmdCopyBuffer2) X(CmdCopyBufferToImage2) \
+	X(CmdCopyImage) X(CmdCopyImage2) X(CmdFillBuffer) X(CmdPipelineBarrier2) X(CmdResolveImage) \
+	X(CmdResolveImage2) X(CmdUpdateBuffer) X(CmdWaitEvents) X(CmdWaitEvents2)
 /* Newer than the oldest headers that the layer builds with. It reads none of their structures. */
 #define GPUTOP_VK_NEWER_FUNCTIONS(X) \
 	X(CmdBindShadersEXT, void, (VkCommandBuffer, uint32_t, const void *, const void *)) \

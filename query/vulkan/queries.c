@@ -179,9 +179,10 @@ gputop_vk_queries_read(const struct gputop_vk_queries *queries, const struct gpu
 	size_t words = (size_t)run->count * (block->values + 1);
 
 	if (queries->uses_host)
-		return queries->api->GetQueryPoolResults(
-			queries->api->device, block->pool, block->first + run->first, run->count,
-			words * sizeof(*results), results, stride_of(block), RESULT_FLAGS);
+		return queries->api->GetQueryPoolResults(queries->api->device, block->pool,
+							 block->first + run->first, run->count,
+							 words * sizeof(*results), results,
+							 stride_of(block), VK_QUERY_RESULT_64_BIT);
 
 	/*
 	 * Drivers copy a value and its availability in either order, and Intel's GPUs half a word

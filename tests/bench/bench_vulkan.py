@@ -26,11 +26,15 @@ PEERS = {
                  "MANGOHUD_CONFIG": "no_display,autostart_log=1,log_interval=0,output_folder=."},
 }
 DETAILS = {"gputop": "auto", "gputop, light": "light"}
-TOOLS = ["bare", *DETAILS, *PEERS]
+# The least that exact times need: the program's own timestamp between each two passes.
+FLOOR = "floor"
+TOOLS = ["bare", *DETAILS, *PEERS, FLOOR]
 
 
 def command_for(tool: str, arguments: str, under: Sequence[str] = ()) -> list[str]:
     command = [*under, str(support.GAMEFRAME), *arguments.split()]
+    if tool == FLOOR:
+        command += ["-t", "8192"]
     if tool not in DETAILS:
         return command
     return [str(GPUTOP), "record", "-o", f"{tempfile.mkdtemp(dir='.')}/bench.gputop", "--detail",
@@ -64,12 +68,12 @@ def show(targets: Targets, what: str, figures: dict[str, float], unit: str) -> d
 
 
 def count(targets: Targets) -> None:
-    added = show(targets, "5 draws", {
-        tool: instructions(tool, "-x -p 2 -d 5 -g 1", 128) for tool in TOOLS}, "instr.")
-    targets.at_most("instructions that GPU time adds", added["gputop, light"],
-                    added["Mesa's overlay, gpu_timing"])
-    show(targets, "full frame", {
-        tool: instructions(tool, "-x -g 1", 16) for tool in TOOLS}, "instr.")
+    for frame, arguments, frames in (("5 draws", "-p 2 -d 5", 2048), ("full frame", "", 64)):
+        added = show(targets, frame, {
+            tool: instructions(tool, f"-x -g 1 {arguments}", frames) for tool in TOOLS}, "instr.")
+        for tool in DETAILS:
+            targets.at_most(f"{frame}: added by {tool}", added[tool],
+                            added["Mesa's overlay, gpu_timing"], "instr.")
     added = show(targets, "memory", {
         tool: gameframe(tool, "-x -g 1 -n 1500")["resident_kb"] / 1000 for tool in TOOLS}, "MB")
     targets.at_most("memory added", added["gputop"], 4, "MB")
@@ -82,7 +86,7 @@ def take_turns(arguments: str, copies: int, rounds: int) -> dict[str, float]:
         print(starts, end="", file=program.stdin, flush=True)
         return figures_in(program.stdout.readline())["frame_ms"]
 
-    times: dict[str, list[float]] = {tool: [] for tool in ("bare", *DETAILS)}
+    times: dict[str, list[float]] = {tool: [] for tool in ("bare", *DETAILS, FLOOR)}
     with ExitStack() as stack:
         programs = [(tool, stack.enter_context(subprocess.Popen(
             command_for(tool, f"-i {arguments}"), text=True, stdin=subprocess.PIPE,

@@ -5,6 +5,9 @@
  *   -n N  frames (600)      -p N  passes (20)      -d N  draws (2000)      -x  in a window
  *   -s N  the side of a draw, in pixels (8: bound by the CPU)
  *   -g N  1: a label for each pass; 2: and one for each draw
+ *   -t N  the floor: write a timestamp at pipeline stage N (8192 is the bottom) on either side of
+ *         the frame and between its passes, and read them back
+ *   -b N  1: a barrier before each pass
  *   -i    run the frames again for each byte of input
  *
  * Material 5 loops 400 times for each pixel, material 2 loops 100 times, and the rest 10.
@@ -22,6 +25,7 @@
 #include <valgrind/callgrind.h>
 #else
 #define CALLGRIND_START_INSTRUMENTATION
+#define CALLGRIND_STOP_INSTRUMENTATION
 #define CALLGRIND_TOGGLE_COLLECT
 #endif
 
@@ -32,11 +36,50 @@
 #define WARM_UP 50
 #define UPLOADS (VULKAN_DATA_BYTES / VULKAN_BINDING_BYTES)
 
-static int frames = 600, passes = 20, draws = 2000, side = 8, labels;
+static int frames = 600, passes = 20, draws = 2000, side = 8, labels, stamp_stage, has_barriers;
 static struct vulkan_screen screen = { .pass.size = 64 };
 static struct vulkan_pass pass = { TARGET_SIDE };
 static struct vulkan_target targets[MAX_PASSES];
 static VkPipeline materials[MATERIALS];
+static VkQueryPool stamps[VULKAN_FRAMES_IN_FLIGHT];
+
+#define STAMP_FUNCTIONS(X)                                                                         \
+	X(CmdWriteTimestamp)                                                                       \
+	X(CreateQueryPool) X(DestroyQueryPool) X(GetQueryPoolResults) X(ResetQueryPool)
+#define DEFINE(name) static PFN_vk##name vk##name;
+STAMP_FUNCTIONS(DEFINE)
+
+static void
+make_stamps(void)
+{
+#define LOAD(name) vk##name = (PFN_vk##name)vkGetDeviceProcAddr(vulkan.device, "vk" #name);
+	STAMP_FUNCTIONS(LOAD)
+	for (uint32_t i = 0; i < VULKAN_FRAMES_IN_FLIGHT; i++) {
+		VULKAN_MAKE(QueryPool, stamps[i], VULKAN_TYPE(QUERY_POOL_CREATE_INFO),
+			    .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = passes + 2);
+		vkResetQueryPool(vulkan.device, stamps[i], 0, passes + 2);
+	}
+}
+
+static void
+write_stamp(VkCommandBuffer commands, int index)
+{
+	if (stamp_stage)
+		vkCmdWriteTimestamp(commands, stamp_stage, stamps[screen.slot], index);
+}
+
+/* Those of the slot's last frame, which is done. */
+static void
+read_stamps(void)
+{
+	uint64_t ticks[MAX_PASSES + 2];
+
+	if (!stamp_stage)
+		return;
+	vkGetQueryPoolResults(vulkan.device, stamps[screen.slot], 0, passes + 2, sizeof(ticks),
+			      ticks, sizeof(*ticks), VK_QUERY_RESULT_64_BIT);
+	vkResetQueryPool(vulkan.device, stamps[screen.slot], 0, passes + 2);
+}
 
 static void
 draw_pass(VkCommandBuffer commands, int first, int end)
@@ -70,22 +113,30 @@ static void
 draw_frame(const VkCommandBuffer *buffers)
 {
 	vulkan_screen_begin(&screen);
+	read_stamps();
 
 	VkCommandBuffer commands = buffers[screen.slot];
 	vulkan_begin(commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+	write_stamp(commands, 0);
 	for (int i = 0; i < passes; i++) {
 		char name[] = "pass a";
 
 		name[5] = (char)('a' + i % 26);
+		if (has_barriers)
+			vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+					     VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0,
+					     NULL, 0, NULL);
 		vulkan_push_label(commands, name);
 		vulkan_begin_pass(commands, &pass, &targets[i], VK_SUBPASS_CONTENTS_INLINE);
 		draw_pass(commands, draws * i / passes, draws * (i + 1) / passes);
 		vkCmdEndRenderPass(commands);
 		vulkan_pop_label(commands);
+		write_stamp(commands, i + 1);
 	}
 	vulkan_begin_pass(commands, &screen.pass, &screen.targets[screen.image],
 			  VK_SUBPASS_CONTENTS_INLINE);
 	vkCmdEndRenderPass(commands);
+	write_stamp(commands, passes + 1);
 	VULKAN_CHECK(vkEndCommandBuffer(commands));
 	vulkan_screen_submit(&screen, &commands, 1);
 	vulkan_screen_present(&screen, 1);
@@ -105,7 +156,7 @@ measure(const VkCommandBuffer *buffers)
 		}
 		draw_frame(buffers);
 	}
-	CALLGRIND_TOGGLE_COLLECT;
+	CALLGRIND_STOP_INSTRUMENTATION;
 	VULKAN_CHECK(vkDeviceWaitIdle(vulkan.device));
 	printf("frame_ms=%.5f", (double)(gputop_now_ns() - start_ns) / 1e6 / (frames - warm_up));
 
@@ -122,12 +173,13 @@ measure(const VkCommandBuffer *buffers)
 int
 main(int argc, char **argv)
 {
-	static const char letters[] = "npdsg";
-	int *const values[] = { &frames, &passes, &draws, &side, &labels };
+	static const char letters[] = "npdsgtb";
+	int *const values[] = { &frames, &passes,      &draws,       &side,
+				&labels, &stamp_stage, &has_barriers };
 	VkCommandBuffer buffers[VULKAN_FRAMES_IN_FLIGHT];
 	bool has_window = false, repeats = false;
 
-	for (int option; (option = getopt(argc, argv, "xin:p:d:s:g:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "xin:p:d:s:g:t:b:")) != -1;) {
 		if (option == '?')
 			return 2;
 		if (option == 'x')
@@ -140,7 +192,14 @@ main(int argc, char **argv)
 	if (frames < 1 || passes < 1 || passes > MAX_PASSES)
 		return 2;
 
-	vulkan_open(&(struct vulkan_setup){ VK_API_VERSION_1_1, has_window });
+	const VkPhysicalDeviceHostQueryResetFeatures host_reset = {
+		VULKAN_TYPE(PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES), .hostQueryReset = true
+	};
+	vulkan_open(&(struct vulkan_setup){ stamp_stage ? VK_API_VERSION_1_2 : VK_API_VERSION_1_1,
+					    has_window,
+					    .features = stamp_stage ? &host_reset : NULL });
+	if (stamp_stage)
+		make_stamps();
 	vulkan.has_labels = labels > 0;
 	vulkan_screen_open(&screen, has_window);
 	vulkan_make_pass(&pass);

@@ -99,7 +99,7 @@ def test_light_detail_has_frames_and_gpu_time_only(anv):
 
 
 def test_sampled_detail_converges_and_the_rest_stays_exact(anv):
-    context = only_context(report(record(GAMEFRAME, "-n", 800, "-p", 2, "-d", 80, "-g", 2)))
+    context = only_context(report(record(GAMEFRAME, "-n", 8000, "-p", 2, "-d", 80, "-g", 2)))
     assert extremes(context["gpu_ms"]) == extremes(context["draws"]) == (80, 80)
     outer = [entry for entry in context["passes"] if entry["depth"] == 0]
     inner = [entry for entry in context["passes"] if entry["depth"] == 1]

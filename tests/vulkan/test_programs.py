@@ -1,6 +1,5 @@
 """Programs that we did not write, counted against a second layer."""
 
-import json
 import os
 import shutil
 from pathlib import Path
@@ -19,19 +18,10 @@ DXVK = Path(os.environ.get("GPUTOP_TEST_DXVK", "/usr/lib/dxvk/wine64"))
 
 
 @pytest.fixture
-def presents(tmp_path, monkeypatch):
+def presents(witness, tmp_path, monkeypatch):
     """Gives a function that says how many presents have succeeded."""
-    log = tmp_path / "presents"
-    run("cc", "-shared", "-fPIC", "-Wl,-z,nodelete", "-o", "witness.so", HERE / "witness.c")
-    Path("layers").mkdir()
-    Path("layers/witness.json").write_text(json.dumps({"file_format_version": "1.1.2", "layer": {
-        "name": "VK_LAYER_TEST_witness", "type": "GLOBAL", "library_path": "../witness.so",
-        "api_version": "1.4.0", "implementation_version": "1", "description": "counts presents"}}))
-    monkeypatch.setenv("VK_LAYER_PATH", str(tmp_path / "layers"))
-    monkeypatch.setenv("VK_INSTANCE_LAYERS", "VK_LAYER_TEST_witness")
-    monkeypatch.setenv("PRESENT_LOG", str(log))
     monkeypatch.setenv("HOME", str(tmp_path))
-    return lambda: log.stat().st_size
+    return lambda: witness.read_text().count("p")
 
 
 def drawn(*program, flags=()):

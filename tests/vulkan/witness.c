@@ -1,4 +1,7 @@
-/* A layer that shares nothing with gputop. It adds a byte to $PRESENT_LOG for each present. */
+/*
+ * A layer that shares nothing with gputop. It adds a letter to $WITNESS_LOG for each present (p),
+ * timestamp (t) and submitted command buffer (c).
+ */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +11,8 @@
 static PFN_vkGetInstanceProcAddr next_of_instance;
 static PFN_vkGetDeviceProcAddr next_of_device;
 static PFN_vkQueuePresentKHR next_present;
+static PFN_vkQueueSubmit next_submit;
+static PFN_vkCmdWriteTimestamp next_write_timestamp;
 static PFN_vkCreateDevice next_create_device;
 
 static void *
@@ -50,17 +55,43 @@ create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo *info,
 	return next_create_device(gpu, info, allocator, device);
 }
 
+static void
+note(const char *letter)
+{
+	const char *path = getenv("WITNESS_LOG");
+	int fd = path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : -1;
+
+	if (write(fd, letter, 1) != 1)
+		abort();
+	close(fd);
+}
+
 static VkResult
 present(VkQueue queue, const VkPresentInfoKHR *info)
 {
 	VkResult result = next_present(queue, info);
-	const char *path = getenv("PRESENT_LOG");
-	int fd = path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : -1;
 
-	if (result >= 0 && write(fd, ".", 1) != 1)
-		abort();
-	close(fd);
+	if (result >= 0)
+		note("p");
 	return result;
+}
+
+static VkResult
+submit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
+{
+	for (const VkSubmitInfo *info = infos; info < infos + count; info++) {
+		for (uint32_t i = 0; i < info->commandBufferCount; i++)
+			note("c");
+	}
+	return next_submit(queue, count, infos, fence);
+}
+
+static void
+write_timestamp(VkCommandBuffer commands, VkPipelineStageFlagBits stage, VkQueryPool pool,
+		uint32_t query)
+{
+	note("t");
+	next_write_timestamp(commands, stage, pool, query);
 }
 
 static PFN_vkVoidFunction
@@ -68,10 +99,15 @@ of_device(VkDevice device, const char *name)
 {
 	PFN_vkVoidFunction next = next_of_device(device, name);
 
-	if (!next || strcmp(name, "vkQueuePresentKHR") != 0)
-		return strcmp(name, "vkGetDeviceProcAddr") ? next : (PFN_vkVoidFunction)of_device;
-	next_present = (PFN_vkQueuePresentKHR)next;
-	return (PFN_vkVoidFunction)present;
+#define WATCH(function, hook)                                                                      \
+	if (next && strcmp(name, #function) == 0) {                                                \
+		next_##hook = (PFN_##function)next;                                                \
+		return (PFN_vkVoidFunction)(hook);                                                 \
+	}
+	WATCH(vkQueuePresentKHR, present)
+	WATCH(vkQueueSubmit, submit)
+	WATCH(vkCmdWriteTimestamp, write_timestamp)
+	return strcmp(name, "vkGetDeviceProcAddr") ? next : (PFN_vkVoidFunction)of_device;
 }
 
 static PFN_vkVoidFunction

@@ -111,6 +111,8 @@ gputop_vk_batch_prepare(struct gputop_vk_queue *queue, struct gputop_vk_batch *b
 	bool is_plain = device->queries.uses_host || batch->trace.run_count == 0;
 
 	take_over_results(device, batch);
+	if (batch->first_stamp && batch->last_stamp)
+		return true;
 	if (!queue->bits || (!batch->stamps.block && !take_stamps(queue, batch)) ||
 	    !gputop_vk_make_commands(device, queue->family, &queue->pool, &batch->head) ||
 	    !gputop_vk_make_commands(device, queue->family, &queue->pool, &batch->tail))
@@ -140,6 +142,12 @@ add_counters(struct gputop_vk_batch *batch, const struct gputop_vk_run *run)
 	}
 }
 
+static uint64_t
+ticks_at(uint64_t stamp)
+{
+	return *(const uint64_t *)(uintptr_t)stamp;
+}
+
 /* Takes the results out of the blocks, which may then be written again. */
 static void
 finish_reading(struct gputop_vk_queue *queue, bool has_results)
@@ -151,8 +159,12 @@ finish_reading(struct gputop_vk_queue *queue, bool has_results)
 	if (has_results) {
 		const struct gputop_vk_run *stamps = &batch->stamps;
 
-		batch->begin_ticks = *gputop_vk_block_result(stamps->block, stamps->first);
-		batch->end_ticks = *gputop_vk_block_result(stamps->block, stamps->first + 1U);
+		batch->begin_ticks =
+			batch->first_stamp ? ticks_at(batch->first_stamp)
+					   : *gputop_vk_block_result(stamps->block, stamps->first);
+		batch->end_ticks = batch->last_stamp ? ticks_at(batch->last_stamp)
+						     : *gputop_vk_block_result(stamps->block,
+									       stamps->first + 1U);
 	}
 	batch->is_spoiled |= batch->is_timed && !has_results;
 	batch->is_timed = has_results;
@@ -160,7 +172,7 @@ finish_reading(struct gputop_vk_queue *queue, bool has_results)
 	for (struct gputop_vk_event *event = trace->events;
 	     event < trace->events + trace->event_count; event++)
 		event->stamp = has_detail && event->stamp != GPUTOP_VK_NO_STAMP
-				       ? *(const uint64_t *)(uintptr_t)event->stamp
+				       ? ticks_at(event->stamp)
 				       : GPUTOP_VK_NO_STAMP;
 	for (const struct gputop_vk_run *run = trace->runs; run < trace->runs + trace->run_count;
 	     run++) {
@@ -185,8 +197,14 @@ gputop_vk_queue_give_up(struct gputop_vk_queue *queue)
 static VkResult
 fetch(const struct gputop_vk_queries *queries, const struct gputop_vk_batch *batch)
 {
-	VkResult result = gputop_vk_queries_read(queries, &batch->stamps);
+	struct gputop_vk_run own = batch->stamps;
 
+	if (batch->is_stale && (batch->first_stamp || batch->last_stamp))
+		return VK_ERROR_UNKNOWN;
+	own.first = (uint16_t)(own.first + (batch->first_stamp != 0));
+	own.count = (uint16_t)(!batch->first_stamp + !batch->last_stamp);
+
+	VkResult result = own.count > 0 ? gputop_vk_queries_read(queries, &own) : VK_SUCCESS;
 	for (uint32_t i = 0; result == VK_SUCCESS && !batch->is_stale && i < batch->trace.run_count;
 	     i++)
 		result = gputop_vk_queries_read(queries, &batch->trace.runs[i]);

@@ -37,7 +37,7 @@ find_total(struct gputop_vk_calls *calls, enum gputop_vk_timed function, uint32_
 	return total;
 }
 
-static __attribute__((cold)) void
+static __attribute__((cold, noinline)) void
 keep_object(struct gputop_vk_calls *calls, const struct gputop_vk_call *call)
 {
 	struct gputop_vk_call_object *object = &calls->objects[call->function];
@@ -58,6 +58,7 @@ gputop_vk_calls_add(struct gputop_vk_device *device, const struct gputop_vk_call
 		find_total(&device->calls, call->function, gputop_thread_id());
 	int64_t call_ns = call->end_ns - call->begin_ns;
 
+	device->sampling.timed_calls++;
 	total->count += total->count < UINT32_MAX;
 	total->total_ns += call_ns;
 	if (call->bytes < 0 || total->bytes < 0 ||
@@ -98,12 +99,12 @@ gputop_vk_calls_rename(struct gputop_vk_calls *calls, uint64_t handle, const cha
 	}
 }
 
-static uint16_t
+static inline uint16_t
 name_of(struct gputop_vk_device *device, unsigned function)
 {
 	struct gputop_vk_calls *calls = &device->calls;
 
-	if (!(calls->named & 1U << function)) {
+	if (__builtin_expect(!(calls->named & 1U << function), 0)) {
 		const char *name = functions[function].name;
 
 		calls->names[function] = (uint16_t)gputop_output_fixed_name(&device->writer.output,

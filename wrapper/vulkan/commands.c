@@ -210,6 +210,13 @@ begin_recording(struct gputop_vk_commands *commands, const VkCommandBufferBeginI
 	/* Such a one can run twice at once, and would write each of its queries twice. */
 	commands->is_simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
 	commands->can_query = commands->pool_can_query && !commands->is_simultaneous;
+	commands->sees_all_work =
+		!atomic_load_explicit(&device->has_unseen_work, memory_order_relaxed);
+	/* One that is at an end of its batch again then needs no head or tail beside it. */
+	if (transient && commands->sees_all_work && device->queries.uses_host) {
+		commands->owes_first_stamp = commands->began_batch;
+		commands->owes_last_stamp = commands->ended_batch;
+	}
 	commands->wants_passes = device->sampling.wants_passes;
 	commands->wants_pipelines = device->sampling.wants_pipelines;
 	commands->wants_counters =
@@ -238,6 +245,10 @@ hook_EndCommandBuffer(VkCommandBuffer handle)
 	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
 
 	gputop_vk_commands_leave_pass(commands);
+	if (commands->owes_last_stamp && commands->has_work)
+		gputop_vk_commands_stamp(commands);
+	gputop_vk_sampling_count(&commands->device->sampling, commands->stamp_count,
+				 commands->trace.event_count);
 	return commands->device->api.EndCommandBuffer(handle);
 }
 
@@ -266,6 +277,10 @@ hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandB
 	struct gputop_vk_device *device = commands->device;
 
 	gputop_vk_commands_leave_pass(commands);
+	/* They may resume a pass, or leave one suspended. */
+	if (!commands->is_in_pass)
+		commands->owes_first_stamp = commands->owes_last_stamp = false;
+	gputop_vk_commands_add_work(commands);
 	gputop_vk_lock(device);
 	for (uint32_t i = 0; commands->handle && i < count; i++) {
 		struct gputop_vk_commands *secondary = gputop_vk_commands_of(buffers[i]);

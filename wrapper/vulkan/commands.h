@@ -78,6 +78,7 @@ struct gputop_vk_commands {
 	bool will_suspend;
 	bool has_target_event;
 	bool is_in_shader;
+	bool has_views; /* if not, `render_pass` is not looked up */
 	uint8_t view_count;
 	uint32_t subpass;
 	const struct gputop_vk_object *render_pass;
@@ -85,8 +86,16 @@ struct gputop_vk_commands {
 	VkQueryPool statistics_pool; /* of the active query */
 	uint32_t statistics_query;
 
-	/* Sampling. */
+	/* A timestamp is shared until there is work. These are 0 if there is none. */
+	uint64_t first_stamp;  /* before all of its work */
+	uint64_t latest_stamp; /* after all so far, unless it has drawn since */
+	uint32_t latest_draws;
+	uint32_t stamp_count;
+	bool sees_all_work;
+	bool has_work;
+	bool owes_first_stamp, owes_last_stamp;
 
+	/* Sampling. */
 	bool takes_slice;
 	uint8_t weight_log2;
 	uint8_t slice_items_left;
@@ -100,6 +109,7 @@ struct gputop_vk_commands {
 	enum gputop_vk_query_kind statistics_kind; /* timestamps, if it can have none */
 	uint32_t quick_recordings;                 /* in a row, each soon after the last */
 	uint32_t recorded_in_frame;
+	bool began_batch, ended_batch;           /* when it was last submitted */
 	struct gputop_vk_commands *next, **link; /* in its pool */
 };
 
@@ -154,14 +164,52 @@ gputop_vk_commands_takes_item(struct gputop_vk_commands *commands,
 	return commands->takes_slice;
 }
 
+uint64_t gputop_vk_commands_write_stamp(struct gputop_vk_commands *commands);
+
+/* Returns a timestamp that follows all of its work so far, or GPUTOP_VK_NO_STAMP. */
+static inline uint64_t
+gputop_vk_commands_stamp(struct gputop_vk_commands *commands)
+{
+	return commands->latest_stamp && commands->latest_draws == commands->draws
+		       ? commands->latest_stamp
+		       : gputop_vk_commands_write_stamp(commands);
+}
+
+/* Call just before each command that gives the GPU work, other than a draw. */
+static inline void
+gputop_vk_commands_add_work(struct gputop_vk_commands *commands)
+{
+	if (commands->owes_first_stamp)
+		gputop_vk_commands_stamp(commands);
+	commands->owes_first_stamp = false;
+	commands->has_work = true;
+	commands->latest_stamp = 0;
+}
+
+void gputop_vk_commands_end_gap(struct gputop_vk_commands *commands);
+
 /* Call before work that cannot be in that gap. The labels that lead up to it begin there. */
-void gputop_vk_commands_unseal(struct gputop_vk_commands *commands);
+static inline void
+gputop_vk_commands_unseal(struct gputop_vk_commands *commands)
+{
+	if (commands->may_resume)
+		gputop_vk_commands_end_gap(commands);
+}
 
 void gputop_vk_commands_prepare(struct gputop_vk_commands *commands, enum gputop_vk_work work);
 
 /* Ends the queries that are active around its work. They cannot outlast a subpass. */
 void gputop_vk_commands_pause(struct gputop_vk_commands *commands);
-void gputop_vk_commands_leave_pass(struct gputop_vk_commands *commands);
+void gputop_vk_commands_close_pass(struct gputop_vk_commands *commands);
+
+static inline void
+gputop_vk_commands_leave_pass(struct gputop_vk_commands *commands)
+{
+	if (commands->is_in_shader || commands->statistics_pool || commands->skipped_labels > 0)
+		gputop_vk_commands_close_pass(commands);
+	commands->ready_to_draw = NULL;
+	commands->taken_labels = 0;
+}
 
 /* Forgets a pool's command buffers. */
 void gputop_vk_commands_free_all(struct gputop_vk_commands **first);

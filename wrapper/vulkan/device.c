@@ -131,7 +131,6 @@ new_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo *info)
 	device->next = chain->u.pLayerInfo->pfnNextGetDeviceProcAddr;
 	device->set_loader_data = callback ? callback->u.pfnSetDeviceLoaderData : NULL;
 	device->untracked.device = device;
-	pthread_mutex_init(&device->lock, NULL);
 	chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
 	return device;
 }
@@ -216,7 +215,7 @@ gputop_vk_get_device_function(VkDevice handle, const char *name)
 		gputop_vk_memory_hooks,  gputop_vk_pipeline_hooks, gputop_vk_present_hooks,
 		gputop_vk_submit_hooks,  gputop_vk_target_hooks,   gputop_vk_wait_hooks,
 	};
-	const struct gputop_vk_device *device = handle ? gputop_vk_device_of(handle) : NULL;
+	struct gputop_vk_device *device = handle ? gputop_vk_device_of(handle) : NULL;
 
 	if (!device || (device->hides_host_reset && strcmp(name, "vkResetQueryPoolEXT") == 0) ||
 	    (device->hides_calibration && strcmp(name, "vkGetCalibratedTimestampsEXT") == 0))
@@ -226,5 +225,7 @@ gputop_vk_get_device_function(VkDevice handle, const char *name)
 	PFN_vkVoidFunction hook = gputop_vk_hook_find(always, name);
 	for (size_t i = 0; !hook && device->is_profiled && i < GPUTOP_COUNT(tables); i++)
 		hook = gputop_vk_hook_find(tables[i], name);
+	if (next && !hook && gputop_vk_may_be_work(name))
+		device->has_unseen_work = true;
 	return next && hook ? hook : next;
 }

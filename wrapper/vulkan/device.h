@@ -7,6 +7,7 @@
 #include "wrapper/vulkan/calls.h"
 #include "wrapper/vulkan/frames.h"
 #include "wrapper/vulkan/instance.h"
+#include "wrapper/vulkan/lock.h"
 #include "wrapper/vulkan/objects.h"
 #include "wrapper/vulkan/results.h"
 #include "wrapper/vulkan/storage.h"
@@ -37,8 +38,10 @@ struct gputop_vk_device {
 
 	/* Recording threads use these without the lock. */
 	atomic_bool has_labels;
+	atomic_bool has_multiview;      /* a render pass object with views */
 	atomic_bool has_suspended;      /* a render pass */
 	atomic_bool has_own_statistics; /* the program has a pool of them */
+	atomic_bool has_unseen_work;    /* it has a command that may be work, and is not hooked */
 	atomic_bool wants_counters;
 	atomic_uint naming_count; /* changes whenever a cached name may be out of date */
 	struct gputop_vk_sampling sampling;
@@ -47,7 +50,7 @@ struct gputop_vk_device {
 	struct gputop_vk_map objects;
 
 	/* It covers the rest, and is never held around a call that can wait. */
-	pthread_mutex_t lock;
+	atomic_int lock;
 	struct gputop_vk_queue *queues;
 	uint32_t queue_count;
 	uint32_t shader_count;
@@ -71,13 +74,13 @@ gputop_vk_device_of(const void *handle)
 static inline void
 gputop_vk_lock(struct gputop_vk_device *device)
 {
-	pthread_mutex_lock(&device->lock);
+	gputop_vk_mutex_lock(&device->lock);
 }
 
 static inline void
 gputop_vk_unlock(struct gputop_vk_device *device)
 {
-	pthread_mutex_unlock(&device->lock);
+	gputop_vk_mutex_unlock(&device->lock);
 }
 
 VkResult VKAPI_CALL gputop_vk_create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo *info,

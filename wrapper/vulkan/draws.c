@@ -1,6 +1,8 @@
-/* Draws and dispatches. A multi-draw and an indirect draw each count as one. */
+/* The commands that give the GPU work. A multi-draw and an indirect draw each count as one draw. */
 #include "wrapper/vulkan/device.h"
 #include "wrapper/vulkan/hooks.h"
+
+#include <string.h>
 
 /* A hook does not read its arguments, so it names only their types. */
 #define PARAMETERS_1(A) A a
@@ -10,6 +12,8 @@
 #define PARAMETERS_5(A, B, C, D, E) A a, B b, C c, D d, E e
 #define PARAMETERS_6(A, B, C, D, E, F) A a, B b, C c, D d, E e, F f
 #define PARAMETERS_7(A, B, C, D, E, F, G) A a, B b, C c, D d, E e, F f, G g
+#define PARAMETERS_9(A, B, C, D, E, F, G, H, I) A a, B b, C c, D d, E e, F f, G g, H h, I i
+#define PARAMETERS_10(A, B, C, D, E, F, G, H, I, J) A a, B b, C c, D d, E e, F f, G g, H h, I i, J j
 #define ARGUMENTS_1 a
 #define ARGUMENTS_2 a, b
 #define ARGUMENTS_3 a, b, c
@@ -17,10 +21,15 @@
 #define ARGUMENTS_5 a, b, c, d, e
 #define ARGUMENTS_6 a, b, c, d, e, f
 #define ARGUMENTS_7 a, b, c, d, e, f, g
+#define ARGUMENTS_9 a, b, c, d, e, f, g, h, i
+#define ARGUMENTS_10 a, b, c, d, e, f, g, h, i, j
 
 #define INDIRECT VkBuffer, VkDeviceSize, uint32_t, uint32_t
 #define INDIRECT_COUNT VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize, uint32_t, uint32_t
 #define TABLE const VkStridedDeviceAddressRegionKHR *
+#define IMAGE VkImage, VkImageLayout
+#define LIST(type) uint32_t, const type *
+#define BARRIERS LIST(VkMemoryBarrier), LIST(VkBufferMemoryBarrier), LIST(VkImageMemoryBarrier)
 
 /* clang-format off */
 #define DRAWS(X) \
@@ -48,6 +57,34 @@
 	X(CmdTraceRaysKHR, RAY_DISPATCH, 7, TABLE, TABLE, TABLE, TABLE, uint32_t, uint32_t, uint32_t) \
 	X(CmdTraceRaysIndirectKHR, RAY_DISPATCH, 5, TABLE, TABLE, TABLE, TABLE, VkDeviceAddress) \
 	X(CmdTraceRaysIndirect2KHR, RAY_DISPATCH, 1, VkDeviceAddress)
+/* The second column is whether a wait for its submission is a readback. */
+#define OTHER_WORK(X) \
+	X(CmdBlitImage, false, 7, IMAGE, IMAGE, LIST(VkImageBlit), VkFilter) \
+	X(CmdBlitImage2, false, 1, const VkBlitImageInfo2 *) \
+	X(CmdClearAttachments, false, 4, LIST(VkClearAttachment), LIST(VkClearRect)) \
+	X(CmdClearColorImage, false, 5, IMAGE, const VkClearColorValue *, \
+	  LIST(VkImageSubresourceRange)) \
+	X(CmdClearDepthStencilImage, false, 5, IMAGE, const VkClearDepthStencilValue *, \
+	  LIST(VkImageSubresourceRange)) \
+	X(CmdCopyBuffer, false, 4, VkBuffer, VkBuffer, LIST(VkBufferCopy)) \
+	X(CmdCopyBuffer2, false, 1, const VkCopyBufferInfo2 *) \
+	X(CmdCopyBufferToImage, false, 5, VkBuffer, IMAGE, LIST(VkBufferImageCopy)) \
+	X(CmdCopyBufferToImage2, false, 1, const VkCopyBufferToImageInfo2 *) \
+	X(CmdCopyImage, false, 6, IMAGE, IMAGE, LIST(VkImageCopy)) \
+	X(CmdCopyImage2, false, 1, const VkCopyImageInfo2 *) \
+	X(CmdCopyImageToBuffer, true, 5, IMAGE, VkBuffer, LIST(VkBufferImageCopy)) \
+	X(CmdCopyImageToBuffer2, true, 1, const VkCopyImageToBufferInfo2 *) \
+	X(CmdCopyQueryPoolResults, false, 7, VkQueryPool, uint32_t, uint32_t, VkBuffer, \
+	  VkDeviceSize, VkDeviceSize, VkQueryResultFlags) \
+	X(CmdFillBuffer, false, 4, VkBuffer, VkDeviceSize, VkDeviceSize, uint32_t) \
+	X(CmdPipelineBarrier, false, 9, VkFlags, VkFlags, VkDependencyFlags, BARRIERS) \
+	X(CmdPipelineBarrier2, false, 1, const VkDependencyInfo *) \
+	X(CmdResetQueryPool, false, 3, VkQueryPool, uint32_t, uint32_t) \
+	X(CmdResolveImage, false, 6, IMAGE, IMAGE, LIST(VkImageResolve)) \
+	X(CmdResolveImage2, false, 1, const VkResolveImageInfo2 *) \
+	X(CmdUpdateBuffer, false, 4, VkBuffer, VkDeviceSize, VkDeviceSize, const void *) \
+	X(CmdWaitEvents, false, 10, LIST(VkEvent), VkFlags, VkFlags, BARRIERS) \
+	X(CmdWaitEvents2, false, 3, LIST(VkEvent), const VkDependencyInfo *)
 /* clang-format on */
 
 #define PARAMETERS(count, ...) VkCommandBuffer handle, PARAMETERS_##count(__VA_ARGS__)
@@ -84,13 +121,14 @@ is_ready(const struct gputop_vk_commands *commands, VkCommandBuffer handle,
 	}
 DRAWS(DRAW_HOOK)
 
-/* Its queries end at once, as the copies that can follow it are not hooked. */
+/* Its queries end at once, so that they leave out the copies that can follow it. */
 #define DISPATCH_HOOK(name, work, count, ...)                                                      \
 	static void VKAPI_CALL hook_##name(PARAMETERS(count, __VA_ARGS__))                         \
 	{                                                                                          \
 		struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);               \
                                                                                                    \
 		gputop_vk_commands_prepare(commands, GPUTOP_VK_##work);                            \
+		gputop_vk_commands_add_work(commands);                                             \
 		commands->dispatches++;                                                            \
 		commands->device->api.name(handle, ARGUMENTS_##count);                             \
 		gputop_vk_commands_pause(commands);                                                \
@@ -131,29 +169,37 @@ hook_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count, const void *stage
 	commands->device->api.CmdBindShadersEXT(handle, count, stages, shaders);
 }
 
-/* A wait for the submission that holds such a copy is a readback. */
-static void VKAPI_CALL
-hook_CmdCopyImageToBuffer(VkCommandBuffer handle, VkImage image, VkImageLayout layout,
-			  VkBuffer buffer, uint32_t count, const VkBufferImageCopy *regions)
+#define OTHER_HOOK(name, is_readback, count, ...)                                                  \
+	static void VKAPI_CALL hook_##name(PARAMETERS(count, __VA_ARGS__))                         \
+	{                                                                                          \
+		struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);               \
+                                                                                                   \
+		commands->reads_back |= (is_readback);                                             \
+		gputop_vk_commands_unseal(commands);                                               \
+		gputop_vk_commands_add_work(commands);                                             \
+		commands->device->api.name(handle, ARGUMENTS_##count);                             \
+	}
+OTHER_WORK(OTHER_HOOK)
+
+bool
+gputop_vk_may_be_work(const char *name)
 {
-	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
+	static const char *const idle[] = { "Set",         "Bind",           "Push",
+					    "ResetEvent",  "Begin",          "End",
+					    "DebugMarker", "WriteTimestamp", "WriteBufferMarker" };
 
-	commands->reads_back = true;
-	commands->device->api.CmdCopyImageToBuffer(handle, image, layout, buffer, count, regions);
-}
-
-static void VKAPI_CALL
-hook_CmdCopyImageToBuffer2(VkCommandBuffer handle, const VkCopyImageToBufferInfo2 *info)
-{
-	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
-
-	commands->reads_back = true;
-	commands->device->api.CmdCopyImageToBuffer2(handle, info);
+	if (strncmp(name, "vkCmd", strlen("vkCmd")) != 0)
+		return false;
+	for (size_t i = 0; i < GPUTOP_COUNT(idle); i++) {
+		if (strncmp(name + strlen("vkCmd"), idle[i], strlen(idle[i])) == 0)
+			return false;
+	}
+	return true;
 }
 
 #define ROW(name, ...) GPUTOP_VK_HOOK(name),
 const struct gputop_vk_hook gputop_vk_draw_hooks[] = {
-	GPUTOP_VK_HOOK(CmdBindPipeline),      GPUTOP_VK_HOOK(CmdBindShadersEXT),
-	GPUTOP_VK_HOOK(CmdCopyImageToBuffer), GPUTOP_VK_HOOK(CmdCopyImageToBuffer2),
-	DRAWS(ROW) DISPATCHES(ROW){ 0 },
+	GPUTOP_VK_HOOK(CmdBindPipeline),
+	GPUTOP_VK_HOOK(CmdBindShadersEXT),
+	DRAWS(ROW) DISPATCHES(ROW) OTHER_WORK(ROW){ 0 },
 };

@@ -244,8 +244,8 @@ gputop_vk_frames_end(struct gputop_vk_device *device, const struct gputop_vk_swa
 	frames->draws = frames->dispatches = 0;
 	frames->has_work = false;
 	gputop_vk_results_collect(device);
-	gputop_vk_sampling_end_frame(device, end_ns);
 	apply_controls(device);
+	gputop_vk_sampling_end_frame(device, end_ns);
 	if (end_ns >= writer->next_check_in_ns)
 		gputop_vk_frames_check_in(device, end_ns);
 }

@@ -32,6 +32,9 @@ struct gputop_vk_hook {
 /* Returns NULL if the table has no such function. */
 PFN_vkVoidFunction gputop_vk_hook_find(const struct gputop_vk_hook *hooks, const char *name);
 
+/* Can a function give the GPU work? Those that set state, or write a query or marker, do not. */
+bool gputop_vk_may_be_work(const char *name);
+
 extern const struct gputop_vk_hook gputop_vk_command_hooks[];
 extern const struct gputop_vk_hook gputop_vk_draw_hooks[];
 extern const struct gputop_vk_hook gputop_vk_label_hooks[];

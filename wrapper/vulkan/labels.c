@@ -3,29 +3,37 @@
 #include "wrapper/vulkan/device.h"
 #include "wrapper/vulkan/hooks.h"
 
-#include <string.h>
+#include <sys/param.h>
+
+static __attribute__((cold, noinline)) uint16_t
+name_label(struct gputop_vk_device *device, const char *label, size_t length, uint64_t hash)
+{
+	gputop_vk_lock(device);
+	uint16_t number =
+		(uint16_t)gputop_group_name(&device->group_names, &device->writer.output, label,
+					    length, device->writer.record.frame + 1);
+	gputop_vk_unlock(device);
+	device->label_numbers[hash % GPUTOP_VK_CACHED_LABELS] = hash >> 16 << 16 | number;
+	return number;
+}
 
 uint16_t
 gputop_vk_label_number(struct gputop_vk_device *device, const char *label)
 {
+	uint64_t hash = GPUTOP_HASH_START;
+	size_t length = 0;
+
 	if (!label)
 		label = "";
+	for (; label[length]; length++)
+		hash = gputop_hash(hash, label + length, 1);
 
-	size_t length = strnlen(label, GPUTOP_MAX_NAME_BYTES - 1);
-	uint64_t hash = gputop_hash(GPUTOP_HASH_START, label, length);
 	/* Each entry is the rest of a hash above a number. */
-	_Atomic uint64_t *entry = &device->label_numbers[hash % GPUTOP_VK_CACHED_LABELS];
-	uint64_t cached = atomic_load_explicit(entry, memory_order_relaxed);
-
-	if (cached >> 16 != hash >> 16) {
-		gputop_vk_lock(device);
-		cached = hash >> 16 << 16 | gputop_group_name(&device->group_names,
-							      &device->writer.output, label, length,
-							      device->writer.record.frame + 1);
-		gputop_vk_unlock(device);
-		atomic_store_explicit(entry, cached, memory_order_relaxed);
-	}
-	return (uint16_t)cached;
+	uint64_t cached = atomic_load_explicit(
+		&device->label_numbers[hash % GPUTOP_VK_CACHED_LABELS], memory_order_relaxed);
+	return cached >> 16 == hash >> 16
+		       ? (uint16_t)cached
+		       : name_label(device, label, MIN(length, GPUTOP_MAX_NAME_BYTES - 1), hash);
 }
 
 static __attribute__((noinline)) void

@@ -23,6 +23,7 @@ VULKAN_LAYER_FILES = \
 	wrapper/vulkan/instance.c \
 	wrapper/vulkan/instance.h \
 	wrapper/vulkan/labels.c \
+	wrapper/vulkan/lock.h \
 	wrapper/vulkan/map.c \
 	wrapper/vulkan/map.h \
 	wrapper/vulkan/memory.c \

@@ -45,7 +45,7 @@ enclosing(const struct gputop_vk_queue *queue, uint32_t depth)
 	return NULL;
 }
 
-static void
+static inline void
 add_entry(struct gputop_vk_queue *queue, uint32_t depth, struct moment moment)
 {
 	struct gputop_vk_results *results = &queue->device->results;
@@ -121,7 +121,7 @@ end_pass(struct gputop_vk_queue *queue, const struct gputop_vk_event *event, str
 		queue->open[found] = queue->open[found + 1];
 }
 
-static void
+static __attribute__((noinline)) void
 add_shader(struct gputop_vk_queue *queue, const struct gputop_vk_event *event, int64_t gpu_ns)
 {
 	struct gputop_vk_shader_times *times = &queue->device->results.shaders;
@@ -195,23 +195,24 @@ gputop_vk_passes_add(struct gputop_vk_queue *queue, const struct gputop_vk_batch
 	struct gputop_vk_results *results = &queue->device->results;
 	const struct gputop_vk_trace *trace = &batch->trace;
 	const struct gputop_vk_event *shader = NULL;
-	int64_t shader_since_ns = 0;
+	struct moment moment = { 0 };
 
 	/* The ends of the open passes may be in what is missing. */
 	if (batch->follows_gap)
 		queue->depth = 0;
-	if (!batch->is_label)
+	if (!batch->is_label && queue->depth > 0)
 		enter_batch(queue, span);
 	results->shaders.is_sampled |= trace->is_sampled;
 
 	for (const struct gputop_vk_event *event = trace->events;
 	     event < trace->events + trace->event_count; event++) {
-		struct moment moment = moment_of(queue, batch, span, event);
+		int64_t earlier_ns = moment.busy_ns;
 
+		if (event == trace->events || event->stamp != event[-1].stamp)
+			moment = moment_of(queue, batch, span, event);
 		if (shader)
-			add_shader(queue, shader, between(shader_since_ns, moment.busy_ns));
+			add_shader(queue, shader, between(earlier_ns, moment.busy_ns));
 		shader = event->kind == GPUTOP_VK_BEGIN_SHADER ? event : NULL;
-		shader_since_ns = moment.busy_ns;
 		if (event->kind == GPUTOP_VK_BEGIN_LABEL || event->kind == GPUTOP_VK_BEGIN_TARGET)
 			begin_pass(queue, event, moment);
 		else if (event->kind == GPUTOP_VK_END_LABEL || event->kind == GPUTOP_VK_END_TARGET)

@@ -6,9 +6,10 @@
 
 /* VK_DEVICE_QUEUE_CREATE_INTERNALLY_SYNCHRONIZED_BIT_KHR, which is newer than some headers. */
 #define QUEUE_IS_SHARED 0x4U
-/* A fence follows so many batches, or fewer that hold many events. */
-#define BATCHES_PER_FENCE 16U
-#define EVENTS_PER_BATCH 128U
+/* A fence can take a submission of its own, so it waits until batches hold this much memory. */
+#define WEIGHT_PER_FENCE 64U
+#define OWN_COMMANDS_WEIGHT 4U
+#define EVENTS_PER_WEIGHT 32U
 
 bool
 gputop_vk_can_time(const struct gputop_vk_device *device, uint32_t family)
@@ -101,8 +102,7 @@ gputop_vk_queue_due_fence(struct gputop_vk_queue *queue)
 	const struct gputop_vk_api *api = &queue->device->api;
 	const VkFenceCreateInfo info = { GPUTOP_VK_TYPE(FENCE_CREATE_INFO) };
 
-	if (queue->unfenced_weight < BATCHES_PER_FENCE ||
-	    queue->fence_count == GPUTOP_VK_MAX_FENCES)
+	if (queue->unfenced_weight < WEIGHT_PER_FENCE || queue->fence_count == GPUTOP_VK_MAX_FENCES)
 		return VK_NULL_HANDLE;
 
 	VkFence *fence =
@@ -173,13 +173,14 @@ gputop_vk_queue_take(struct gputop_vk_queue *queue, bool ignores_limit)
 	}
 	if (!batch) {
 		/* A fence is the only way out, and these may all have come since the last. */
-		queue->unfenced_weight += queue->fence_count == 0 ? BATCHES_PER_FENCE : 0;
+		queue->unfenced_weight += queue->fence_count == 0 ? WEIGHT_PER_FENCE : 0;
 		queue->has_gap = true;
 		return NULL;
 	}
 	batch->frame = queue->device->writer.record.frame + 1;
 	batch->is_timed = batch->is_spoiled = batch->is_stale = false;
 	batch->is_label = batch->has_counters = false;
+	batch->first_stamp = batch->last_stamp = 0;
 	batch->follows_gap = queue->has_gap;
 	queue->has_gap = false;
 	return batch;
@@ -196,7 +197,9 @@ gputop_vk_queue_commit(struct gputop_vk_queue *queue, struct gputop_vk_batch *ba
 		queue->unread = batch;
 	if (!queue->unadded)
 		queue->unadded = batch;
-	queue->unfenced_weight += 1 + batch->trace.event_count / EVENTS_PER_BATCH;
+	queue->unfenced_weight +=
+		(batch->first_stamp && batch->last_stamp ? 1 : OWN_COMMANDS_WEIGHT) +
+		batch->trace.event_count / EVENTS_PER_WEIGHT;
 }
 
 static void

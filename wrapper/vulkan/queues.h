@@ -1,7 +1,8 @@
 /*
- * A queue's batches in flight. The layer puts a command buffer of its own, with one timestamp, on
- * each side of a batch's. A batch is submitted, then read when its results are there, then added
- * to its frame, and at last used again, once a fence has shown that the GPU is done with it.
+ * A queue's batches in flight. Each has a timestamp on either side. Where its command buffers lack
+ * one, the layer adds one of its own: a head or a tail. A batch is submitted, then read when its
+ * results are there, then added to its frame, and at last used again, once a fence has shown that
+ * the GPU is done with it.
  *
  * All of this needs the device's lock, unless it says otherwise.
  */
@@ -26,6 +27,8 @@ struct gputop_vk_batch {
 	bool is_stale;   /* its command buffers ran again before their results were read */
 	bool follows_gap;
 	bool is_label; /* of the queue itself, with no work */
+	/* From its command buffers, in place of the head's and the tail's; or 0. */
+	uint64_t first_stamp, last_stamp;
 
 	/* Once it is read. */
 	bool has_counters;

@@ -1,14 +1,18 @@
 #include "wrapper/core/settings.h"
 #include "wrapper/vulkan/device.h"
 
-/* A timestamp costs an H100 about 0.8 us, which is more than it costs the CPU. */
-#define SLICE_COST_NS ((GPUTOP_VK_SLICE_ITEMS + 1) * 800)
-/* Half of the 1% is left for the frame itself and its outer passes. */
-#define BUDGET_DIVISOR 200
-/* A scene with no more than this is exact at any frame rate. Others get one a frame. */
-#define SMALL_SCENE_SLICES 3U
+#include <sys/param.h>
+
+/* What a timestamp costs the GPU, as measured on an NVIDIA H100. */
+#define GPU_STAMP_NS 800
+#define SLICE_STAMPS (GPUTOP_VK_SLICE_ITEMS + 1)
+/* Of a frame: a little under 1%, for what drivers do with our queries out of our sight. */
+#define ALLOWED_SHARE 0.008
+/* What fine detail still gets when the exact figures have taken it all. */
+#define LEAST_SHARE 0.0008
 #define MAX_PERIOD_LOG2 10U
-#define FRAMES_PER_REVIEW 16U
+#define EXACT_FIRST_FRAMES 16U
+#define METERED_STAMPS 4
 
 void
 gputop_vk_sampling_start(struct gputop_vk_device *device)
@@ -20,26 +24,69 @@ gputop_vk_sampling_start(struct gputop_vk_device *device)
 	sampling->wants_pipelines = detail != GPUTOP_DETAIL_LIGHT;
 	sampling->wants_passes = sampling->wants_pipelines || needs_labels;
 	sampling->has_budget = detail == GPUTOP_DETAIL_AUTO;
-	sampling->since_ns = gputop_now_ns();
+	gputop_budget_start(&sampling->budget, GPUTOP_DETAIL_LIGHT);
 	gputop_output_info(&device->writer.output, GPUTOP_INFO_DETAIL, gputop_detail_names[detail]);
 }
 
-static void
-review(struct gputop_vk_sampling *sampling, int64_t now_ns)
+/* Threads that race here can only lose a measurement. */
+void
+gputop_vk_sampling_meter_stamp(struct gputop_vk_sampling *sampling, int64_t ns)
 {
-	uint64_t affordable =
-		(uint64_t)(now_ns - sampling->since_ns) / BUDGET_DIVISOR / SLICE_COST_NS;
+	if (sampling->stamps_to_meter-- == METERED_STAMPS || ns < sampling->stamp_ns)
+		sampling->stamp_ns = (uint32_t)MIN(ns, UINT32_MAX);
+}
+
+/* `stamps` were written since the last plan. */
+static void
+choose_period(struct gputop_vk_sampling *sampling, int64_t now_ns, double stamps)
+{
+	double frame_ns = (double)(now_ns - sampling->since_ns) / sampling->frames;
+	/* One long frame must not pay for detail that the next ones cannot afford. */
+	double window_ns = MIN(frame_ns, sampling->earlier_frame_ns) * sampling->frames;
+	double fine_stamps = (double)(sampling->slices >> sampling->period_log2) * SLICE_STAMPS;
+	double cpu_ns = (double)sampling->budget.cost_ns * sampling->frames;
+	/* The CPU does about as much again for a timestamp as the driver takes to record it. */
+	double stamp_ns = MAX(GPU_STAMP_NS, 2.0 * sampling->stamp_ns);
+	double exact_ns = MAX(cpu_ns, stamps * GPU_STAMP_NS) - MIN(fine_stamps, stamps) * stamp_ns;
+	double spare_ns =
+		MAX(window_ns * ALLOWED_SHARE - MAX(exact_ns, 0), window_ns * LEAST_SHARE);
+	double wanted_ns = (double)sampling->slices * SLICE_STAMPS * stamp_ns;
 	uint32_t period_log2 = 0;
 
-	if (sampling->slices <= (uint64_t)SMALL_SCENE_SLICES * sampling->frames)
-		affordable = sampling->slices;
-	else if (affordable < sampling->frames)
-		affordable = sampling->frames;
-	while (sampling->slices >> period_log2 > affordable && period_log2 < MAX_PERIOD_LOG2)
+	while (wanted_ns > spare_ns * (1U << period_log2) && period_log2 < MAX_PERIOD_LOG2)
 		period_log2++;
-	atomic_store_explicit(&sampling->period_log2, period_log2, memory_order_relaxed);
-	sampling->frames = 0;
+	if (sampling->usage.frames >= EXACT_FIRST_FRAMES)
+		sampling->period_log2 = period_log2;
+	sampling->earlier_frame_ns = frame_ns;
+}
+
+static __attribute__((cold, noinline)) void
+plan(struct gputop_vk_device *device, int64_t now_ns)
+{
+	struct gputop_vk_sampling *sampling = &device->sampling;
+	struct gputop_frame_record *record = &device->writer.record;
+	struct gputop_usage *usage = &sampling->usage;
+	uint32_t stamps = atomic_exchange(&sampling->stamps, 0) + sampling->own_stamps;
+
+	if (sampling->stamp_ns)
+		gputop_budget_meter(&sampling->budget, &sampling->budget.stamp, sampling->stamp_ns);
+	usage->frames = record->frame;
+	usage->stamps += stamps;
+	/* A pass's two events read the clock as often as a timed call does. */
+	usage->timed_calls += sampling->timed_calls + atomic_exchange(&sampling->events, 0) / 2;
+	usage->draws = record->draws + record->dispatches;
+	usage->binds = (uint32_t)(sampling->slices * GPUTOP_VK_SLICE_ITEMS / sampling->frames);
+	gputop_budget_plan(&sampling->budget, now_ns, *usage);
+	record->probe_ns = sampling->budget.cost_ns;
+	if (record->probe_ns)
+		record->measured |= GPUTOP_MEASURED_PROBE;
+	if (sampling->has_budget)
+		choose_period(sampling, now_ns, stamps);
+
+	sampling->stamps_to_meter = METERED_STAMPS;
+	sampling->frames = sampling->own_stamps = sampling->timed_calls = 0;
 	sampling->slices = 0;
+	sampling->submitting_ns = 0;
 	sampling->since_ns = now_ns;
 }
 
@@ -47,15 +94,19 @@ void
 gputop_vk_sampling_end_frame(struct gputop_vk_device *device, int64_t now_ns)
 {
 	struct gputop_vk_sampling *sampling = &device->sampling;
+	struct gputop_budget *budget = &sampling->budget;
 	/* An odd step visits every phase, and a long one spreads a short run's over the frame. */
 	uint32_t first_slice = (uint32_t)device->writer.record.frame * 633U;
 
-	if (!sampling->has_budget)
-		return;
 	sampling->slices +=
 		atomic_exchange_explicit(&sampling->next_slice, first_slice, memory_order_relaxed) -
 		sampling->first_slice;
 	sampling->first_slice = first_slice;
-	if (++sampling->frames == FRAMES_PER_REVIEW)
-		review(sampling, now_ns);
+	sampling->frames++;
+	if (budget->is_metering)
+		gputop_budget_meter(budget, &budget->frame_end,
+				    sampling->submitting_ns + gputop_now_ns() - now_ns);
+	budget->is_metering = false;
+	if (gputop_budget_is_due(budget, now_ns, 0))
+		plan(device, now_ns);
 }

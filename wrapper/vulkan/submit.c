@@ -1,4 +1,4 @@
-/* Submission: each batch with work goes to the driver between the layer's head and tail. */
+/* Submission: each batch with work goes to the driver between two timestamps. */
 #include "wrapper/vulkan/device.h"
 #include "wrapper/vulkan/hooks.h"
 #include "wrapper/vulkan/process.h"
@@ -87,8 +87,22 @@ has_queries(struct buffer_list list)
 	return false;
 }
 
+/* One that has run before may run again before its results are read, so it lends nothing. */
+static void
+borrow_stamps(struct gputop_vk_batch *batch, struct gputop_vk_commands *first,
+	      struct gputop_vk_commands *last)
+{
+	first->began_batch = last->ended_batch = true;
+	if (batch->trace.is_cut_short)
+		return;
+	if (first->submissions == 1)
+		batch->first_stamp = first->first_stamp;
+	if (last->submissions == 1)
+		batch->last_stamp = last->latest_stamp;
+}
+
 /*
- * Returns the batch if its head has to be submitted, and its tail too if it `is_timed`.
+ * Returns the batch if it `is_timed`, or if its head has to be submitted alone.
  * A batch whose command buffers hold queries is never left out, as those must be reset.
  */
 static struct gputop_vk_batch *
@@ -111,6 +125,7 @@ add_batch(struct submission *submission, struct buffer_list list, bool can_wrap)
 		device->frames.draws += commands->draws;
 		device->frames.dispatches += commands->dispatches;
 		submission->reads_back |= commands->reads_back;
+		commands->began_batch = commands->ended_batch = false;
 		if (commands->is_simultaneous && commands->trace.event_count > 0 &&
 		    !queue->has_explained_simultaneous)
 			explain_simultaneous(queue);
@@ -124,6 +139,10 @@ add_batch(struct submission *submission, struct buffer_list list, bool can_wrap)
 		gputop_vk_results_leave_out(device);
 		return NULL;
 	}
+
+	if (can_wrap && device->queries.uses_host)
+		borrow_stamps(batch, commands_at(list, 0), commands);
+	device->sampling.own_stamps += !batch->first_stamp + !batch->last_stamp;
 
 	bool is_ready = gputop_vk_batch_prepare(queue, batch, commands->is_simultaneous);
 	batch->submitted_ns = submission->call.begin_ns;
@@ -193,6 +212,8 @@ hand_over(struct submission *submission, VkFence fence)
 	device->frames.readback_queue = submission->reads_back ? queue->handle : NULL;
 	device->frames.readback_fence = submission->reads_back ? fence : VK_NULL_HANDLE;
 	submission->own_fence = gputop_vk_queue_due_fence(queue);
+	if (device->sampling.budget.is_metering)
+		device->sampling.submitting_ns += gputop_now_ns() - submission->call.begin_ns;
 	gputop_vk_unlock(device);
 	return fence ? fence : submission->own_fence;
 }
@@ -275,11 +296,13 @@ hook_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *infos, VkFe
 		*copy = *info;
 		if (batch && batch->is_timed) {
 			copy->pCommandBuffers = buffers;
-			copy->commandBufferCount += 2;
-			*buffers++ = batch->head;
+			if (!batch->first_stamp)
+				*buffers++ = batch->head;
 			for (uint32_t i = 0; i < list.count; i++)
 				*buffers++ = info->pCommandBuffers[i];
-			*buffers++ = batch->tail;
+			if (!batch->last_stamp)
+				*buffers++ = batch->tail;
+			copy->commandBufferCount = (uint32_t)(buffers - copy->pCommandBuffers);
 		}
 		copy++;
 	}
@@ -326,11 +349,14 @@ hook_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *infos, Vk
 		if (!batch || !batch->is_timed)
 			continue;
 		copies[index].pCommandBufferInfos = buffers;
-		copies[index].commandBufferInfoCount += 2;
-		*buffers++ = info_of(batch->head);
+		if (!batch->first_stamp)
+			*buffers++ = info_of(batch->head);
 		for (uint32_t i = 0; i < list.count; i++)
 			*buffers++ = info->pCommandBufferInfos[i];
-		*buffers++ = info_of(batch->tail);
+		if (!batch->last_stamp)
+			*buffers++ = info_of(batch->tail);
+		copies[index].commandBufferInfoCount =
+			(uint32_t)(buffers - copies[index].pCommandBufferInfos);
 	}
 
 	VkFence submitted = hand_over(&submission, fence);

@@ -52,6 +52,8 @@ remember_pass(struct gputop_vk_device *device, VkRenderPass pass, const uint32_t
 	struct gputop_vk_object *object =
 		view_counts || !is_multiview ? GPUTOP_VK_ADD(device, RENDER_PASS, pass) : NULL;
 
+	if (is_multiview)
+		device->has_multiview = true;
 	if (!object || !view_counts) {
 		free(view_counts);
 		return;
@@ -153,30 +155,40 @@ naming_object(struct gputop_vk_device *device, struct gputop_vk_object *pass,
 	return GPUTOP_VK_FIND(device, IMAGE_VIEW, framebuffer->framebuffer.first_view);
 }
 
+static __attribute__((noinline)) void
+look_up_pass(struct gputop_vk_commands *commands, const VkRenderPassBeginInfo *info)
+{
+	struct gputop_vk_device *device = commands->device;
+	struct gputop_vk_object *pass = GPUTOP_VK_FIND(device, RENDER_PASS, info->renderPass);
+
+	if (wants_target(commands))
+		begin_target(commands, naming_object(device, pass, info));
+	commands->render_pass = pass;
+}
+
 /* A subpass of secondary command buffers can hold nothing else. */
 static void
 enter_subpass(struct gputop_vk_commands *commands, uint32_t subpass, VkSubpassContents contents)
 {
 	commands->is_in_pass = true;
 	commands->subpass = subpass;
-	commands->view_count = gputop_vk_subpass_views(commands->render_pass, subpass);
+	commands->view_count =
+		commands->has_views ? gputop_vk_subpass_views(commands->render_pass, subpass) : 1;
 	commands->is_sealed = contents == VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS;
 }
 
-static const struct gputop_vk_api *
+static inline const struct gputop_vk_api *
 begin_pass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info, VkSubpassContents contents)
 {
 	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
 	struct gputop_vk_device *device = commands->device;
 
 	if (commands->handle) {
-		struct gputop_vk_object *pass =
-			GPUTOP_VK_FIND(device, RENDER_PASS, info->renderPass);
-
 		gputop_vk_commands_unseal(commands);
-		if (wants_target(commands))
-			begin_target(commands, naming_object(device, pass, info));
-		commands->render_pass = pass;
+		commands->has_views = device->has_multiview;
+		if (wants_target(commands) || commands->has_views)
+			look_up_pass(commands, info);
+		gputop_vk_commands_add_work(commands);
 		enter_subpass(commands, 0, contents);
 	}
 	return &device->api;
@@ -202,6 +214,7 @@ next_subpass(VkCommandBuffer handle, VkSubpassContents contents)
 	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
 
 	gputop_vk_commands_pause(commands);
+	gputop_vk_commands_add_work(commands);
 	enter_subpass(commands, commands->subpass + 1, contents);
 	return &commands->device->api;
 }
@@ -238,7 +251,9 @@ hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 
 	if (info->flags & (VK_RENDERING_SUSPENDING_BIT | VK_RENDERING_RESUMING_BIT))
 		commands->device->has_suspended = true;
-	if (!(info->flags & VK_RENDERING_RESUMING_BIT))
+	if (info->flags & VK_RENDERING_RESUMING_BIT)
+		commands->owes_first_stamp = false;
+	else
 		gputop_vk_commands_unseal(commands);
 	commands->may_resume = false;
 
@@ -248,6 +263,7 @@ hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 	else if (wants_target(commands))
 		begin_target(commands,
 			     GPUTOP_VK_FIND(commands->device, IMAGE_VIEW, first_view(info)));
+	gputop_vk_commands_add_work(commands);
 	commands->is_in_pass = true;
 	commands->view_count = gputop_vk_view_count(info->viewMask);
 	commands->is_sealed = info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
@@ -256,9 +272,10 @@ hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 }
 
 /* Nothing may come between a suspended pass and the one that resumes it. */
-static void
+static inline void
 after_pass(struct gputop_vk_commands *commands)
 {
+	gputop_vk_commands_add_work(commands);
 	commands->is_in_pass = false;
 	commands->view_count = 1;
 	commands->is_sealed = commands->will_suspend;

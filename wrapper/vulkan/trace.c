@@ -103,8 +103,27 @@ take_query(struct gputop_vk_commands *commands, enum gputop_vk_query_kind kind)
 }
 
 /* The bottom of the pipe: a timestamp at its top can come before a semaphore's wait is over. */
-static inline uint64_t
-write_stamp(struct gputop_vk_commands *commands)
+static inline void
+record_stamp(const struct gputop_vk_commands *commands, uint32_t query)
+{
+	const struct gputop_vk_block *block = commands->blocks[GPUTOP_VK_TIMESTAMPS];
+
+	commands->device->api.CmdWriteTimestamp(commands->handle,
+						VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, block->pool,
+						block->first + query);
+}
+
+static __attribute__((cold, noinline)) void
+meter_stamp(const struct gputop_vk_commands *commands, uint32_t query)
+{
+	int64_t begin_ns = gputop_now_ns();
+
+	record_stamp(commands, query);
+	gputop_vk_sampling_meter_stamp(&commands->device->sampling, gputop_now_ns() - begin_ns);
+}
+
+uint64_t
+gputop_vk_commands_write_stamp(struct gputop_vk_commands *commands)
 {
 	if (!commands->can_query || commands->is_sealed)
 		return GPUTOP_VK_NO_STAMP;
@@ -113,11 +132,20 @@ write_stamp(struct gputop_vk_commands *commands)
 	if (query < 0)
 		return GPUTOP_VK_NO_STAMP;
 
-	const struct gputop_vk_block *block = commands->blocks[GPUTOP_VK_TIMESTAMPS];
-	commands->device->api.CmdWriteTimestamp(commands->handle,
-						VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, block->pool,
-						block->first + (uint32_t)query);
-	return (uintptr_t)gputop_vk_block_result(block, (uint32_t)query);
+	uint64_t stamp = (uintptr_t)gputop_vk_block_result(commands->blocks[GPUTOP_VK_TIMESTAMPS],
+							   (uint32_t)query);
+	commands->stamp_count++;
+	if (commands->sees_all_work) {
+		commands->latest_stamp = stamp;
+		commands->latest_draws = commands->draws;
+		if (!commands->has_work)
+			commands->first_stamp = stamp;
+	}
+	if (gputop_vk_sampling_meters_stamp(&commands->device->sampling))
+		meter_stamp(commands, (uint32_t)query);
+	else
+		record_stamp(commands, (uint32_t)query);
+	return stamp;
 }
 
 void
@@ -147,23 +175,21 @@ gputop_vk_commands_mark(struct gputop_vk_commands *commands, enum gputop_vk_even
 		.name = name,
 		.recording = commands->recording,
 		.cpu_ns = is_pass && !is_placeholder ? gputop_now_ns() : GPUTOP_UNKNOWN,
-		.stamp = is_placeholder ? GPUTOP_VK_NO_STAMP : write_stamp(commands),
+		.stamp = is_placeholder ? GPUTOP_VK_NO_STAMP : gputop_vk_commands_stamp(commands),
 	};
 }
 
 void
-gputop_vk_commands_unseal(struct gputop_vk_commands *commands)
+gputop_vk_commands_end_gap(struct gputop_vk_commands *commands)
 {
 	struct gputop_vk_trace *trace = &commands->trace;
-
-	if (!commands->may_resume)
-		return;
-	commands->may_resume = commands->is_sealed = false;
 	uint64_t stamp = GPUTOP_VK_NO_STAMP;
+
+	commands->may_resume = commands->is_sealed = false;
 	for (uint32_t i = trace->event_count;
 	     i-- > 0 && trace->events[i].kind == GPUTOP_VK_BEGIN_LABEL;) {
 		if (stamp == GPUTOP_VK_NO_STAMP)
-			stamp = write_stamp(commands);
+			stamp = gputop_vk_commands_stamp(commands);
 		trace->events[i].stamp = stamp;
 	}
 }
@@ -246,11 +272,10 @@ gputop_vk_commands_pause(struct gputop_vk_commands *commands)
 }
 
 void
-gputop_vk_commands_leave_pass(struct gputop_vk_commands *commands)
+gputop_vk_commands_close_pass(struct gputop_vk_commands *commands)
 {
 	gputop_vk_commands_pause(commands);
 	/* A label that was left out is still open, and its end will be recorded. */
 	for (; commands->skipped_labels > 0; commands->skipped_labels--)
 		gputop_vk_commands_mark(commands, GPUTOP_VK_BEGIN_LABEL, GPUTOP_NO_NAME, 0);
-	commands->taken_labels = 0;
 }
