@@ -3,10 +3,13 @@ steam_runtime.py RUNTIME COMMAND...: runs a command in a container that is laid 
 pressure-vessel-wrap(1) and pressure-vessel-adverb(1) describe. RUNTIME is the root of a system.
 """
 
+import json
 import os
 import sys
+from pathlib import Path
 
 LINKS = "/tmp/pressure-vessel-libs-TEST"
+OVERRIDES = "/tmp/overrides/share"
 PLATFORMS = {"x86_64": "x86_64", "haswell": "x86_64", "xeon_phi": "x86_64", "i686": "i686"}
 
 runtime, *command = sys.argv[1:]
@@ -34,6 +37,18 @@ for variable in ("LD_AUDIT", "LD_PRELOAD"):
             inside = f"{LINKS}/${{PLATFORM}}/{name}"
         modules.append(inside)
     words += ["--setenv", variable, ":".join(modules)]
+
+# Vulkan's layers are imported: the container sees only new manifests, which name the host's files.
+layers = Path(f"layers-{os.getpid()}").absolute()
+layers.mkdir()
+for folder in filter(None, os.getenv("XDG_DATA_DIRS", "").split(":")):
+    for manifest in Path(folder).glob("vulkan/implicit_layer.d/gputop*.json"):
+        contents = json.loads(manifest.read_text())
+        path = os.path.realpath(manifest.parent / contents["layer"]["library_path"])
+        contents["layer"]["library_path"] = "/run/host" + path if path.startswith("/usr/") else path
+        (layers / manifest.name).write_text(json.dumps(contents))
+words += ["--ro-bind", str(layers), f"{OVERRIDES}/vulkan/implicit_layer.d",
+          "--setenv", "XDG_DATA_DIRS", f"{OVERRIDES}:/usr/share"]
 
 os.environ.pop("LD_LIBRARY_PATH", None)
 os.execvp("bwrap", [*words, *command])

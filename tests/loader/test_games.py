@@ -41,8 +41,8 @@ def test_a_steam_launch_option(launcher):
 
 
 @pytest.fixture
-def flatpak(monkeypatch):
-    """Installs an empty application, and gives the words that run a command in its sandbox."""
+def flatpak(request, monkeypatch):
+    """Installs a game (the parameter, if there is one), and gives the words that run it."""
     need_program("flatpak")
     need_bwrap()
     monkeypatch.setenv("FLATPAK_USER_DIR", os.path.abspath("flatpak"))
@@ -53,7 +53,9 @@ def flatpak(monkeypatch):
     Path("app/export").mkdir()
     Path("app/metadata").write_text("[Application]\nname=org.example.Game\n"
                                     "runtime=org.example.Runtime/x86_64/master\n")
-    compile_c("swapper.c", EGL, "app/files/bin/game")
+    game = compile_c("swapper.c", EGL, "app/files/bin/game")
+    if hasattr(request, "param"):
+        shutil.copy(request.param, game)
     run("flatpak", "build-export", "--runtime", "repo", "runtime")
     run("flatpak", "build-export", "repo", "app")
     run("flatpak", "--user", "remote-add", "--no-gpg-verify", "local", "repo")

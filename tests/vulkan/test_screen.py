@@ -5,12 +5,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness.needs import need_program
+from harness.needs import need_feature, need_program
 from harness.paths import GPUTOP
-from harness.run import background, record, report, wait_for
+from harness.run import background, frames, record, report, wait_for
 from harness.web import serve
 from PIL import ImageGrab
 
+from vulkan import support
 from vulkan.support import CLIENT, complaints, only_context
 
 SIDE = 400
@@ -48,7 +49,20 @@ def test_wayland_says_when_each_frame_was_shown(lavapipe, monkeypatch):
     assert context["display_latency_ms"]["min"] > 0
 
 
+def test_x_present_reports_each_frame(monkeypatch):
+    need_feature("HAVE_X_PRESENT")
+    with support.anv(x11=True):
+        monkeypatch.delenv("MESA_VK_WSI_DEBUG")
+        capture = record(CLIENT, "windows=1", "vsync", "frames=90", "remake=45")
+    reported = [int(row["frame"]) for row in frames(capture) if row["dropped"]]
+    assert only_context(report(capture))["display_problem"] is None
+    assert reported[0] < 40 and reported[-1] > 50
+    assert reported == list(range(reported[0], reported[-1] + 1))
+
+
 def test_each_queue_has_a_lane(anv):
     with serve(record(CLIENT, "compute"), view=True) as viewer:
-        names = [track["name"] for track in viewer.api("timeline")["tracks"]]
-    assert [name for name in names if "queue" in name] == ["compute queue 0", "graphics queue 0"]
+        tracks = viewer.api("timeline")["tracks"]
+    assert {track["name"]: set(track["names"]) for track in tracks if "queue" in track["name"]} == {
+        "compute queue 0": {"GPU work", "particles"},
+        "graphics queue 0": {"GPU work", "shadow", "scene", "opaque"}}

@@ -13,6 +13,7 @@ from harness.client import CLIENT
 from harness.needs import need, need_feature, need_program
 from harness.paths import BINDIR, GPUTOP
 from harness.run import background, gputop, record, report, wait_for
+from vulkan import support as vulkan
 
 TABS = ["summary", "timeline", "bottom-up", "flame", "counters", "devices", "log", "experiments"]
 FRAMES = "#tracks [aria-label='Frame time']"
@@ -501,3 +502,18 @@ def test_the_driver_s_time_is_listed_by_gl_function(page):
         for address in (server.url, Path("run.html").resolve().as_uri()):
             page.open(address)
             assert page.text("#driver tbody td:first-child") == " ".join(expected)
+
+
+def test_each_vulkan_queue_has_a_lane_with_its_passes(page):
+    with vulkan.anv(real_time=1):
+        capture = record(vulkan.CLIENT, "compute")
+    with web.serve(capture, view=True) as server:
+        page.open(server.url + "#timeline?frame=10")
+        page.click("#zoom-to-frame")
+        assert page.count("#tracks [aria-label='compute queue 0']") == 1
+        tips = set()
+        for step in range(1, 20):
+            page.mouse("mouseMoved", "[aria-label='graphics queue 0']", step / 20, y=28)
+            page.settle()
+            tips.add(page.text(".tooltip"))
+        assert any("scene 4.00 ms" in tip for tip in tips), tips
