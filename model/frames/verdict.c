@@ -33,6 +33,7 @@ struct gputop_verdict_tally {
 	double unread_ms; /* since the process's load was last read */
 	/* The call that ends the context's frames waits for the GPU, as glFinish does. */
 	bool ends_in_wait;
+	bool lists_its_end; /* GL's frames also have that call among their timed ones */
 	uint64_t counts[REASON_COUNT], uneven_count;
 	struct verdict_window totals[REASON_COUNT], all;
 };
@@ -81,8 +82,11 @@ add_frame(struct gputop_verdict_tally *tally, const struct gputop_frame *frame)
 	double frame_ms = gputop_ns_to_ms(frame->frame_ns), cpu_ms = gputop_ns_to_ms(frame->cpu_ns);
 	double swap_ms = gputop_ns_to_ms(frame->swap_ns) + class_ms(frame, GPUTOP_CALL_ACQUIRE);
 	double sync_ms = class_ms(frame, GPUTOP_CALL_SYNC) + class_ms(frame, GPUTOP_CALL_READBACK);
-	double outside_ms = fmax(0, frame_ms - swap_ms - sync_ms);
 
+	if (tally->lists_its_end)
+		sync_ms = fmax(0, sync_ms - swap_ms);
+
+	double outside_ms = fmax(0, frame_ms - swap_ms - sync_ms);
 	if (frame->spin_ns != GPUTOP_UNKNOWN && cpu_ms > 0)
 		cpu_ms = fmax(0, cpu_ms - gputop_ns_to_ms(frame->spin_ns));
 	if (cpu_ms > outside_ms && !isnan(swap_ms))
@@ -379,8 +383,11 @@ gputop_verdict_tally_add(struct gputop_verdict_tally *tally, const struct gputop
 	if (tally->window.frames == 0) {
 		const char *boundary = gputop_context_info(context, GPUTOP_INFO_BOUNDARY, "");
 
-		tally->ends_in_wait = !strcmp(boundary, "finish") ||
-				      !strcmp(boundary, "readpixels") || !strcmp(boundary, "fence");
+		tally->ends_in_wait =
+			!strcmp(boundary, "finish") || !strcmp(boundary, "readpixels");
+		tally->lists_its_end =
+			tally->ends_in_wait &&
+			strcmp(gputop_context_info(context, GPUTOP_INFO_API, ""), "vulkan") != 0;
 	}
 	if (tally->first_ns == INT64_MIN)
 		tally->first_ns = frame->end_ns - frame->frame_ns;

@@ -293,8 +293,14 @@ TEST(a_frame_that_ends_in_glfinish_takes_turns)
 
 	gputop_context_set_info(script.context, GPUTOP_INFO_BOUNDARY, "finish");
 	script_add(&script, 200,
-		   FRAME(.cpu = 1, .swap = 9, .gpu = 7.2, .busiest = 1, .other = 0.01));
-	assert_string_equal(script_summarize(&script)->judgement.detail, "turns");
+		   FRAME(.cpu = 4, .swap = 6, .gpu = 5, .busiest = 1, .other = 0.01,
+			 CALL("glFinish", SYNC, 6)));
+
+	const struct gputop_judgement *judgement = &script_summarize(&script)->judgement;
+	assert_string_equal(judgement->detail, "turns");
+	assert_string_equal(judgement->evidence,
+			    "The CPU and GPU take turns: the thread waits for the GPU 60% of each "
+			    "10.0 ms frame; it works for 40%, the GPU for 50%.");
 	script_end(&script);
 }
 
