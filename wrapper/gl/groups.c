@@ -49,8 +49,11 @@ debug_room(const struct gputop_probe *probe)
 static void
 allow_quick_groups(struct gputop_probe *probe)
 {
-	if (probe->targets.has_groups && probe->passes.skipped == 0 && !probe->messages)
-		probe->max_quick_groups = debug_room(probe);
+	if (!probe->targets.has_groups || probe->passes.skipped > 0 || probe->messages)
+		return;
+	probe->max_quick_groups = debug_room(probe);
+	probe->quick_skips = probe->passes.slice->left - 1;
+	probe->passes.slice->left = 1;
 }
 
 void

@@ -25,7 +25,8 @@ gputop_groups_catch_up(struct gputop_probe *probe)
 {
 	probe->debug_depth += probe->quick_groups;
 	probe->passes.skipped += (uint32_t)probe->quick_groups;
-	probe->quick_groups = probe->max_quick_groups = 0;
+	probe->passes.slice->left += probe->quick_skips;
+	probe->quick_groups = probe->max_quick_groups = probe->quick_skips = 0;
 }
 
 /* These do all that is needed for a group that is not timed, or else say no. */
@@ -47,9 +48,9 @@ gputop_groups_push_debug_quickly(struct gputop_probe *probe, GLenum source)
 {
 	if (GPUTOP_RARELY(!gputop_groups_may_come_from(source)) ||
 	    GPUTOP_RARELY(probe->quick_groups >= probe->max_quick_groups) ||
-	    (probe->quick_groups == 0 && GPUTOP_RARELY(!gputop_slice_skips(probe->passes.slice))))
+	    (probe->quick_groups == 0 && GPUTOP_RARELY(probe->quick_skips <= 0)))
 		return false;
-	probe->quick_groups++;
+	probe->quick_skips -= probe->quick_groups++ == 0;
 	return true;
 }
 

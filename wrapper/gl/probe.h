@@ -36,6 +36,7 @@ struct gputop_probe {
 	/* Untimed debug groups that neither that nor `passes` counts yet, and how many there may
 	 * be. */
 	int quick_groups, max_quick_groups;
+	int32_t quick_skips; /* borrowed from their slice, which is far from here in memory */
 	struct gputop_messages *messages; /* NULL unless the driver's are collected */
 
 	const struct gputop_window_system *system;

@@ -57,7 +57,8 @@ static inline bool
 gputop_probe_upload_quickly(struct gputop_probe *probe, enum gputop_timed function, int64_t bytes)
 {
 	if (GPUTOP_RARELY((uint64_t)bytes >= GPUTOP_SMALL_UPLOAD_BYTES) ||
-	    GPUTOP_RARELY(!probe->timer.worked) || gputop_probe_has_ticked(probe))
+	    (GPUTOP_RARELY(!probe->is_ready) && !probe->timer.worked) ||
+	    gputop_probe_has_ticked(probe))
 		return false;
 	return gputop_calls_count(&probe->calls, function, &probe->budget.uploads, bytes);
 }

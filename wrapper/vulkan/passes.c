@@ -2,6 +2,7 @@
  * Labels can begin in one command buffer and end in another, or in a later submission. So a pass
  * is measured on its queue's busy clock, which leaves out the gaps between batches.
  */
+#include "wrapper/core/passes.h"
 #include "wrapper/core/list.h"
 #include "wrapper/vulkan/device.h"
 
@@ -56,7 +57,8 @@ add_entry(struct gputop_vk_queue *queue, uint32_t depth, struct moment moment)
 	open->index = GPUTOP_VK_NO_PASS;
 	if (open->begin.name == GPUTOP_NO_NAME)
 		return;
-	if (results->pass_count == GPUTOP_MAX_FRAME_PASSES) {
+	if (results->pass_count + gputop_passes_kept_from(parent ? parent->depth + 1 : 0) >=
+	    GPUTOP_MAX_FRAME_PASSES) {
 		results->is_past_limit = true;
 		return;
 	}
