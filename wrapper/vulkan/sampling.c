@@ -3,8 +3,9 @@
 
 #include <sys/param.h>
 
-/* What a timestamp costs the GPU, as measured on an NVIDIA H100. */
-#define GPU_STAMP_NS 800
+/* What a timestamp costs an NVIDIA H100 inside a render pass, and between two, at any stage. */
+#define GPU_FINE_STAMP_NS 1100
+#define GPU_EXACT_STAMP_NS 1700
 #define SLICE_STAMPS (GPUTOP_VK_SLICE_ITEMS + 1)
 /* Of a frame: a little under 1%, for what drivers do with our queries out of our sight. */
 #define ALLOWED_SHARE 0.008
@@ -43,14 +44,15 @@ choose_period(struct gputop_vk_sampling *sampling, int64_t now_ns, double stamps
 	double frame_ns = (double)(now_ns - sampling->since_ns) / sampling->frames;
 	/* One long frame must not pay for detail that the next ones cannot afford. */
 	double window_ns = MIN(frame_ns, sampling->earlier_frame_ns) * sampling->frames;
-	double fine_stamps = (double)(sampling->slices >> sampling->period_log2) * SLICE_STAMPS;
+	double all_fine_stamps = (double)sampling->slices * SLICE_STAMPS;
+	double fine_stamps = MIN(all_fine_stamps / (1U << sampling->period_log2), stamps);
 	double cpu_ns = (double)sampling->budget.cost_ns * sampling->frames;
 	/* The CPU does about as much again for a timestamp as the driver takes to record it. */
-	double stamp_ns = MAX(GPU_STAMP_NS, 2.0 * sampling->stamp_ns);
-	double exact_ns = MAX(cpu_ns, stamps * GPU_STAMP_NS) - MIN(fine_stamps, stamps) * stamp_ns;
-	double spare_ns =
-		MAX(window_ns * ALLOWED_SHARE - MAX(exact_ns, 0), window_ns * LEAST_SHARE);
-	double wanted_ns = (double)sampling->slices * SLICE_STAMPS * stamp_ns;
+	double stamp_ns = MAX(GPU_FINE_STAMP_NS, 2.0 * sampling->stamp_ns);
+	double exact_ns =
+		MAX(cpu_ns - fine_stamps * stamp_ns, (stamps - fine_stamps) * GPU_EXACT_STAMP_NS);
+	double spare_ns = MAX(window_ns * ALLOWED_SHARE - exact_ns, window_ns * LEAST_SHARE);
+	double wanted_ns = all_fine_stamps * stamp_ns;
 	uint32_t period_log2 = 0;
 
 	while (wanted_ns > spare_ns * (1U << period_log2) && period_log2 < MAX_PERIOD_LOG2)
