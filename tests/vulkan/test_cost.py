@@ -28,6 +28,15 @@ def test_a_timestamp_is_shared_until_there_is_work(anv, x11, witness, options, d
     assert last_frame(witness) == (stamps, 1)
 
 
+def test_none_is_shared_beside_a_command_that_the_layer_does_not_know(anv, x11, witness,
+                                                                      monkeypatch):
+    monkeypatch.setenv("WITNESS_OFFERS", "vkCmdBuildAccelerationStructuresKHR")
+    record(GAMEFRAME, "-x", "-n", 8, "-p", PASSES, "-d", 0, "-g", 1)
+    stamps, command_buffers = last_frame(witness)
+    # A head and a tail are recorded only for a batch's first use.
+    assert stamps in (2 * PASSES, 2 * PASSES + 2) and command_buffers == 3
+
+
 def test_fine_detail_is_left_out_of_most_short_frames(anv, x11, witness):
     record(GAMEFRAME, "-x", "-n", 600, "-p", 1, "-d", 80, "-g", 1)
     stamps = sorted(calls.count("t") for calls in witness.read_text().split("p")[300:-1])

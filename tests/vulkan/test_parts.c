@@ -3,9 +3,12 @@
 #include "query/vulkan/clock.h"
 #include "tests/harness/unit.h"
 #include "util/clock.h"
+#include "wrapper/vulkan/lock.h"
 #include "wrapper/vulkan/map.h"
 #include "wrapper/vulkan/spans.h"
 
+#include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 
 static struct gputop_vk_spans spans;
@@ -100,6 +103,37 @@ the_map_finds_what_was_added_and_not_removed(void **state)
 	gputop_vk_map_free(&map, NULL);
 }
 
+#define TURNS 50
+
+static atomic_int mutex;
+
+static void *
+count_turns(void *total)
+{
+	for (int i = 0; i < TURNS; i++) {
+		gputop_vk_mutex_lock(&mutex);
+		int before = *(int *)total;
+		sched_yield();
+		*(int *)total = before + 1;
+		gputop_vk_mutex_unlock(&mutex);
+	}
+	return NULL;
+}
+
+static void
+the_mutex_admits_one_thread_and_wakes_the_rest(void **state)
+{
+	pthread_t threads[8];
+	int total = 0;
+
+	(void)state;
+	for (size_t i = 0; i < GPUTOP_COUNT(threads); i++)
+		assert_int_equal(pthread_create(&threads[i], NULL, count_turns, &total), 0);
+	for (size_t i = 0; i < GPUTOP_COUNT(threads); i++)
+		pthread_join(threads[i], NULL);
+	assert_int_equal(total, TURNS * GPUTOP_COUNT(threads));
+}
+
 int
 main(void)
 {
@@ -109,6 +143,7 @@ main(void)
 		cmocka_unit_test(short_and_long_counters_share_a_time_line),
 		cmocka_unit_test(lengths_survive_a_wrap),
 		cmocka_unit_test(the_map_finds_what_was_added_and_not_removed),
+		cmocka_unit_test(the_mutex_admits_one_thread_and_wakes_the_rest),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

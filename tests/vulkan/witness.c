@@ -1,6 +1,6 @@
 /*
  * A layer that shares nothing with gputop. It adds a letter to $WITNESS_LOG for each present (p),
- * timestamp (t) and submitted command buffer (c).
+ * timestamp (t) and submitted command buffer (c). It claims to have the function $WITNESS_OFFERS.
  */
 #include <fcntl.h>
 #include <stdlib.h>
@@ -98,7 +98,10 @@ static PFN_vkVoidFunction
 of_device(VkDevice device, const char *name)
 {
 	PFN_vkVoidFunction next = next_of_device(device, name);
+	const char *offered = getenv("WITNESS_OFFERS");
 
+	if (offered && strcmp(name, offered) == 0)
+		return abort;
 #define WATCH(function, hook)                                                                      \
 	if (next && strcmp(name, #function) == 0) {                                                \
 		next_##hook = (PFN_##function)next;                                                \
