@@ -214,6 +214,20 @@ summarize_pass(struct gputop_pass_totals *totals, const struct gputop_distributi
 	};
 }
 
+/* A tiny run reads too high by its own timestamps, and scaling it up multiplies that. */
+static void
+fit_inside(struct gputop_pass_summary *row, const struct gputop_pass_summary *parent)
+{
+	if (row->gpu_ms_per_frame > parent->gpu_ms_per_frame) {
+		row->gpu_ms_per_frame = parent->gpu_ms_per_frame;
+		row->gpu_share = parent->gpu_share;
+	}
+	if (row->cpu_ms_per_frame > parent->cpu_ms_per_frame) {
+		row->cpu_ms_per_frame = parent->cpu_ms_per_frame;
+		row->cpu_share = parent->cpu_share;
+	}
+}
+
 static void
 summarize_passes(struct gputop_breakdown *breakdown, const struct gputop_distribution *gpu_ms,
 		 struct gputop_stream_summary *summary)
@@ -221,11 +235,11 @@ summarize_passes(struct gputop_breakdown *breakdown, const struct gputop_distrib
 	const struct gputop_pass *passes = summary->stream->context->passes;
 	uint32_t count = (uint32_t)breakdown->pass_count, pass = GPUTOP_NONE;
 	struct {
-		uint32_t child, sibling;
+		uint32_t child, sibling, row;
 	} *links = gputop_alloc(count, sizeof(*links));
 
 	for (uint32_t i = 0; i < count; i++)
-		links[i].child = GPUTOP_NONE;
+		links[i].child = links[i].row = GPUTOP_NONE;
 	for (uint32_t i = count; i--;) {
 		uint32_t *first =
 			passes[i].parent == GPUTOP_NONE ? &pass : &links[passes[i].parent].child;
@@ -236,6 +250,7 @@ summarize_passes(struct gputop_breakdown *breakdown, const struct gputop_distrib
 
 	while (pass != GPUTOP_NONE) {
 		struct gputop_pass_totals *totals = &breakdown->passes[pass];
+		uint32_t parent = passes[pass].parent;
 
 		if (totals->cpu_ms.count || totals->untimed_cpu_ms.count || totals->gpu_ms.count) {
 			struct gputop_pass_summary *row =
@@ -243,6 +258,10 @@ summarize_passes(struct gputop_breakdown *breakdown, const struct gputop_distrib
 
 			*row = summarize_pass(totals, gpu_ms, summary);
 			row->pass = pass;
+			links[pass].row = (uint32_t)summary->pass_count - 1;
+			if (row->is_sampled && parent != GPUTOP_NONE &&
+			    links[parent].row != GPUTOP_NONE)
+				fit_inside(row, &summary->passes[links[parent].row]);
 		}
 		if (links[pass].child != GPUTOP_NONE) {
 			pass = links[pass].child;

@@ -239,6 +239,31 @@ TEST(a_pass_has_a_total_over_all_frames)
 	script_end(&script);
 }
 
+TEST(a_sampled_pass_takes_no_more_than_the_one_around_it)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+	uint32_t name = gputop_context_add_name(script.context, "pass");
+	uint32_t outer = gputop_context_add_pass(script.context, GPUTOP_NONE, name);
+	uint32_t inner = gputop_context_add_pass(script.context, outer, name);
+
+	for (int i = 0; i < 100; i++) {
+		struct gputop_frame *frame = script_add(&script, 1, FRAME(.cpu = 10, .gpu = 10));
+
+		*gputop_frame_add_pass(frame) = (struct gputop_frame_pass){ .pass = outer,
+									    .gpu_ns = MS(4),
+									    .cpu_ns = MS(3) };
+		*gputop_frame_add_pass(frame) = (struct gputop_frame_pass){
+			.pass = inner, .gpu_ns = MS(0.08), .cpu_ns = MS(0.02), .run_weight = 100
+		};
+	}
+
+	const struct gputop_pass_summary *row = &script_summarize(&script)->passes[1];
+	assert_near(row->gpu_ms_per_frame, 4, 1e-9);
+	assert_near(row->gpu_share, 0.4, 1e-9);
+	assert_near(row->cpu_ms_per_frame, 2, 1e-9);
+	script_end(&script);
+}
+
 TEST(shaders_are_listed_costliest_first)
 {
 	struct script script = script_begin("GPU", &gputop_retain_all);
@@ -291,6 +316,7 @@ main(void)
 		cmocka_unit_test(totals_outlast_the_frames_however_commits_fall),
 		cmocka_unit_test(idle_ended_contexts_are_forgotten_first),
 		cmocka_unit_test(a_pass_has_a_total_over_all_frames),
+		cmocka_unit_test(a_sampled_pass_takes_no_more_than_the_one_around_it),
 		cmocka_unit_test(shaders_are_listed_costliest_first),
 	};
 
