@@ -5,17 +5,15 @@ anv. GPUTOP_TEST_REAL_GPU=1 measures time instead, on the machine's first GPU.
 
 import os
 import re
-import statistics
-import subprocess
 import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
 from harness.display import xvfb
 from harness.paths import GPUTOP
-from harness.run import run
+from harness.run import record, report, run
 from harness.targets import Targets
+from harness.turns import take_turns
 from vulkan import support
 
 PEERS = {
@@ -79,31 +77,18 @@ def count(targets: Targets) -> None:
     targets.at_most("memory added", added["gputop"], 4, "MB")
 
 
-def take_turns(arguments: str, copies: int, rounds: int) -> dict[str, float]:
-    """The programs stay alive and run one at a time, so that drift hits each tool alike."""
-    def frame_ms(program: "subprocess.Popen[str]", starts: str = ".") -> float:
-        assert program.stdin and program.stdout
-        print(starts, end="", file=program.stdin, flush=True)
-        return figures_in(program.stdout.readline())["frame_ms"]
-
-    times: dict[str, list[float]] = {tool: [] for tool in ("bare", *DETAILS, FLOOR)}
-    with ExitStack() as stack:
-        programs = [(tool, stack.enter_context(subprocess.Popen(
-            command_for(tool, f"-i {arguments}"), text=True, stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))) for tool in [*times] * copies]
-        for _, program in programs:
-            frame_ms(program, starts="")
-        for tool, program in programs * rounds:
-            times[tool].append(frame_ms(program))
-    return {tool: statistics.median(values) for tool, values in times.items()}
-
-
 def time_on_real_gpu(targets: Targets) -> None:
     """Offscreen, and so without the peers, which do their work at a present."""
     for labels, limit_pct in ((1, 1), (2, 3)):
-        medians = take_turns(f"-n 250 -g {labels}", copies=2, rounds=5)
-        added = show(targets, f"gameframe -g {labels}", medians, "ms")
-        targets.at_most("added to a frame", 100 * added["gputop"] / medians["bare"], limit_pct, "%")
+        added = take_turns(["bare", *DETAILS, FLOOR], lambda tool: command_for(
+            tool, f"-i -n 250 -g {labels}"), "frame_ms", copies=2, rounds=5)
+        targets.show(f"gameframe -g {labels}: bare", added.pop("bare"), "ms")
+        targets.at_most("  gputop adds", added.pop("gputop"), limit_pct, "%")
+        for tool, pct in added.items():
+            targets.show(f"  {tool} adds", pct, "%")
+        capture = record(support.GAMEFRAME, "-n", 1000, "-g", labels, name=f"{labels}.gputop")
+        targets.show("  gputop says that it adds", report(capture)["contexts"][0]["probe_cost_pct"],
+                     "%")
 
 
 def main() -> None:
