@@ -320,6 +320,21 @@ earliest_stretch(const struct gputop_stream *stream, size_t index)
 	return index;
 }
 
+/* The details of old frames are in no cache, and waiting for them is much of a range's time. */
+static void
+fetch_ahead(const struct gputop_frame *soon, const struct gputop_frame *later)
+{
+	const struct gputop_frame_detail *detail = soon->detail;
+
+	__builtin_prefetch(later->detail);
+	if (!detail)
+		return;
+	__builtin_prefetch(detail->calls);
+	__builtin_prefetch(detail->counters);
+	for (uint32_t i = 0; i < detail->pass_count; i++)
+		__builtin_prefetch(&detail->passes[i]);
+}
+
 /* Covers the frames in the range that come before `limit`. */
 static void
 summarize_frames(const struct gputop_stream *stream, struct gputop_range range, size_t limit,
@@ -330,8 +345,12 @@ summarize_frames(const struct gputop_stream *stream, struct gputop_range range, 
 	size_t begin = MIN(gputop_stream_search(stream, range.begin_ns), limit);
 	size_t end = MIN(gputop_stream_search(stream, range.end_ns), limit);
 
-	for (size_t i = begin; i < end; i++)
+	for (size_t i = begin; i < end; i++) {
+		if (i + 4 < end)
+			fetch_ahead(gputop_stream_frame(stream, i + 2),
+				    gputop_stream_frame(stream, i + 4));
 		add_frame(analysis, stream, gputop_stream_frame(stream, i));
+	}
 	summarize(analysis, stream, earliest_stretch(stream, begin), MIN(end + 1, limit), summary);
 	gputop_analysis_free(analysis);
 }
