@@ -3,7 +3,6 @@
 #include "model/text.h"
 #include "util/memory.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,13 +40,10 @@ gputop_session_notice(struct gputop_session *session, enum gputop_topic topic, c
 		      ...)
 {
 	char bytes[MAX_LINE_BYTES];
-	va_list arguments;
 
 	if (session->notice_count == GPUTOP_MAX_NOTICES)
 		return;
-	va_start(arguments, format);
-	vsnprintf(bytes, sizeof(bytes), format, arguments);
-	va_end(arguments);
+	GPUTOP_FORMAT_ARGUMENTS(bytes, format);
 
 	char *text = gputop_text_clean(bytes, sizeof(bytes));
 	for (size_t i = 0; i < session->notice_count; i++) {

@@ -11,4 +11,5 @@ libviewer_a_SOURCES += \
 	util/memory.c \
 	util/memory.h \
 	util/series.c \
-	util/series.h
+	util/series.h \
+	util/thread.h

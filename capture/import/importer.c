@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,27 +16,20 @@
 void
 gputop_import_damage(struct gputop_import *import, const char *format, ...)
 {
-	va_list arguments;
-
 	if (import->damaged)
 		return;
 	import->damaged = true;
-	va_start(arguments, format);
-	vsnprintf(import->problem, sizeof(import->problem), format, arguments);
-	va_end(arguments);
+	GPUTOP_FORMAT_ARGUMENTS(import->problem, format);
 }
 
 void
 gputop_import_refuse(struct gputop_import *import, const char *format, ...)
 {
 	char reason[1024];
-	va_list arguments;
 
 	if (import->failure)
 		return;
-	va_start(arguments, format);
-	vsnprintf(reason, sizeof(reason), format, arguments);
-	va_end(arguments);
+	GPUTOP_FORMAT_ARGUMENTS(reason, format);
 
 	/* It may quote a cell, cut short in the middle of a character. */
 	char *clean = gputop_text_clean(reason, sizeof(reason));

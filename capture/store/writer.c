@@ -7,10 +7,10 @@
 #include "capture/store/database.h"
 #include "capture/store/states.h"
 #include "util/memory.h"
+#include "util/thread.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -277,22 +277,18 @@ void
 gputop_writer_start(struct gputop_writer *writer)
 {
 	struct gputop_error error;
-	sigset_t all, before;
 
 	if (writer->started)
 		return;
 
-	/* Signals are the event loop's, and with SIGXFSZ blocked a size limit is only an error. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	int code = pthread_create(&writer->thread, NULL, write_batches, writer);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	/* With SIGXFSZ blocked, a size limit is only an error. */
+	int code = gputop_thread_start(&writer->thread, write_batches, writer);
 
 	writer->started = code == 0;
 	if (code)
 		set_failure(writer,
-			    gputop_fail(&error, -code, "cannot start a thread to write %s: %s",
-					writer->name, strerror(code)),
+			    gputop_fail(&error, code, "cannot start a thread to write %s: %s",
+					writer->name, strerror(-code)),
 			    &error);
 }
 

@@ -12,7 +12,6 @@
 #include <glob.h>
 #include <grp.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/xattr.h>
@@ -35,11 +34,8 @@ gputop_doctor_line(enum gputop_doctor_result result, const char *format, ...)
 {
 	static const char *const marks[] = { "ok", "no", "note" };
 	char text[4096];
-	va_list arguments;
 
-	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
-	va_end(arguments);
+	GPUTOP_FORMAT_ARGUMENTS(text, format);
 	printf("  %-*s", INDENT - 2, marks[result]);
 	gputop_print_wrapped(text, INDENT, INDENT);
 	fflush(stdout);

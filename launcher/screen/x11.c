@@ -2,9 +2,9 @@
 
 #include "util/clock.h"
 #include "util/memory.h"
+#include "util/thread.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <xcb/present.h>
@@ -78,21 +78,12 @@ connect_to_server(void *data)
 	return NULL;
 }
 
-/* Signals are for the event loop's thread. */
 static bool
 start_thread(struct gputop_x11_watch *watch)
 {
-	sigset_t all, before;
 	pthread_t thread;
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-
-	bool started = pthread_create(&thread, NULL, connect_to_server, watch) == 0;
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (started)
-		pthread_detach(thread);
-	return started;
+	return gputop_thread_start(&thread, connect_to_server, watch) == 0 && pthread_detach(thread) == 0;
 }
 
 struct gputop_x11_watch *

@@ -1,6 +1,7 @@
 #include "launcher/terminal/program_terminal.h"
 
 #include "model/marks/marks.h"
+#include "util/thread.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -116,16 +117,12 @@ int
 gputop_program_terminal_start(struct gputop_program_terminal *terminal, struct gputop_live *live,
 			      struct gputop_error *error)
 {
-	sigset_t all, before;
 	int result;
 
 	close_streams(live);
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	result = pthread_create(&terminal->thread, NULL, drain, terminal);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (result != 0)
-		return gputop_fail(error, -result, "cannot start a thread: %s", strerror(result));
+	result = gputop_thread_start(&terminal->thread, drain, terminal);
+	if (result < 0)
+		return gputop_fail(error, result, "cannot start a thread: %s", strerror(-result));
 	terminal->started = true;
 	return 0;
 }

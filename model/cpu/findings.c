@@ -6,7 +6,6 @@
 #include "util/memory.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -26,11 +25,7 @@ GPUTOP_PRINTF(3, 4)
 static bool
 claim(bool applies, struct gputop_cpu_finding *finding, const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(finding->evidence, sizeof(finding->evidence), format, arguments);
-	va_end(arguments);
+	GPUTOP_FORMAT_ARGUMENTS(finding->evidence, format);
 	return applies;
 }
 

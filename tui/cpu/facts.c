@@ -2,7 +2,6 @@
 #include "tui/cpu/tables.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,12 +9,8 @@ GPUTOP_PRINTF(3, 4)
 static void
 state(struct gputop_cpu_fact *fact, const char *label, const char *format, ...)
 {
-	va_list arguments;
-
 	fact->label = label;
-	va_start(arguments, format);
-	vsnprintf(fact->text, sizeof(fact->text), format, arguments);
-	va_end(arguments);
+	GPUTOP_FORMAT_ARGUMENTS(fact->text, format);
 }
 
 static void

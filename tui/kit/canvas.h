@@ -132,15 +132,6 @@ void gputop_draw_mark(struct gputop_area area);
 /* The most that one call draws: a longer text is cut. */
 #define GPUTOP_MAX_TEXT_BYTES 8192
 
-/* Formats the variable arguments that follow `format` into the array `text`. */
-#define GPUTOP_FORMAT_ARGUMENTS(text, format)                                                      \
-	do {                                                                                       \
-		va_list arguments;                                                                 \
-		va_start(arguments, format);                                                       \
-		vsnprintf(text, sizeof(text), format, arguments);                                  \
-		va_end(arguments);                                                                 \
-	} while (0)
-
 /*
  * Text is UTF-8. Characters that the terminal cannot show safely become '?', and text that does
  * not fit ends in an ellipsis.

@@ -5,7 +5,6 @@
 #include "tui/overlay/font.h"
 #include "util/memory.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,11 +51,8 @@ static GPUTOP_PRINTF(5, 6) int write_text(struct dots *dots, int x, int y, enum 
 					  const char *format, ...)
 {
 	char text[4 * COLUMNS];
-	va_list arguments;
 
-	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
-	va_end(arguments);
+	GPUTOP_FORMAT_ARGUMENTS(text, format);
 	for (const char *next = text; *next && x + ADVANCE <= WIDTH - PADDING; next++) {
 		/* A character outside ASCII is one '?'. */
 		if ((*next & 0xC0) == 0x80)
