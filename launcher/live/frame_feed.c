@@ -135,6 +135,8 @@ on_drained(void *state, struct gputop_channel *channel, int64_t lost_bytes)
 	/* Lost frames show as gaps in their numbers. */
 	(void)lost_bytes;
 	assembler->window.range.end_ns = feed->live->deadline_ns;
+	if (feed->live->duration_ns)
+		atomic_store(&channel->header->deadline_ns, feed->live->deadline_ns);
 	send_controls(feed, controls_for_this_turn(feed));
 	feed->live->session->read_ns = feed->live->drained_ns;
 	read_load(feed);

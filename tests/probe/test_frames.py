@@ -103,6 +103,7 @@ def test_frames_without_swaps(end, choice):
     assert (run.context["frames"], run.context["boundary"]) == (50, end)
     assert (run.context["width"], run.context["height"]) == (64, 64)
     assert run.column("draws") == [2] * 50
+    assert [(each["first_frame"], each["draws"]) for each in run.context["shaders"]] == [(1, 2)]
     assert_arrived(run.column("gpu_ms")[16:], [2 * sim.DRAW_MS] * 34)
     assert (f"--frame {end}" in run.notices) == (choice == "auto")
 
@@ -111,6 +112,13 @@ def test_auto_publishes_while_the_program_runs():
     run = profile(CLIENT, "--end", "finish", "--frames", 0, "--sleep-ms", 5,
                   flags=("--frames", 20))
     assert (run.context["frames"], run.context["boundary"]) == (20, "finish")
+
+
+def test_a_time_limit_does_not_take_the_held_frames_with_it(x11):
+    """A program with a window has 3 seconds to show that it swaps after all."""
+    run = profile(CLIENT, "--api", "glx", "--end", "finish", "--frames", 0, "--sleep-ms", 5,
+                  flags=("--duration", 2.9))
+    assert run.context["boundary"] == "finish" and run.context["frames"] > 0
 
 
 def test_auto_takes_the_rarer_call():
@@ -132,6 +140,8 @@ def test_a_first_frame_that_looked_like_many_has_no_partial_figures():
         run = profile(SCENARIOS, "slow-loading", flags=PIPELINE)
     assert run.column("draws")[:2] == [41, 1]
     assert call_counts(run, "glLinkProgram", "glFinish") == [1, 40]
+    (shader,) = run.context["shaders"]
+    assert (shader["first_frame"], shader["draws"]) == (1, pytest.approx(60 / 20))
     assert run.column("vertices_submitted")[:2] == [None, 3]
     assert run.column("gpu_ms")[0] is None and run.column("gpu_ms")[1]
 

@@ -5,11 +5,12 @@ import signal
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 
 import pytest
 from harness import display
 from harness.paths import BUILD, GPUTOP
-from harness.run import background, gputop, report, run, wait_for
+from harness.run import background, frames, gputop, report, run, wait_for
 from PIL import Image
 
 BLACK, BLUE, PANEL = "000000", "0000ff", "10141c"
@@ -54,6 +55,19 @@ def test_it_has_its_colours_and_leaves_the_state_alone(api, samples, space):
     (context,) = report("run.gputop")["contexts"]
     assert context["draws"]["max"] == 0
     assert set(context["call_classes"]) <= {"driver"}
+
+
+def test_its_own_time_is_the_probes():
+    def probe_ms(*flags):
+        gputop("record", "-o", "run.gputop", "--frames", 100, *flags, "--",
+               BUILD / "tests/screen/window", "gl", 0, "linear", stdin=open_pipe)
+        return [float(row["probe_ms"]) for row in frames("run.gputop")[-20:]]
+
+    open_pipe, other_end = os.pipe()
+    plain, overlaid = probe_ms(), probe_ms("--overlay")
+    os.close(open_pipe)
+    os.close(other_end)
+    assert median(overlaid) > 2 * median(plain)
 
 
 def test_it_is_off_until_asked_for_and_keeps_to_its_corner():

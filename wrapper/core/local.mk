@@ -17,6 +17,7 @@ PROBE_CORE_FILES = \
 	wrapper/core/marks.h \
 	wrapper/core/output.c \
 	wrapper/core/output.h \
+	wrapper/core/overlay_cost.h \
 	wrapper/core/passes.c \
 	wrapper/core/passes.h \
 	wrapper/core/program.c \

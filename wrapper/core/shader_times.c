@@ -130,3 +130,23 @@ gputop_shader_times_publish(struct gputop_shader_times *times, uint32_t first,
 	write_times(&record, output);
 	gputop_list_end(&draws);
 }
+
+void
+gputop_shader_times_publish_counts(struct gputop_output *output, const uint32_t *draws,
+				   uint32_t shader_count, uint64_t number, uint32_t frames)
+{
+	union gputop_record_buffer record;
+
+	record.shader_times = (struct gputop_shader_times_record){ { GPUTOP_RECORD_SHADER_TIMES },
+								   number,
+								   frames };
+	for (uint32_t i = 0; i < shader_count; i++) {
+		struct gputop_shader_time_entry entry = { (uint16_t)i, GPUTOP_NO_NAME, draws[i],
+							  GPUTOP_UNKNOWN };
+
+		if (draws[i] > 0)
+			add_time(&record, entry, output);
+	}
+	if (record.header.value > 0)
+		write_times(&record, output);
+}

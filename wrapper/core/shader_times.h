@@ -47,3 +47,7 @@ struct gputop_shader_run *gputop_shader_times_add(struct gputop_shader_times *ti
 void gputop_shader_times_publish(struct gputop_shader_times *times, uint32_t first,
 				 struct gputop_shader_frame frame, uint64_t number,
 				 const struct gputop_passes *passes, bool has_gpu);
+
+/* Publishes `draws`, by shader and with no times, as the work of `frames` frames up to `number`. */
+void gputop_shader_times_publish_counts(struct gputop_output *output, const uint32_t *draws,
+					uint32_t shader_count, uint64_t number, uint32_t frames);

@@ -11,6 +11,7 @@
 #define FLUSHES_NEEDED 64U
 #define OFFSCREEN_HOLD_NS (GPUTOP_NS_PER_S / 2)
 #define WINDOW_HOLD_NS (3 * GPUTOP_NS_PER_S)
+#define DEADLINE_MARGIN_NS (GPUTOP_NS_PER_S / 2)
 /* A program that never flushes would otherwise get no results at all. */
 #define MAX_UNFLUSHED_FRAMES 16U
 /* Enough for most programs to load. */
@@ -99,6 +100,7 @@ publish_held_frames(struct gputop_probe *probe)
 			"--frame to choose something else.",
 			kinds[kind].call, kinds[kind].option);
 	gputop_output_release(output, true);
+	gputop_shaders_forget_held(&probe->shaders);
 }
 
 /* The held frames were parts of a real one, and their queries have ended. */
@@ -109,6 +111,8 @@ merge_held_frames(struct gputop_probe *probe)
 
 	gputop_output_release(&probe->writer.output, false);
 	gputop_results_drop_all(&probe->results);
+	gputop_shaders_publish_held(probe, boundary->last_number + 1, 1);
+	gputop_shaders_forget_held(&probe->shaders);
 	probe->writer.record.frame = boundary->last_number;
 	probe->frame_count = boundary->frame_count;
 	probe->writer.cpu_clock = (struct gputop_cpu_clock){ 0 };
@@ -202,6 +206,9 @@ adopt(struct gputop_probe *probe, enum gputop_boundary_kind kind)
 
 		if (next.kind != kind)
 			continue;
+		if (i + 1 == boundary->candidate_count)
+			gputop_shaders_publish_held(probe, probe->writer.record.frame + 1,
+						    boundary->counts[kind]);
 		gputop_frame_publish_bare(probe, next.call, next.draws - previous.draws,
 					  next.dispatches - previous.dispatches);
 		previous = next;
@@ -260,6 +267,7 @@ add_candidate(struct gputop_probe *probe, enum gputop_boundary_kind kind)
 	if (!has_recurred(probe, kind, now_ns))
 		return;
 	gputop_frame_close(probe);
+	gputop_shaders_hold(probe);
 	adopt(probe, kind);
 	gputop_frame_cancel(probe);
 }
@@ -304,6 +312,18 @@ finish_without_swap(struct gputop_probe *probe, int64_t now_ns, bool may_flush)
 	gputop_frame_finish(probe, now_ns, drawable.id ? &drawable : NULL, may_flush);
 }
 
+static bool
+has_held_enough(const struct gputop_probe *probe, int64_t now_ns)
+{
+	const struct gputop_output *output = &probe->writer.output;
+	int64_t deadline_ns =
+		atomic_load_explicit(&output->channel.header->deadline_ns, memory_order_relaxed);
+
+	/* The signal that ends a timed run would take the held frames with it. */
+	return now_ns >= probe->boundary.hold_until_ns || gputop_output_is_full(output) ||
+	       (deadline_ns > 0 && now_ns >= deadline_ns - DEADLINE_MARGIN_NS);
+}
+
 void
 gputop_boundary_after(struct gputop_probe *probe, enum gputop_boundary_kind kind, bool ends_frame)
 {
@@ -312,11 +332,12 @@ gputop_boundary_after(struct gputop_probe *probe, enum gputop_boundary_kind kind
 	if (ends_frame) {
 		int64_t now_ns = gputop_now_ns();
 
-		if (boundary->is_holding)
+		if (boundary->is_holding) {
 			hold_work(probe);
+			gputop_shaders_hold(probe);
+		}
 		finish_without_swap(probe, now_ns, true);
-		if (boundary->is_holding && (now_ns >= boundary->hold_until_ns ||
-					     gputop_output_is_full(&probe->writer.output)))
+		if (boundary->is_holding && has_held_enough(probe, now_ns))
 			publish_held_frames(probe);
 	} else {
 		if (!boundary->is_holding && is_candidate(probe, kind))

@@ -383,7 +383,7 @@ gputop_contexts_before_swap(const struct gputop_window_system *system, uint64_t 
 	}
 	call.ends_frame = gputop_boundary_before_swap(call.probe);
 	if (GPUTOP_RARELY(call.probe->windows.has_work_at_swap))
-		gputop_windows_before_swap(call.probe, drawable);
+		gputop_windows_before_swap(call.probe, drawable, call.ends_frame);
 	return call;
 }
 

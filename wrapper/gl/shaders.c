@@ -225,3 +225,31 @@ gputop_shaders_end_frame(struct gputop_probe *probe)
 	shaders->times.frame = (struct gputop_shader_frame){ 0 };
 	return frame;
 }
+
+void
+gputop_shaders_hold(struct gputop_probe *probe)
+{
+	struct gputop_shaders *shaders = &probe->shaders;
+
+	for (uint32_t back = probe->closed.shaders.run_count; back > 0; back--) {
+		const struct gputop_shader_run *run =
+			&shaders->times
+				 .waiting[(shaders->times.head - back) % GPUTOP_MAX_WAITING_RUNS];
+
+		if (!run->weight)
+			shaders->held_draws[run->shader] += run->draws;
+	}
+}
+
+void
+gputop_shaders_publish_held(struct gputop_probe *probe, uint64_t number, uint32_t frames)
+{
+	gputop_shader_times_publish_counts(&probe->writer.output, probe->shaders.held_draws,
+					   probe->shaders.count, number, frames);
+}
+
+void
+gputop_shaders_forget_held(struct gputop_shaders *shaders)
+{
+	memset(shaders->held_draws, 0, shaders->count * sizeof(*shaders->held_draws));
+}

@@ -38,6 +38,7 @@ struct gputop_shaders {
 	uint16_t index[2 * GPUTOP_MAX_SHADERS]; /* by key: a shader, plus 1 */
 	uint64_t keys[GPUTOP_MAX_SHADERS];
 	struct gputop_shader_times times;
+	uint32_t held_draws[GPUTOP_MAX_SHADERS];
 };
 
 /* Call before a draw or a dispatch, if no run is in progress. */
@@ -54,3 +55,9 @@ void gputop_shaders_changed(struct gputop_probe *probe);
 
 /* Call if `listed_count` is not 0. */
 struct gputop_shader_frame gputop_shaders_end_frame(struct gputop_probe *probe);
+
+/* Remembers the draws of the frame just closed, whose own rows may never be published. */
+void gputop_shaders_hold(struct gputop_probe *probe);
+/* Publishes those draws, with no times, as the work of `frames` frames up to `number`. */
+void gputop_shaders_publish_held(struct gputop_probe *probe, uint64_t number, uint32_t frames);
+void gputop_shaders_forget_held(struct gputop_shaders *shaders);

@@ -168,16 +168,32 @@ gputop_windows_check_in(struct gputop_probe *probe, int64_t now_ns)
 {
 	struct gputop_windows *windows = &probe->windows;
 
-	windows->has_work_at_swap = gputop_overlay_is_wanted(&probe->writer.output, now_ns);
+	windows->has_overlay = gputop_overlay_is_wanted(&probe->writer.output, now_ns);
+	windows->has_work_at_swap = windows->has_overlay;
+	if (!windows->has_overlay)
+		probe->writer.record.probe_ns = probe->budget.cost_ns;
 	for (size_t i = 0; i < GPUTOP_COUNT(windows->known); i++)
 		windows->has_work_at_swap |= windows->known[i].screen.wayland != NULL;
 }
 
 void
-gputop_windows_before_swap(struct gputop_probe *probe, uint64_t drawable)
+gputop_windows_before_swap(struct gputop_probe *probe, uint64_t drawable, bool ends_frame)
 {
-	if (drawable == probe->drawable)
-		gputop_gl_overlay_draw(probe, gputop_drawables_find(&probe->drawables, drawable));
+	struct gputop_frame_record *record = &probe->writer.record;
+	struct gputop_overlay_cost *cost = &probe->windows.overlay_cost;
+
+	if (drawable != probe->drawable || !probe->windows.has_overlay)
+		return;
+	gputop_overlay_cost_begin(cost);
+	gputop_gl_overlay_draw(probe, gputop_drawables_find(&probe->drawables, drawable));
+	if (!ends_frame)
+		return;
+
+	int64_t own_ns = gputop_overlay_cost_end(cost, record->swap_begin_ns);
+	record->swap_begin_ns += own_ns;
+	if (record->cpu_before_swap_ns != GPUTOP_UNKNOWN)
+		record->cpu_before_swap_ns += own_ns;
+	record->probe_ns = probe->budget.cost_ns + (uint32_t)own_ns;
 }
 
 /* Only a swap that worked shows that the program has not destroyed its wl_surface. */
