@@ -67,8 +67,8 @@ tick(void *state, struct gputop_live *live)
 	    (has_frames(live->session) || gputop_now_ns() - recorder->begin_ns > PROBATION_NS))
 		start(recorder);
 	if (!recorder->failure_shown && gputop_writer_check(recorder->writer, &error) < 0) {
-		gputop_session_notice(live->session, GPUTOP_TOPIC_RUN, "Recording has stopped: %s.",
-				      error.message);
+		gputop_session_notice(live->session, GPUTOP_TOPIC_RUN,
+				      GPUTOP_RECORDING_STOPPED "%s.", error.message);
 		recorder->failure_shown = true;
 	}
 }

@@ -86,6 +86,9 @@ struct gputop_live {
 	struct gputop_live_state *state;
 };
 
+/* Begins the notice that tells a live view of what will be the run's error at its end. */
+#define GPUTOP_RECORDING_STOPPED "Recording has stopped: "
+
 /* Gives a run with a new session and no limits. `program` may be NULL. */
 void gputop_live_init(struct gputop_live *live, char **program);
 

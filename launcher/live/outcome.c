@@ -21,7 +21,8 @@ log_notices(const struct gputop_session *session)
 	for (size_t i = 0; i < session->notice_count; i++) {
 		char *text = gputop_text_printable(session->notices[i].text);
 
-		if (session->notices[i].topic != GPUTOP_TOPIC_DEVICES)
+		if (session->notices[i].topic != GPUTOP_TOPIC_DEVICES &&
+		    strstr(text, GPUTOP_RECORDING_STOPPED) != text)
 			gputop_log("%s", text);
 		free(text);
 	}

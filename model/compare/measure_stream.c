@@ -80,7 +80,7 @@ measure_passes(struct gputop_measures *measures, const struct gputop_stream_summ
 		add_pass_time(&subject,
 			      (struct gputop_part){ "gpu_ms", "GPU", "ms", LISTED | gpu_flags },
 			      &pass->gpu_ms, pass->gpu_ms_per_frame);
-		add_pass_time(&subject, (struct gputop_part){ "cpu_ms", "CPU", "ms", LISTED },
+		add_pass_time(&subject, (struct gputop_part){ "cpu_ms", "elapsed", "ms", LISTED },
 			      &pass->cpu_ms, pass->cpu_ms_per_frame);
 		free(path);
 	}

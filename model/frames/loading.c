@@ -10,6 +10,20 @@
 /* Frames that are still uneven by then are uneven by nature. */
 #define MAX_LOADING_FRAMES 600U
 
+static bool
+follows_other_frames(const struct gputop_context *context)
+{
+	const struct gputop_stream *stream = NULL;
+
+	while ((stream = gputop_session_next_stream(context->session, stream))) {
+		if (stream->context != context && stream->frames.count > 0 &&
+		    (stream->forgotten ||
+		     gputop_stream_frame(stream, 0)->end_ns < context->created_ns))
+			return true;
+	}
+	return false;
+}
+
 /* A program's first frame waited for the whole program to start. */
 static int64_t
 start_of(const struct gputop_context *context)
@@ -17,7 +31,8 @@ start_of(const struct gputop_context *context)
 	const struct gputop_session *session = context->session;
 	bool was_launched = gputop_properties_get(&session->run, GPUTOP_RUN_COMMAND, NULL);
 
-	return was_launched && context->created_ns - session->start_ns < GPUTOP_MAX_STRETCH_NS
+	return was_launched && context->created_ns - session->start_ns < GPUTOP_MAX_STRETCH_NS &&
+			       !follows_other_frames(context)
 		       ? session->start_ns
 		       : context->created_ns;
 }

@@ -4,6 +4,7 @@
 #include "util/memory.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -329,13 +330,18 @@ report_left_out(const struct gputop_context *source, const struct hosts *hosts,
 		return;
 	for (uint32_t i = 0; piece->detail && i < piece->detail->call_count; i++)
 		calls += piece->detail->calls[i].count;
-	if (calls || has_gpu_work(piece))
-		gputop_session_notice(
-			source->session, GPUTOP_TOPIC_RUN,
-			"No frame followed the last work of context %" PRIu32 ", so the "
-			"tables leave it out: %" PRId64 " draws, %" PRId64 " dispatches "
-			"and %" PRId64 " timed calls.",
-			source->number, piece->draws, piece->dispatches, calls);
+	if (!calls && !has_gpu_work(piece))
+		return;
+
+	/* Calls are published ahead of the draws around them, so no draws here is not known. */
+	char work[80] = "";
+	if (piece->draws > 0 || piece->dispatches > 0)
+		snprintf(work, sizeof(work), "%" PRId64 " draws, %" PRId64 " dispatches and ",
+			 piece->draws, piece->dispatches);
+	gputop_session_notice(source->session, GPUTOP_TOPIC_RUN,
+			      "No frame followed the last work of context %" PRIu32 ", so the "
+			      "tables leave it out: %s%s%" PRId64 " timed calls.",
+			      source->number, work, *work ? "" : "at least ", calls);
 }
 
 /* With no frame in sight, pieces are gathered into the first, so that memory stays flat. */

@@ -10,6 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NOTABLE_SHARE 0.2
+/* A renderer that is the limit would use at least this much, if it could. */
+#define FEW_CORES 0.65
+
 const char *const gputop_verdict_names[GPUTOP_VERDICT_COUNT] = {
 	"unknown", "cpu", "gpu", "vsync", "waiting", "mixed",
 };
@@ -93,6 +97,7 @@ struct phrases {
 	char gpu[32];  /* ", the GPU for 40%", or empty */
 	char mode[64]; /* " (present mode fifo)", or empty */
 	const struct gputop_wait_place *wait;
+	bool is_vulkan;
 };
 
 static char *
@@ -132,13 +137,30 @@ describe_cpu(enum reason reason, const struct verdict_window *window, const stru
 			phrases->gpu);
 	if (reason == RASTERISER_BUSY)
 		return gputop_format("The software renderer is the limit: while drawing, the "
-				     "process uses %.1f cores, and "
+				     "process %s %.1f cores, and "
 				     "its own thread works for %.0f%% of each %s frame.",
+				     mean(window, PROCESS_CORES) < FEW_CORES ? "gets only" : "uses",
 				     mean(window, PROCESS_CORES), cpu, phrases->period.text);
 	return gputop_format("%s a thread %.0f%% busy; the rendering thread works for %.0f%% of "
 			     "each %s frame%s.",
 			     reason == DRIVER_BUSY ? "The driver keeps" : "The frame waits for",
 			     busiest, cpu, phrases->period.text, phrases->gpu);
+}
+
+static char *
+describe_swap(const struct verdict_window *window, const struct phrases *phrases)
+{
+	bool sleeps = phrases->wait && phrases->wait->kind == GPUTOP_WAIT_SLEEP;
+	char rest[48] = "";
+
+	if (mean(window, BLOCKED) >= NOTABLE_SHARE)
+		snprintf(rest, sizeof(rest), ", and %s for %.0f%%", sleeps ? "asleep" : "blocked",
+			 percent(window, BLOCKED));
+	return gputop_format("The thread is in the swap%s for %.0f%% of each %s frame%s%s; it "
+			     "works for %.0f%%%s.",
+			     phrases->is_vulkan ? " or acquiring an image" : "",
+			     percent(window, SWAP), phrases->period.text, phrases->mode, rest,
+			     percent(window, OWN_CPU), phrases->gpu);
 }
 
 static char *
@@ -160,10 +182,7 @@ describe_waiting(enum reason reason, const struct verdict_window *window,
 				     percent(window, READY), phrases->period.text, cpu,
 				     phrases->gpu);
 	if (reason == HELD_IN_SWAP)
-		return gputop_format("The thread is in the swap for %.0f%% of each %s frame%s; it "
-				     "works for %.0f%%%s.",
-				     percent(window, SWAP), phrases->period.text, phrases->mode,
-				     cpu, phrases->gpu);
+		return describe_swap(window, phrases);
 
 	char *where = wait ? gputop_wait_describe(wait) : NULL;
 	char *text = gputop_format(
@@ -241,6 +260,7 @@ gputop_judgement_word(struct gputop_judgement *judgement, enum reason reason,
 	struct phrases phrases = {
 		.period = gputop_format_ms(window->frame_ns / window->frames / 1e6),
 		.wait = gputop_waits_place(context->session->cpu, window->wait),
+		.is_vulkan = !strcmp(gputop_context_info(context, GPUTOP_INFO_API, ""), "vulkan"),
 	};
 
 	if (!isnan(gpu))
@@ -261,9 +281,11 @@ gputop_judgement_word(struct gputop_judgement *judgement, enum reason reason,
 					     "the rendering thread.";
 
 	/* The experiments are GL's alone. */
-	if (!strcmp(gputop_context_info(context, GPUTOP_INFO_API, ""), "vulkan") &&
-	    reasons[reason].vulkan_advice)
+	if (phrases.is_vulkan && reasons[reason].vulkan_advice)
 		judgement->advice = reasons[reason].vulkan_advice;
+	if (reason == HELD_IN_SWAP && gputop_context_is_software(context))
+		judgement->advice = "A software renderer draws and copies the picture in the swap: "
+				    "use a GPU driver, or a smaller window.";
 
 	char *text =
 		reason == IDLE

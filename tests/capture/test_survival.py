@@ -215,9 +215,9 @@ def test_a_program_is_not_overwritten(command):
 
 
 def test_a_capture_that_is_deleted_mid_run_is_an_error():
-    script = "until [ -e run ]; do sleep 0.05; done; rm run"
+    script = "until [ -e run ]; do sleep 0.05; done; rm run; sleep 1.5"
     errors = gputop("record", "-o", "run", "--", "sh", "-c", script, status=2).stderr
-    assert "cannot write run: it was deleted" in errors and "is kept" not in errors
+    assert errors.count("cannot write run: it was deleted") == 1 and "is kept" not in errors
 
 
 @pytest.mark.parametrize("begin", ["", "BEGIN"])

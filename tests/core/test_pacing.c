@@ -217,6 +217,25 @@ check_pattern(int between, int times, const char *words)
 	script_end(&script);
 }
 
+TEST(an_earlier_contexts_frames_are_no_part_of_start_up)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+
+	gputop_properties_set(&script.session->run, GPUTOP_RUN_COMMAND, "game");
+	script.session->start_ns = -MS(300);
+	script_add(&script, 100, calm);
+	script.context = gputop_session_add_context(script.session, SCRIPT_PID, 2, script.now_ns);
+	script.stream = gputop_context_stream(script.context, 1);
+	script.number = 1;
+	script.now_ns += MS(50);
+	gputop_stream_add_frame(script.stream, 1, script.now_ns);
+	script_add(&script, 100, calm);
+	script_summarize(&script);
+	assert_near(script.summary->streams[0].loading_s, 0.3, 1e-9);
+	assert_near(script.summary->streams[1].loading_s, 0.05, 1e-9);
+	script_end(&script);
+}
+
 TEST(recurring_hitches_are_one_finding)
 {
 	check_pattern(1, 3000,
@@ -289,6 +308,7 @@ main(void)
 		cmocka_unit_test(a_rest_is_idle_time_and_no_hitch),
 		cmocka_unit_test(other_waits_are_never_idle),
 		cmocka_unit_test(start_up_is_kept_apart),
+		cmocka_unit_test(an_earlier_contexts_frames_are_no_part_of_start_up),
 		cmocka_unit_test(recurring_hitches_are_one_finding),
 		cmocka_unit_test(the_rarest_frames_have_their_own_figures),
 		cmocka_unit_test(an_experiment_is_told_from_drift),

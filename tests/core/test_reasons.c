@@ -287,6 +287,34 @@ TEST(draws_that_wait_for_a_software_renderer_are_pixel_bound)
 		     "cores, and its own thread works for 20% of each 10.0 ms frame.");
 }
 
+TEST(a_renderer_that_is_short_of_cores_says_so)
+{
+	check_detail("llvmpipe", FRAME(.cpu = 2, .wait = 7, .swap = 1, .cores = 0.3, SEEN(DRIVER)),
+		     "driver",
+		     "The software renderer is the limit: while drawing, the process gets only 0.3 "
+		     "cores, and its own thread works for 20% of each 10.0 ms frame.");
+}
+
+TEST(time_in_the_swap_is_told_with_the_rest_of_the_frame)
+{
+	struct gputop_judgement judgement = check_detail(
+		"llvmpipe", FRAME(.cpu = 1, .wait = 8, .swap = 16, .cores = 0.3, SEEN(SLEEP)), "",
+		"The thread is in the swap for 64% of each 25.0 ms frame, and asleep for 32%; it "
+		"works for 4%.");
+	assert_non_null(strstr(judgement.advice, "A software renderer"));
+
+	struct script script = script_begin("GPU", &gputop_retain_all);
+	gputop_context_set_info(script.context, GPUTOP_INFO_API, "vulkan");
+	script_add(&script, 200,
+		   FRAME(.cpu = 1, .wait = 16, .swap = 8, .gpu = 2,
+			 CALL("vkAcquireNextImageKHR", ACQUIRE, 16)));
+	assert_string_equal(
+		script_summarize(&script)->judgement.evidence,
+		"The thread is in the swap or acquiring an image for 96% of each 25.0 ms "
+		"frame; it works for 4%, the GPU for 8%.");
+	script_end(&script);
+}
+
 TEST(a_frame_that_ends_in_glfinish_takes_turns)
 {
 	struct script script = script_begin("GPU", &gputop_retain_all);
@@ -417,6 +445,8 @@ main(void)
 		cmocka_unit_test(a_waiting_program_is_told_what_for),
 		cmocka_unit_test(a_starved_thread_is_neither_busy_nor_paced),
 		cmocka_unit_test(draws_that_wait_for_a_software_renderer_are_pixel_bound),
+		cmocka_unit_test(a_renderer_that_is_short_of_cores_says_so),
+		cmocka_unit_test(time_in_the_swap_is_told_with_the_rest_of_the_frame),
 		cmocka_unit_test(a_frame_that_ends_in_glfinish_takes_turns),
 		cmocka_unit_test(a_driver_s_thread_can_be_the_limit_beside_long_gpu_spans),
 		cmocka_unit_test(vsync_has_a_cap_and_headroom),

@@ -181,6 +181,14 @@ TEST(work_that_no_frame_follows_is_mentioned)
 		strstr(session->notices[0].text, "12 draws, 0 dispatches and 1 timed calls"));
 }
 
+TEST(calls_alone_do_not_claim_that_nothing_was_drawn)
+{
+	send_link(&scene, 5);
+	send_frame(&scene, 9, 0, GPUTOP_FRAME_IS_WORK, LOADER_THREAD);
+	finish();
+	assert_non_null(strstr(session->notices[0].text, "leave it out: at least 1 timed calls."));
+}
+
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int
@@ -192,6 +200,7 @@ main(void)
 		CASE(work_between_a_context_s_own_frames_loses_none),
 		CASE(results_that_never_come_hold_frames_only_briefly),
 		CASE(work_that_no_frame_follows_is_mentioned),
+		CASE(calls_alone_do_not_claim_that_nothing_was_drawn),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -91,6 +91,33 @@ TEST(two_contexts_are_both_told)
 	scene_free(&scene);
 }
 
+TEST(contexts_with_no_frames_take_little_room)
+{
+	struct scene scene = scene_new(false, 0);
+	struct gputop_stream *stream = scene_add_context(&scene, "game", "");
+
+	scene_add_context(&scene, "game", "");
+	assert_has(scene_report(&scene), "context 1): no frames\n");
+	assert_lacks(scene.text, "On screen");
+	scene_add_frames(&scene, stream, 100);
+	assert_lacks(scene_report(&scene), "Other contexts");
+	scene_free(&scene);
+}
+
+TEST(it_says_how_to_leave_out_a_slow_start_up)
+{
+	struct scene scene = scene_new(false, 0);
+
+	scene_add_frame_to(&scene, scene_add_stream(&scene, "game"))->frame_ns = GPUTOP_UNKNOWN;
+	scene.extra_cpu_ns = 495 * GPUTOP_NS_PER_MS;
+	scene_add_frames(&scene, scene.stream, 1);
+	scene.extra_cpu_ns = 0;
+	scene_add_frames(&scene, scene.stream, 100);
+	assert_has(scene_report(&scene), "its slow frames count here, unless you give --from 0.52");
+	assert_has(scene.text, "of which 1 in start-up)");
+	scene_free(&scene);
+}
+
 TEST(it_stays_short_and_safe_with_many_odd_contexts)
 {
 	char name[400] = "\033[2J\r\t";
@@ -103,7 +130,7 @@ TEST(it_stays_short_and_safe_with_many_odd_contexts)
 				 i == 7 ? 500 : i % 3);
 	assert_has(scene_report(&scene), "game (pid 42, context 1): 99.1 fps");
 	assert_has(scene.text, "Other contexts");
-	assert_has(scene.text, "and 288 more");
+	assert_has(scene.text, "and 188 more");
 	assert_in_range(check_lines(scene.text), 1, 64);
 	scene_add_frames(&scene, scene_add_context(&scene, name, name), 700);
 	assert_in_range(check_lines(scene_report(&scene)), 1, 100);
@@ -318,6 +345,8 @@ main(void)
 		cmocka_unit_test(unknown_is_not_zero),
 		cmocka_unit_test(two_contexts_are_both_told),
 		cmocka_unit_test(it_stays_short_and_safe_with_many_odd_contexts),
+		cmocka_unit_test(contexts_with_no_frames_take_little_room),
+		cmocka_unit_test(it_says_how_to_leave_out_a_slow_start_up),
 		cmocka_unit_test(the_largest_pass_is_never_cut),
 		cmocka_unit_test(every_figure_that_a_run_has_is_told),
 		cmocka_unit_test(a_run_ends_with_a_screenful),

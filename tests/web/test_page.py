@@ -347,6 +347,8 @@ def test_the_address_holds_the_view(page, address):
     assert after[0].startswith("1.01 s – 3.0") and after[1:] == ("Frame 200", ["game"])
     page.driver.refresh()
     assert view() == after
+    page.mouse("mouseMoved", "#overview", 7.03 / RUN_S)
+    page.wait_text(".tooltip", "Hitch: cpu")
     page.driver.back()
     wait_for(lambda: view() == before, "the view before")
 

@@ -159,7 +159,7 @@ static const struct gputop_column call_columns[] = {
 };
 static const struct gputop_column pass_columns[] = {
 	{ "Pass", 0 },
-	{ "CPU", 8, true },
+	{ "elapsed", 8, true },
 	{ "GPU", 10, true },
 };
 static const struct gputop_column shader_columns[] = {

@@ -141,6 +141,9 @@ gputop_hitch_causes(const struct gputop_stream_summary *summary)
 					  summary->hitches_by_cause[cause],
 					  gputop_causes[cause].key);
 	}
+	if (summary->loading_hitches > 0)
+		gputop_phrase_add(&causes, "of which %" PRId64 " in start-up",
+				  summary->loading_hitches);
 	return causes;
 }
 

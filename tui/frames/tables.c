@@ -132,7 +132,7 @@ gputop_passes_table(const struct gputop_pass_order *order, int width)
 		{ "GPU", 9, true },
 		{ "max", 8, true },
 		{ "of GPU time", 0, true },
-		{ "CPU", 10, true },
+		{ "elapsed", 10, true },
 		{ "max", 8, true },
 		{ "of frame time", 0, true },
 	};
@@ -141,7 +141,7 @@ gputop_passes_table(const struct gputop_pass_order *order, int width)
 		{ "GPU", 9, true },
 		{ "max", 8, true, 110 },
 		{ "of GPU time", 15, true },
-		{ "CPU", 9, true, 46 },
+		{ "elapsed", 9, true, 46 },
 		{ "max", 8, true, 110 },
 		{ "of frame time", 15, true, 66 },
 	};

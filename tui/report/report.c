@@ -53,7 +53,7 @@ stream_cell(const void *data, size_t row, size_t column, struct gputop_cell *cel
 	else if (column == 3)
 		gputop_cell_count(cell, gputop_hitch_total(summary));
 	else
-		gputop_cell_text(cell, "%s", gputop_verdict_names[summary->judgement.verdict]);
+		gputop_cell_text(cell, "%s", summary->judgement.label);
 }
 
 static void
@@ -61,10 +61,14 @@ print_others(const struct gputop_stream_summary **streams, size_t count, FILE *o
 {
 	static const struct gputop_column columns[] = {
 		{ "Context", 0 },       { "frames", 7, true }, { "fps", 6, true },
-		{ "hitches", 7, true }, { "limit", 7 },
+		{ "hitches", 7, true }, { "limit", 13 },
 	};
-	struct gputop_table table = { columns, GPUTOP_COUNT(columns), count, stream_cell, streams };
 
+	/* SDL and Qt make a context just to ask what the driver can do. */
+	while (count > 0 && streams[count - 1]->frames == 0)
+		count--;
+
+	struct gputop_table table = { columns, GPUTOP_COUNT(columns), count, stream_cell, streams };
 	if (count == 0)
 		return;
 	gputop_report_heading(out, "Other contexts (--json has each in full)");

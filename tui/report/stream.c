@@ -35,7 +35,9 @@ gputop_report_answer(const struct gputop_stream_summary *summary, FILE *out)
 		snprintf(active, sizeof(active), " (%s when active)",
 			 gputop_format_number(summary->active_fps).text);
 	if (isnan(summary->fps))
-		gputop_report_paragraph(out, 0, "%s: too few frames for a frame rate", title.text);
+		gputop_report_paragraph(out, 0, "%s: %s", title.text,
+					summary->frames ? "too few frames for a frame rate"
+							: "no frames");
 	else
 		gputop_report_paragraph(out, 0, "%s: %s fps%s, %s, %s", title.text,
 					gputop_format_number(summary->fps).text, active,
@@ -45,6 +47,29 @@ gputop_report_answer(const struct gputop_stream_summary *summary, FILE *out)
 		gputop_report_field(out, "Evidence", "%s", judgement->evidence);
 	if (*judgement->advice)
 		gputop_report_field(out, "Advice", "%s", judgement->advice);
+}
+
+static void
+print_start_up(const struct gputop_stream_summary *summary, FILE *out)
+{
+	struct gputop_label length = gputop_format_ms(summary->loading_s * 1000);
+	const struct gputop_stream *stream = summary->stream;
+	int64_t end_ns = INT64_MIN;
+
+	for (size_t i = 0; i < summary->hitch_count; i++) {
+		const struct gputop_hitch *hitch = &summary->hitches[i];
+
+		if (hitch->loading)
+			end_ns = MAX(end_ns, hitch->begin_ns + hitch->duration_ns);
+	}
+	if (end_ns == INT64_MIN)
+		gputop_report_field(out, "Start-up", "%s", length.text);
+	else
+		gputop_report_field(
+			out, "Start-up",
+			"%s; its slow frames count here, unless you give --from %.2f", length.text,
+			(floor((double)(end_ns - stream->context->session->start_ns) / 1e7) + 1) /
+				100);
 }
 
 static void
@@ -66,8 +91,7 @@ print_facts(const struct gputop_stream_summary *summary, FILE *out)
 			gputop_format_number(summary->low_1pct_fps).text,
 			gputop_format_number(summary->low_01pct_fps).text);
 	if (summary->loading_s > 0)
-		gputop_report_field(out, "Start-up", "%s",
-				    gputop_format_ms(summary->loading_s * 1000).text);
+		print_start_up(summary, out);
 	if (summary->idle_s > 0)
 		gputop_report_field(out, "Idle",
 				    "%s waiting for events, which the times below leave out",
@@ -75,7 +99,7 @@ print_facts(const struct gputop_stream_summary *summary, FILE *out)
 	if (summary->dropped != GPUTOP_UNKNOWN)
 		gputop_report_field(out, "Dropped", "%" PRId64 " frames were never shown",
 				    summary->dropped);
-	else if (gputop_display_problem(summary))
+	else if (summary->frames > 0 && gputop_display_problem(summary))
 		gputop_report_field(out, "On screen", "unknown: %s",
 				    gputop_display_problem(summary));
 	if (!isnan(summary->probe_cost_pct))

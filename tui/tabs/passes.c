@@ -45,7 +45,8 @@ draw_history(struct gputop_view *view, const struct gputop_context *context,
 	char *path = gputop_context_pass_path(context, pass->pass);
 
 	gputop_draw_frame_series(
-		view, gputop_draw_panel(area, "%s time of %s", gpu ? "GPU" : "CPU", path), &series);
+		view, gputop_draw_panel(area, "%s time of %s", gpu ? "GPU" : "Elapsed", path),
+		&series);
 	free(path);
 }
 
@@ -87,7 +88,7 @@ available(const struct gputop_view *view)
 
 const struct gputop_tab gputop_passes_tab = {
 	.name = "Passes",
-	.help = "GPU and CPU time by debug group, or else by framebuffer",
+	.help = "GPU and elapsed time by debug group, or else by framebuffer",
 	.keys = (const struct gputop_key_help[]){ { "up/down", "select" }, { NULL } },
 	.timeline = true,
 	.state_size = sizeof(struct gputop_listing),

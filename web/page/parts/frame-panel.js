@@ -85,7 +85,7 @@ function breakdown(frame, stream) {
       callTable("frame-calls", [...frame.calls].sort((a, b) => b.total_ms - a.total_ms))],
     frame.passes.length > 0 && [h("h3", null, "Passes"), table("frame-passes", frame.passes, [
       { title: "Pass", kind: "name", cell: (row) => indented(row.depth, row.name) },
-      numberColumn("CPU", (row) => row.cpu_ms, ms),
+      numberColumn("Elapsed", (row) => row.cpu_ms, ms),
       numberColumn(gpuTitle(), (row) => row.gpu_ms, ms),
     ], { fixedOrder: true })],
     counters.length > 0 && [h("h3", null, "Counters"),

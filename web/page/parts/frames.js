@@ -87,7 +87,7 @@ export function passCard({ passes, gpu_ms, gpu_ms_reliable }) {
     table("passes", passes, [
       { title: "Pass", kind: "name", cell: (row) =>
         indented(row.depth, row.label, row.only_at_start && h("small", null, " (start-up)")) },
-      numberColumn("CPU", (row) => row.cpu_ms_per_frame, estimate),
+      numberColumn("Elapsed", (row) => row.cpu_ms_per_frame, estimate),
       numberColumn(gpuTitle(), (row) => row.gpu_ms_per_frame, estimate),
       minor(numberColumn("GPU p99", (row) => row.gpu_ms?.p99, ms)),
       numberColumn(byGpu ? "Of GPU time" : "Of frame time",

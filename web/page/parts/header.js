@@ -1,6 +1,6 @@
 // The bar at the top, the range controls, and the strip that shows the whole run.
 
-import { control, useStreamSummary, useSummary, useTimeline } from "../data.js";
+import { control, useSlot, useSummary, useTimeline } from "../data.js";
 import { h } from "../dom.js";
 import { moment, seconds, span } from "../format.js";
 import { currentRun, currentStream, hasExperiment, isFollowing, isLive, say, state,
@@ -105,18 +105,13 @@ export function rangeControls() {
       "Reset zoom"));
 }
 
-/** @type {Map<string, Hitch[] | undefined>} */
-const unzoomedHitches = new Map();
-
-/** While zoomed in, the strip keeps the marks that it had before. */
+/** The strip shows the whole run, whatever the rest of the page does. */
 function useOverviewHitches() {
-  const key = `${state.run} ${currentStream()?.id}`;
-  const summary = useSummary();
-  const { from_s, to_s } = shownRange();
-  if (!state.zoom && summary && summary.to_s - summary.from_s > 0.9 * (to_s - from_s)) {
-    unzoomedHitches.set(key, useStreamSummary()?.hitches);
-  }
-  return unzoomedHitches.get(key);
+  const { run, zoom, window } = state;
+  /** @type {Summary | undefined} */
+  const summary = zoom || (isLive() && window)
+    ? useSlot(`overview hitches ${run}`, "summary", { run }, 2000).data : useSummary();
+  return summary?.contexts.find((context) => context.stream === currentStream()?.id)?.hitches;
 }
 
 /** Frame times for the whole run, or for a run with none, the load of its CPUs or its GPU. */
