@@ -83,7 +83,8 @@ start_thread(struct gputop_x11_watch *watch)
 {
 	pthread_t thread;
 
-	return gputop_thread_start(&thread, connect_to_server, watch) == 0 && pthread_detach(thread) == 0;
+	return gputop_thread_start(&thread, connect_to_server, watch) == 0 &&
+	       pthread_detach(thread) == 0;
 }
 
 struct gputop_x11_watch *
