@@ -135,6 +135,10 @@ gputop_screen_open(struct gputop_error *error)
 	set_modes();
 	canvas.charset = pick_charset();
 	canvas.colours = gputop_theme_init();
+	/* Until it has been resumed once, ncurses 6.4 makes a write() for each move of the cursor.
+	 */
+	endwin();
+	refresh();
 	suspended = false;
 	return 0;
 }
