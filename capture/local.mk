@@ -43,8 +43,6 @@ libviewer_a_SOURCES += \
 	capture/store/merge.h \
 	capture/store/pack.c \
 	capture/store/pack.h \
-	capture/store/pages.c \
-	capture/store/pages.h \
 	capture/store/reader.c \
 	capture/store/reader.h \
 	capture/store/schema.c \

@@ -113,27 +113,19 @@ gputop_column_bind(const struct gputop_stored_column *column, const void *row,
 	return gputop_column_allows_null(column);
 }
 
-bool
-gputop_column_set_real(const struct gputop_stored_column *column, void *row, double real)
+static bool
+unpack_real(const struct gputop_stored_column *column, sqlite3_value *value, int type, void *field)
 {
-	void *field = (char *)row + column->offset;
+	double real = type == SQLITE_NULL ? NAN : sqlite3_value_double(value);
 	bool single = column->type == GPUTOP_COLUMN_FLOAT;
 
-	if (fabs(real) > (single ? FLT_MAX : DBL_MAX))
+	if (type == SQLITE_TEXT || type == SQLITE_BLOB || fabs(real) > (single ? FLT_MAX : DBL_MAX))
 		return false;
 	if (single)
 		*(float *)field = (float)real;
 	else
 		*(double *)field = real;
 	return true;
-}
-
-static bool
-unpack_real(const struct gputop_stored_column *column, sqlite3_value *value, int type, void *row)
-{
-	return type != SQLITE_TEXT && type != SQLITE_BLOB &&
-	       gputop_column_set_real(column, row,
-				      type == SQLITE_NULL ? NAN : sqlite3_value_double(value));
 }
 
 static bool
@@ -169,7 +161,7 @@ gputop_row_unpack(const struct gputop_stored_table *table, sqlite3_value **value
 		int type = sqlite3_value_type(*values);
 
 		if (!(gputop_column_is_integer(column) ? unpack_integer(column, *values, type, row)
-		      : is_real(column)                ? unpack_real(column, *values, type, row)
+		      : is_real(column)                ? unpack_real(column, *values, type, field)
 						       : unpack_text(column, *values, type, field)))
 			return column;
 	}

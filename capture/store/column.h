@@ -15,9 +15,6 @@ const char *gputop_column_sql_absent(const struct gputop_stored_column *column);
 bool gputop_column_bind(const struct gputop_stored_column *column, const void *row,
 			sqlite3_stmt *statement, int parameter);
 
-/* Returns false if the value is too large. */
-bool gputop_column_set_real(const struct gputop_stored_column *column, void *row, double real);
-
 /*
  * Fills a row from the values of its first `count` columns. Returns the first whose value has the
  * wrong type or is out of bounds, or NULL. The row owns its text and numbers, and frees its old

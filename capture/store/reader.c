@@ -1,8 +1,8 @@
 #include "capture/store/reader.h"
 
 #include "capture/store/column.h"
+#include "capture/store/header.h"
 #include "capture/store/pack.h"
-#include "capture/store/pages.h"
 #include "capture/store/schema.h"
 #include "util/memory.h"
 
@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #define UNPACK_FUNCTION "gputop_unpack"
-#define BROKEN_PAGES "its pages do not fit together"
 #define MAX_ROW_BYTES (8 << 20)
 #define MAX_SQL_BYTES (64 << 10)
 #define WRITER_PATIENCE_MS 5000
@@ -51,10 +50,10 @@ fail(const struct gputop_reader *reader, struct gputop_error *error)
 }
 
 static int
-check_header(struct gputop_reader *reader, struct gputop_error *error)
+check_header(struct gputop_reader *reader, int fd, struct gputop_header *header,
+	     struct gputop_error *error)
 {
-	const struct gputop_header *header = &reader->header;
-	int result = gputop_header_read(reader->fd, &reader->header);
+	int result = gputop_header_read(fd, header);
 
 	if (result == -ENODATA)
 		return gputop_fail(error, result, "%s is truncated: only its first bytes are left",
@@ -134,14 +133,15 @@ check_structure(const struct gputop_reader *reader, struct gputop_error *error)
 	if (!statement || sqlite3_step(statement) != SQLITE_ROW)
 		result = fail(reader, error);
 	else if (sqlite3_stricmp((const char *)sqlite3_column_text(statement, 0), "ok") != 0)
-		result = damaged(reader, BROKEN_PAGES, error);
+		result = damaged(reader, "its pages do not fit together", error);
 	sqlite3_finalize(statement);
 	return result;
 }
 
 static int
-check_content(struct gputop_reader *reader, struct gputop_error *error)
+check_content(struct gputop_reader *reader, int fd, struct gputop_error *error)
 {
+	struct gputop_header header;
 	int64_t stored = 0, changes = 0;
 	uint32_t checksum = 0;
 	int found = gputop_sql_integer(reader->db, &stored, "SELECT crc32 FROM checksum");
@@ -157,9 +157,9 @@ check_content(struct gputop_reader *reader, struct gputop_error *error)
 		return fail(reader, error);
 
 	/* The header again, now that the transaction keeps a closing recorder from changing it. */
-	int result = gputop_header_read(reader->fd, &reader->header);
+	int result = gputop_header_read(fd, &header);
 	if (result == 0)
-		result = gputop_checksum(reader->fd, &reader->header, &checksum);
+		result = gputop_checksum(fd, &header, &checksum);
 	if (result < 0)
 		return gputop_fail(error, result, "cannot read %s: %s", reader->path,
 				   strerror(-result));
@@ -167,7 +167,7 @@ check_content(struct gputop_reader *reader, struct gputop_error *error)
 		reader->condition = GPUTOP_CAPTURE_INTACT;
 		return 0;
 	}
-	if (reader->header.changes == changes || !reader->header.changes_agree)
+	if (header.changes == changes || !header.changes_agree)
 		return damaged(reader, "its checksum does not match its content", error);
 	reader->condition = GPUTOP_CAPTURE_EDITED;
 	return check_structure(reader, error);
@@ -189,19 +189,20 @@ int
 gputop_reader_open(struct gputop_reader *reader, const char *path, int fd,
 		   struct gputop_error *error)
 {
+	struct gputop_header header;
+
 	*reader = (struct gputop_reader){
 		.path = path,
-		.fd = fd,
 		.condition = has_log_file(path) ? GPUTOP_CAPTURE_OPEN : GPUTOP_CAPTURE_INTACT,
 	};
 
-	int result = check_header(reader, error);
+	int result = check_header(reader, fd, &header, error);
 	if (result < 0)
 		return result;
 
 	/* SQLite would put a new log beside a file that has lost its own. */
 	bool ignores_log = reader->condition == GPUTOP_CAPTURE_ORPHANED;
-	if (!reader->header.has_log && reader->condition == GPUTOP_CAPTURE_OPEN) {
+	if (!header.has_log && reader->condition == GPUTOP_CAPTURE_OPEN) {
 		/*
 		 * Unless the recorder has just closed, the log is left from another capture of this
 		 * name, and SQLite would lay its pages over this one's, past the checksum.
@@ -209,7 +210,7 @@ gputop_reader_open(struct gputop_reader *reader, const char *path, int fd,
 		reader->condition = GPUTOP_CAPTURE_INTACT;
 		ignores_log = has_log_file(path);
 	}
-	return connect_defensively(reader, ignores_log) ? check_content(reader, error)
+	return connect_defensively(reader, ignores_log) ? check_content(reader, fd, error)
 							: fail(reader, error);
 }
 
@@ -257,16 +258,13 @@ step(struct gputop_cursor *cursor, struct gputop_error *error)
 	cursor->reader->stepping = cursor;
 	cursor->row_number++;
 
-	int result = cursor->pages ? gputop_pages_next(cursor->pages, cursor->table, cursor->row,
-						       &cursor->bad_column)
-				   : sqlite3_step(cursor->statement);
+	int result = sqlite3_step(cursor->statement);
 	if (cursor->bad_column)
 		return bad_value(cursor, error);
 	if (result == SQLITE_DONE)
 		drop_row(cursor);
 	else if (result != SQLITE_ROW)
-		return cursor->pages ? damaged(cursor->reader, BROKEN_PAGES, error)
-				     : fail(cursor->reader, error);
+		return fail(cursor->reader, error);
 	return 0;
 }
 
@@ -305,26 +303,6 @@ has_packs(const struct gputop_reader *reader, const struct gputop_stored_table *
 	return found;
 }
 
-/* Only of a table of numbers that is as this version wrote it, with nothing in a log. Or NULL. */
-static struct gputop_pages *
-open_pages(const struct gputop_reader *reader, const struct gputop_stored_table *table)
-{
-	int64_t root = 0;
-
-	if (reader->condition != GPUTOP_CAPTURE_INTACT || reader->header.has_log ||
-	    reader->header.page_bytes != GPUTOP_PAGE_BYTES || !table->timed ||
-	    !table->key_columns || table->packed || gputop_table_has_values(table) ||
-	    table->column_count > GPUTOP_PAGES_MAX_COLUMNS)
-		return NULL;
-
-	char *sql = gputop_sql_create(table);
-	gputop_sql_integer(reader->db, &root, "SELECT rootpage FROM sqlite_master WHERE sql = %Q",
-			   sql);
-	sqlite3_free(sql);
-	return root ? gputop_pages_new(reader->fd, reader->header.file_bytes, (uint32_t)root)
-		    : NULL;
-}
-
 int
 gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
 		   const struct gputop_stored_table *table, struct gputop_loading loading,
@@ -349,7 +327,6 @@ gputop_cursor_open(struct gputop_cursor *cursor, struct gputop_reader *reader,
 	cursor->row = gputop_alloc(1, table->row_size);
 	if (packed)
 		cursor->fields = gputop_pack_prepare(table, cursor->row);
-	cursor->pages = open_pages(reader, table);
 	result = step(cursor, error);
 	if (result == 0 && !is_stored_in_order(cursor))
 		return gputop_fail(error, -EBADMSG, "%s is damaged: %s has lost its primary key",
@@ -442,7 +419,6 @@ gputop_cursor_close(struct gputop_cursor *cursor)
 	drop_row(cursor);
 	sqlite3_finalize(cursor->statement);
 	free(cursor->fields);
-	free(cursor->pages);
 }
 
 int

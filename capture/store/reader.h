@@ -2,7 +2,6 @@
 #pragma once
 
 #include "capture/store/batch.h"
-#include "capture/store/header.h"
 
 #include <sqlite3.h>
 
@@ -15,8 +14,6 @@ enum gputop_condition {
 
 struct gputop_reader {
 	const char *path;
-	int fd;
-	struct gputop_header header;
 	sqlite3 *db;
 	enum gputop_condition condition;
 	struct gputop_cursor *stepping;
@@ -30,7 +27,6 @@ struct gputop_cursor {
 	bool has_values; /* text or numbers */
 	int64_t loaded;  /* how many of its rows have been */
 	sqlite3_stmt *statement;
-	struct gputop_pages *pages; /* instead, where those can be read directly */
 	/* If it is packed in this file. `row` then has only the key of the next pack. */
 	struct gputop_pack_field *fields;
 	void *row;          /* the next to take; NULL after the last */
