@@ -11,11 +11,12 @@ from pathlib import Path
 import pytest
 from harness.client import CLIENT
 from harness.needs import need_feature
-from harness.paths import GPUTOP
+from harness.paths import BUILD, GPUTOP
 from harness.run import TIMEOUT_S, background, gputop, wait_for
 from harness.run import run as run_command
 
 from probe.support import SCENARIOS, assert_arrived, load, probe_environment, profile, runs_of
+from probe.viewer import FRAMES_CHANNEL, NOTICE, accept
 
 PIPELINE = ("--counters", "pipeline")
 BOTH = pytest.mark.parametrize("api", ["glx", "egl"])
@@ -192,3 +193,21 @@ def test_remote_mode_starts_a_server_that_the_program_cannot_see():
         assert os.getsid(int(server.name)) != os.getsid(program.pid)
         Path("stop").touch()
         assert program.wait(TIMEOUT_S) == 0
+
+
+def test_contexts_that_a_busy_viewer_has_no_room_for_are_counted():
+    path = Path(os.environ["XDG_RUNTIME_DIR"]) / "viewer"
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(path))
+        listener.listen(3)
+        result = run_command(BUILD / "tests/core/churn", 1, 2, 20,
+                             env=probe_environment(GPUTOP_SOCKET=str(path)))
+        listener.setblocking(False)
+        channels = []
+        with suppress(BlockingIOError):
+            while True:
+                channels.append(accept(listener))
+    taken = [channel for channel in channels if channel.kind == FRAMES_CHANNEL]
+    assert result.stderr.count("too far behind") == 1
+    assert f"{21 - len(taken)} of the program's GL contexts are missing" in str(
+        [channel.texts(NOTICE) for channel in taken])

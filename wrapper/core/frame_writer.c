@@ -40,6 +40,7 @@ offer(struct gputop_frame_writer *writer, int64_t now_ns)
 {
 	int error = gputop_output_offer(&writer->output, gputop_settings()->socket);
 
+	writer->is_turned_away = error == -EAGAIN || error == -ETOOMANYREFS;
 	if (!gputop_settings()->remote)
 		return;
 	gputop_server_start_once(error == -ENOENT || error == -ECONNREFUSED);
@@ -56,6 +57,21 @@ gputop_frame_writer_check_in(struct gputop_frame_writer *writer, int64_t now_ns)
 	if (writer->output.inherited || !gputop_channel_is_watched(&writer->output.channel))
 		offer(writer, now_ns);
 	errno = saved_errno;
+}
+
+bool
+gputop_frame_writer_hand_over(struct gputop_frame_writer *writer)
+{
+	static atomic_flag has_explained = ATOMIC_FLAG_INIT;
+
+	if (!writer->is_turned_away || writer->output.inherited)
+		return true;
+	writer->is_turned_away = false;
+	gputop_frame_writer_check_in(writer, gputop_now_ns());
+	if (writer->is_turned_away && !atomic_flag_test_and_set(&has_explained))
+		gputop_log(
+			"the viewer is too far behind to take more contexts, so some are missing");
+	return !writer->is_turned_away;
 }
 
 void

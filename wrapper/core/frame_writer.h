@@ -10,6 +10,7 @@ struct gputop_frame_writer {
 	 */
 	struct gputop_frame_record record;
 	struct gputop_cpu_clock cpu_clock;
+	bool is_turned_away; /* by a viewer whose queue was full, at the last offer */
 	int64_t created_ns;
 	int64_t next_check_in_ns;
 	struct gputop_output output;
@@ -20,6 +21,9 @@ bool gputop_frame_writer_open(struct gputop_frame_writer *writer, const char *ap
 
 /* Looks for a viewer if there is none. It is due at `next_check_in_ns`, about once a second. */
 void gputop_frame_writer_check_in(struct gputop_frame_writer *writer, int64_t now_ns);
+
+/* Call before closing. Returns false if a viewer listens, but has had no room for the channel. */
+bool gputop_frame_writer_hand_over(struct gputop_frame_writer *writer);
 
 /* The frames from now on are this thread's. */
 void gputop_frame_writer_set_thread(struct gputop_frame_writer *writer);

@@ -26,8 +26,8 @@ explain_missed(bool with_count)
 {
 	struct gputop_probe *probe = contexts;
 
-	while (probe &&
-	       ((probe->bindings > 0 && probe != gputop_current) || probe->writer.output.inherited))
+	while (probe && ((probe->bindings > 0 && probe != gputop_current) ||
+			 probe->writer.output.inherited || probe->writer.is_turned_away))
 		probe = probe->next;
 	if (!probe || missed_count == explained_count)
 		return;
@@ -69,6 +69,7 @@ free_unused(void)
 			link = &probe->next;
 			continue;
 		}
+		missed_count += !gputop_frame_writer_hand_over(&probe->writer);
 		if (live_count == 1)
 			explain_missed(true);
 		*link = probe->next;
@@ -144,6 +145,9 @@ process_ended(void)
 {
 	if (pthread_mutex_trylock(&lock) != 0)
 		return;
+	for (struct gputop_probe *probe = contexts; probe; probe = probe->next)
+		if (probe->bindings == 0 || probe == gputop_current)
+			missed_count += !gputop_frame_writer_hand_over(&probe->writer);
 	explain_missed(true);
 	for (struct gputop_probe *probe = contexts; probe; probe = probe->next)
 		if (probe->bindings == 0 || probe == gputop_current)

@@ -185,6 +185,7 @@ hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
 		gputop_vk_objects_free(device);
 		gputop_vk_queues_free(device);
 		gputop_vk_queries_free(&device->queries);
+		gputop_frame_writer_hand_over(&device->writer);
 		gputop_output_close(&device->writer.output);
 	}
 	gputop_vk_map_remove(&gputop_vk_handles, gputop_vk_key(handle));
