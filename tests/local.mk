@@ -81,7 +81,9 @@ clean-local:
 	rm -rf '$(STAGE)'
 
 EXTRA_DIST += tests
+# Automake also copies the build tree's folder of that name, with its objects and programs.
 dist-hook:
+	rm -rf '$(distdir)/tests' && cp -pR '$(srcdir)/tests' '$(distdir)/tests'
 	find '$(distdir)/tests' -name node_modules -prune -exec rm -rf {} +
 
 CLEANFILES += $(FUZZERS)
