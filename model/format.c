@@ -60,7 +60,8 @@ gputop_format_ms(double milliseconds)
 {
 	if (milliseconds == 0)
 		return with_suffix(0, 0, " ms");
-	return scaled(milliseconds * 1000, 1000, (const char *const[]){ " us", " ms", " s", NULL });
+	return scaled(milliseconds * 1e6, 1000,
+		      (const char *const[]){ " ns", " us", " ms", " s", NULL });
 }
 
 struct gputop_label

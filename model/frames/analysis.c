@@ -16,6 +16,7 @@
 #include <sys/param.h>
 
 #define MAX_EXACT_DETAILS 16384U
+#define STRETCHED_NS (20 * GPUTOP_NS_PER_MS)
 #define BINS_PER_OCTAVE 8
 #define FIRST_BIN_MS (1.0 / 256)
 
@@ -183,6 +184,55 @@ add_frame(struct gputop_analysis *analysis, const struct gputop_stream *stream,
 	}
 }
 
+/* The program's loading goes on while its first frame's GPU spans are open, and stretches them. */
+static bool
+is_stretched(const struct gputop_stream *stream, size_t index)
+{
+	const struct gputop_frame *first = gputop_stream_frame(stream, index);
+
+	if (first->number != 1 || first->frame_ns != GPUTOP_UNKNOWN)
+		return false;
+	for (size_t i = index + 1; i < stream->frames.count; i++) {
+		const struct gputop_frame *steady = gputop_stream_frame(stream, i);
+
+		if (steady->number > stream->loading_frames)
+			return steady->frame_ns != GPUTOP_UNKNOWN && first->gpu_ns > STRETCHED_NS &&
+			       first->gpu_ns / 2 > MAX(steady->frame_ns, steady->gpu_ns);
+	}
+	return false;
+}
+
+static void
+add_frame_at(struct gputop_analysis *analysis, const struct gputop_stream *stream, size_t index)
+{
+	const struct gputop_frame *frame = gputop_stream_frame(stream, index);
+
+	if (!is_stretched(stream, index)) {
+		add_frame(analysis, stream, frame);
+		return;
+	}
+
+	struct gputop_frame copy = *frame;
+	struct gputop_frame_detail detail =
+		frame->detail ? *frame->detail : (struct gputop_frame_detail){ 0 };
+
+	detail.passes = gputop_alloc(detail.pass_count, sizeof(*detail.passes));
+	detail.shaders = gputop_alloc(detail.shader_count, sizeof(*detail.shaders));
+	for (uint32_t i = 0; i < detail.pass_count; i++) {
+		detail.passes[i] = frame->detail->passes[i];
+		detail.passes[i].gpu_ns = GPUTOP_UNKNOWN;
+	}
+	for (uint32_t i = 0; i < detail.shader_count; i++) {
+		detail.shaders[i] = frame->detail->shaders[i];
+		detail.shaders[i].gpu_ns = GPUTOP_UNKNOWN;
+	}
+	copy.gpu_ns = GPUTOP_UNKNOWN;
+	copy.detail = frame->detail ? &detail : NULL;
+	add_frame(analysis, stream, &copy);
+	free(detail.passes);
+	free(detail.shaders);
+}
+
 void
 gputop_analysis_commit(struct gputop_stream *stream)
 {
@@ -201,7 +251,7 @@ gputop_analysis_commit(struct gputop_stream *stream)
 		begin = 0;
 	}
 	for (size_t i = begin; i < end; i++)
-		add_frame(stream->analysis, stream, gputop_stream_frame(stream, i));
+		add_frame_at(stream->analysis, stream, i);
 	stream->searched = stream->forgotten +
 			   gputop_hitch_list_search(&stream->analysis->hitches, stream,
 						    stream->searched - stream->forgotten, end);
@@ -349,7 +399,7 @@ summarize_frames(const struct gputop_stream *stream, struct gputop_range range, 
 		if (i + 4 < end)
 			fetch_ahead(gputop_stream_frame(stream, i + 2),
 				    gputop_stream_frame(stream, i + 4));
-		add_frame(analysis, stream, gputop_stream_frame(stream, i));
+		add_frame_at(analysis, stream, i);
 	}
 	summarize(analysis, stream, earliest_stretch(stream, begin), MIN(end + 1, limit), summary);
 	gputop_analysis_free(analysis);

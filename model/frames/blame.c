@@ -114,6 +114,11 @@ blame_thread(const struct gputop_neighbours *around, double excess_ns, struct gp
 	double own_ns = ran_ns + blocked_ns, most_ns = excess_ns / 4;
 	enum gputop_call_class grown_class = GPUTOP_CALL_CLASS_COUNT;
 
+	/* Where a timed call ends the frames, the swap's time is that call's. */
+	if (gputop_context_lists_its_end(around->stream->context)) {
+		own_ns += swap_ns;
+		swap_ns = 0;
+	}
 	/* A timed call's time is in the running or blocked time too; the rest is the program's. */
 	for (uint32_t i = 0; frame->detail && i < GPUTOP_CALL_CLASS_COUNT; i++) {
 		double grown_ns = growth(around, class_ns, i);
@@ -128,7 +133,9 @@ blame_thread(const struct gputop_neighbours *around, double excess_ns, struct gp
 	own_ns = fmin(own_ns, fmax(ran_ns, blocked_ns));
 
 	if (swap_ns > fmax(most_ns, own_ns)) {
-		hitch->cause = GPUTOP_CAUSE_PRESENT;
+		hitch->cause = gputop_context_ends_in_wait(around->stream->context)
+				       ? GPUTOP_CAUSE_SYNC
+				       : GPUTOP_CAUSE_PRESENT;
 		hitch->cause_ns = frame->swap_ns;
 	} else if (own_ns > most_ns) {
 		hitch->cause = GPUTOP_CAUSE_CPU;
@@ -160,6 +167,28 @@ contradicts_call(const struct gputop_context *context, const struct gputop_hitch
 	       (place->api_function ? strcmp(place->api_function,
 					     gputop_context_name(context, hitch->call)) != 0
 				    : place->kind != GPUTOP_WAIT_DRIVER);
+}
+
+/* Or in a call that the probe timed, and found too short for the hitch. */
+static bool
+was_brief(const struct gputop_neighbours *around, const struct gputop_hitch *hitch,
+	  double excess_ns)
+{
+	const struct gputop_context *context = around->stream->context;
+	const struct gputop_wait_place *place =
+		gputop_waits_place(context->session->cpu, hitch->wait);
+	const struct gputop_frame_detail *detail = frame_of(around)->detail;
+	double total_ns = 0;
+
+	if (!place || !place->api_function || hitch->call != GPUTOP_NONE ||
+	    hitch->cause != GPUTOP_CAUSE_WAIT)
+		return false;
+	for (uint32_t i = 0; detail && i < detail->call_count; i++) {
+		if (!strcmp(place->api_function,
+			    gputop_context_name(context, detail->calls[i].name)))
+			total_ns += gputop_known(detail->calls[i].total_ns);
+	}
+	return total_ns > 0 && total_ns < excess_ns / 4;
 }
 
 /* Returns the kind of wait that was seen for at least `share` of the time, or else RUNNING. */
@@ -302,6 +331,9 @@ gputop_blame(struct gputop_neighbours around, struct gputop_hitch *hitch)
 		if (contradicts_call(around.stream->context, hitch)) {
 			hitch->wait = GPUTOP_NONE;
 			wait = GPUTOP_WAIT_DRIVER;
+		} else if (was_brief(&around, hitch, excess_ns)) {
+			hitch->wait = GPUTOP_NONE;
+			wait = GPUTOP_WAIT_RUNNING;
 		}
 	}
 

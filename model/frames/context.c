@@ -104,6 +104,21 @@ gputop_context_info(const struct gputop_context *context, enum gputop_info key,
 }
 
 bool
+gputop_context_ends_in_wait(const struct gputop_context *context)
+{
+	const char *boundary = gputop_context_info(context, GPUTOP_INFO_BOUNDARY, "");
+
+	return !strcmp(boundary, "finish") || !strcmp(boundary, "readpixels");
+}
+
+bool
+gputop_context_lists_its_end(const struct gputop_context *context)
+{
+	return gputop_context_ends_in_wait(context) &&
+	       strcmp(gputop_context_info(context, GPUTOP_INFO_API, ""), "vulkan") != 0;
+}
+
+bool
 gputop_context_is_software(const struct gputop_context *context)
 {
 	static const char *const marks[] = { "llvmpipe", "softpipe", "swrast", "SwiftShader",

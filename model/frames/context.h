@@ -127,6 +127,11 @@ const char *gputop_context_info(const struct gputop_context *context, enum gputo
 /* Does it draw on the CPU? To know whether GPU times mean anything, ask the next two instead. */
 bool gputop_context_is_software(const struct gputop_context *context);
 
+/* Does the call that ends its frames wait for the GPU, as glFinish does? */
+bool gputop_context_ends_in_wait(const struct gputop_context *context);
+/* And is that call, whose time is the frame's `swap_ns`, among the frame's timed calls too? */
+bool gputop_context_lists_its_end(const struct gputop_context *context);
+
 /* Returns why its GPU times are not frame times, as a clause, or NULL if they are. */
 const char *gputop_context_gpu_time_doubt(const struct gputop_context *context);
 

@@ -30,10 +30,8 @@ struct gputop_verdict_tally {
 	struct gputop_distribution frame_ns; /* the window's first frames */
 	int64_t first_ns, last_ns;
 	uint32_t tid;
-	double unread_ms; /* since the process's load was last read */
-	/* The call that ends the context's frames waits for the GPU, as glFinish does. */
-	bool ends_in_wait;
-	bool lists_its_end; /* GL's frames also have that call among their timed ones */
+	double unread_ms;                 /* since the process's load was last read */
+	bool ends_in_wait, lists_its_end; /* as the context says */
 	uint64_t counts[REASON_COUNT], uneven_count;
 	struct verdict_window totals[REASON_COUNT], all;
 };
@@ -252,7 +250,8 @@ judge_software(const struct evidence *evidence)
 	if (saturated)
 		return in_driver ? RASTERISER_BUSY : PROGRAM_BUSY;
 	/* A wait for the rasteriser is CPU work, even when a busy machine gives it few cores. */
-	if (fmax(mean(window, SYNC), evidence->driver_share) > 0.4 && !isnan(cores))
+	if (fmax(mean(window, SYNC), evidence->driver_share) > 0.4 &&
+	    (!isnan(cores) || mean(window, SYNC) > 0.4))
 		return RASTERISER_BUSY;
 	if (evidence->blocked_in == GPUTOP_WAIT_DRIVER && yielded(window) >= 0.25 && !isnan(cores))
 		return RASTERISER_BUSY;
@@ -381,13 +380,8 @@ gputop_verdict_tally_add(struct gputop_verdict_tally *tally, const struct gputop
 			 const struct gputop_frame *frame)
 {
 	if (tally->window.frames == 0) {
-		const char *boundary = gputop_context_info(context, GPUTOP_INFO_BOUNDARY, "");
-
-		tally->ends_in_wait =
-			!strcmp(boundary, "finish") || !strcmp(boundary, "readpixels");
-		tally->lists_its_end =
-			tally->ends_in_wait &&
-			strcmp(gputop_context_info(context, GPUTOP_INFO_API, ""), "vulkan") != 0;
+		tally->ends_in_wait = gputop_context_ends_in_wait(context);
+		tally->lists_its_end = gputop_context_lists_its_end(context);
 	}
 	if (tally->first_ns == INT64_MIN)
 		tally->first_ns = frame->end_ns - frame->frame_ns;

@@ -39,7 +39,7 @@ static const struct {
 				  "Try a smaller window: faster frames mean the GPU is the limit.",
 			  .advice = "Try the 1x1 scissor experiment: faster frames mean the GPU is "
 				    "the limit." },
-	[NO_PROCESS_TIME] = { GPUTOP_VERDICT_UNKNOWN, .advice = "Run for at least a second." },
+	[NO_PROCESS_TIME] = { GPUTOP_VERDICT_UNKNOWN, .advice = "Run for a few seconds more." },
 	[BLOCKED_BESIDE_RASTERISER] = { GPUTOP_VERDICT_UNKNOWN,
 					.vulkan_advice = "Try a smaller window: faster frames mean "
 							 "rendering is the limit.",
@@ -135,6 +135,10 @@ describe_cpu(enum reason reason, const struct verdict_window *window, const stru
 			phrases->period.text,
 			mean(window, READY) >= 0.15 ? " and is otherwise short of a core" : "",
 			phrases->gpu);
+	if (reason == RASTERISER_BUSY && isnan(mean(window, PROCESS_CORES)))
+		return gputop_format("The software renderer is the limit: the thread waits for it "
+				     "for %.0f%% of each %s frame, and works for %.0f%%.",
+				     percent(window, SYNC), phrases->period.text, cpu);
 	if (reason == RASTERISER_BUSY)
 		return gputop_format("The software renderer is the limit: while drawing, the "
 				     "process %s %.1f cores, and "

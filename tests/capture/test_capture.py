@@ -160,6 +160,7 @@ def test_one_frame_in_full():
     synthesize("run", "-d")
     text = gputop("report", "--show-frame", 50, "run").stdout
     assert re.search(r"[Ff]rame 50\b", text) and re.search(r"glLinkProgram .*30\.0 ms", text)
+    assert "took n/a" not in gputop("report", "--show-frame", 1, "run").stdout
     frame = json.loads(gputop("report", "--show-frame", 50, "--json", "run").stdout)
     assert (frame["frame"], frame["frame_ms"]) == (50, 40)
 

@@ -108,6 +108,7 @@ TEST(numbers_read_well)
 	assert_string_equal(gputop_format_number(16.666).text, "16.7");
 	assert_string_equal(gputop_format_number(12345).text, "12.3k");
 	assert_string_equal(gputop_format_ms(0.0123).text, "12.3 us");
+	assert_string_equal(gputop_format_ms(0.00003).text, "30.0 ns");
 	assert_string_equal(gputop_format_ms(0.9999).text, "1.00 ms");
 	assert_string_equal(gputop_format_ms(1250).text, "1.25 s");
 	assert_string_equal(gputop_format_bytes(1.5 * (1 << 30)).text, "1.50 GiB");

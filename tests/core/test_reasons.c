@@ -315,6 +315,43 @@ TEST(time_in_the_swap_is_told_with_the_rest_of_the_frame)
 	script_end(&script);
 }
 
+TEST(a_program_that_never_swaps_has_no_hitch_in_the_swap)
+{
+	static const char *const apis[] = { "egl", "vulkan" };
+
+	for (int i = 0; i < 2; i++) {
+		struct script script = script_begin("llvmpipe", &gputop_retain_all);
+		struct scripted_frame usual = FRAME(.cpu = 2, .swap = 8, CALL("glFinish", SYNC, 8));
+		struct scripted_frame slow =
+			FRAME(.cpu = 2, .swap = 40, CALL("glFinish", SYNC, 39.9));
+
+		if (i == 1)
+			usual.call = slow.call = NULL;
+		gputop_context_set_info(script.context, GPUTOP_INFO_API, apis[i]);
+		gputop_context_set_info(script.context, GPUTOP_INFO_BOUNDARY, "finish");
+		script_add(&script, 100, usual);
+		script_add(&script, 1, slow);
+		script_add(&script, 99, usual);
+
+		const struct gputop_stream_summary *summary = script_summarize(&script);
+		assert_int_equal(summary->hitch_count, 1);
+		assert_int_equal(summary->hitches[0].cause, GPUTOP_CAUSE_SYNC);
+		/* Frames that the probe held back come with no reading of the process's load. */
+		assert_string_equal(summary->judgement.evidence,
+				    "The software renderer is the limit: the thread waits for it "
+				    "for 80% of each 10.2 ms frame, and works for 20%.");
+		script_end(&script);
+	}
+}
+
+TEST(a_look_at_a_short_call_does_not_explain_a_long_wait)
+{
+	check_hitch("GPU", calm, calm,
+		    FRAME(.cpu = 3, .wait = 34, .swap = 4, CALL("glDrawArrays", DRIVER, 4),
+			  SEEN(DRIVER, .api_function = "glDrawArrays")),
+		    GPUTOP_CAUSE_WAIT, "frame 22: 41.0 ms, 34.0 ms of it blocked or preempted");
+}
+
 TEST(a_frame_that_ends_in_glfinish_takes_turns)
 {
 	struct script script = script_begin("GPU", &gputop_retain_all);
@@ -446,6 +483,8 @@ main(void)
 		cmocka_unit_test(a_starved_thread_is_neither_busy_nor_paced),
 		cmocka_unit_test(draws_that_wait_for_a_software_renderer_are_pixel_bound),
 		cmocka_unit_test(a_renderer_that_is_short_of_cores_says_so),
+		cmocka_unit_test(a_program_that_never_swaps_has_no_hitch_in_the_swap),
+		cmocka_unit_test(a_look_at_a_short_call_does_not_explain_a_long_wait),
 		cmocka_unit_test(time_in_the_swap_is_told_with_the_rest_of_the_frame),
 		cmocka_unit_test(a_frame_that_ends_in_glfinish_takes_turns),
 		cmocka_unit_test(a_driver_s_thread_can_be_the_limit_beside_long_gpu_spans),

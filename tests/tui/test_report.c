@@ -118,6 +118,21 @@ TEST(it_says_how_to_leave_out_a_slow_start_up)
 	scene_free(&scene);
 }
 
+TEST(loading_does_not_count_as_gpu_time)
+{
+	struct scene scene = scene_new(false, 0);
+	struct gputop_frame *first = scene_add_frame_to(&scene, scene_add_stream(&scene, "game"));
+
+	first->frame_ns = GPUTOP_UNKNOWN;
+	first->gpu_ns += 3 * GPUTOP_NS_PER_S;
+	first->detail->passes[0].gpu_ns += 3 * GPUTOP_NS_PER_S;
+	scene_add_frames(&scene, scene.stream, 100);
+	assert_has(scene_report(&scene),
+		   "GPU 9.50 ms 9.50 ms 9.50 ms 9.50 ms 9.50 ms 9.50 ms 9.50 ms");
+	assert_has(scene.text, "scene 8.00 ms");
+	scene_free(&scene);
+}
+
 TEST(it_stays_short_and_safe_with_many_odd_contexts)
 {
 	char name[400] = "\033[2J\r\t";
@@ -346,6 +361,7 @@ main(void)
 		cmocka_unit_test(two_contexts_are_both_told),
 		cmocka_unit_test(it_stays_short_and_safe_with_many_odd_contexts),
 		cmocka_unit_test(contexts_with_no_frames_take_little_room),
+		cmocka_unit_test(loading_does_not_count_as_gpu_time),
 		cmocka_unit_test(it_says_how_to_leave_out_a_slow_start_up),
 		cmocka_unit_test(the_largest_pass_is_never_cut),
 		cmocka_unit_test(every_figure_that_a_run_has_is_told),

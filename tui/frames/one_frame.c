@@ -67,7 +67,10 @@ call_cell(const void *data, size_t row, size_t column, struct gputop_cell *cell)
 	if (column == 0)
 		gputop_cell_text(
 			cell, "%s%s%s%s", gputop_context_name(subject->context, call->name),
-			call->tid ? " (other thread)" : "", call->object ? " " : "",
+			call->tid ? " (other thread)" : "",
+			!call->object     ? ""
+			: call->count > 1 ? ", longest: "
+					  : " ",
 			call->object ? gputop_context_name(subject->context, call->object - 1)
 				     : "");
 	else if (column == 1)

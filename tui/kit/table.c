@@ -22,9 +22,9 @@ void
 gputop_cell_value(struct gputop_cell *cell, double value, const char *unit)
 {
 	gputop_cell_text(cell, "%s", gputop_format_value(value, unit).text);
-	/* As a fraction of a microsecond, this would be too wide for a column. */
-	if (value > 0 && value < 1e-4 && !strcmp(unit, "ms"))
-		gputop_cell_text(cell, "%.1f ns", value * 1e6);
+	/* As a fraction of a nanosecond, this would be too wide for a column. */
+	if (value > 0 && value < 1e-6 && !strcmp(unit, "ms"))
+		gputop_cell_text(cell, "<1 ns");
 	cell->value = value;
 	if (isnan(value))
 		cell->style = GPUTOP_STYLE_DIM;

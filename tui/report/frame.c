@@ -40,10 +40,12 @@ gputop_report_frame(const struct gputop_stream *stream, const struct gputop_fram
 	const struct gputop_context *context = stream->context;
 	struct gputop_one_frame subject = { context, frame };
 	struct gputop_hitch hitch = { 0 };
+	struct gputop_phrase length = { "" };
 
-	gputop_report_paragraph(out, 0, "%s: frame %" PRId64 " took %s, and ended at %s",
-				gputop_stream_title(stream).text, frame->number,
-				gputop_format_ns(frame->frame_ns).text,
+	if (frame->frame_ns != GPUTOP_UNKNOWN)
+		gputop_phrase_add(&length, " took %s, and", gputop_format_ns(frame->frame_ns).text);
+	gputop_report_paragraph(out, 0, "%s: frame %" PRId64 "%s ended at %s",
+				gputop_stream_title(stream).text, frame->number, length.text,
 				gputop_moment(context->session, frame->end_ns).text);
 	if (gputop_hitch_holding(stream, gputop_frame_index(stream, frame), &hitch)) {
 		gputop_hitch_add_stack(stream, &hitch);

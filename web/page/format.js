@@ -40,7 +40,7 @@ export function plural(n, one, many = `${one}s`) {
 /** @param {Maybe} n */
 export function ms(n) {
   if (n == null) return UNKNOWN;
-  return n === 0 ? "0 ms" : scaled(n * 1000, 1000, [" µs", " ms", " s"]);
+  return n === 0 ? "0 ms" : scaled(n * 1e6, 1000, [" ns", " µs", " ms", " s"]);
 }
 
 /** @param {Maybe} n */
