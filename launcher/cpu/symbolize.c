@@ -142,7 +142,8 @@ symbolize(struct job *job, const char *path, struct gputop_error *error)
 		puts("Nothing to name: the capture has no nameless function with a build id.");
 		return 0;
 	}
-	gputop_log("no symbols were found: give their folder with --symbols, or use --debuginfod");
+	gputop_log("no symbols were found for those builds: give the folder that has them with "
+		   "--symbols, or use --debuginfod");
 	return GPUTOP_EXIT_FAILED;
 }
 

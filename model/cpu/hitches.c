@@ -27,7 +27,8 @@ struct slow_frame {
 	int64_t neighbours;
 	int64_t excess_ns;
 	int64_t duration_ns;
-	char **stack; /* leaf first */
+	bool is_own_call; /* the stack must then be that of the thread that drew */
+	char **stack;     /* leaf first */
 	size_t stack_depth;
 };
 
@@ -86,6 +87,7 @@ describe(const struct gputop_stream *stream, const struct gputop_hitch *hitch)
 		.tid = (int32_t)hitch->tid,
 		.range = { hitch->begin_ns, hitch->begin_ns + hitch->duration_ns },
 		.duration_ns = hitch->duration_ns,
+		.is_own_call = hitch->call != GPUTOP_NONE && !hitch->call_tid,
 	};
 	size_t first = gputop_stream_search(stream, hitch->begin_ns + 1),
 	       count = stream->frames.count;
@@ -224,7 +226,7 @@ find_stack(const struct gputop_cpu *cpu, struct slow_frame *frame)
 	int64_t needed_ns = gain_needed_ns(cpu, frame);
 
 	for (int drawing = 1; drawing >= 0 && !frame->stack; drawing--) {
-		if (!drawing && !may_have_awaited_others(cpu, frame))
+		if (!drawing && (frame->is_own_call || !may_have_awaited_others(cpu, frame)))
 			return;
 
 		struct gputop_cpu_profile gain = gain_over_neighbours(cpu, frame, drawing);

@@ -172,5 +172,8 @@ gputop_hitch_advice(const struct gputop_context *context, const struct gputop_hi
 		return "The driver stalled in that call: look at what changed just before it.";
 	if (place && (hitch->cause == GPUTOP_CAUSE_WAIT || place->kind == GPUTOP_WAIT_STARVED))
 		return gputop_wait_advice(place->kind);
+	if (hitch->cause == GPUTOP_CAUSE_PRESENT && gputop_context_is_software(context))
+		return "A software renderer draws in the swap: see what that frame drew, and what "
+		       "else was running.";
 	return gputop_causes[hitch->cause].advice;
 }

@@ -25,6 +25,10 @@ check_hitch(const char *renderer, struct scripted_frame usual, struct scripted_f
 
 		assert_string_equal(text, words);
 		assert_int_equal(summary->hitches[0].cause, cause);
+		if (cause == GPUTOP_CAUSE_PRESENT)
+			assert_non_null(strstr(
+				gputop_hitch_advice(script.context, summary->hitches),
+				strcmp(renderer, "llvmpipe") ? "compositor" : "software renderer"));
 		free(text);
 	}
 	script_end(&script);

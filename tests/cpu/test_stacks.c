@@ -245,6 +245,27 @@ assert_hitch_stack(uint32_t thread, const char *always, const char *const during
 	script_end(&script);
 }
 
+TEST(a_hitch_in_a_call_gets_no_other_threads_stack)
+{
+	struct script script = script_begin("GPU", &gputop_retain_all);
+	struct gputop_cpu *cpu = script.session->cpu;
+
+	rig_prepare(script.session, script.context->pid);
+	script_add(&script, 20, FRAME(.cpu = 10));
+	script_add(&script, 1, FRAME(.cpu = 10, .wait = 90, CALL("glFinish", SYNC, 90)));
+	script_add(&script, 20, FRAME(.cpu = 10));
+	for (int ms = 200; ms < 500; ms++)
+		gputop_cpu_add_sample(cpu, &(struct gputop_cpu_sample){
+						   MS(ms), MS(1), 1,
+						   stack_of(cpu, ms < 300 ? "rasterise" : "mix"),
+						   GPUTOP_NONE });
+
+	const struct gputop_hitch *hitch = script_summarize(&script)->hitches;
+	assert_int_equal(hitch->cause, GPUTOP_CAUSE_SYNC);
+	assert_int_equal(hitch->stack_depth, 0);
+	script_end(&script);
+}
+
 TEST(a_hitch_blames_no_steady_thread_and_no_stand_in)
 {
 	assert_hitch_stack(1, "mix", (const char *[]){ "mix", "mix" }, "");
@@ -269,6 +290,7 @@ main(void)
 		cmocka_unit_test(a_stack_says_whose_wait_it_is),
 		cmocka_unit_test(a_stack_is_shown_by_its_boundary),
 		cmocka_unit_test(the_driver_s_time_is_totalled_by_call),
+		cmocka_unit_test(a_hitch_in_a_call_gets_no_other_threads_stack),
 		cmocka_unit_test(a_hitch_blames_no_steady_thread_and_no_stand_in),
 	};
 

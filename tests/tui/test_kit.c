@@ -52,6 +52,8 @@ TEST(paragraphs_wrap_at_spaces)
 	struct gputop_area area = blank(7, 5, GPUTOP_CHARSET_UNICODE);
 
 	assert_int_equal(gputop_text_rows("one two three\nunbreakable", 7), 4);
+	assert_int_equal(gputop_text_rows("at 1.75 s ok", 7), 3);
+	assert_int_equal(gputop_text_rows("at 1.75 so ok", 7), 2);
 	gputop_draw_paragraph(&area, GPUTOP_STYLE_PLAIN, "one two three\nunbreakable");
 	gputop_draw_paragraph(&area, GPUTOP_STYLE_PLAIN, "does not fit");
 	assert_int_equal(area.height, 0);

@@ -88,6 +88,23 @@ gputop_draw_right(struct gputop_area area, int y, enum gputop_style style, const
 	return x;
 }
 
+static bool
+precedes_unit(const char *space)
+{
+	static const char *const units[] = { "ns", "us", "ms",  "s",   "fps",
+					     "Hz", "B",  "KiB", "MiB", "GiB" };
+
+	if (space[-1] < '0' || space[-1] > '9')
+		return false;
+
+	size_t length = strcspn(space + 1, " ,.;:)\n");
+	for (size_t i = 0; i < sizeof(units) / sizeof(*units); i++) {
+		if (strlen(units[i]) == length && !strncmp(space + 1, units[i], length))
+			return true;
+	}
+	return false;
+}
+
 /* Returns the end of the first line of `text`, and sets `next` to the start of the second. */
 static const char *
 line_end(const char *text, int width, const char **next)
@@ -98,7 +115,7 @@ line_end(const char *text, int width, const char **next)
 	for (int used = 0; *at && *at != '\n';) {
 		struct gputop_character character = gputop_character_at(at);
 
-		if (*at == ' ' && at > text)
+		if (*at == ' ' && at > text && !(space && precedes_unit(at)))
 			space = at;
 		used += character.columns;
 		if (used > width && at > text) {
