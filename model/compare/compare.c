@@ -95,6 +95,19 @@ warn_of_settings(struct gputop_comparison *comparison, const struct gputop_pairi
 	}
 }
 
+static void
+warn_of_start_up(struct gputop_comparison *comparison, const struct gputop_pairing *pairing)
+{
+	double until_s = 0;
+
+	for (size_t i = 0; i < run_count(comparison); i++)
+		until_s = fmax(until_s, gputop_pairing_part(pairing, i)->slow_start_s);
+	if (until_s > 0)
+		warn(comparison, gputop_format("start-up's slow frames blur this comparison; "
+					       "--warmup %.2f leaves them out",
+					       until_s));
+}
+
 static bool
 is_gate(const struct gputop_compare_options *options, const struct gputop_measure *measure)
 {
@@ -188,6 +201,7 @@ add_part(struct gputop_comparison *comparison, int which,
 
 	part->title = pairing.new.parts[0]->title;
 	warn_of_settings(comparison, &pairing);
+	warn_of_start_up(comparison, &pairing);
 	for (int group = 0; group < GPUTOP_GROUP_COUNT; group++)
 		add_group(part, &pairing, group, options);
 	for (size_t i = 0; i < part->difference_count; i++) {

@@ -64,6 +64,7 @@ struct gputop_measures {
 	char *title;                       /* "glxgears, context 1"; NULL for the rest of a run */
 	struct gputop_properties settings; /* what should be the same in runs that are compared */
 	int64_t frames;
+	double slow_start_s; /* until when start-up has hitches, or 0 */
 	bool measured[GPUTOP_GROUP_COUNT];
 	struct gputop_measure *items;
 	size_t count;

@@ -1,5 +1,6 @@
 /* The measures of a stream. Where the JSON report has the same number, so is the name. */
 #include "model/compare/naming.h"
+#include "model/frames/loading.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -252,7 +253,8 @@ describe_stream(struct gputop_measures *measures, const struct gputop_stream_sum
 struct gputop_measures
 gputop_measure_stream(const struct gputop_stream_summary *summary)
 {
-	struct gputop_measures measures = { .frames = summary->frames - summary->lost };
+	struct gputop_measures measures = { .frames = summary->frames - summary->lost,
+					    .slow_start_s = gputop_loading_slow_until_s(summary) };
 	unsigned gpu_flags = gputop_context_trusts_gpu_time(summary->stream->context)
 				     ? 0
 				     : GPUTOP_MEASURE_UNRELIABLE;

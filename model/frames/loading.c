@@ -2,6 +2,7 @@
 
 #include "model/frames/hitch.h"
 #include "model/session.h"
+#include "model/summary.h"
 
 #include <sys/param.h>
 
@@ -80,4 +81,20 @@ gputop_loading_measure(struct gputop_stream *stream, size_t end)
 		}
 	}
 	return end >= MAX_LOADING_FRAMES && needed < end;
+}
+
+double
+gputop_loading_slow_until_s(const struct gputop_stream_summary *summary)
+{
+	int64_t start_ns = summary->stream->context->session->start_ns;
+	double until_s = 0;
+
+	for (size_t i = 0; i < summary->hitch_count; i++) {
+		const struct gputop_hitch *hitch = &summary->hitches[i];
+		double end_s = (double)(hitch->begin_ns + hitch->duration_ns - start_ns) / 1e9;
+
+		if (hitch->loading)
+			until_s = fmax(until_s, (floor(end_s * 100) + 1) / 100);
+	}
+	return until_s;
 }

@@ -226,6 +226,17 @@ def test_the_range_applies_to_each_run():
     assert (rows["frame_ms.max"]["base"], rows["frame_ms.max"]["new"]) == (10, 10)
 
 
+def test_a_slow_start_gets_a_warning_with_its_remedy():
+    synthesize("run")
+    edit("run", "UPDATE frames SET frame_ns = NULL WHERE frame = 1;"
+                "UPDATE frames SET frame_ns = frame_ns + 495000000 WHERE frame = 2;"
+                "UPDATE frames SET end_ns = end_ns + 495000000 WHERE frame >= 2")
+    assert compare("run", "run", status=0)[0]["warnings"] == [
+        "start-up's slow frames blur this comparison; --warmup 0.52 leaves them out"]
+    result, rows = compare("run", "run", "--warmup", 0.52, status=0)
+    assert (result["warnings"], rows["frame_ms.max"]["base"]) == ([], 10)
+
+
 def test_different_settings_get_a_warning():
     synthesize("base")
     synthesize("new")

@@ -113,7 +113,8 @@ TEST(it_says_how_to_leave_out_a_slow_start_up)
 	scene_add_frames(&scene, scene.stream, 1);
 	scene.extra_cpu_ns = 0;
 	scene_add_frames(&scene, scene.stream, 100);
-	assert_has(scene_report(&scene), "its slow frames count here, unless you give --from 0.52");
+	assert_has(scene_report(&scene),
+		   "its slow frames count here, unless you give --warmup 0.52");
 	assert_has(scene.text, "of which 1 in start-up)");
 	scene_free(&scene);
 }

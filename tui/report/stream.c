@@ -4,6 +4,7 @@
 #include "model/findings.h"
 #include "model/format.h"
 #include "model/frames/display.h"
+#include "model/frames/loading.h"
 #include "tui/frames/tables.h"
 #include "tui/phrases.h"
 #include "tui/report/report.h"
@@ -53,23 +54,14 @@ static void
 print_start_up(const struct gputop_stream_summary *summary, FILE *out)
 {
 	struct gputop_label length = gputop_format_ms(summary->loading_s * 1000);
-	const struct gputop_stream *stream = summary->stream;
-	int64_t end_ns = INT64_MIN;
+	double slow_until_s = gputop_loading_slow_until_s(summary);
 
-	for (size_t i = 0; i < summary->hitch_count; i++) {
-		const struct gputop_hitch *hitch = &summary->hitches[i];
-
-		if (hitch->loading)
-			end_ns = MAX(end_ns, hitch->begin_ns + hitch->duration_ns);
-	}
-	if (end_ns == INT64_MIN)
-		gputop_report_field(out, "Start-up", "%s", length.text);
+	if (slow_until_s > 0)
+		gputop_report_field(out, "Start-up",
+				    "%s; its slow frames count here, unless you give --warmup %.2f",
+				    length.text, slow_until_s);
 	else
-		gputop_report_field(
-			out, "Start-up",
-			"%s; its slow frames count here, unless you give --from %.2f", length.text,
-			(floor((double)(end_ns - stream->context->session->start_ns) / 1e7) + 1) /
-				100);
+		gputop_report_field(out, "Start-up", "%s", length.text);
 }
 
 static void
