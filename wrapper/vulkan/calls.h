@@ -63,7 +63,7 @@ struct gputop_vk_device;
 static inline struct gputop_vk_call
 gputop_vk_call_begin(enum gputop_vk_timed function)
 {
-	return (struct gputop_vk_call){ function, gputop_now_ns() };
+	return (struct gputop_vk_call){ function, gputop_now_ns(), .bytes = GPUTOP_UNKNOWN };
 }
 
 /* Notes the call's end. Returns whether it was slow. */

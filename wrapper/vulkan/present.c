@@ -1,4 +1,5 @@
 /* Swapchains. Each one that a call presents ends a frame of its window. */
+#include "wrapper/core/overlay_cost.h"
 #include "wrapper/vulkan/device.h"
 #include "wrapper/vulkan/hooks.h"
 #include "wrapper/vulkan/overlay.h"
@@ -140,6 +141,23 @@ ask_when_shown(struct gputop_vk_device *device, const VkPresentInfoKHR *info)
 	}
 }
 
+/* Returns its own time, by which the swap then begins later. */
+static uint32_t
+draw_overlay(struct gputop_vk_device *device, VkQueue queue, VkPresentInfoKHR *shown,
+	     struct gputop_vk_swap *swap)
+{
+	static GPUTOP_THREAD_LOCAL struct gputop_overlay_cost cost;
+
+	gputop_overlay_cost_begin(&cost);
+	gputop_vk_overlay_draw(device, queue, shown);
+
+	int64_t own_ns = gputop_overlay_cost_end(&cost, swap->begin_ns);
+	swap->begin_ns += own_ns;
+	if (swap->cpu_before_ns != GPUTOP_UNKNOWN)
+		swap->cpu_before_ns += own_ns;
+	return (uint32_t)own_ns;
+}
+
 static VkResult VKAPI_CALL
 hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
 {
@@ -154,15 +172,16 @@ hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
 	if (ends_frames && !device->frames.is_muted)
 		ask_when_shown(device, info);
 	gputop_vk_unlock(device);
-	if (has_overlay)
-		gputop_vk_overlay_draw(device, handle, &shown);
 
+	uint32_t overlay_ns = has_overlay ? draw_overlay(device, handle, &shown, &swap) : 0;
 	VkResult result = device->api.QueuePresentKHR(handle, &shown);
-	struct gputop_vk_call call = { GPUTOP_VK_QueuePresentKHR, swap.begin_ns, gputop_now_ns() };
+	struct gputop_vk_call call = { GPUTOP_VK_QueuePresentKHR, swap.begin_ns, gputop_now_ns(),
+				       GPUTOP_UNKNOWN };
 
 	gputop_vk_lock(device);
 	if (result == VK_ERROR_DEVICE_LOST)
 		gputop_vk_results_note_loss(device);
+	device->writer.record.probe_ns = device->sampling.budget.cost_ns + overlay_ns;
 	if (!ends_frames || end_frames(device, info, result, &swap, call.end_ns) == 0)
 		gputop_vk_calls_add(device, &call);
 	gputop_vk_unlock(device);
