@@ -193,6 +193,17 @@ TEST(a_slice_stays_small_and_comes_to_every_pass)
 	}
 }
 
+TEST(the_cost_of_the_first_frames_is_not_told_of_later_ones)
+{
+	static struct gputop_budget first, later;
+	static int64_t weights[2000];
+
+	play_groups(&first, GPUTOP_NS_PER_MS, 4, weights);
+	play_groups(&later, GPUTOP_NS_PER_MS, 5, weights);
+	assert_true(first.cost_ns > 2000 * 500);
+	assert_true(later.cost_ns < first.cost_ns / 4);
+}
+
 TEST(a_long_frame_affords_every_pass)
 {
 	static struct gputop_budget budget;
@@ -245,6 +256,7 @@ main(void)
 		cmocka_unit_test(cpu_readings_keep_to_the_budget),
 		cmocka_unit_test(image_sizes),
 		cmocka_unit_test(a_slice_stays_small_and_comes_to_every_pass),
+		cmocka_unit_test(the_cost_of_the_first_frames_is_not_told_of_later_ones),
 		cmocka_unit_test(a_long_frame_affords_every_pass),
 		cmocka_unit_test(a_wait_that_burns_the_cpu_is_told_from_one_that_sleeps),
 		cmocka_unit_test(program_names),

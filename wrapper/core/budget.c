@@ -385,15 +385,18 @@ gputop_budget_plan(struct gputop_budget *budget, int64_t now_ns, struct gputop_u
 	double cost_ns = fixed_cost(budget, &account) + account.timed_calls * account.call_ns +
 			 account.levels.timed * account.pass_ns +
 			 most(account.stamps - 1, 0) * account.stamp_ns;
+	bool has_jumped = cost_ns > 2.0 * budget->cost_ns || 2 * cost_ns < budget->cost_ns;
 	budget->cost_ns = (uint32_t)least(cost_ns + 1, UINT32_MAX);
 	/* Collecting far more results says nothing of what a frame's end takes now. */
 	if (4 * account.stamps + FEW_PASSES < budget->stamp_limit)
 		budget->frame_end.count = 0;
 	budget->stamp_limit = (uint32_t)(2 * account.stamps) + FEW_PASSES;
-	/* A cost is told a plan late, so the plans come quickly after the costly first frames. */
+	/* A cost is told a plan late, so plans come quickly at first, and while it changes. */
 	bool is_empty = account.stamps + account.uploads + account.draws <= FEW_CALLS;
 	budget->next_plan_ns = now_ns + (int64_t)least(is_empty ? EMPTY_PLAN_NS : PLAN_NS,
 						       (is_empty ? 8 : 2) * window_ns);
+	if (has_jumped && !is_empty)
+		budget->next_plan_ns = now_ns;
 	if (budget->detail == GPUTOP_DETAIL_AUTO)
 		spend(budget, &account);
 	else if (budget->detail == GPUTOP_DETAIL_LIGHT)
