@@ -166,7 +166,7 @@ play_groups(struct gputop_budget *budget, int64_t frame_ns, int frames, int64_t 
 		}
 		usage.frames++;
 		usage.stamps += 20 + (uint64_t)timed;
-		if (gputop_budget_is_due(budget, frame * frame_ns, 20 + (uint32_t)timed))
+		if (gputop_budget_is_due(budget, frame * frame_ns, 20 + (uint32_t)timed, 2000))
 			gputop_budget_plan(budget, frame * frame_ns, usage);
 		if (frame > 4 && timed > most)
 			most = timed;
@@ -202,6 +202,16 @@ TEST(the_cost_of_the_first_frames_is_not_told_of_later_ones)
 	play_groups(&later, GPUTOP_NS_PER_MS, 5, weights);
 	assert_true(first.cost_ns > 2000 * 500);
 	assert_true(later.cost_ns < first.cost_ns / 4);
+}
+
+TEST(a_burst_of_draws_does_not_wait_for_the_next_plan)
+{
+	static struct gputop_budget budget;
+	static int64_t weights[2000];
+
+	play_groups(&budget, GPUTOP_NS_PER_MS, 100, weights);
+	assert_false(gputop_budget_is_due(&budget, 0, 20, 2500));
+	assert_true(gputop_budget_is_due(&budget, 0, 20, 20000));
 }
 
 TEST(a_long_frame_affords_every_pass)
@@ -257,6 +267,7 @@ main(void)
 		cmocka_unit_test(image_sizes),
 		cmocka_unit_test(a_slice_stays_small_and_comes_to_every_pass),
 		cmocka_unit_test(the_cost_of_the_first_frames_is_not_told_of_later_ones),
+		cmocka_unit_test(a_burst_of_draws_does_not_wait_for_the_next_plan),
 		cmocka_unit_test(a_long_frame_affords_every_pass),
 		cmocka_unit_test(a_wait_that_burns_the_cpu_is_told_from_one_that_sleeps),
 		cmocka_unit_test(program_names),

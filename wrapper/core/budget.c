@@ -13,6 +13,7 @@
 #define WATCHING_SHARE 0.002
 /* So few of each are not worth sampling. */
 #define FEW_CALLS 16
+#define FEW_DRAWS 256
 #define FEW_PASSES 64
 /* More outer passes than this are groups around single draws. */
 #define MAX_OUTER_PASSES 256
@@ -391,6 +392,7 @@ gputop_budget_plan(struct gputop_budget *budget, int64_t now_ns, struct gputop_u
 	if (4 * account.stamps + FEW_PASSES < budget->stamp_limit)
 		budget->frame_end.count = 0;
 	budget->stamp_limit = (uint32_t)(2 * account.stamps) + FEW_PASSES;
+	budget->draw_limit = (uint32_t)least(4 * account.draws + FEW_DRAWS, UINT32_MAX);
 	/* A cost is told a plan late, so plans come quickly at first, and while it changes. */
 	bool is_empty = account.stamps + account.uploads + account.draws <= FEW_CALLS;
 	budget->next_plan_ns = now_ns + (int64_t)least(is_empty ? EMPTY_PLAN_NS : PLAN_NS,

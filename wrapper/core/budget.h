@@ -26,7 +26,7 @@ struct gputop_budget {
 	enum gputop_detail detail;
 	bool watches_draws; /* for stalls; otherwise they are only counted */
 	bool is_metering;   /* in this frame, the probe measures the two prices */
-	uint32_t stamp_limit;
+	uint32_t stamp_limit, draw_limit;
 	int64_t next_plan_ns;
 	int64_t gpu_ns;        /* of a recent frame, or GPUTOP_UNKNOWN */
 	uint32_t cost_ns;      /* of a frame; 0 until that is known */
@@ -46,11 +46,14 @@ struct gputop_budget {
 /* `budget` starts zeroed, but for `exact_levels`. */
 void gputop_budget_start(struct gputop_budget *budget, enum gputop_detail detail);
 
-/* A frame with far more timestamps than were planned for does not wait for the next plan. */
+/* A frame with far more timestamps or draws than were planned for does not wait for the next plan.
+ */
 static inline bool
-gputop_budget_is_due(const struct gputop_budget *budget, int64_t now_ns, uint32_t frame_stamps)
+gputop_budget_is_due(const struct gputop_budget *budget, int64_t now_ns, uint32_t stamps,
+		     uint32_t draws)
 {
-	return now_ns >= budget->next_plan_ns || frame_stamps > budget->stamp_limit;
+	return now_ns >= budget->next_plan_ns || stamps > budget->stamp_limit ||
+	       draws > budget->draw_limit;
 }
 
 /* Call at the end of a frame. */

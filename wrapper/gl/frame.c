@@ -208,7 +208,8 @@ keep_to_budget(struct gputop_probe *probe, const struct gputop_frame_record *rec
 	probe->timer.quickest_stamp_ns = probe->timer.metered_stamps = 0;
 	budget->is_metering = false;
 	probe->shaders.times_draws = budget->detail == GPUTOP_DETAIL_FULL;
-	if (gputop_budget_is_due(budget, record->swap_end_ns, probe->closed.stamps.stamp_count))
+	if (gputop_budget_is_due(budget, record->swap_end_ns, probe->closed.stamps.stamp_count,
+				 record->draws))
 		plan(probe, record);
 }
 
@@ -282,7 +283,8 @@ gputop_frame_finish(struct gputop_probe *probe, int64_t end_ns,
 			   defers_poll(probe, end_ns)))
 		collect(probe, end_ns);
 	if (probe->budget.is_metering ||
-	    gputop_budget_is_due(&probe->budget, end_ns, probe->closed.stamps.stamp_count))
+	    gputop_budget_is_due(&probe->budget, end_ns, probe->closed.stamps.stamp_count,
+				 record->draws))
 		keep_to_budget(probe, record, record->swap_begin_ns - probe->close_begin_ns);
 	if (end_ns >= probe->writer.next_check_in_ns)
 		gputop_probe_check_in(probe, end_ns);

@@ -109,6 +109,6 @@ gputop_vk_sampling_end_frame(struct gputop_vk_device *device, int64_t now_ns)
 		gputop_budget_meter(budget, &budget->frame_end,
 				    sampling->submitting_ns + gputop_now_ns() - now_ns);
 	budget->is_metering = false;
-	if (gputop_budget_is_due(budget, now_ns, 0))
+	if (gputop_budget_is_due(budget, now_ns, 0, 0))
 		plan(device, now_ns);
 }
