@@ -19,12 +19,16 @@ UPLOT_FILES = LICENSE dist/uPlot.iife.min.js dist/uPlot.min.css
 EXTRA_DIST += $(WEB_PAGE) web/embed.py web/eslint.config.js web/fetch web/lint \
 	web/package-lock.json web/package.json web/page/types.d.ts web/tsconfig.json
 
-if HAVE_WEB
+# Also behind `report --show-frame --json`, so built without the server too.
 libviewer_a_SOURCES += \
 	web/api/api.c web/api/api.h web/api/controls.c web/api/frame.c web/api/log.c \
 	web/api/query.c web/api/query.h web/api/session.c web/api/summary.c web/api/timeline.c \
 	web/api/memory.c web/api/timeline_devices.c web/api/timeline_frames.c web/api/timeline_threads.c \
-	web/api/tracks.c web/api/tracks.h web/api/tree.c web/http/access.c web/http/access.h \
+	web/api/tracks.c web/api/tracks.h web/api/tree.c
+
+if HAVE_WEB
+libviewer_a_SOURCES += \
+	web/http/access.c web/http/access.h \
 	web/http/clients.c web/http/clients.h web/http/download.c web/http/download.h \
 	web/http/listener.c web/http/listener.h \
 	web/http/peer.c web/http/peer.h web/http/request.c web/http/request.h \
