@@ -92,6 +92,9 @@ read_load(struct frame_feed *feed)
 {
 	const struct gputop_context *context = feed->decoder.assembler.context;
 
+	/* A first reading only starts the count, and would slow a viewer that is behind already. */
+	if (!feed->loaded_ns && atomic_load(&feed->channel->header->closed))
+		return;
 	for (size_t i = 0; i < context->stream_count; i++) {
 		const struct gputop_series *frames = &context->streams[i]->frames;
 
