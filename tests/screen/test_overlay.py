@@ -102,12 +102,12 @@ def wayland_screenshot():
     return picture
 
 
-@pytest.mark.parametrize("corner, inset", [("top-left", 9), ("bottom-right", -10)])
-def test_it_is_on_a_wayland_surface(monkeypatch, corner, inset):
-    """The window is opaque, and fills the screen."""
+@pytest.mark.parametrize("corner, x, y", [("top-left", 9, 50), ("bottom-right", -10, -51)])
+def test_it_is_on_a_wayland_surface(monkeypatch, corner, x, y):
+    """The window is opaque, and fills the screen. It says that only its middle changes."""
     def colours():
         picture = wayland_screenshot()
-        return [bytes(picture.getpixel((at, at))).hex() for at in (inset, -1 - inset)]
+        return [bytes(picture.getpixel(at)).hex() for at in ((x, y), (-1 - x, -1 - y))]
 
     with display.weston("--debug", "--width=640", "--height=480") as name:
         monkeypatch.setenv("WAYLAND_DISPLAY", name)

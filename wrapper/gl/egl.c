@@ -243,6 +243,9 @@ gputop_handle_eglSwapBuffersWithDamageKHR(gputop_eglSwapBuffersWithDamageKHR_fn 
 {
 	struct gputop_outer_call call = gputop_contexts_before_swap(&egl, (uintptr_t)surface);
 
+	/* The compositor would not see the overlay come, change or go. No rectangles means all. */
+	if (call.probe && call.probe->windows.overlay.drawable && count > 0)
+		count = 0;
 	return swapped(&call, surface, real(display, surface, rectangles, count));
 }
 
