@@ -46,7 +46,7 @@ def test_frames_that_outrun_the_compositor_are_dropped(weston):
     need_feature("HAVE_VULKAN")
     cube = ["vkcube-wayland"] if shutil.which("vkcube-wayland") else ["vkcube", "--wsi", "wayland"]
     mailbox = (*cube, "--present_mode", 1, "--width", 64, "--height", 64)
-    rows = frames(record(*mailbox, flags=("--frames", 400, "--duration", 20)))
+    rows = frames(record(*mailbox, flags=("--frames", 4000, "--duration", 20)))
     shown = [row for row in rows if row["dropped"] == "0"]
     assert len(shown) >= 2 and any(row["dropped"] == "1" for row in rows)
     assert all(row["display_ms"] == "" for row in rows if row["dropped"] != "0")
