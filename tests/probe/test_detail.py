@@ -10,24 +10,25 @@ from probe.support import profile
 from probe.viewer import watched
 
 GAMEFRAME = BUILD / "tests/bench/gameframe"
-FRAMES, PASSES, DRAWS = 150, 4, 400
+PASSES, DRAWS = 4, 400
 
 
-def play(detail):
+def play(detail, frames):
     with sim.intel_gpu(latency=0):
-        return profile(GAMEFRAME, "-w", 0, "-n", FRAMES, "-p", PASSES, "-d", DRAWS, "-g", 2,
+        return profile(GAMEFRAME, "-w", 0, "-n", frames, "-p", PASSES, "-d", DRAWS, "-g", 2,
                        flags=("--detail", detail))
 
 
-@pytest.mark.parametrize("detail", ["light", "auto", "full"])
-def test_counts_and_times(detail):
-    run = play(detail)
+# At the longest stride, 1,000 frames give each pass about 50 samples.
+@pytest.mark.parametrize("detail, frames", [("light", 150), ("auto", 1000), ("full", 150)])
+def test_counts_and_times(detail, frames):
+    run = play(detail, frames)
     context = run.context
-    assert run.column("draws") == [DRAWS] * FRAMES
-    assert run.column("program_binds") == [DRAWS / 10] * FRAMES
+    assert run.column("draws") == [DRAWS] * frames
+    assert run.column("program_binds") == [DRAWS / 10] * frames
     assert (context["gpu_ms"]["min"], context["gpu_ms"]["max"]) == (DRAWS, DRAWS)
     (uploads,) = [call for call in context["calls"] if call["name"] == "glBufferSubData"]
-    assert (uploads["count"], uploads["bytes"]) == (FRAMES * DRAWS / 4, FRAMES * DRAWS * 4)
+    assert (uploads["count"], uploads["bytes"]) == (frames * DRAWS / 4, frames * DRAWS * 4)
     assert context["probe_cost_pct"] > 0
 
     passes = {found["name"]: found for found in context["passes"]}

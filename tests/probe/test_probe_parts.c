@@ -9,6 +9,8 @@
 #include "wrapper/gl/bytes.h"
 #include "wrapper/gl/message_filter.h"
 
+#include <string.h>
+
 #define S GPUTOP_NS_PER_S
 #define MS GPUTOP_NS_PER_MS
 #define US GPUTOP_NS_PER_US
@@ -151,6 +153,9 @@ play_groups(struct gputop_budget *budget, int64_t frame_ns, int frames, int64_t 
 
 	gputop_budget_start(budget, GPUTOP_DETAIL_AUTO);
 	budget->stamp = (struct gputop_price){ 3, { 500, 500, 500 } };
+	budget->clock = (struct gputop_price){ 3, { 25, 25, 25 } };
+	budget->step = (struct gputop_price){ 3, { 1, 1, 1 } };
+	budget->next_calibration_ns = INT64_MAX;
 	for (int frame = 1; frame <= frames; frame++) {
 		int timed = 0;
 
@@ -174,6 +179,16 @@ play_groups(struct gputop_budget *budget, int64_t frame_ns, int frames, int64_t 
 	return most;
 }
 
+static double
+sum_of(const int64_t *weights, int count)
+{
+	int64_t sum = 0;
+
+	for (int i = 0; i < count; i++)
+		sum += weights[i];
+	return (double)sum;
+}
+
 TEST(a_slice_stays_small_and_comes_to_every_pass)
 {
 	static struct gputop_budget budget;
@@ -182,14 +197,26 @@ TEST(a_slice_stays_small_and_comes_to_every_pass)
 
 	/* 1% of 16 ms pays for fewer than 160 timestamps. */
 	assert_in_range(play_groups(&budget, 16 * GPUTOP_NS_PER_MS, frames, weights), 1, 80);
-	for (int pass = 0; pass < 20; pass++) {
-		int64_t sum = 0;
+	for (int i = 0; i < 2000; i++)
+		assert_true(weights[i] > 4);
+	for (int pass = 0; pass < 20; pass++)
+		assert_near(sum_of(&weights[100L * pass], 100) / frames, 100, 3);
+}
 
-		for (int i = 0; i < 100; i++) {
-			assert_true(weights[100 * pass + i] > 4);
-			sum += weights[100 * pass + i];
-		}
-		assert_near((double)sum / frames, 100, 3);
+TEST(a_short_run_samples_every_part_of_the_frame)
+{
+	static struct gputop_budget budget;
+	static int64_t weights[2000];
+	const int frames = 200;
+
+	/* These frame times lead to strides all over the range, some of them close to 2000. */
+	for (int64_t frame_ns = GPUTOP_NS_PER_MS / 2; frame_ns < 4 * GPUTOP_NS_PER_MS;
+	     frame_ns += frame_ns / 50) {
+		memset(&budget, 0, sizeof(budget));
+		memset(weights, 0, sizeof(weights));
+		play_groups(&budget, frame_ns, frames, weights);
+		for (int quarter = 0; quarter < 4; quarter++)
+			assert_near(sum_of(&weights[500L * quarter], 500) / frames, 500, 50);
 	}
 }
 
@@ -266,6 +293,7 @@ main(void)
 		cmocka_unit_test(cpu_readings_keep_to_the_budget),
 		cmocka_unit_test(image_sizes),
 		cmocka_unit_test(a_slice_stays_small_and_comes_to_every_pass),
+		cmocka_unit_test(a_short_run_samples_every_part_of_the_frame),
 		cmocka_unit_test(the_cost_of_the_first_frames_is_not_told_of_later_ones),
 		cmocka_unit_test(a_burst_of_draws_does_not_wait_for_the_next_plan),
 		cmocka_unit_test(a_long_frame_affords_every_pass),

@@ -2,6 +2,8 @@
 
 #include "util/clock.h"
 
+#include <sys/param.h>
+
 #define PLAN_NS (50 * GPUTOP_NS_PER_MS)
 /* Where frames hold next to nothing, planning would itself be a good part of the cost. */
 #define EMPTY_PLAN_NS (GPUTOP_NS_PER_S / 2)
@@ -18,6 +20,7 @@
 /* More outer passes than this are groups around single draws. */
 #define MAX_OUTER_PASSES 256
 #define MAX_STRIDE 2048
+#define MAX_CREEP 6
 /* A stall is measured from the last timed call, so those must not be far apart. */
 #define MAX_CALL_STRIDE 128
 /* What a timestamp costs the GPU, as measured on an NVIDIA H100. */
@@ -157,19 +160,26 @@ count(struct gputop_slice *slice, double frames)
 	return seen / frames;
 }
 
-static bool
-share_a_factor(uint32_t one, uint32_t other)
+/*
+ * A stride just off a divisor or a multiple of a frame's count creeps through the frame, and a
+ * short run samples only one end of it. The terms of the ratio's continued fraction say for how
+ * many rounds it creeps (the three-gap theorem). With a common factor it never moves on.
+ */
+static uint32_t
+longest_creep(uint32_t period, uint32_t stride)
 {
-	while (other) {
-		uint32_t rest = one % other;
+	uint32_t gap = MIN(period, stride), step = MAX(period, stride) % gap, longest = 0;
 
-		one = other;
-		other = rest;
+	while (step) {
+		uint32_t rest = gap % step;
+
+		longest = MAX(longest, gap / step);
+		gap = step;
+		step = rest;
 	}
-	return one > 1;
+	return gap > 1 ? UINT32_MAX : longest;
 }
 
-/* A stride that shared a factor with a frame's count would come back to the same few things. */
 static void
 take_only(struct gputop_slice *slice, double things, double wanted, int32_t max_stride)
 {
@@ -181,7 +191,8 @@ take_only(struct gputop_slice *slice, double things, double wanted, int32_t max_
 		stride = 1;
 	else if (stride < 2 || stride < ideal * 0.8 || stride > ideal * 1.5)
 		stride = (int32_t)ideal + 1;
-	while (share_a_factor(period, (uint32_t)stride))
+	for (uint32_t tried = 0; longest_creep(period, (uint32_t)stride) > MAX_CREEP + tried / 16;
+	     tried++)
 		stride++;
 	if (stride != slice->stride)
 		set_stride(slice, stride);
