@@ -225,7 +225,7 @@ def test_a_verdict_says_that_the_gpu_was_throttled(monkeypatch):
 @pytest.mark.parametrize("strain", ["the GPU was throttled (thermal)",
                                     "the GPU's memory was full (8192 of 8192 MiB)"])
 def test_a_hitch_says_what_strained_the_gpu_meanwhile(monkeypatch, strain):
-    """The program stands still twice: with the GPU at ease, and then strained."""
+    """The program stands still three times: before, while and after the strain sets in."""
     monkeypatch.setenv("ZE_ENABLE_ALT_DRIVERS", "/nonexistent.so")
 
     def set_strained(gpu, value):
@@ -239,7 +239,7 @@ def test_a_hitch_says_what_strained_the_gpu_meanwhile(monkeypatch, strain):
         with background(GPUTOP, "record", "-o", "run.gputop", "--interval", 50, "--", SCENARIOS,
                         "on-request", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as recorder:
             recorder.stdout.readline()
-            for strained in (0, 1):
+            for strained in (0, 1, 1):
                 recorder.stdout.readline()
                 set_strained(gpu, strained)
                 time.sleep(1)
@@ -248,6 +248,6 @@ def test_a_hitch_says_what_strained_the_gpu_meanwhile(monkeypatch, strain):
     hitches = report("run.gputop")["contexts"][0]["hitches"]
     at_ease, strained = (next(hitch for hitch in hitches
                               if hitch["frame"] <= frame < hitch["frame"] + hitch["frames"])
-                         for frame in (101, 201))
+                         for frame in (101, 301))
     assert (at_ease["gpu_strain"], strained["gpu_strain"]) == (None, strain)
     assert f"meanwhile {strain}" in " ".join(gputop("report", "run.gputop").stdout.split())
