@@ -20,14 +20,21 @@ static _Atomic uint32_t created_count;
 static pthread_key_t thread_end_key;
 static bool has_thread_end_key;
 
+/* Another thread may be drawing with a context that is current there. */
+static bool
+may_touch(const struct gputop_probe *probe)
+{
+	return probe->bindings == 0 || probe == gputop_current;
+}
+
 /* A context that is not profiled has no channel, so any that this thread may touch says it. */
 static void
 explain_missed(bool with_count)
 {
 	struct gputop_probe *probe = contexts;
 
-	while (probe && ((probe->bindings > 0 && probe != gputop_current) ||
-			 probe->writer.output.inherited || probe->writer.is_turned_away))
+	while (probe && (!may_touch(probe) || probe->writer.output.inherited ||
+			 probe->writer.is_turned_away))
 		probe = probe->next;
 	if (!probe || missed_count == explained_count)
 		return;
@@ -139,18 +146,17 @@ watch_threads_and_forks(void)
 	pthread_atfork(take_lock, drop_lock, forked);
 }
 
-/* Other threads may still be drawing, so their contexts are left as they are. */
 static __attribute__((destructor)) void
 process_ended(void)
 {
 	if (pthread_mutex_trylock(&lock) != 0)
 		return;
 	for (struct gputop_probe *probe = contexts; probe; probe = probe->next)
-		if (probe->bindings == 0 || probe == gputop_current)
+		if (may_touch(probe))
 			missed_count += !gputop_frame_writer_hand_over(&probe->writer);
 	explain_missed(true);
 	for (struct gputop_probe *probe = contexts; probe; probe = probe->next)
-		if (probe->bindings == 0 || probe == gputop_current)
+		if (may_touch(probe))
 			gputop_probe_conclude(probe);
 	drop_lock();
 }
