@@ -23,9 +23,12 @@ gputop_overlay_cost_begin(struct gputop_overlay_cost *cost)
 		cost->begin_cpu_ns = gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
-/* Returns the overlay's own part of the time since `begin_ns`; 0 until that has been measured. */
-static inline int64_t
-gputop_overlay_cost_end(struct gputop_overlay_cost *cost, int64_t begin_ns)
+/*
+ * Moves the swap's beginning, on both clocks, past the overlay's own part of the time since then.
+ * Returns that part, which is 0 until it has been measured.
+ */
+static inline uint32_t
+gputop_overlay_cost_end(struct gputop_overlay_cost *cost, int64_t *swap_ns, int64_t *swap_cpu_ns)
 {
 	if (cost->copies % GPUTOP_OVERLAY_COST_STRIDE == 0) {
 		int64_t cpu_ns = gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cost->begin_cpu_ns;
@@ -35,6 +38,11 @@ gputop_overlay_cost_end(struct gputop_overlay_cost *cost, int64_t begin_ns)
 		cost->last_ns = cpu_ns;
 	}
 
-	int64_t elapsed_ns = gputop_now_ns() - begin_ns;
-	return elapsed_ns < cost->usual_ns ? elapsed_ns : cost->usual_ns;
+	int64_t elapsed_ns = gputop_now_ns() - *swap_ns;
+	int64_t own_ns = elapsed_ns < cost->usual_ns ? elapsed_ns : cost->usual_ns;
+
+	*swap_ns += own_ns;
+	if (*swap_cpu_ns != GPUTOP_UNKNOWN)
+		*swap_cpu_ns += own_ns;
+	return (uint32_t)own_ns;
 }

@@ -186,14 +186,10 @@ gputop_windows_before_swap(struct gputop_probe *probe, uint64_t drawable, bool e
 		return;
 	gputop_overlay_cost_begin(cost);
 	gputop_gl_overlay_draw(probe, gputop_drawables_find(&probe->drawables, drawable));
-	if (!ends_frame)
-		return;
-
-	int64_t own_ns = gputop_overlay_cost_end(cost, record->swap_begin_ns);
-	record->swap_begin_ns += own_ns;
-	if (record->cpu_before_swap_ns != GPUTOP_UNKNOWN)
-		record->cpu_before_swap_ns += own_ns;
-	record->probe_ns = probe->budget.cost_ns + (uint32_t)own_ns;
+	if (ends_frame)
+		record->probe_ns = probe->budget.cost_ns +
+				   gputop_overlay_cost_end(cost, &record->swap_begin_ns,
+							   &record->cpu_before_swap_ns);
 }
 
 /* Only a swap that worked shows that the program has not destroyed its wl_surface. */

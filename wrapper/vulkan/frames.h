@@ -21,7 +21,7 @@ struct gputop_vk_frames {
 	bool has_work;
 	bool has_had_work;
 	atomic_bool is_muted; /* the GL probe reports these frames */
-	bool has_explained_overlay;
+	bool has_had_overlay, has_explained_overlay;
 	bool has_present_mode;
 	VkPresentModeKHR present_mode;
 	uint64_t mode_window;

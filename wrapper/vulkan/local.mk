@@ -12,6 +12,8 @@ VULKAN_LAYER_FILES = \
 	wrapper/vulkan/batch.c \
 	wrapper/vulkan/calls.c \
 	wrapper/vulkan/calls.h \
+	wrapper/vulkan/chain.c \
+	wrapper/vulkan/chain.h \
 	wrapper/vulkan/commands.c \
 	wrapper/vulkan/commands.h \
 	wrapper/vulkan/device.c \

@@ -1,5 +1,6 @@
 /* Swapchains. Each one that a call presents ends a frame of its window. */
 #include "wrapper/core/overlay_cost.h"
+#include "wrapper/vulkan/chain.h"
 #include "wrapper/vulkan/device.h"
 #include "wrapper/vulkan/hooks.h"
 #include "wrapper/vulkan/overlay.h"
@@ -150,12 +151,20 @@ draw_overlay(struct gputop_vk_device *device, VkQueue queue, VkPresentInfoKHR *s
 
 	gputop_overlay_cost_begin(&cost);
 	gputop_vk_overlay_draw(device, queue, shown);
+	return gputop_overlay_cost_end(&cost, &swap->begin_ns, &swap->cpu_before_ns);
+}
 
-	int64_t own_ns = gputop_overlay_cost_end(&cost, swap->begin_ns);
-	swap->begin_ns += own_ns;
-	if (swap->cpu_before_ns != GPUTOP_UNKNOWN)
-		swap->cpu_before_ns += own_ns;
-	return (uint32_t)own_ns;
+/* A compositor that repaints only the program's regions would miss the overlay, or its going. */
+static VkResult
+present_whole(const struct gputop_vk_device *device, VkQueue queue, VkPresentInfoKHR shown)
+{
+	struct gputop_vk_chain_copies copies = { 0 };
+	union gputop_vk_structure *copy =
+		gputop_vk_chain_copy(&copies, &shown.pNext, VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR);
+
+	if (copy)
+		copy->regions.pRegions = NULL;
+	return device->api.QueuePresentKHR(queue, &shown);
 }
 
 static VkResult VKAPI_CALL
@@ -169,12 +178,14 @@ hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
 	struct gputop_vk_swap swap = ends_frames ? gputop_vk_frames_begin_swap(device)
 						 : (struct gputop_vk_swap){ gputop_now_ns() };
 	bool has_overlay = gputop_overlay_is_wanted(&device->writer.output, swap.begin_ns);
+	bool has_had_overlay = device->frames.has_had_overlay |= has_overlay;
 	if (ends_frames && !device->frames.is_muted)
 		ask_when_shown(device, info);
 	gputop_vk_unlock(device);
 
 	uint32_t overlay_ns = has_overlay ? draw_overlay(device, handle, &shown, &swap) : 0;
-	VkResult result = device->api.QueuePresentKHR(handle, &shown);
+	VkResult result = has_had_overlay ? present_whole(device, handle, shown)
+					  : device->api.QueuePresentKHR(handle, &shown);
 	struct gputop_vk_call call = { GPUTOP_VK_QueuePresentKHR, swap.begin_ns, gputop_now_ns(),
 				       GPUTOP_UNKNOWN };
 

@@ -5,59 +5,6 @@
 
 #define ADDED_EXTENSIONS 2
 
-static size_t
-size_of(VkStructureType type)
-{
-	switch (type) {
-	case VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO:
-		return sizeof(VkLayerDeviceCreateInfo);
-	case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2:
-		return sizeof(VkPhysicalDeviceFeatures2);
-	case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES:
-		return sizeof(VkPhysicalDeviceVulkan11Features);
-	case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES:
-		return sizeof(VkPhysicalDeviceVulkan12Features);
-	case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES:
-		return sizeof(VkPhysicalDeviceVulkan13Features);
-	case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES:
-		return sizeof(VkPhysicalDeviceHostQueryResetFeatures);
-	default:
-		return 0;
-	}
-}
-
-/*
- * Returns the layer's own copy of a structure in the chain. All before it have to be copied too,
- * so it returns NULL if one of those is of an unknown size.
- */
-static union gputop_vk_structure *
-own_copy(struct gputop_vk_request *request, VkStructureType type)
-{
-	VkBaseOutStructure *previous = NULL;
-
-	for (uint32_t i = 0; i < GPUTOP_VK_MAX_COPIED_STRUCTURES; i++) {
-		union gputop_vk_structure *copy = &request->copies[i];
-
-		if (i == request->copy_count) {
-			const VkBaseOutStructure *next =
-				previous ? previous->pNext : request->info.pNext;
-
-			if (!next || !size_of(next->sType))
-				return NULL;
-			memcpy(copy, next, size_of(next->sType));
-			request->copy_count++;
-			if (previous)
-				previous->pNext = &copy->base;
-			else
-				request->info.pNext = copy;
-		}
-		if (copy->base.sType == type)
-			return copy;
-		previous = &copy->base;
-	}
-	return NULL;
-}
-
 static bool
 enable_statistics(struct gputop_vk_request *request)
 {
@@ -74,7 +21,8 @@ enable_statistics(struct gputop_vk_request *request)
 	if (chained->features.pipelineStatisticsQuery)
 		return true;
 
-	union gputop_vk_structure *copy = own_copy(request, type);
+	union gputop_vk_structure *copy =
+		gputop_vk_chain_copy(&request->copies, &request->info.pNext, type);
 	if (copy)
 		copy->features.features.pipelineStatisticsQuery = VK_TRUE;
 	return copy != NULL;
@@ -101,7 +49,8 @@ enable_host_reset(struct gputop_vk_request *request)
 		return true;
 	}
 
-	union gputop_vk_structure *copy = own_copy(request, core ? core->sType : alone->sType);
+	union gputop_vk_structure *copy = gputop_vk_chain_copy(
+		&request->copies, &request->info.pNext, core ? core->sType : alone->sType);
 	if (copy)
 		*(core ? &copy->vulkan12.hostQueryReset : &copy->host_reset.hostQueryReset) =
 			VK_TRUE;

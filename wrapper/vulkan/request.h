@@ -1,9 +1,7 @@
-/* What the layer adds to a program's request for a device, whose memory it never writes to. */
+/* What the layer adds to a program's request for a device. */
 #pragma once
 
-#include "wrapper/vulkan/instance.h"
-
-#define GPUTOP_VK_MAX_COPIED_STRUCTURES 12U
+#include "wrapper/vulkan/chain.h"
 
 struct gputop_vk_request {
 	VkDeviceCreateInfo info;
@@ -17,16 +15,7 @@ struct gputop_vk_request {
 	const char **extensions;
 	VkPhysicalDeviceFeatures features;
 	VkPhysicalDeviceHostQueryResetFeatures host_reset;
-	uint32_t copy_count;
-	union gputop_vk_structure {
-		VkBaseOutStructure base;
-		VkLayerDeviceCreateInfo loader;
-		VkPhysicalDeviceFeatures2 features;
-		VkPhysicalDeviceVulkan11Features vulkan11;
-		VkPhysicalDeviceVulkan12Features vulkan12;
-		VkPhysicalDeviceVulkan13Features vulkan13;
-		VkPhysicalDeviceHostQueryResetFeatures host_reset;
-	} copies[GPUTOP_VK_MAX_COPIED_STRUCTURES];
+	struct gputop_vk_chain_copies copies;
 };
 
 /* `request` is zeroed but for `info`. Free its `extensions` afterwards. */
