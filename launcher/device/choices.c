@@ -129,5 +129,9 @@ gputop_choices_apply(struct gputop_sampler *sampler, struct gputop_error *error)
 	if (result < 0 || gputop_device_asks_for_list(settings->set))
 		return result;
 	gputop_sampler_send_wishes(sampler);
-	return settings->counters ? choose_counters(sampler, error) : 0;
+	if (settings->counters)
+		return choose_counters(sampler, error);
+	/* A set can be slow to start, and the first interval must not begin before it runs. */
+	gputop_sampler_take(sampler, GPUTOP_DEVICE_HUNG_MS);
+	return 0;
 }

@@ -79,6 +79,12 @@ def test_gpm(nvml):
         2.5, 5.5, None]
 
 
+def test_a_set_that_is_slow_to_start_still_gets_its_whole_interval(nvml):
+    nvml.fail("GpmSampleAlloc", "slow")
+    [gpu] = one_shot("-m", "GPM", "--interval", 150, *FIRST)
+    assert gpu["counters"]["SmActive"] == 2.5
+
+
 def test_counters_are_csv_in_a_pipe(nvml):
     with background(GPUTOP, "-c", "fp64active,DramBandwidth,SmActive", "--interval", 150, *FIRST,
                     stdout=subprocess.PIPE) as process:
