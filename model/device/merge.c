@@ -126,7 +126,9 @@ consider(struct merge *merge, const struct gputop_answer *answer, const struct g
 
 	if (reading == GPUTOP_NONE)
 		return;
-	if (merge->sample.state == GPUTOP_DEVICE_ASLEEP || !isfinite(value))
+	/* An answer from before the device fell asleep or went can stand in for a late one. */
+	if ((merge->sample.state == GPUTOP_DEVICE_LOST && *merge->unread) ||
+	    merge->sample.state == GPUTOP_DEVICE_ASLEEP || !isfinite(value))
 		value = NAN;
 	choice = choice_for(merge, reading);
 	if (!choice->offer ||

@@ -63,6 +63,19 @@ TEST(a_late_sources_last_answer_stands_in_only_briefly)
 	rig_free(&rig);
 }
 
+TEST(no_answer_stands_in_for_a_device_that_has_gone)
+{
+	struct rig rig = rig_new();
+
+	rig_answer(&rig, "sysfs", 1, 0);
+	rig_reading(&rig, GPUTOP_READING_POWER, NULL, 15);
+	rig_round(&rig, 1, 0);
+	rig_answer(&rig, "", 0, 0);
+	gputop_report_unread_device(&rig.report, RIG_KEY, GPUTOP_DEVICE_LOST, "It is not listed.");
+	assert_true(isnan(latest(rig_round(&rig, 1, 1), "power")));
+	rig_free(&rig);
+}
+
 TEST(a_process_takes_each_field_from_its_best_source)
 {
 	struct rig rig = rig_new();
@@ -283,6 +296,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_reading_is_from_the_best_source_that_answers),
 		cmocka_unit_test(a_late_sources_last_answer_stands_in_only_briefly),
+		cmocka_unit_test(no_answer_stands_in_for_a_device_that_has_gone),
 		cmocka_unit_test(a_process_takes_each_field_from_its_best_source),
 		cmocka_unit_test(a_steady_rate_stays_steady_whatever_time_each_total_covers),
 		cmocka_unit_test(means_are_weighted_by_time_and_leave_out_the_unknown),
