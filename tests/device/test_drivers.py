@@ -6,13 +6,12 @@ import struct
 import subprocess
 import sys
 import time
-from itertools import count
 
 import pytest
 from harness import sim
 from harness.client import CLIENT
 from harness.devices import one_shot, processes, readings, stream
-from harness.needs import needs_a_free_core
+from harness.needs import needs_a_free_core, retried
 from harness.paths import GPUTOP
 from harness.run import background, gputop, record, report
 from harness.sysroot import write
@@ -47,14 +46,12 @@ def test_an_apus_memory_includes_gtt(root, is_apu):
 def test_a_gpu_that_suspends_between_frames_keeps_its_load(root, driver):
     gpu = root.add_gpu(driver, "fb000000.gpu", files={"power/runtime_status": "suspended"})
     root.add_process(500, "game")
-    busy_ns = count(0, 5_000_000)
 
-    def works(devices):
-        root.hold(500, 4, gpu.node, gpu.fdinfo(1, {"engine-fragment": f"{next(busy_ns)} ns"}))
-        return processes(devices[0]).get(500, {}).get("busy_pct")
+    def work(n):
+        root.hold(500, 4, gpu.node, gpu.fdinfo(1, {"engine-fragment": f"{5_000_000 * n} ns"}))
 
     with stream("--sysroot", root.path) as lines:
-        [found] = lines.until(works)
+        [found] = lines.until(lambda found: processes(found[0]).get(500, {}).get("busy_pct"), work)
     assert found["busy_pct"] == processes(found)[500]["busy_pct"]
 
 
@@ -139,14 +136,14 @@ def test_amds_throttle_reasons(root, table, expected):
 
 
 def test_amds_throttle_counters(root):
-    device, ticks = root.add_radeon().device, count()
+    device = root.add_radeon().device
 
-    def advance(devices):
-        write(device, {"gpu_metrics": metrics((3, 0), 264, (228, "7I", 9, next(ticks), *[9] * 5))})
-        return throttled(devices[0])
+    def advance(n):
+        write(device, {"gpu_metrics": metrics((3, 0), 264, (228, "7I", 9, n, *[9] * 5))})
 
     with stream("--sysroot", root.path) as lines:
-        assert throttled(lines.until(advance)[0]) == ["power"]
+        [gpu] = lines.until(lambda devices: throttled(devices[0]), advance)
+        assert throttled(gpu) == ["power"]
         lines.until(lambda devices: throttled(devices[0]) == [])
 
 
@@ -160,13 +157,14 @@ def test_rapl_gives_the_cpus_power_and_the_integrated_gpus(root):
                   "intel-rapl:0:1/name": "uncore", "intel-rapl:0:1/energy_uj": 700})
     with stream("--sysroot", root.path) as lines:
         lines.until(lambda found: found[0]["power_w"] == 0)
-        write(zones, {"intel-rapl:0/energy_uj": 100_000})
-        integrated, card = lines.until(lambda found: readings(found[0])["power.cpu"])
-        # 0.2 J across the wrap, in a sample of 50 ms or, on a busy machine, less or more.
-        assert 0.02 < readings(integrated)["power.cpu"] < 100
+        integrated, card = lines.until(
+            lambda found: readings(found[0])["power.cpu"],
+            lambda n: write(zones, {"intel-rapl:0/energy_uj": 9_900_000 - n}))
+        # 10 J across the wrap, in a sample of 50 ms or, on a busy machine, less or more.
+        assert 1 < readings(integrated)["power.cpu"] < 5000
         assert readings(card, "maximum")["power.cpu"] == 28 and card["power_w"] == 120.5
-        write(zones, {"intel-rapl:0:1/energy_uj": 100_700})
-        lines.until(lambda found: found[0]["power_w"])
+        lines.until(lambda found: found[0]["power_w"],
+                    lambda n: write(zones, {"intel-rapl:0:1/energy_uj": 700 + 100_000 * n}))
 
 
 def test_an_npu_is_listed_after_the_gpus_with_its_processes(root):
@@ -185,8 +183,8 @@ def test_an_npu_is_listed_after_the_gpus_with_its_processes(root):
     assert processes(found)[500]["memory_bytes"] == 60 * MIB
     with stream("--sysroot", root.path) as lines:
         lines.next()
-        write(npu, {"npu_busy_time_us": 3600_000_000})
-        lines.until(lambda devices: devices[1]["busy_pct"] == 100)
+        lines.until(lambda devices: devices[1]["busy_pct"] == 100,
+                    lambda n: write(npu, {"npu_busy_time_us": 3600_000_000 * n}))
 
 
 def test_a_processs_user_and_host_memory_reach_a_capture(root):
@@ -219,7 +217,8 @@ def test_a_verdict_says_that_the_gpu_was_throttled(monkeypatch):
         write(gpu.device / "drm/card0/gt/gt0", {"throttle_reason_thermal": 1})
         capture = record(CLIENT, "--frames", 60, "--draws", 16, "--end", "finish",
                          flags=["--interval", 50])
-    assert "Meanwhile the GPU was throttled (thermal)." in str(report(capture)["contexts"])
+    with retried():
+        assert "Meanwhile the GPU was throttled (thermal)." in str(report(capture)["contexts"])
 
 
 @pytest.mark.parametrize("strain", ["the GPU was throttled (thermal)",

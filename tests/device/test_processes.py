@@ -23,11 +23,15 @@ def cycles(total, **busy):
 def test_load_is_that_of_the_busiest_class_divided_by_its_capacity(root):
     gpu = root.add_arc()
     root.add_process(100, "/usr/bin/game", "--level", "3")
-    root.hold(100, 5, gpu.node, gpu.fdinfo(1, cycles(1000, rcs=100, vcs=0, bcs=0)))
+
+    def work(n):
+        root.hold(100, 5, gpu.node, gpu.fdinfo(
+            1, cycles(1000 + 1000 * n, rcs=100 + 300 * n, vcs=900 * n, bcs=0)))
+
+    work(0)
     with stream("--sysroot", root.path) as lines:
         assert lines.next()[0]["busy_pct"] is None
-        root.hold(100, 5, gpu.node, gpu.fdinfo(1, cycles(2000, rcs=400, vcs=900, bcs=0)))
-        [found] = lines.until(lambda found: found[0]["busy_pct"])
+        [found] = lines.until(lambda found: found[0]["busy_pct"], work)
     assert engines(found) == {"rcs": 30, "vcs": 45, "bcs": 0}
     assert (found["busy_pct"], found["info"]["engine_count_vcs"]) == (45, "2")
     assert found["processes"] == [{
@@ -45,12 +49,15 @@ def test_a_client_counts_once_however_many_hold_it(root):
         root.hold(pid, fd, gpu.node, "")
         (root.path / f"proc/{pid}/fdinfo/{fd}").unlink()
         (root.path / f"proc/{pid}/fdinfo/{fd}").symlink_to(root.path / "client")
-    write(root.path, {"client": gpu.fdinfo(7, cycles(1000, rcs=0))})
+
+    def work(n):
+        write(root.path, {"client": gpu.fdinfo(7, cycles(1000 + 1000 * n, rcs=250 * n))})
+
+    work(0)
     root.hold(400, 5, other.node, other.fdinfo(7, {"resident-vram0": "1 MiB"}))
     with stream("--sysroot", root.path) as lines:
         lines.next()
-        write(root.path, {"client": gpu.fdinfo(7, cycles(2000, rcs=250))})
-        first, second = lines.until(lambda found: found[0]["busy_pct"])
+        first, second = lines.until(lambda found: found[0]["busy_pct"], work)
     assert (first["busy_pct"], first["memory_used_bytes"]) == (25, 64 * MIB)
     assert {pid: (each["busy_pct"], each["memory_bytes"], each["shared_client"])
             for pid, each in processes(first).items()} == {

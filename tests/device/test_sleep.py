@@ -13,6 +13,7 @@ ASLEEP = {"power/runtime_status": "suspended"}
 AWAKE = {"power/runtime_status": "active"}
 CAN_SLEEP = {"power/control": "auto", "power/runtime_suspended_time": 5000,
              "power/autosuspend_delay_ms": 100, "gpu_busy_percent": 0}
+OTHERS_POWER = ["nvmlDeviceGetPowerUsage", "a2"]
 
 
 def test_nothing_that_wakes_it_is_opened(root):
@@ -73,8 +74,10 @@ def test_a_vendor_library_waits_for_the_gpu_and_then_skips_it(root, nvml):
         lines.until(lambda found: found[0]["busy_pct"] == 62)
         write(gpu.device, ASLEEP)
         lines.until(lambda found: found[0]["state"] == "asleep")
-        for _ in range(2):
-            lines.until(lambda found: found[1]["power_w"])
+        # A sample from before the sleep can still be under way, but not the one after it.
+        samples = nvml.calls().count(OTHERS_POWER)
+        lines.until(lambda found: found[1]["power_w"]
+                    and nvml.calls().count(OTHERS_POWER) >= samples + 2)
         before = len(nvml.calls())
         lines.until(lambda _: len(nvml.calls()) > before + 50)
     assert "41" not in {bus for _, bus in nvml.calls()[before:]}

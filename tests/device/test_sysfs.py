@@ -70,8 +70,8 @@ def test_power_is_the_domain_that_advances_and_never_a_sum(root):
                     "energy2_label": "pkg", "energy2_input": 5_000_000})
     with stream("--sysroot", root.path) as lines:
         assert "does not advance" in readings(lines.next()[0], "problem")["power"]
-        write(sensors, {"energy2_input": 9_000_000})
-        [gpu] = lines.until(lambda found: found[0]["power_w"])
+        [gpu] = lines.until(lambda found: found[0]["power_w"],
+                            lambda n: write(sensors, {"energy2_input": 5_000_000 + 400_000 * n}))
         assert (readings(gpu)["power.card"], readings(gpu)["power.pkg"]) == (None, gpu["power_w"])
 
 

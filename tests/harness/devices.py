@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -55,12 +56,19 @@ class Stream:
         self.line = json.loads(self.process.stdout.readline())
         return self.line["devices"]
 
-    def until(self, condition: Callable[[Any], object]) -> Any:
-        """Returns the devices of the first line for which `condition` holds of them."""
+    def until(self, condition: Callable[[Any], object],
+              advance: Callable[[int], object] = lambda _: None) -> Any:
+        """
+        Returns the devices of the first line for which `condition` holds of them. Before each
+        line `advance` gets 1, 2 and so on, to keep a counter running: a single step can fall into
+        a late answer, which the next one replaces.
+        """
         deadline = time.monotonic() + 60
-        while not condition(devices := self.next()):
+        for step in count(1):
+            advance(step)
+            if condition(devices := self.next()):
+                return devices
             assert time.monotonic() < deadline, f"gave up at {self.line}"
-        return devices
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import pytest
 from harness import sim
 from harness.needs import need_feature
 from harness.paths import BUILD
-from harness.run import gputop
+from harness.run import gputop, wait_for
 from intel.support import NEWER, System, by_address, one_shot, readings, sysman_values, watch
 
 DRIVER = BUILD / "tests/intel/ze_driver.so"
@@ -280,11 +280,16 @@ def test_a_sleeping_gpu_is_left_alone(driver):
         samples.until_device(CARD, has_everything)
         (driver.gpu.device / "power/runtime_status").write_text("suspended\n")
         samples.until_device(CARD, lambda device: device["state"] == "asleep")
+
+        def stays_untouched():
+            calls = driver.calls()
+            for _ in range(3):
+                assert by_address(samples.next())[CARD]["state"] == "asleep"
+            return driver.calls() == calls
+
         samples.next()
-        calls = driver.calls()
-        for _ in range(3):
-            assert by_address(samples.next())[CARD]["state"] == "asleep"
-        assert driver.calls() == calls
+        # A late sample from before the sleep can still be under way.
+        wait_for(stays_untouched, "the calls to stop", 5)
         (driver.gpu.device / "power/runtime_status").write_text("active\n")
         samples.until_device(CARD, has_everything)
 
