@@ -51,7 +51,7 @@ def test_a_recorded_hitch_is_found_and_explained():
     with Terminal(GPUTOP, "view", capture) as terminal:
         terminal.expect("Frame time, whole run")
         terminal.press("left")
-        terminal.expect("Hitch at frame 30: ")
+        terminal.expect("Hitch at (frame 30:|frames 30 to) ")
         terminal.press(",v..v")
         terminal.expect("ZOOMED")
         terminal.open("Hitches")
@@ -68,7 +68,8 @@ def test_a_hitch_shows_its_passes_and_its_stack():
     need_feature("HAVE_CPU")
     capture = record(BINDIR / "gputop-demo", "--offscreen", "--size", 32, "--frames", 40,
                      "--hitch", "cpu@20", "--hitch-ms", 500, flags=["--cpu"])
-    need_if_possible(report(capture)["contexts"][0]["hitches"][0]["stack"],
+    hitches = report(capture)["contexts"][0]["hitches"]
+    need_if_possible(any(hitch["frame"] == 20 and hitch["stack"] for hitch in hitches),
                      "a machine idle enough that the planted work explains its frame")
     with Terminal(GPUTOP, "view", capture, columns=160, rows=50) as terminal:
         terminal.expect("Slowest in view: frame 20,")

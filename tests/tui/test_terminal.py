@@ -98,7 +98,7 @@ def test_job_control():
         terminal.expect("q quit")
         terminal.open("Hitches")
         terminal.press("q")
-        terminal.expect(r"Evidence[\s\S]*ready>|Length[\s\S]*ready>")
+        terminal.expect(r"Ending +stopped by the user[\s\S]*ready>")
         assert terminal.is_restored()
 
 

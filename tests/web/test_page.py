@@ -284,6 +284,7 @@ def test_a_live_run_is_followed_paused_controlled_and_outlived(page):
         page.choose("Counter set", server.stream()["sets"][0]["name"])
         page.wait_text("main", "vertices_submitted 9 9 9")
         page.choose("Counter set", "No counter set")
+        page.wait_text("main", "Pick a counter set to start collecting it")
         assert "vertices_submitted" not in page.text("main")
         page.click("#tab-experiments")
         page.click("#scissor input")
@@ -508,14 +509,17 @@ def test_the_driver_s_time_is_listed_by_gl_function(page):
 
 def test_each_vulkan_queue_has_a_lane_with_its_passes(page):
     with vulkan.anv(real_time=1):
-        capture = record(vulkan.CLIENT, "compute")
+        capture = record(vulkan.CLIENT, "compute", flags=["--detail", "full"])
     with web.serve(capture, view=True) as server:
-        page.open(server.url + "#timeline?frame=10")
-        page.click("#zoom-to-frame")
+        stream = server.stream()["id"]
+        # With two frames in flight, the GPU does frame 10 somewhere between these.
+        begin, end = (server.api("frame", stream=stream, frame=n)["time_s"] for n in (9, 13))
+        lane, = (track for track in server.api("timeline", from_=begin, to=end)["tracks"]
+                 if track["name"] == "graphics queue 0")
+        scene = next(each for each in lane["slices"]
+                     if lane["names"][each[3]] == "scene" and each[0] > begin)
+        page.open(f"{server.url}#timeline?from={begin}&to={end}")
         assert page.count("#tracks [aria-label='compute queue 0']") == 1
-        tips = set()
-        for step in range(1, 20):
-            page.mouse("mouseMoved", "[aria-label='graphics queue 0']", step / 20, y=28)
-            page.settle()
-            tips.add(page.text(".tooltip"))
-        assert any("scene 4.00 ms" in tip for tip in tips), tips
+        page.open(f"{server.url}#timeline?from={scene[0]}&to={scene[1]}")
+        page.mouse("mouseMoved", "[aria-label='graphics queue 0']", 0.5, y=28)
+        page.wait_text(".tooltip", "scene 4.00 ms")
