@@ -46,6 +46,7 @@ struct gputop_channel_header {
 	_Alignas(64) _Atomic uint64_t head;
 	_Atomic uint32_t catalog_used_bytes;
 	_Atomic uint32_t closed;
+	_Atomic uint32_t held_frames; /* in the program's own memory, and lost if it is killed */
 
 	/* Written by viewers. The probe applies the controls at a frame boundary. */
 	_Alignas(64) _Atomic uint32_t heartbeat;

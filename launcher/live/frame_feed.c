@@ -149,10 +149,25 @@ on_drained(void *state, struct gputop_channel *channel, int64_t lost_bytes)
 }
 
 static void
+explain_held_frames(const struct frame_feed *feed)
+{
+	uint32_t count = atomic_load(&feed->channel->header->held_frames);
+
+	if (count > 0)
+		gputop_session_notice(
+			feed->live->session, GPUTOP_TOPIC_RUN,
+			"The run ended in pid %d's first seconds without a swap, so %u frames are "
+			"lost. gputop holds those back, as loading looks the same. To keep them, "
+			"give --frame finish, readpixels or flush.",
+			feed->decoder.assembler.context->pid, count);
+}
+
+static void
 close_feed(void *state)
 {
 	struct frame_feed *feed = state;
 
+	explain_held_frames(feed);
 	/* A program that outlives its viewer must not be left with a 1x1 scissor. */
 	send_controls(feed, (struct gputop_controls){ GPUTOP_CONTROL_UNSET, GPUTOP_CONTROL_UNSET,
 						      feed->sent.draw_requests });

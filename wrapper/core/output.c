@@ -83,6 +83,8 @@ gputop_output_write(struct gputop_output *output, const struct gputop_record *re
 	} else if (record->size <= MAX_HELD_BYTES - output->held_bytes) {
 		memcpy(output->held + output->held_bytes, record, record->size);
 		output->held_bytes += record->size;
+		if (record->type == GPUTOP_RECORD_FRAME && !output->inherited)
+			output->channel.header->held_frames++;
 	}
 }
 
@@ -118,9 +120,12 @@ gputop_output_release(struct gputop_output *output, bool publish)
 	unsigned char *held = output->held;
 
 	output->held = NULL;
-	if (held)
-		gputop_records_each(held, output->held_bytes,
-				    publish ? write_held : write_if_no_frame, output);
+	if (!held)
+		return;
+	gputop_records_each(held, output->held_bytes, publish ? write_held : write_if_no_frame,
+			    output);
+	if (!output->inherited)
+		output->channel.header->held_frames = 0;
 	output->held_bytes = 0;
 	free(held);
 }
