@@ -73,16 +73,15 @@ is_over(const struct feed *feed)
 }
 
 static void
-count(struct feed *feed)
+count(struct feed *feed, const struct gputop_ring *ring)
 {
-	const struct gputop_live *live = feed->live;
+	int64_t now_ns = gputop_now_ns(), deadline_ns = feed->live->deadline_ns;
+	bool is_last = now_ns >= deadline_ns;
 
-	if (is_over(feed))
-		return;
-	feed->counted_ns = gputop_now_ns();
-	gputop_memory_decoder_count(&feed->decoder, feed->board,
-				    is_over(feed) ? live->deadline_ns - 1 : feed->counted_ns,
-				    last_frame(feed).end_ns);
+	if (!is_over(feed) && gputop_memory_decoder_count(
+				      &feed->decoder, feed->board, is_last ? NULL : ring,
+				      is_last ? deadline_ns - 1 : now_ns, last_frame(feed).end_ns))
+		feed->counted_ns = now_ns;
 }
 
 static void
@@ -100,11 +99,10 @@ on_drained(void *state, struct gputop_channel *channel, int64_t lost_bytes)
 	struct feed *feed = state;
 	int64_t now_ns = gputop_now_ns();
 
-	(void)channel;
 	if (lost_bytes > 0)
 		gputop_memory_decoder_lost(&feed->decoder);
 	if (now_ns - feed->counted_ns >= CENSUS_INTERVAL_NS || now_ns >= feed->live->deadline_ns)
-		count(feed);
+		count(feed, &channel->ring);
 }
 
 /* The first count is of the last frame's end, and the second of what has happened since. */
@@ -114,9 +112,9 @@ close_feed(void *state)
 	struct feed *feed = state;
 	struct gputop_frame last = last_frame(feed);
 
-	count(feed);
+	count(feed, NULL);
 	gputop_memory_decoder_extend(&feed->decoder, feed->board, last.end_ns, last.number);
-	count(feed);
+	count(feed, NULL);
 	gputop_memory_decoder_finish(&feed->decoder);
 	free(feed);
 }

@@ -266,10 +266,10 @@ read_untracked(struct gputop_memory_decoder *decoder, const struct gputop_object
 		decoder->process->pid, GPUTOP_MAX_OBJECTS);
 }
 
-void
+bool
 gputop_memory_decoder_count(struct gputop_memory_decoder *decoder,
-			    const struct gputop_object_board *board, int64_t now_ns,
-			    int64_t frame_end_ns)
+			    const struct gputop_object_board *board, const struct gputop_ring *ring,
+			    int64_t now_ns, int64_t frame_end_ns)
 {
 	struct gputop_census census = { now_ns };
 	bool is_whole = false;
@@ -277,11 +277,14 @@ gputop_memory_decoder_count(struct gputop_memory_decoder *decoder,
 	census.figures = gputop_alloc(decoder->process->groups.count, sizeof(*census.figures));
 	for (int i = 0; i < MAX_READINGS && !is_whole; i++)
 		is_whole = read_board(decoder, board, frame_end_ns, &census);
-	if (is_whole &&
+
+	bool is_in_turn = !ring || gputop_ring_head(ring) <= ring->position;
+	if (is_whole && is_in_turn &&
 	    (census.at_frame_end || census.count || census.peak_bytes != decoder->last.peak_bytes))
 		add_census(decoder, &census);
 	free(census.figures);
 	read_untracked(decoder, board);
+	return is_in_turn;
 }
 
 void

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/memory/memory.h"
+#include "protocol/ring.h"
 
 /* Start with a zeroed struct that has the first two fields set, and perhaps the next two. */
 struct gputop_memory_decoder {
@@ -33,9 +34,12 @@ void gputop_memory_decoder_lost(struct gputop_memory_decoder *decoder);
 /*
  * Adds a census, if the board has news: of the last frame's end, or else of the present. The
  * process's last frame ended at `frame_end_ns`, which can be GPUTOP_UNKNOWN.
+ * Returns false, and adds none, while `ring` has unread records: their censuses are earlier, and
+ * could not be added afterwards. `ring` is NULL if no more of them will be read.
  */
-void gputop_memory_decoder_count(struct gputop_memory_decoder *decoder,
-				 const struct gputop_object_board *board, int64_t now_ns,
+bool gputop_memory_decoder_count(struct gputop_memory_decoder *decoder,
+				 const struct gputop_object_board *board,
+				 const struct gputop_ring *ring, int64_t now_ns,
 				 int64_t frame_end_ns);
 
 /*

@@ -35,7 +35,7 @@ feed(struct gputop_memory_decoder *decoder, const uint8_t *data, size_t size)
 		memcpy(record, data + 2, given);
 		if (data[0] % 8 == 0) {
 			memcpy(&board, record, bytes);
-			gputop_memory_decoder_count(decoder, &board, now_ns,
+			gputop_memory_decoder_count(decoder, &board, NULL, now_ns,
 						    data[0] & 8 ? now_ns : GPUTOP_UNKNOWN);
 		} else if (data[0] % 8 == 7) {
 			gputop_memory_decoder_lost(decoder);

@@ -206,19 +206,42 @@ TEST(the_board_is_read_as_of_the_last_frame)
 	board->changed_ns = 500;
 	board->tallies[0].before.bytes = 100;
 	board->tallies[0].now.bytes = 70;
-	gputop_memory_decoder_count(&decoder, board, 1000, 400);
-	gputop_memory_decoder_count(&decoder, board, 2000, 400);
+	gputop_memory_decoder_count(&decoder, board, NULL, 1000, 400);
+	gputop_memory_decoder_count(&decoder, board, NULL, 2000, 400);
 	assert_int_equal(summarize(NULL)->bytes, 100);
 	assert_int_equal(process->levels.count, 2);
 
 	/* A frame has ended since the last change, which the board does not know. */
-	gputop_memory_decoder_count(&decoder, board, 3000, 2500);
+	gputop_memory_decoder_count(&decoder, board, NULL, 3000, 2500);
 	assert_int_equal(summarize(NULL)->bytes, 70);
 
 	board->frames = 12;
 	board->tallies[0].now.bytes = -1;
-	gputop_memory_decoder_count(&decoder, board, 4000, 2500);
+	gputop_memory_decoder_count(&decoder, board, NULL, 4000, 2500);
 	assert_int_equal(summarize(NULL)->bytes, 70);
+	gputop_memory_decoder_finish(&decoder);
+	free(board);
+}
+
+TEST(the_board_waits_for_the_censuses_in_the_ring)
+{
+	struct gputop_memory_decoder decoder = { session->memory, process };
+	struct gputop_object_board *board = gputop_alloc(1, sizeof(*board));
+	struct gputop_object_census_record unread = {
+		{ GPUTOP_OBJECT_RECORD_CENSUS, sizeof(unread) }, .time_ns = 500, .frames = 200
+	};
+	_Atomic uint64_t head = sizeof(unread);
+	struct gputop_ring ring = { &head };
+
+	board->frames = 400;
+	assert_false(gputop_memory_decoder_count(&decoder, board, &ring, 1000, 900));
+	gputop_memory_decoder_read(&unread.header, &decoder);
+	ring.position = head;
+	assert_true(gputop_memory_decoder_count(&decoder, board, &ring, 2000, 900));
+	gputop_session_commit(session);
+	assert_int_equal(process->kept_count, 2);
+	assert_int_equal(process->kept[0].frames, 200);
+	assert_int_equal(process->kept[1].frames, 400);
 	gputop_memory_decoder_finish(&decoder);
 	free(board);
 }
@@ -235,6 +258,7 @@ main(void)
 		IN_SESSION(the_creator_is_that_of_the_objects_that_lived),
 		IN_SESSION(lost_records_take_the_creator_but_no_figure),
 		IN_SESSION(the_board_is_read_as_of_the_last_frame),
+		IN_SESSION(the_board_waits_for_the_censuses_in_the_ring),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
