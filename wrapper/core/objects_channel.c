@@ -16,13 +16,15 @@
 /* The viewer unwinds each stack, so they are rationed: a few at once, then 50 a second. */
 #define STACK_INTERVAL_NS (20 * GPUTOP_NS_PER_MS)
 #define STACK_BURST 12
+/* A context's start and end check in too, so a viewer may have had no time to beat since. */
+#define VIEWER_PATIENCE_NS (900 * GPUTOP_NS_PER_MS)
 
 static struct {
 	struct gputop_channel channel;
 	struct gputop_object_board *board;
 	bool is_inherited, has_failed, is_blank;
 	uint16_t last_stack;
-	int64_t stacks_paid_ns;
+	int64_t stacks_paid_ns, has_viewer_until_ns;
 	uint32_t source_bytes;
 	union {
 		struct gputop_record header;
@@ -52,7 +54,8 @@ offer(void)
 	int cancel_state;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	gputop_channel_offer(&output.channel, gputop_settings()->socket);
+	if (gputop_channel_offer(&output.channel, gputop_settings()->socket) == 0)
+		output.has_viewer_until_ns = gputop_now_ns() + VIEWER_PATIENCE_NS;
 	if (output.channel.inode != inode)
 		find_board();
 	pthread_setcancelstate(cancel_state, NULL);
@@ -126,7 +129,9 @@ gputop_objects_check_in(void)
 {
 	if (!output.board)
 		open_channel();
-	else if (!gputop_channel_is_watched(&output.channel))
+	else if (gputop_channel_is_watched(&output.channel))
+		output.has_viewer_until_ns = gputop_now_ns() + VIEWER_PATIENCE_NS;
+	else if (gputop_now_ns() >= output.has_viewer_until_ns)
 		offer();
 }
 
