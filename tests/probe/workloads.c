@@ -1,11 +1,14 @@
 /* What real programs do and a demo does not. On the simulated GPU, a draw takes a millisecond. */
 #include "tests/probe/scenario.h"
 
+#include "protocol/channel.h"
+
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -175,11 +178,35 @@ equal_canvases(struct surface *surface)
 }
 
 static void *slow_page;
+static const struct gputop_channel_header *channel;
 
+static void
+find_channel(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	char line[512];
+
+	while (maps && fgets(line, sizeof(line), maps)) {
+		const struct gputop_channel_header *header = (void *)strtoul(line, NULL, 16);
+
+		if (strstr(line, GPUTOP_CHANNEL_NAME) &&
+		    header->layout.kind == GPUTOP_CHANNEL_FRAMES)
+			channel = header;
+	}
+	if (!channel)
+		die("a stall needs gputop");
+	fclose(maps);
+}
+
+/* An untimed call's stall shows by the viewer's heartbeat, and a busy viewer can be late. */
 static void
 fault_slowly(__attribute__((unused)) int number)
 {
+	uint32_t heartbeat = channel->heartbeat;
+
 	sleep_ms(STALL_MS);
+	while (channel->heartbeat - heartbeat < 2)
+		sleep_ms(1);
 	mprotect(slow_page, 1, PROT_READ);
 }
 
@@ -187,6 +214,7 @@ fault_slowly(__attribute__((unused)) int number)
 static const void *
 slow_memory(void)
 {
+	find_channel();
 	slow_page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = fault_slowly }, NULL);
 	return slow_page;
