@@ -140,15 +140,17 @@ def test_a_new_viewer_takes_over_from_a_killed_one():
 
 
 def test_a_stopped_viewer_loses_frames_and_stalls_nothing():
-    with background(GPUTOP, "record", "-o", "run.gputop") as viewer, \
-            background(CLIENT, "--frames", 60000, "--size", 1, "--draws", 0, "--hitch-frame", 2,
-                       "--hitch-ms", 3000, env=probe_environment()) as program:
-        wait_for(lambda: has_channel(viewer), "the viewer to connect")
-        viewer.send_signal(signal.SIGSTOP)
-        try:
-            assert program.wait(TIMEOUT_S) == 0
-        finally:
-            viewer.send_signal(signal.SIGCONT)
+    with background(GPUTOP, "record", "-o", "run.gputop") as viewer:
+        # A program that finds no viewer at first would try again only after its hitch.
+        wait_for(Path(os.environ["XDG_RUNTIME_DIR"], "gputop/socket").exists, "the viewer")
+        with background(CLIENT, "--frames", 60000, "--size", 1, "--draws", 0, "--hitch-frame", 2,
+                        "--hitch-ms", 3000, env=probe_environment()) as program:
+            wait_for(lambda: has_channel(viewer), "the viewer to connect")
+            viewer.send_signal(signal.SIGSTOP)
+            try:
+                assert program.wait(TIMEOUT_S) == 0
+            finally:
+                viewer.send_signal(signal.SIGCONT)
     context = load("run.gputop").context
     assert context["frames"] == 60000 and context["lost"] > 0
 
