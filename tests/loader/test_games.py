@@ -5,11 +5,11 @@ import platform
 import re
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
-from harness.needs import need_bwrap, need_if_possible, need_mounts, need_program
+from harness import debian
+from harness.needs import need_bwrap, need_if_possible, need_program
 from harness.paths import BINDIR, GPUTOP, WRAPPERS
 from harness.run import report, run
 
@@ -71,15 +71,9 @@ def test_flatpak_run(flatpak, launcher):
 
 @pytest.fixture(scope="module")
 def debian_11():
-    """The root of a system with glibc 2.31. GPUTOP_TEST_DEBIAN_11 can name one that is ready."""
-    if ready := os.getenv("GPUTOP_TEST_DEBIAN_11"):
-        yield ready
-        return
-    need_mounts()
-    need_program("debootstrap")
-    with tempfile.TemporaryDirectory(prefix="gputop-root-", dir="/var/tmp") as root:
-        run("unshare", "--mount", "debootstrap", "--variant=minbase",
-            "--include=libgl1-mesa-dri,mesa-utils", "bullseye", root, timeout=1800)
+    """The root of a system with glibc 2.31."""
+    with debian.root("bullseye", "libgl1-mesa-dri,mesa-utils",
+                     ready="GPUTOP_TEST_DEBIAN_11") as root:
         yield root
 
 

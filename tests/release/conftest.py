@@ -1,15 +1,11 @@
 import os
 import re
 import shutil
-import tempfile
-from pathlib import Path
 
 import pytest
-from harness.needs import need_mounts, need_program
+from harness import debian
 from harness.paths import BUILD
 from harness.run import run
-
-HOUR_S = 3600
 
 
 @pytest.fixture(scope="session")
@@ -34,22 +30,13 @@ class Machine:
                    "runuser", "-u", user, "--", "env", "-i", *passed, "LANG=C.UTF-8",
                    f"HOME={'/root' if user == 'root' else '/home/' + user}",
                    "PATH=/usr/sbin:/usr/bin:/sbin:/bin", "DEBIAN_FRONTEND=noninteractive",
-                   "sh", "-ec", f"cd; {script}", status=status, timeout=HOUR_S)
+                   "sh", "-ec", f"cd; {script}", status=status, timeout=debian.HOUR_S)
 
 
 @pytest.fixture(scope="session", params=["bookworm", "trixie"], ids=["debian12", "debian13"])
 def machine(request):
     """A fresh system, which the tests then use in turn."""
-    need_mounts()
-    need_program("debootstrap")
-    with tempfile.TemporaryDirectory(prefix="gputop-root-", dir="/var/tmp") as name:
-        root = Path(name)
-        root.chmod(0o755)
-        # The system is thrown away, so dpkg need not wait for the disk.
-        (root / "etc/dpkg/dpkg.cfg.d").mkdir(parents=True)
-        (root / "etc/dpkg/dpkg.cfg.d/no-sync").write_text("force-unsafe-io\n")
-        run("unshare", "--mount", "debootstrap", "--variant=minbase",
-            "--include=ca-certificates,git,sudo", request.param, root, timeout=HOUR_S)
+    with debian.root(request.param, "ca-certificates,git,sudo") as root:
         # It reaches the package servers as this machine does.
         shutil.copy("/etc/hosts", root / "etc")
         shutil.copytree("/usr/local/share/ca-certificates",

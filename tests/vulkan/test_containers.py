@@ -2,11 +2,10 @@
 
 import os
 import shutil
-import tempfile
 
 import pytest
-from harness.needs import need_bwrap, need_mounts, need_program
-from harness.run import run
+from harness import debian
+from harness.needs import need_bwrap
 from loader.conftest import clean_source  # noqa: F401
 from loader.support import Run
 from loader.test_builds import build, need_32_bit
@@ -38,16 +37,9 @@ def test_flatpak_run(lavapipe, flatpak, launcher):  # noqa: F811
 
 @pytest.fixture
 def debian_i386():
-    """The root of a 32-bit system. GPUTOP_TEST_DEBIAN_I386 can name one that is ready."""
     need_32_bit()
-    if ready := os.getenv("GPUTOP_TEST_DEBIAN_I386"):
-        yield ready
-        return
-    need_mounts()
-    need_program("debootstrap")
-    with tempfile.TemporaryDirectory(prefix="gputop-root-", dir="/var/tmp") as root:
-        run("unshare", "--mount", "debootstrap", "--arch=i386", "--variant=minbase",
-            "--include=mesa-vulkan-drivers,vulkan-tools", "bookworm", root, timeout=1800)
+    with debian.root("bookworm", "mesa-vulkan-drivers,vulkan-tools", "--arch=i386",
+                     ready="GPUTOP_TEST_DEBIAN_I386") as root:
         yield root
 
 
