@@ -58,8 +58,8 @@ is_drawing(const struct gputop_offspring *offspring, const struct gputop_live *l
 }
 
 static bool
-may_start_drawing(const struct gputop_member *member, const struct gputop_live *live,
-		  int64_t waited_ns, int64_t now_ns)
+may_start_drawing(struct gputop_member *member, const struct gputop_live *live, int64_t waited_ns,
+		  int64_t now_ns)
 {
 	int64_t quiet_ns = has_drawn(live) ? QUIET_NS : QUIET_IN_EMPTY_RUN_NS;
 	pid_t pid = member->status.pid;
@@ -76,9 +76,11 @@ may_start_drawing(const struct gputop_member *member, const struct gputop_live *
 	if (waited_ns >= STARTING_NS)
 		return false;
 
+	/* A short sleep counts as activity, or we could give up just as it ends. */
 	int64_t sleep_ns = gputop_process_sleep_ns(pid);
-	return now_ns - member->active_ns < quiet_ns ||
-	       (sleep_ns != GPUTOP_UNKNOWN && sleep_ns < STARTING_NS);
+	if (sleep_ns != GPUTOP_UNKNOWN && sleep_ns < STARTING_NS)
+		member->active_ns = now_ns;
+	return now_ns - member->active_ns < quiet_ns;
 }
 
 static void
@@ -112,20 +114,27 @@ gputop_offspring_may_draw(struct gputop_offspring *offspring, struct gputop_live
 	/* The second look is at a fresh tree, as a process can hand over to its child at any time.
 	 */
 	int64_t waited_ns = now_ns - offspring->watched_ns;
+	bool is_changing = false;
 	for (int look = 0; look < 2; look++) {
-		for (size_t i = 0; i < tree->count; i++) {
-			const struct gputop_member *member = &tree->members[i];
-
-			if (!gputop_process_is_alive(member->status.pid) ||
-			    !may_start_drawing(member, live, waited_ns, now_ns))
-				continue;
-			if (waited_ns > TELL_AFTER_NS && !offspring->has_told && !live->has_screen)
-				tell_whom(offspring, member);
-			return true;
+		if (look) {
+			gputop_tree_scan(tree);
+			is_changing = tree->saw_an_end;
 		}
-		gputop_tree_scan(tree);
+		for (size_t i = 0; i < tree->count; i++) {
+			struct gputop_member *member = &tree->members[i];
+
+			if (!gputop_process_is_alive(member->status.pid)) {
+				is_changing = true;
+			} else if (may_start_drawing(member, live, waited_ns, now_ns)) {
+				if (waited_ns > TELL_AFTER_NS && !offspring->has_told &&
+				    !live->has_screen)
+					tell_whom(offspring, member);
+				return true;
+			}
+		}
 	}
-	return false;
+	/* One that ended during that look may have left a child which is not on the list. */
+	return is_changing && waited_ns < STARTING_NS;
 }
 
 void

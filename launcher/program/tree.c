@@ -98,8 +98,10 @@ reap(struct gputop_tree *tree, pid_t pid)
 {
 	int status;
 
-	if (pid != tree->root && waitpid(pid, &status, WNOHANG) == pid)
-		tree->crashes += gputop_child_has_crashed(status);
+	if (pid == tree->root || waitpid(pid, &status, WNOHANG) != pid)
+		return;
+	tree->crashes += gputop_child_has_crashed(status);
+	tree->saw_an_end = true;
 }
 
 /* Moves processes from `list` into the tree. Returns whether there were any. */
@@ -155,6 +157,7 @@ gputop_tree_scan(struct gputop_tree *tree)
 
 	tree->members = NULL;
 	tree->count = 0;
+	tree->saw_an_end = false;
 	tree->scanned_ns = gputop_now_ns();
 	/* Children mostly have higher numbers, so one pass finds them all. */
 	while (take_members(tree, &before, list, count))

@@ -22,7 +22,8 @@ struct gputop_tree {
 	size_t stranger_count;
 	pid_t root; /* the program, which is left for the caller to reap */
 	int64_t scanned_ns;
-	size_t crashes; /* of orphans */
+	size_t crashes;  /* of orphans */
+	bool saw_an_end; /* the last scan reaped one, whose newest child it may have missed */
 };
 
 /* Call it before the program is forked, and then set `root`. */

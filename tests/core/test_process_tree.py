@@ -34,9 +34,10 @@ def python(code):
 @pytest.mark.parametrize("starter", [
     f"(sleep 2; {GAME})",
     f"setsid -f sh -c 'sleep 0.2; setsid -f {GAME}'",
+    "setsid -f " * 300 + GAME,
     python("time.sleep(2)"),
     python("end = time.time() + 1.5\nwhile time.time() < end: pass"),
-], ids=["script", "daemon", "sleeping", "loading"])
+], ids=["script", "daemon", "relay", "sleeping", "loading"])
 def test_a_game_that_starts_after_its_launcher_has_drawn_and_gone(starter):
     assert record_script(f"{LAUNCHER}; {starter} &") == ([3, 30], [])
 
