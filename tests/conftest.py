@@ -47,6 +47,8 @@ def isolated(monkeypatch, tmp_path, tmp_path_factory):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "SUDO_UID", "SUDO_GID", "TMUX"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("run")))
+    # Each run on a terminal is kept there, and deletes older ones: the user's, or another worker's.
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("MESA_SHADER_CACHE_DISABLE", "true")
     # With no threads of its own, llvmpipe finishes at each flush, and survives a fork.
     monkeypatch.setenv("LP_NUM_THREADS", "0")

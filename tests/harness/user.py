@@ -29,7 +29,7 @@ class Home:
     def as_user(self) -> list[str]:
         """The words that run a command as the user."""
         return ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups",
-                "env", f"--chdir={self.folder}", f"HOME={self.folder}",
+                "env", f"--chdir={self.folder}", "--unset=XDG_CACHE_HOME", f"HOME={self.folder}",
                 f"XDG_RUNTIME_DIR={self.folder}"]
 
 

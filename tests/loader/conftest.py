@@ -16,7 +16,7 @@ def intercepting(isolated, monkeypatch, tmp_path):
     need_feature("HAVE_GLX")
     need_feature("HAVE_EGL")
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.delenv("XDG_CACHE_HOME")
 
 
 @pytest.fixture(scope="session")
