@@ -92,7 +92,8 @@ def test_a_command_runs(example, capture, x11):
         Path(name).mkdir()
     if "$pid" in command:
         command = f"env $(gputop env) {CLIENT} --frames 0 --sleep-ms 5 & " \
-                  f"pid=$!; sleep 1; {command}"
+                  "pid=$!; until grep -q gputop-channel /proc/$pid/maps; do sleep 0.05; done; " \
+                  f"{command}"
 
     with Terminal("sh", "-c", command, columns=200) as terminal:
         # A viewer, a server or a recorder that has come up has taken its arguments.

@@ -22,6 +22,11 @@ def captures():
     return sorted(Path("out/today").glob("*.gputop"))
 
 
+def slowest(context):
+    """Not the first in the list: on a busy machine, that can be a slow stretch around it."""
+    return max(context["hitches"], key=lambda hitch: hitch["frame_ms"])
+
+
 def test_a_slow_frame_is_saved_with_its_stack_and_without_the_start():
     gputop("record", "--keep", 0.5, "--trigger", "frame_ms>900", "-o", "out/today", "--cpu", "--",
            *GAME, "--frames", 130, "--hitch-frame", 110, "--hitch-ms", 900)
@@ -29,7 +34,7 @@ def test_a_slow_frame_is_saved_with_its_stack_and_without_the_start():
     found = report(capture)
     context, = found["contexts"]
     assert context["lost"] == 0 and 20 < context["frames"] < 80
-    assert context["hitches"][0]["frame"] == 110 and context["hitches"][0]["stack"]
+    assert slowest(context)["frame"] == 110 and slowest(context)["stack"]
     assert [mark["name"].split(":")[0] for mark in found["marks"]] == ["frame 110"]
 
 
@@ -50,7 +55,7 @@ def test_a_hang_is_saved_while_it_lasts_and_its_end_joins_that_file():
         capture, = wait_for(captures, "the hang")
         assert running.wait(60) == 0
     assert captures() == [capture] and capture.name.endswith("-hang.gputop")
-    hitch = report(capture)["contexts"][0]["hitches"][0]
+    hitch = slowest(report(capture)["contexts"][0])
     assert (hitch["kind"], hitch["frame"], hitch["frames"]) == ("hang", 60, 1)
 
 

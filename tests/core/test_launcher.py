@@ -111,7 +111,9 @@ def test_a_frame_limit_is_exact_and_ends_a_scripts_children():
 
 
 def test_a_time_limit_ends_a_program_that_ignores_sigterm():
-    gputop("--duration", 0.3, script("stubborn", "trap '' TERM; echo $$ >pid; exec sleep 100"))
+    # Inherited, as the limit could come before a trap is set.
+    run("env", "--ignore-signal=TERM", GPUTOP, "--duration", 0.3,
+        script("stubborn", "echo $$ >pid; exec sleep 100"))
     assert not is_running(int(Path("pid").read_text()))
 
 
@@ -133,7 +135,7 @@ def test_a_program_that_its_script_leaves_behind_is_followed():
 def test_a_signal_that_ends_a_script_ends_its_program():
     program = script("starts", f"{CLIENT} --frames 0 --sleep-ms 5; echo done")
     with background(GPUTOP, "record", "-o", "run.gputop", program) as launcher:
-        wait_for(lambda: "gputop-channel" in Path(f"/proc/{launcher.pid}/maps").read_text(), "GL")
+        wait_for(lambda: Path("run.gputop").exists() and frames("run.gputop"), "a frame")
         launcher.terminate()
         assert launcher.wait(60) == 128 + signal.SIGTERM
     assert not is_running(report("run.gputop")["contexts"][0]["pid"])

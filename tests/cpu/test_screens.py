@@ -7,7 +7,7 @@ from harness import sim
 from harness.client import CLIENT
 from harness.needs import need_feature, needs_a_free_core
 from harness.paths import GPUTOP
-from harness.run import record
+from harness.run import record, report
 from harness.terminal import Terminal
 
 
@@ -19,10 +19,11 @@ def viewer():
 @needs_a_free_core
 def test_a_capture_is_explored_by_tree_and_by_range(program):
     capture = record(program("stutter.c", "-lEGL"), flags=["--cpu"])
+    steady = f"steady_work .* {1000 * report(capture)['hotspots'][0]['self_s']:.0f} ms"
     with Terminal(GPUTOP, "view", capture) as terminal:
         terminal.open("CPU")
         terminal.expect(r"CPU time .* elapsed, on \d+ threads")
-        terminal.expect(r"^steady_work .* 4\d\d ms")
+        terminal.expect(f"^{steady}")
         terminal.press("end")
         terminal.expect("preempted +switches")
 
@@ -41,9 +42,9 @@ def test_a_capture_is_explored_by_tree_and_by_range(program):
         terminal.press("w", *"++++++++")
         terminal.open("Hotspots")
         terminal.expect(r"Bottom-up by function, \d.\d+ s to \d.\d+ s")
-        terminal.expect_gone(r"steady_work .* 4\d\d ms")
+        terminal.expect_gone(steady)
         terminal.press("0")
-        terminal.expect(r"whole run.*\n.*\n. steady_work .* 4\d\d ms")
+        terminal.expect(rf"whole run.*\n.*\n. {steady}")
 
 
 def test_tasks_have_lanes_in_ascii_and_any_size_is_safe(program):

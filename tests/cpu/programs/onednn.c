@@ -3,7 +3,8 @@
 
 #include <dnnl.h>
 
-#define SIDE 256
+/* The products must last many kernel ticks on a fast machine, or a timer can miss them all. */
+#define SIDE 640
 
 static dnnl_engine_t engine;
 static dnnl_stream_t stream;
