@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -256,6 +257,7 @@ copy_registers(uint64_t *registers, const mcontext_t *machine)
 /*
  * The stack's end is not known, so the kernel reads it, and stops at the first page that fails.
  * It goes by way of our own file, since a sandbox can end a program for a process_vm_readv().
+ * AddressSanitizer's pwrite() would end the program too, for reading across its stack frames.
  */
 static size_t
 copy_stack(void *copy, uintptr_t address)
@@ -266,8 +268,8 @@ copy_stack(void *copy, uintptr_t address)
 	ssize_t size = 0;
 
 	if (channel->catalog_position <= scratch && gputop_channel_has_descriptor(channel))
-		size = pwrite(channel->fd, (const void *)address, GPUTOP_CPU_STACK_BYTES,
-			      (off_t)(GPUTOP_CHANNEL_HEADER_BYTES + scratch));
+		size = syscall(SYS_pwrite64, channel->fd, address, (size_t)GPUTOP_CPU_STACK_BYTES,
+			       GPUTOP_CHANNEL_HEADER_BYTES + scratch);
 	size = size > 0 ? size / 8 * 8 : 0;
 	memcpy(copy, channel->catalog + scratch, (size_t)size);
 	return (size_t)size;
