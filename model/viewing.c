@@ -51,7 +51,7 @@ gputop_hitch_holding(const struct gputop_stream *stream, size_t index, struct gp
 		if (gputop_hitch_length(stream, index - back) <= back ||
 		    !gputop_hitch_find(stream, index - back, hitch))
 			continue;
-		if (back > 0 && gputop_hitch_find_inside(stream, index, hitch, &inner))
+		if (gputop_hitch_find_inside(stream, index, hitch, &inner))
 			*hitch = inner;
 		return true;
 	}

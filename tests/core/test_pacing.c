@@ -1,4 +1,5 @@
 /* What the player saw: stretches, hangs, rests, start-up, patterns and experiments. */
+#include "model/viewing.h"
 #include "tests/core/script.h"
 
 #include <stdlib.h>
@@ -72,6 +73,25 @@ TEST(a_spike_in_a_stretch_keeps_its_own_cause)
 	assert_int_equal(summary->hitches[0].frames, 21);
 	assert_int_equal(summary->hitches[1].frame, 110);
 	assert_int_equal(summary->hitches[1].cause, GPUTOP_CAUSE_SHADER);
+	script_end(&script);
+}
+
+TEST(a_spike_that_begins_a_stretch_explains_its_own_frame)
+{
+	struct script script = begin_calmly(&gputop_retain_all);
+	struct gputop_hitch hitch;
+
+	script_add(&script, 1, FRAME(.cpu = 250, .wait = 10, CALL("glLinkProgram", SHADER, 200)));
+	script_add(&script, 10, FRAME(.cpu = 50, .wait = 10));
+	script_add(&script, 20, calm);
+	assert_int_equal(script_summarize(&script)->hitch_count, 2);
+
+	size_t second = script.stream->frames.count - 30;
+	assert_true(gputop_hitch_holding(script.stream, second - 1, &hitch));
+	assert_int_equal(hitch.kind, GPUTOP_HITCH_SPIKE);
+	assert_int_equal(hitch.cause, GPUTOP_CAUSE_SHADER);
+	assert_true(gputop_hitch_holding(script.stream, second, &hitch));
+	assert_int_equal(hitch.frames, 11);
 	script_end(&script);
 }
 
@@ -303,6 +323,7 @@ main(void)
 		cmocka_unit_test(a_run_of_slow_frames_is_one_stretch),
 		cmocka_unit_test(a_lasting_change_of_level_is_no_hitch),
 		cmocka_unit_test(a_spike_in_a_stretch_keeps_its_own_cause),
+		cmocka_unit_test(a_spike_that_begins_a_stretch_explains_its_own_frame),
 		cmocka_unit_test(a_live_run_finds_what_its_file_does),
 		cmocka_unit_test(a_freeze_is_a_hang_even_if_it_never_ends),
 		cmocka_unit_test(a_rest_is_idle_time_and_no_hitch),

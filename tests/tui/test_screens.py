@@ -51,7 +51,7 @@ def test_a_recorded_hitch_is_found_and_explained():
     with Terminal(GPUTOP, "view", capture) as terminal:
         terminal.expect("Frame time, whole run")
         terminal.press("left")
-        terminal.expect("Hitch at (frame 30:|frames 30 to) ")
+        terminal.expect("Hitch at frame 30: ")
         terminal.press(",v..v")
         terminal.expect("ZOOMED")
         terminal.open("Hitches")
