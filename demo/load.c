@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#define CALIBRATION_MS 20
 #define MAX_CALIBRATION_STEPS 32768
 
 static void (*stall_display)(double ms);
@@ -25,17 +26,27 @@ sleep_until_ms(double time_ms)
 		continue;
 }
 
+static double
+time_steps_ms(void (*draw_and_wait)(double steps), int steps)
+{
+	double start_ms = now_ms();
+
+	draw_and_wait(steps);
+	return now_ms() - start_ms;
+}
+
 double
 load_time_step(void (*draw_and_wait)(double steps))
 {
 	double taken_ms = 0, ms_per_step = 0;
 
 	draw_and_wait(1);
-	for (int steps = 4; taken_ms < 20 && steps <= MAX_CALIBRATION_STEPS; steps *= 2) {
-		double start_ms = now_ms();
-
-		draw_and_wait(steps);
-		taken_ms = now_ms() - start_ms;
+	for (int steps = 4; taken_ms < CALIBRATION_MS && steps <= MAX_CALIBRATION_STEPS;
+	     steps *= 2) {
+		taken_ms = time_steps_ms(draw_and_wait, steps);
+		/* If a stall passed for the work, every load would come out far too small. */
+		if (taken_ms >= CALIBRATION_MS)
+			taken_ms = fmin(taken_ms, time_steps_ms(draw_and_wait, steps));
 		/* A simulated GPU takes no time at all. */
 		ms_per_step = fmax(taken_ms, 5) / steps;
 	}
