@@ -172,6 +172,8 @@ TEST(a_counter_gives_what_was_added_since_the_last_read)
 	assert_int_equal(gputop_count_estimate((struct gputop_count){ 100, 40, 10 }), 400);
 	assert_true(gputop_count_estimate((struct gputop_count){ 0, 40, 0 }) == GPUTOP_UNKNOWN);
 	assert_int_equal(gputop_target_init(&target, getpid(), false), 0);
+
+	int64_t begin_ns = gputop_now_ns();
 	if (gputop_cpu_counter_open(&counter, &target, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK,
 				    false) < 0) {
 		print_message("needs a kernel that allows perf_event_open\n");
@@ -182,7 +184,13 @@ TEST(a_counter_gives_what_was_added_since_the_last_read)
 
 		while (gputop_clock_ns(CLOCK_THREAD_CPUTIME_ID) < end_ns)
 			;
-		assert_near(gputop_count_estimate(gputop_cpu_counter_read(&counter)), 1e8, 4e7);
+
+		/* Unlike the CPU clock, it runs on while a virtual machine's host has the core. */
+		int64_t read_ns = gputop_now_ns();
+		int64_t count = gputop_count_estimate(gputop_cpu_counter_read(&counter));
+		assert_in_range(count, 60 * GPUTOP_NS_PER_MS,
+				gputop_now_ns() - begin_ns + 10 * GPUTOP_NS_PER_MS);
+		begin_ns = read_ns;
 	}
 	gputop_cpu_counter_close(&counter);
 }
