@@ -5,12 +5,13 @@ import re
 import shutil
 import statistics
 import subprocess
+from itertools import islice
 from pathlib import Path
 
 import pytest
 from harness import sim
 from harness.needs import need_feature, need_program, needs_a_free_core, retried
-from harness.run import background, frames, record, report, run, wait_for
+from harness.run import TIMEOUT_S, background, frames, record, report, wait_for
 
 
 @pytest.fixture
@@ -26,8 +27,9 @@ def weston(monkeypatch):
 
 @needs_a_free_core
 def test_wayland_agrees_with_weston_s_own_client(weston):
-    theirs = run("timeout", "-s", "INT", 1, "stdbuf", "-oL", "weston-presentation-shm", "-f",
-                 status=None).stdout
+    with background("timeout", TIMEOUT_S, "stdbuf", "-oL", "weston-presentation-shm", "-f",
+                    stdout=subprocess.PIPE) as client:
+        theirs = "".join(islice(client.stdout, 50))
     capture = record("weston-simple-egl", flags=("--frames", 50, "--duration", 20))
     (context,) = report(capture)["contexts"]
     assert context["display_problem"] is None
