@@ -8,6 +8,7 @@
 enum gputop_screen_record_type {
 	GPUTOP_RECORD_WINDOW = 64, /* in the catalog */
 	GPUTOP_RECORD_SHOWN,
+	GPUTOP_RECORD_SWAPCHAIN,
 };
 
 enum gputop_window_kind {
@@ -20,6 +21,12 @@ struct gputop_window_record {
 	uint64_t drawable;
 	uint32_t x11_window;
 	char x11_display[28];
+};
+
+/* The drawable's frames after this record go to a new swapchain. */
+struct gputop_swapchain_record {
+	struct gputop_record header;
+	uint64_t drawable;
 };
 
 struct gputop_shown_record {

@@ -22,8 +22,9 @@ struct gputop_watched_window {
 	bool has_early; /* a frame can be shown before its swap has returned */
 	struct gputop_x11_completion early, rate_start;
 	int64_t early_ns; /* when it was read */
-	uint32_t last_serial;
-	int64_t frames_before_serials; /* a new swapchain counts from 1 again */
+	bool is_numbered;
+	int64_t early_number;
+	struct gputop_serials serials;
 };
 
 static struct gputop_stream *
@@ -34,6 +35,22 @@ find_stream(const struct gputop_context *context, uint64_t drawable)
 			return context->streams[i];
 	}
 	return NULL;
+}
+
+static struct gputop_watched_window *
+find_window(const struct gputop_feedback *feedback, uint64_t drawable)
+{
+	for (size_t i = 0; i < feedback->window_count; i++) {
+		if (feedback->windows[i].record.drawable == drawable)
+			return &feedback->windows[i];
+	}
+	return NULL;
+}
+
+static int64_t
+newest_number(const struct gputop_stream *stream)
+{
+	return gputop_stream_frame(stream, stream->frames.count - 1)->number;
 }
 
 static void
@@ -49,16 +66,12 @@ set_problem(struct gputop_context *context, const char *problem)
 static void
 read_window(struct gputop_feedback *feedback, const struct gputop_window_record *record)
 {
-	struct gputop_watched_window *window = NULL;
+	struct gputop_watched_window *window = find_window(feedback, record->drawable);
 
 	if (record->header.value != GPUTOP_WINDOW_X11) {
 		set_problem(feedback->context, "The compositor reported none of the frames: it may "
 					       "lack presentation-time.");
 		return;
-	}
-	for (size_t i = 0; i < feedback->window_count; i++) {
-		if (feedback->windows[i].record.drawable == record->drawable)
-			window = &feedback->windows[i];
 	}
 	if (window ? window->record.x11_window == record->x11_window
 		   : feedback->window_count == MAX_WINDOWS)
@@ -68,6 +81,18 @@ read_window(struct gputop_feedback *feedback, const struct gputop_window_record 
 	gputop_x11_watch_close(window->watch);
 	*window = (struct gputop_watched_window){ .record = *record };
 	window->record.x11_display[sizeof(record->x11_display) - 1] = '\0';
+}
+
+static void
+read_swapchain(struct gputop_feedback *feedback, const struct gputop_swapchain_record *record)
+{
+	struct gputop_watched_window *window = find_window(feedback, record->drawable);
+	const struct gputop_stream *stream = find_stream(feedback->context, record->drawable);
+
+	if (!window)
+		return;
+	window->serials.has_swapchains = true;
+	window->serials.frames_before_swapchain = stream ? newest_number(stream) : 0;
 }
 
 /* The probe reads an answer at a later swap, so the frame has arrived before it. */
@@ -92,6 +117,9 @@ gputop_feedback_read(struct gputop_feedback *feedback, const struct gputop_recor
 	else if (record->type == GPUTOP_RECORD_SHOWN &&
 		 record->size == sizeof(struct gputop_shown_record))
 		read_shown(feedback, (const void *)record);
+	else if (record->type == GPUTOP_RECORD_SWAPCHAIN &&
+		 record->size == sizeof(struct gputop_swapchain_record))
+		read_swapchain(feedback, (const void *)record);
 	else
 		return false;
 	return true;
@@ -112,22 +140,26 @@ measure_rate(struct gputop_watched_window *window, struct gputop_context *contex
 	window->rate_start = *now;
 }
 
-/* Returns false if the event's frame has yet to arrive. */
+/* Returns false if the event's frame or swapchain has yet to arrive. */
 static bool
 match_event(struct gputop_watched_window *window, struct gputop_stream *stream)
 {
-	int64_t newest = gputop_stream_frame(stream, stream->frames.count - 1)->number;
+	if (!window->is_numbered) {
+		if (gputop_serials_restart(&window->serials, window->early.serial) &&
+		    stream->context->session->read_ns < window->early_ns)
+			return false;
+		window->early_number = gputop_serials_take(&window->serials, window->early.serial);
+		window->is_numbered = true;
+	}
 
-	if (window->early.serial < window->last_serial)
-		window->frames_before_serials += window->last_serial;
-	window->last_serial = window->early.serial;
-
-	int64_t number = window->frames_before_serials + window->early.serial;
+	int64_t number = window->early_number, newest = newest_number(stream);
+	if (number == GPUTOP_UNKNOWN)
+		return true;
 	if (number == newest + 1 && gputop_now_ns() - window->early_ns < MAX_EARLY_NS)
 		return false;
 	measure_rate(window, stream->context);
 
-	/* Another context swaps the window too, or a swapchain ended before we watched. */
+	/* Another context swaps the window too, or a swapchain began before we watched. */
 	size_t index = gputop_series_search(&stream->frames, offsetof(struct gputop_frame, number),
 					    number);
 	if (number > newest || gputop_stream_frame(stream, index)->number != number ||
@@ -166,8 +198,8 @@ gputop_feedback_poll(struct gputop_feedback *feedback)
 							      window->record.x11_window);
 		window->is_watched = true;
 		while (has_event(window) && match_event(window, stream))
-			window->has_early = false;
-		if (!window->last_serial)
+			window->has_early = window->is_numbered = false;
+		if (!window->serials.last)
 			set_problem(feedback->context, gputop_x11_watch_problem(window->watch));
 	}
 }

@@ -80,3 +80,29 @@ gputop_display_problem(const struct gputop_stream_summary *summary)
 	return gputop_properties_get(&summary->stream->context->info, GPUTOP_DISPLAY_PROBLEM,
 				     "No X11 or Wayland window is known for these frames.");
 }
+
+bool
+gputop_serials_restart(const struct gputop_serials *serials, uint32_t serial)
+{
+	return serials->has_swapchains ? !serials->last || serial <= serials->last
+				       : serial < serials->last;
+}
+
+/* A retired swapchain's queued frames are reported late or never, so its events cannot count them.
+ */
+int64_t
+gputop_serials_take(struct gputop_serials *serials, uint32_t serial)
+{
+	if (gputop_serials_restart(serials, serial)) {
+		serials->frames_before = serials->has_swapchains
+						 ? serials->frames_before_swapchain
+						 : serials->frames_before + serials->last;
+		serials->retired = serials->last;
+	} else if (serials->retired && serial == serials->retired + 1 &&
+		   serial != serials->last + 1) {
+		serials->retired++;
+		return GPUTOP_UNKNOWN;
+	}
+	serials->last = serial;
+	return serials->frames_before + serial;
+}

@@ -17,3 +17,17 @@ int64_t gputop_display_hold_ns(const struct gputop_stream *stream);
 
 /* Returns why the summary's display figures are unknown, or NULL if they are known. */
 const char *gputop_display_problem(const struct gputop_stream_summary *summary);
+
+/* Turns the serials of an X window's Present events into frame numbers. It starts zeroed. */
+struct gputop_serials {
+	bool has_swapchains;
+	int64_t frames_before_swapchain; /* the newest one */
+	int64_t frames_before;
+	uint32_t last, retired; /* `retired` is the last of the swapchain before */
+};
+
+/* Does `serial` begin a new count? If so, the swapchain must be known before it is taken. */
+bool gputop_serials_restart(const struct gputop_serials *serials, uint32_t serial);
+
+/* Returns its frame's number, or GPUTOP_UNKNOWN for a late event of the swapchain before. */
+int64_t gputop_serials_take(struct gputop_serials *serials, uint32_t serial);

@@ -13,6 +13,8 @@ from harness import sim
 from harness.needs import need_feature, need_program, needs_a_free_core, retried
 from harness.run import TIMEOUT_S, background, frames, record, report, wait_for
 
+from screen.support import reported_frames
+
 
 @pytest.fixture
 def weston(monkeypatch):
@@ -59,9 +61,7 @@ def test_x_present_reports_each_frame():
     need_feature("HAVE_X_PRESENT")
     with sim.intel_gpu(x11=True):
         rows = frames(record("glxgears", flags=("--frames", 90)))
-    reported = [int(row["frame"]) for row in rows if row["dropped"]]
-    assert len(reported) > 10
-    assert reported == list(range(reported[0], reported[-1] + 1))
+    assert len(reported_frames(rows)) > 10
 
 
 def test_a_server_that_says_nothing_leaves_it_unknown(x11):

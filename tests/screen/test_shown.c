@@ -32,6 +32,25 @@ TEST(even_frames_can_be_shown_unevenly)
 	script_end(&script);
 }
 
+TEST(a_swapchain_follows_frames_that_were_never_shown)
+{
+	struct gputop_serials serials = { .has_swapchains = true };
+
+	assert_int_equal(gputop_serials_take(&serials, 41), 41);
+	serials.frames_before_swapchain = 45;
+	assert_int_equal(gputop_serials_take(&serials, 42), 42);
+	assert_int_equal(gputop_serials_take(&serials, 1), 46);
+	assert_true(gputop_serials_take(&serials, 43) == GPUTOP_UNKNOWN);
+	for (uint32_t serial = 2; serial <= 50; serial++)
+		assert_int_equal(gputop_serials_take(&serials, serial), 45 + serial);
+
+	/* While a window is resized, each frame has a swapchain of its own. */
+	for (int frame = 96; frame <= 98; frame++) {
+		serials.frames_before_swapchain = frame - 1;
+		assert_int_equal(gputop_serials_take(&serials, 1), frame);
+	}
+}
+
 TEST(the_picture_grows_with_the_window_and_stays_in_its_memory)
 {
 	static const uint16_t sizes[][3] = { { 300, 300, 224 },
@@ -63,6 +82,7 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(even_frames_can_be_shown_unevenly),
+		cmocka_unit_test(a_swapchain_follows_frames_that_were_never_shown),
 		cmocka_unit_test(the_picture_grows_with_the_window_and_stays_in_its_memory),
 	};
 

@@ -10,6 +10,7 @@ from harness.paths import GPUTOP
 from harness.run import background, frames, record, report, wait_for
 from harness.web import serve
 from PIL import ImageGrab
+from screen.support import is_held_up, reported_frames
 
 from vulkan import support
 from vulkan.support import CLIENT, complaints, only_context
@@ -54,10 +55,11 @@ def test_x_present_reports_each_frame(monkeypatch):
     with support.anv(x11=True):
         monkeypatch.delenv("MESA_VK_WSI_DEBUG")
         capture = record(CLIENT, "windows=1", "vsync", "frames=90", "remake=45")
-    reported = [int(row["frame"]) for row in frames(capture) if row["dropped"]]
+    rows = frames(capture)
     assert only_context(report(capture))["display_problem"] is None
-    assert reported[0] < 40 and reported[-1] > 50
-    assert reported == list(range(reported[0], reported[-1] + 1))
+    # Mesa discards the frames that are still queued when their swapchain ends.
+    assert reported_frames(rows[:45])[0] < 40
+    assert reported_frames(rows[45:])[-1] > 85 or is_held_up(rows, 83)
 
 
 def test_each_queue_has_a_lane(anv):

@@ -14,12 +14,15 @@ extent(uint32_t pixels)
 static void
 announce(struct gputop_vk_device *device, struct gputop_vk_surface *surface)
 {
-	if (surface->announced_by == device->ledger_owner)
-		return;
-	surface->announced_by = device->ledger_owner;
+	const struct gputop_swapchain_record record = { { GPUTOP_RECORD_SWAPCHAIN, sizeof(record) },
+							surface->native.window };
+
 	gputop_vk_lock(device);
-	gputop_screen_window_open(&surface->screen, &device->writer.output, surface->native.window,
-				  surface->native);
+	if (surface->announced_by != device->ledger_owner)
+		gputop_screen_window_open(&surface->screen, &device->writer.output,
+					  surface->native.window, surface->native);
+	surface->announced_by = device->ledger_owner;
+	gputop_output_write(&device->writer.output, &record.header);
 	gputop_vk_unlock(device);
 }
 

@@ -1,0 +1,17 @@
+"""Checks the X server's reports in a capture's rows."""
+
+QUEUED_FRAMES = 8
+
+
+def is_held_up(rows, frame):
+    """gputop waits 250 ms for a report, and a server that is so late holds the next frames up."""
+    return sum(float(row["frame_ms"]) for row in rows
+               if frame < int(row["frame"]) <= frame + QUEUED_FRAMES) > 240
+
+
+def reported_frames(rows):
+    """Their numbers, which have no gap."""
+    reported = [int(row["frame"]) for row in rows if row["dropped"]]
+    assert [frame for frame in range(reported[0], reported[-1])
+            if frame not in reported and not is_held_up(rows, frame)] == []
+    return reported
