@@ -68,8 +68,11 @@ gputop_display_hold_ns(const struct gputop_stream *stream)
 					   stream->reported_number + 1);
 	if (next == stream->frames.count)
 		return INT64_MAX;
+
+	/* A viewer that was held up has yet to read the reports that came meanwhile. */
+	const struct gputop_session *session = stream->context->session;
 	return MAX(gputop_stream_frame(stream, next)->end_ns,
-		   stream->context->session->end_ns - PATIENCE_NS);
+		   (session->read_ns ? session->read_ns : session->end_ns) - PATIENCE_NS);
 }
 
 const char *

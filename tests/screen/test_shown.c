@@ -28,6 +28,9 @@ TEST(even_frames_can_be_shown_unevenly)
 			    "62500");
 
 	script.session->end_ns = MS(400);
+	script.session->read_ns = MS(100);
+	assert_int_equal(script_summarize(&script)->frames, 6);
+	script.session->read_ns = MS(400);
 	assert_int_equal(script_summarize(&script)->frames, 8);
 	script_end(&script);
 }
