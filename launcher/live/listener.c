@@ -151,11 +151,14 @@ add_socket_variable(struct gputop_environment *environment, struct gputop_error 
 	return 0;
 }
 
+/* After a stall the timers run first, and would commit frames without a waiting context's work. */
 static void
-tick_listener(void *state, __attribute__((unused)) struct gputop_live *live)
+catch_up_listener(void *state, __attribute__((unused)) struct gputop_live *live)
 {
 	struct listener *listener = state;
 
+	if (listener->endpoint.fd >= 0)
+		accept_connections(listener, ACCEPTS_AT_ONCE);
 	serve_waiting(listener, PATIENCE_NS);
 }
 
@@ -188,7 +191,7 @@ const struct gputop_service gputop_listener_service = {
 	.state_bytes = sizeof(struct listener),
 	.environment = add_socket_variable,
 	.open = open_listener,
-	.tick = tick_listener,
+	.catch_up = catch_up_listener,
 	.finish = finish_listener,
 	.close = close_listener,
 };

@@ -163,6 +163,10 @@ on_tick(uv_timer_t *ticker)
 	if (live->program &&
 	    gputop_offspring_watch(&state->offspring, live, state->child_has_exited))
 		state->child_has_exited = false;
+	for (size_t i = 0; i < state->count; i++) {
+		if (state->services[i]->catch_up)
+			state->services[i]->catch_up(state->states[i], live);
+	}
 	commit(live);
 	for (size_t i = 0; i < state->count; i++) {
 		if (state->services[i]->tick)

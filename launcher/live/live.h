@@ -28,6 +28,8 @@ struct gputop_service {
 	int (*forked)(void *state, struct gputop_live *live, struct gputop_error *error);
 	/* The exec worked, or there is no program: the run has begun. */
 	int (*begin)(void *state, struct gputop_live *live, struct gputop_error *error);
+	/* Ten times a second, before each commit. */
+	void (*catch_up)(void *state, struct gputop_live *live);
 	/* Ten times a second, after each commit. */
 	void (*tick)(void *state, struct gputop_live *live);
 	/* Returns 0 for a request that is not its own, else 1 or a failure, with a `reply` to
