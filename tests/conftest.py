@@ -56,6 +56,12 @@ def isolated(monkeypatch, tmp_path, tmp_path_factory):
 
 
 @pytest.fixture
+def mangohud(x11, monkeypatch):
+    """On any GPU but AMD's, MangoHud opens every X display to look for NVIDIA's, and can hang."""
+    monkeypatch.setenv("force_gl_renderer", "AMD")
+
+
+@pytest.fixture
 def rasteriser_threads(isolated, monkeypatch):
     """Lets llvmpipe draw behind the program, as it does for users."""
     monkeypatch.setenv("LP_NUM_THREADS", "2")

@@ -94,7 +94,7 @@ def test_a_bogus_first_frame_is_flagged_and_a_slow_one_is_kept():
     assert load(f"{header}2,500,10000000\n{rest}")["contexts"][0]["frame_ms"]["max"] == 500
 
 
-def test_a_log_of_the_real_mangohud(x11):
+def test_a_log_of_the_real_mangohud(mangohud):
     need_program("mangohud")
     need_program("glxgears")
     need_if_possible(not os.environ.get("GPUTOP_TEST_SANITIZED"), "a build without sanitizers")

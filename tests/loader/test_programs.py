@@ -109,11 +109,11 @@ def test_chromium(api, angle, x11, vendor):
 
 @compat
 @pytest.mark.parametrize("how", ["launcher", "preloaded"])
-def test_beside_mangohud(how, x11, limited, vendor):
-    mangohud = SYSTEM / "mangohud/libMangoHud.so"
-    need(mangohud.exists(), "MangoHud")
-    before = ["env", f"LD_PRELOAD={mangohud}"] if how == "launcher" else [
-        *PRELOADED[:-1], f"{PRELOADED[-1]}:{mangohud}",
+def test_beside_mangohud(how, mangohud, limited, vendor):
+    library = SYSTEM / "mangohud/libMangoHud.so"
+    need(library.exists(), "MangoHud")
+    before = ["env", f"LD_PRELOAD={library}"] if how == "launcher" else [
+        *PRELOADED[:-1], f"{PRELOADED[-1]}:{library}",
         f"LD_LIBRARY_PATH={vendor['LD_LIBRARY_PATH']}"]
     check("glx", *before, "glxgears")
 
