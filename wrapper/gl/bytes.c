@@ -1,7 +1,5 @@
 #include "wrapper/gl/bytes.h"
 
-#include <string.h>
-
 #define GLES_HALF_FLOAT 0x8D61
 /* Every implementation has at least this many levels of a 2D texture. */
 #define SAFE_LEVELS 11
@@ -118,16 +116,6 @@ gputop_bound_texture_bytes(const struct gputop_gl *gl, GLenum target, GLint leve
 		gl->GetTexLevelParameteriv(target, level, GL_TEXTURE_HEIGHT, &height);
 	}
 	return gputop_image_bytes(format, type, width, height, 1);
-}
-
-int64_t
-gputop_source_bytes(GLsizei count, const GLchar *const *strings, const GLint *lengths)
-{
-	int64_t bytes = 0;
-
-	for (GLsizei i = 0; strings && i < count && strings[i]; i++)
-		bytes += lengths && lengths[i] >= 0 ? lengths[i] : (int64_t)strlen(strings[i]);
-	return bytes;
 }
 
 int64_t

@@ -23,7 +23,5 @@ int64_t gputop_named_buffer_bytes(const struct gputop_gl *gl, GLuint buffer);
 int64_t gputop_bound_texture_bytes(const struct gputop_gl *gl, GLenum target, GLint level,
 				   GLenum format, GLenum type);
 
-int64_t gputop_source_bytes(GLsizei count, const GLchar *const *strings, const GLint *lengths);
-
 /* The vertices of a multi-draw. */
 int64_t gputop_vertex_total(const GLsizei *counts, GLsizei draws);

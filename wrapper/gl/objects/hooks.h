@@ -134,11 +134,15 @@ gputop_gl_named_buffer_data(struct gputop_gl_objects *objects, GLuint name, int6
 		gputop_gl_buffer_storage(objects, GPUTOP_GL_NAMED(BUFFER, name), bytes, false);
 }
 
-/* Shaders and programs (shaders.c). Each `ns` is how long the call took. */
+/*
+ * Shaders and programs (shaders.c). Each `ns` is how long the call took. GL reads no source or
+ * binary for a name that it does not know, so the pointer may be bad, and these do not read it.
+ */
 
 void gputop_gl_made_shader(struct gputop_gl_objects *objects, GLuint shader, GLenum type);
-void gputop_gl_shader_source(struct gputop_gl_objects *objects, GLuint shader, GLsizei count,
-			     const GLchar *const *strings, const GLint *lengths);
+/* Returns the source's size, or GPUTOP_UNKNOWN. */
+int64_t gputop_gl_shader_source(struct gputop_gl_objects *objects, GLuint shader, GLsizei count,
+				const GLchar *const *strings, const GLint *lengths);
 void gputop_gl_shader_binary(struct gputop_gl_objects *objects, GLsizei count,
 			     const GLuint *shaders, const void *binary, GLsizei length);
 void gputop_gl_shader_compiled(struct gputop_gl_objects *objects, GLuint shader, int64_t ns);

@@ -109,7 +109,7 @@ length_of(const GLchar *const *strings, const GLint *lengths, GLsizei i)
 					  : strlen(strings[i]);
 }
 
-static void
+static size_t
 set_source(struct build *shader, GLsizei count, const GLchar *const *strings, const GLint *lengths)
 {
 	size_t total = 0;
@@ -131,33 +131,42 @@ set_source(struct build *shader, GLsizei count, const GLchar *const *strings, co
 	char *end = shader->source;
 	for (GLsizei i = 0; end && i < count; i++)
 		end = mempcpy(end, strings[i], length_of(strings, lengths, i));
+	return total;
 }
 
-void
+int64_t
 gputop_gl_shader_source(struct gputop_gl_objects *objects, GLuint shader, GLsizei count,
 			const GLchar *const *strings, const GLint *lengths)
 {
 	gputop_gl_lock(objects);
 	struct build *build = find(objects, GPUTOP_OBJECT_SHADER, shader);
-	if (build)
-		set_source(build, count, strings, lengths);
+	int64_t bytes =
+		build ? (int64_t)set_source(build, count, strings, lengths) : GPUTOP_UNKNOWN;
 	gputop_ledger_unlock();
+	return bytes;
 }
 
+/* A binary can be large, so it is read without the lock. */
 static uint64_t
-hash_binary(const void *binary, GLsizei length)
+hash_binary(struct gputop_gl_objects *objects, enum gputop_object_kind kind, GLuint name,
+	    const void *binary, GLsizei length)
 {
-	return gputop_hash(GPUTOP_HASH_START, binary, binary && length > 0 ? (size_t)length : 0);
+	gputop_gl_lock(objects);
+	bool is_readable = find(objects, kind, name) && binary && length > 0;
+	gputop_ledger_unlock();
+	return gputop_hash(GPUTOP_HASH_START, binary, is_readable ? (size_t)length : 0);
 }
 
 void
 gputop_gl_shader_binary(struct gputop_gl_objects *objects, GLsizei count, const GLuint *shaders,
 			const void *binary, GLsizei length)
 {
-	uint64_t hash = hash_binary(binary, length);
+	if (!shaders || count < 1)
+		return;
 
+	uint64_t hash = hash_binary(objects, GPUTOP_OBJECT_SHADER, shaders[0], binary, length);
 	gputop_gl_lock(objects);
-	for (GLsizei i = 0; shaders && i < count; i++) {
+	for (GLsizei i = 0; i < count; i++) {
 		struct build *build = find(objects, GPUTOP_OBJECT_SHADER, shaders[i]);
 
 		if (!build)
@@ -300,7 +309,7 @@ void
 gputop_gl_program_binary(struct gputop_gl_objects *objects, GLuint program, const void *binary,
 			 GLsizei length, int64_t ns)
 {
-	uint64_t hash = hash_binary(binary, length);
+	uint64_t hash = hash_binary(objects, GPUTOP_OBJECT_PROGRAM, program, binary, length);
 
 	gputop_gl_lock(objects);
 	struct build *build = find(objects, GPUTOP_OBJECT_PROGRAM, program);
