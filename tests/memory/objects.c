@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define NAMED_IN_STACKS __attribute__((noinline))
+#define NAMED_IN_STACKS __attribute__((noinline, flatten))
 
 static struct surface surface;
 

@@ -249,6 +249,22 @@ TEST(a_program_is_known_by_its_sources)
 	assert_string_equal(identify(99, 0).name, "program 99");
 }
 
+TEST(code_for_an_unknown_name_is_not_read)
+{
+	const char *unreadable = (const char *)1;
+
+	assert_int_equal(gputop_gl_shader_source(objects, 99, 1, &unreadable, NULL),
+			 GPUTOP_UNKNOWN);
+	gputop_gl_shader_binary(objects, 1, (GLuint[]){ 99 }, unreadable, 8);
+	gputop_gl_program_binary(objects, 99, unreadable, 8, 5);
+	gputop_gl_made_shader_program(objects, 0, GL_VERTEX_SHADER, 1, &unreadable, 5);
+
+	gputop_gl_made_shader(objects, 99, GL_VERTEX_SHADER);
+	assert_int_equal(gputop_gl_shader_source(objects, 99, 2, (const char *[]){ "abc", "defg" },
+						 (GLint[]){ -1, 2 }),
+			 5);
+}
+
 TEST(binaries_and_constants_tell_programs_apart)
 {
 	uint64_t hashes[2];
@@ -370,6 +386,7 @@ main(void)
 		IN_CONTEXT(a_deleted_buffer_is_not_taken_for_its_successor),
 		IN_CONTEXT(a_slow_upload_can_name_its_texture),
 		IN_CONTEXT(a_program_is_known_by_its_sources),
+		IN_CONTEXT(code_for_an_unknown_name_is_not_read),
 		IN_CONTEXT(binaries_and_constants_tell_programs_apart),
 		IN_CONTEXT(a_pipeline_is_known_by_its_programs),
 		IN_CONTEXT(the_board_adds_up_whatever_happens),

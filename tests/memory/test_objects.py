@@ -1,13 +1,14 @@
 """A program's GPU objects, from its GL calls to the report."""
 
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from harness.needs import need_feature
-from harness.paths import BUILD
-from harness.run import gputop, record, report
+from harness.paths import BUILD, SOURCE
+from harness.run import gputop, record, report, run
 
 OBJECTS = BUILD / "tests/memory/objects"
 
@@ -78,6 +79,16 @@ def test_the_creators_are_named_without_cpu_samples():
     (leak,), (churn,) = process["leaks"], process["churn"]
     assert (leak["creator"], churn["creator"]) == ("new_canvas", "use_scratch")
     assert "main" in leak["stack"]
+
+
+def test_copying_a_stack_does_not_trip_the_programs_address_sanitizer():
+    need_feature("HAVE_CPU")
+    run("gcc", "-O2", "-fsanitize=address", "-I", SOURCE, "-include", BUILD / "config.h",
+        SOURCE / "tests/memory/objects.c", SOURCE / "tests/probe/surface.c", "-o", "sanitized",
+        "-lepoxy", "-lX11")
+    capture = record("./sanitized", "leak", 1000000, 1, flags=["--frames", 300],
+                     env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+    assert [leak["creator"] for leak in report(capture)["gpu_memory"][0]["leaks"]] == ["new_canvas"]
 
 
 def test_a_leak_of_objects_that_all_differ():

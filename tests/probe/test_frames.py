@@ -1,12 +1,13 @@
 """Frames are counted exactly, and each result goes to the frame that it measured."""
 
+import signal
 from statistics import median
 
 import pytest
 from harness import sim
 from harness.client import CLIENT
 from harness.needs import need_program, needs_a_free_core, retried
-from harness.run import wait_for
+from harness.run import record, report, wait_for
 
 from probe.support import SCENARIOS, assert_arrived, profile
 from probe.viewer import UNKNOWN, watched
@@ -119,6 +120,12 @@ def test_a_time_limit_does_not_take_the_held_frames_with_it(x11):
     run = profile(CLIENT, "--api", "glx", "--end", "finish", "--frames", 0, "--sleep-ms", 5,
                   flags=("--duration", 2.9))
     assert run.context["boundary"] == "finish" and run.context["frames"] > 0
+
+
+def test_held_frames_that_die_with_the_program_are_counted(x11):
+    capture = record(SCENARIOS, "--api", "glx", "finishes-then-is-killed",
+                     status=128 + signal.SIGKILL)
+    assert "so 10 frames are lost" in str(report(capture)["notices"])
 
 
 def test_auto_takes_the_rarer_call():

@@ -102,6 +102,16 @@ swaps_then_finishes(struct surface *surface)
 }
 
 static void
+finishes_then_is_killed(__attribute__((unused)) struct surface *surface)
+{
+	for (int frame = 0; frame < 10; frame++) {
+		draws(1);
+		glFinish();
+	}
+	raise(SIGKILL);
+}
+
+static void
 flushes_between_swaps(struct surface *surface)
 {
 	for (int frame = 0; frame < FRAMES; frame++) {
@@ -418,6 +428,7 @@ const struct scenario workloads[] = {
 	{ "idle-loader", idle_loader },
 	{ "shaders-in-first-context", shaders_in_first_context },
 	{ "swaps-then-finishes", swaps_then_finishes },
+	{ "finishes-then-is-killed", finishes_then_is_killed },
 	{ "flushes-between-swaps", flushes_between_swaps },
 	{ "numbered-groups", numbered_groups },
 	{ "crowded-groups", crowded_groups },

@@ -1,5 +1,12 @@
-"""Checks the X server's reports in a capture's rows."""
+"""What the display server showed: its reports in a capture's rows, and its picture."""
 
+import os
+from pathlib import Path
+
+from harness.run import run
+from PIL import Image
+
+PANEL = "10141c"  # the overlay's background
 QUEUED_FRAMES = 8
 
 
@@ -15,3 +22,11 @@ def reported_frames(rows):
     assert [frame for frame in range(reported[0], reported[-1])
             if frame not in reported and not is_held_up(rows, frame)] == []
     return reported
+
+
+def wayland_screenshot():
+    run("weston-screenshooter", env={**os.environ, "XDG_PICTURES_DIR": "."})
+    file, = Path().glob("wayland-screenshot*.png")
+    picture = Image.open(file).convert("RGB")
+    file.unlink()
+    return picture

@@ -10,10 +10,11 @@ from statistics import median
 import pytest
 from harness import display
 from harness.paths import BUILD, GPUTOP
-from harness.run import background, frames, gputop, report, run, wait_for
-from PIL import Image
+from harness.run import background, frames, gputop, report, wait_for
 
-BLACK, BLUE, PANEL = "000000", "0000ff", "10141c"
+from screen.support import PANEL, wayland_screenshot
+
+BLACK, BLUE = "000000", "0000ff"
 
 
 @pytest.fixture(scope="module")
@@ -92,14 +93,6 @@ def test_it_vanishes_with_its_viewer():
         finally:
             os.kill(process.pid, signal.SIGCONT)
         finish(process)
-
-
-def wayland_screenshot():
-    run("weston-screenshooter", env={**os.environ, "XDG_PICTURES_DIR": "."})
-    file, = Path().glob("wayland-screenshot*.png")
-    picture = Image.open(file).convert("RGB")
-    file.unlink()
-    return picture
 
 
 @pytest.mark.parametrize("corner, x, y", [("top-left", 9, 50), ("bottom-right", -10, -51)])

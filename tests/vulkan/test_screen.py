@@ -2,15 +2,15 @@
 
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
+from harness import display
 from harness.needs import need_feature, need_program
 from harness.paths import GPUTOP
-from harness.run import background, frames, record, report, wait_for
+from harness.run import background, frames, gputop, record, report, wait_for
 from harness.web import serve
 from PIL import ImageGrab
-from screen.support import is_held_up, reported_frames
+from screen.support import PANEL, is_held_up, reported_frames, wayland_screenshot
 
 from vulkan import support
 from vulkan.support import CLIENT, complaints, only_context
@@ -34,16 +34,34 @@ def test_the_overlay_is_drawn_and_is_valid(lavapipe, validation, x11):
     assert only_context(report("run.gputop"))["draws"]["max"] == 5
 
 
-def test_wayland_says_when_each_frame_was_shown(lavapipe, monkeypatch):
-    need_program("weston")
+def wayland_cube():
     need_program("vkcube")
     # Newer releases have one program for every window system.
-    cube = ["vkcube-wayland"] if shutil.which("vkcube-wayland") else ["vkcube", "--wsi", "wayland"]
-    with background("weston", "--backend=headless-backend.so", "--use-pixman", "--no-config",
-                    "--socket=display", stderr=subprocess.DEVNULL):
-        wait_for(Path(os.environ["XDG_RUNTIME_DIR"], "display").exists, "weston")
-        monkeypatch.setenv("WAYLAND_DISPLAY", "display")
-        context = only_context(report(record(*cube, "--c", 30, "--width", 64, "--height", 64)))
+    return ["vkcube-wayland"] if shutil.which("vkcube-wayland") else ["vkcube", "--wsi", "wayland"]
+
+
+def test_the_overlay_comes_and_goes_outside_the_presented_regions(lavapipe, monkeypatch):
+    def has_panel():
+        return any(bytes(colour).hex() == PANEL
+                   for _, colour in wayland_screenshot().getcolors(SIDE * SIDE))
+
+    with display.weston("--debug", f"--width={SIDE}", f"--height={SIDE}") as name:
+        monkeypatch.setenv("WAYLAND_DISPLAY", name)
+        with background(GPUTOP, "record", "-o", "run.gputop", "--overlay", "--", *wayland_cube(),
+                        "--incremental_present", "--width", SIDE, "--height", SIDE):
+            # The desktop's fading in repaints everything, but is over by the second round.
+            for _ in range(2):
+                wait_for(has_panel, "the overlay")
+                gputop("overlay", "off")
+                wait_for(lambda: not has_panel(), "the overlay to go")
+                gputop("overlay", "on")
+
+
+def test_wayland_says_when_each_frame_was_shown(lavapipe, monkeypatch):
+    with display.weston() as name:
+        monkeypatch.setenv("WAYLAND_DISPLAY", name)
+        context = only_context(report(record(*wayland_cube(), "--c", 30, "--width", 64,
+                                             "--height", 64)))
     assert context["frames"] == 30
     # Its output runs at 60 Hz, and the cube waits for it.
     assert context["refresh_hz"] == 60 and context["display_ms"]["p50"] > 16
