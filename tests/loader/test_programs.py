@@ -119,7 +119,7 @@ def test_beside_mangohud(how, mangohud, limited, vendor):
 
 
 PIGLIT_TESTS = ["^glx@", "@egl", "timer_query", "pipeline_statistics", "performance_query",
-                "query_buffer_object", "occlusion_query"]
+                "query_buffer_object", "occlusion_query", "errors"]
 
 
 def piglit(folder):
