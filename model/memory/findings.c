@@ -76,6 +76,7 @@ static uint32_t
 usual_stack(const struct search *search, struct suspect suspect, int64_t since_ns)
 {
 	const struct gputop_memory_process *process = search->summary->process;
+	const struct gputop_census *last = &search->censuses[search->census_count - 1];
 	struct gputop_index stacks = { 0 };
 	size_t *votes = gputop_alloc(process->origin_count, sizeof(*votes)), most = 0;
 	uint32_t usual = GPUTOP_NONE;
@@ -84,10 +85,9 @@ usual_stack(const struct search *search, struct suspect suspect, int64_t since_n
 		const struct gputop_object_origin *origin = &process->origins[i];
 		/* At exit a program may free all that it leaked. */
 		bool was_freed =
-			origin->freed_after != GPUTOP_UNKNOWN &&
-			origin->freed_after < search->censuses[search->census_count - 1].frames;
+			origin->freed_after != GPUTOP_UNKNOWN && origin->freed_after < last->frames;
 
-		if (!includes(search, suspect, origin->group) ||
+		if (origin->time_ns >= last->time_ns || !includes(search, suspect, origin->group) ||
 		    was_freed != (search->problem == CHURN) ||
 		    origin->stack >= search->cpu->stacks.count)
 			continue;

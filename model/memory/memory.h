@@ -41,7 +41,7 @@ struct gputop_memory_level {
 
 /* Where one object was made. */
 struct gputop_object_origin {
-	int64_t time_ns;
+	int64_t time_ns;     /* of the last census before it was made */
 	uint32_t group;      /* GPUTOP_NONE once that is in doubt */
 	uint32_t stack;      /* for gputop_cpu_stack_names(), or GPUTOP_NONE */
 	int64_t freed_after; /* so many frames; GPUTOP_UNKNOWN while it lives */

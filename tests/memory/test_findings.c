@@ -163,7 +163,7 @@ TEST(the_drivers_figure_is_shown_while_it_is_current)
 }
 
 static void
-add_origin(const char *function, int64_t freed_after)
+add_origin(const char *function, int64_t made_after, int64_t freed_after)
 {
 	struct gputop_cpu *cpu = session->cpu;
 	struct gputop_cpu_location location = {
@@ -175,23 +175,33 @@ add_origin(const char *function, int64_t freed_after)
 
 	assert_true(gputop_memory_set_origin(
 		process, process->origin_count,
-		(struct gputop_object_origin){ 4096 * FRAME_NS, 0, stack, freed_after }));
+		(struct gputop_object_origin){ made_after * FRAME_NS, 0, stack, freed_after }));
 }
 
 TEST(the_creator_is_that_of_the_objects_that_lived)
 {
-	add_origin("scratch", 4096);
-	add_origin("scratch", 4096);
-	add_origin("new_canvas", FRAMES);
+	add_origin("scratch", 4096, 4096);
+	add_origin("scratch", 4096, 4096);
+	add_origin("new_canvas", 4096, FRAMES);
 	assert_string_equal(play(on_top_of_500)->leaks->text,
 			    "6000 x shape, 5.72 MiB, 1000 B a frame, created in new_canvas");
+}
+
+TEST(objects_made_after_the_range_do_not_name_the_creator)
+{
+	add_origin("new_canvas", 2048, GPUTOP_UNKNOWN);
+	add_origin("scratch", 4096, 4096);
+	add_origin("scratch", 4096, 4096);
+	play(on_top_of_500);
+	assert_string_equal(summarize(&(struct gputop_range){ 0, 4000 * FRAME_NS })->leaks->creator,
+			    "new_canvas");
 }
 
 TEST(lost_records_take_the_creator_but_no_figure)
 {
 	struct gputop_memory_decoder decoder = { session->memory, process };
 
-	add_origin("perhaps_freed", GPUTOP_UNKNOWN);
+	add_origin("perhaps_freed", 4096, GPUTOP_UNKNOWN);
 	gputop_memory_decoder_lost(&decoder);
 	assert_string_equal(play(on_top_of_500)->leaks->text,
 			    "6000 x shape, 5.72 MiB, 1000 B a frame");
@@ -256,6 +266,7 @@ main(void)
 		IN_SESSION(an_image_and_its_allocation_count_once),
 		IN_SESSION(the_drivers_figure_is_shown_while_it_is_current),
 		IN_SESSION(the_creator_is_that_of_the_objects_that_lived),
+		IN_SESSION(objects_made_after_the_range_do_not_name_the_creator),
 		IN_SESSION(lost_records_take_the_creator_but_no_figure),
 		IN_SESSION(the_board_is_read_as_of_the_last_frame),
 		IN_SESSION(the_board_waits_for_the_censuses_in_the_ring),
