@@ -24,7 +24,7 @@ smaller(int64_t a, int64_t b)
 	return a < b ? a : b;
 }
 
-/* A slow source gets half an interval. After that its answer counts in the next round. */
+/* A slow source gets half an interval. Its newest answer then counts in the next round. */
 static void
 ask(struct sampling *run)
 {
