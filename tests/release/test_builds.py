@@ -35,7 +35,8 @@ def sees_glxgears(gputop):
 
 
 def test_distcheck():
-    result = run("make", f"-j{os.cpu_count()}", "distcheck", cwd=BUILD, timeout=HOUR_S)
+    # A T that picked this test would reach the inner make too.
+    result = run("make", f"-j{os.cpu_count()}", "distcheck", "T=tests", cwd=BUILD, timeout=HOUR_S)
     assert "archives ready for distribution" in result.stdout
 
 
