@@ -94,6 +94,32 @@ tell_whom(struct gputop_offspring *offspring, const struct gputop_member *member
 	free(name);
 }
 
+enum prospect {
+	ALL_ARE_IDLE,
+	ONE_HAS_ENDED,
+	ONE_MAY_DRAW,
+};
+
+static enum prospect
+look_at_members(struct gputop_offspring *offspring, const struct gputop_live *live,
+		int64_t waited_ns, int64_t now_ns)
+{
+	enum prospect prospect = ALL_ARE_IDLE;
+
+	for (size_t i = 0; i < offspring->tree.count; i++) {
+		struct gputop_member *member = &offspring->tree.members[i];
+
+		if (!gputop_process_is_alive(member->status.pid)) {
+			prospect = ONE_HAS_ENDED;
+		} else if (may_start_drawing(member, live, waited_ns, now_ns)) {
+			if (waited_ns > TELL_AFTER_NS && !offspring->has_told && !live->has_screen)
+				tell_whom(offspring, member);
+			return ONE_MAY_DRAW;
+		}
+	}
+	return prospect;
+}
+
 bool
 gputop_offspring_may_draw(struct gputop_offspring *offspring, struct gputop_live *live)
 {
@@ -111,30 +137,17 @@ gputop_offspring_may_draw(struct gputop_offspring *offspring, struct gputop_live
 		offspring->watched_ns = now_ns;
 	gputop_offspring_watch(offspring, live, true);
 
-	/* The second look is at a fresh tree, as a process can hand over to its child at any time.
-	 */
 	int64_t waited_ns = now_ns - offspring->watched_ns;
-	bool is_changing = false;
-	for (int look = 0; look < 2; look++) {
-		if (look) {
-			gputop_tree_scan(tree);
-			is_changing = tree->saw_an_end;
-		}
-		for (size_t i = 0; i < tree->count; i++) {
-			struct gputop_member *member = &tree->members[i];
+	if (look_at_members(offspring, live, waited_ns, now_ns) == ONE_MAY_DRAW)
+		return true;
 
-			if (!gputop_process_is_alive(member->status.pid)) {
-				is_changing = true;
-			} else if (may_start_drawing(member, live, waited_ns, now_ns)) {
-				if (waited_ns > TELL_AFTER_NS && !offspring->has_told &&
-				    !live->has_screen)
-					tell_whom(offspring, member);
-				return true;
-			}
-		}
-	}
+	/* A process can hand over to its child at any time, so look at a fresh tree too. */
+	gputop_tree_scan(tree);
+	enum prospect prospect = look_at_members(offspring, live, waited_ns, now_ns);
+	if (prospect == ONE_MAY_DRAW)
+		return true;
 	/* One that ended during that look may have left a child which is not on the list. */
-	return is_changing && waited_ns < STARTING_NS;
+	return (prospect == ONE_HAS_ENDED || tree->saw_an_end) && waited_ns < STARTING_NS;
 }
 
 void
