@@ -42,8 +42,9 @@ def on_iris():
         yield ["env", f"LD_PRELOAD={os.environ.pop('LD_PRELOAD')}"]
 
 
+# The viewer's memory levels off after about 2,000 contexts. The first look must come after that.
 @needs_a_free_core
-@pytest.mark.parametrize("total", [4000, pytest.param(100_000, marks=pytest.mark.compat)])
+@pytest.mark.parametrize("total", [10_000, pytest.param(100_000, marks=pytest.mark.compat)])
 def test_memory_and_descriptors_stay_flat(total, on_iris):
     need_if_possible(not os.environ.get("GPUTOP_TEST_SANITIZED"), "a build without sanitizers")
     program, viewer = defaultdict(list), {}
