@@ -7,13 +7,12 @@ from pathlib import Path
 
 import pytest
 from harness.client import CLIENT
+from harness.debian import HOUR_S
 from harness.needs import need_program
 from harness.paths import BUILD, SOURCE
 from harness.run import run
 
 pytestmark = pytest.mark.release
-
-HOUR_S = 3600
 
 
 def install(source, *options):

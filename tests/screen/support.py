@@ -1,8 +1,10 @@
 """What the display server showed: its reports in a capture's rows, and its picture."""
 
 import os
+import shutil
 from pathlib import Path
 
+from harness.needs import need_program
 from harness.run import run
 from PIL import Image
 
@@ -22,6 +24,12 @@ def reported_frames(rows):
     assert [frame for frame in range(reported[0], reported[-1])
             if frame not in reported and not is_held_up(rows, frame)] == []
     return reported
+
+
+def wayland_cube():
+    need_program("vkcube")
+    # Newer releases have one program for every window system.
+    return ["vkcube-wayland"] if shutil.which("vkcube-wayland") else ["vkcube", "--wsi", "wayland"]
 
 
 def wayland_screenshot():

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import statistics
 import subprocess
 from itertools import islice
@@ -13,7 +12,7 @@ from harness import sim
 from harness.needs import need_feature, need_program, needs_a_free_core, retried
 from harness.run import TIMEOUT_S, background, frames, record, report, wait_for
 
-from screen.support import reported_frames
+from screen.support import reported_frames, wayland_cube
 
 
 @pytest.fixture
@@ -48,8 +47,7 @@ def test_wayland_agrees_with_weston_s_own_client(weston):
 
 def test_frames_that_outrun_the_compositor_are_dropped(weston):
     need_feature("HAVE_VULKAN")
-    cube = ["vkcube-wayland"] if shutil.which("vkcube-wayland") else ["vkcube", "--wsi", "wayland"]
-    mailbox = (*cube, "--present_mode", 1, "--width", 64, "--height", 64)
+    mailbox = (*wayland_cube(), "--present_mode", 1, "--width", 64, "--height", 64)
     rows = frames(record(*mailbox, flags=("--frames", 4000, "--duration", 20)))
     shown = [row for row in rows if row["dropped"] == "0"]
     assert len(shown) >= 2 and any(row["dropped"] == "1" for row in rows)

@@ -1,16 +1,15 @@
 """What is shown: the overlay, when frames reached the screen, and the lanes of queues."""
 
 import os
-import shutil
 from pathlib import Path
 
 from harness import display
-from harness.needs import need_feature, need_program
+from harness.needs import need_feature
 from harness.paths import GPUTOP
 from harness.run import background, frames, gputop, record, report, wait_for
 from harness.web import serve
 from PIL import ImageGrab
-from screen.support import PANEL, is_held_up, reported_frames, wayland_screenshot
+from screen.support import PANEL, is_held_up, reported_frames, wayland_cube, wayland_screenshot
 
 from vulkan import support
 from vulkan.support import CLIENT, complaints, only_context
@@ -32,12 +31,6 @@ def test_the_overlay_is_drawn_and_is_valid(lavapipe, validation, x11):
         wait_for(has_overlay, "the overlay")
     assert complaints(Path("log").read_text()) == set()
     assert only_context(report("run.gputop"))["draws"]["max"] == 5
-
-
-def wayland_cube():
-    need_program("vkcube")
-    # Newer releases have one program for every window system.
-    return ["vkcube-wayland"] if shutil.which("vkcube-wayland") else ["vkcube", "--wsi", "wayland"]
 
 
 def test_the_overlay_comes_and_goes_outside_the_presented_regions(lavapipe, monkeypatch):
