@@ -55,6 +55,7 @@ struct gputop_channel_header {
 	_Atomic uint32_t draw_requests; /* each change asks for the time of every draw in a frame */
 	_Alignas(8) _Atomic int64_t heartbeat_ns;
 	_Alignas(8) _Atomic int64_t deadline_ns; /* when the viewer's run will end, or 0 */
+	uint8_t has_beaten; /* the program clears it, and reads it around calls: see stopwatch.h */
 };
 
 /* One side's view of a channel. All but `header`, `catalog` and the ring's memory is private. */

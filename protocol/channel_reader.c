@@ -77,5 +77,6 @@ gputop_channel_drain(struct gputop_channel *channel, gputop_record_handler *hand
 	atomic_store_explicit(&channel->header->heartbeat_ns, gputop_now_ns(),
 			      memory_order_relaxed);
 	atomic_fetch_add_explicit(&channel->header->heartbeat, 1, memory_order_release);
+	__atomic_store_n(&channel->header->has_beaten, true, __ATOMIC_RELEASE);
 	return error < 0 ? error : gputop_ring_read(&channel->ring, head, handler, data);
 }

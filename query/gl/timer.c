@@ -110,7 +110,7 @@ gputop_timer_answers_slowly(struct gputop_timer *timer)
 	return gputop_now_ns() - begin_ns > SLOW_ANSWER_NS;
 }
 
-static __attribute__((cold, noinline)) uint16_t
+static uint16_t
 new_object(struct gputop_timer *timer)
 {
 	if (timer->head - timer->tail < GPUTOP_MAX_STAMPS)
@@ -136,21 +136,11 @@ stamp_metered(struct gputop_timer *timer, GLuint name)
 	timer->metered_stamps--;
 }
 
-static void
-stamp(struct gputop_timer *timer, bool ends_work)
+static inline void
+issue(struct gputop_timer *timer, uint16_t index, bool ends_work)
 {
-	uint16_t index = GPUTOP_NO_QUERY;
-
-	if (!timer->frame.spoiled && !timer->gl->blocked &&
-	    timer->frame.stamp_count < GPUTOP_MAX_FRAME_STAMPS)
-		index = timer->spare_count ? timer->spares[--timer->spare_count]
-					   : new_object(timer);
-	if (index == GPUTOP_NO_QUERY) {
-		timer->frame.spoiled = true;
-		return;
-	}
-
 	struct gputop_pooled_query *object = &timer->pool->all[index];
+
 	timer->stamps[timer->head++ % GPUTOP_MAX_STAMPS] =
 		(struct gputop_stamp){ index, ends_work };
 	timer->frame.stamp_count++;
@@ -161,17 +151,27 @@ stamp(struct gputop_timer *timer, bool ends_work)
 		timer->gl->QueryCounter(object->name, GL_TIMESTAMP);
 }
 
-void
-gputop_timer_work(struct gputop_timer *timer)
+static __attribute__((cold, noinline)) void
+stamp_with_new_object(struct gputop_timer *timer, bool ends_work)
 {
-	if (!timer->works)
-		return;
-	timer->worked = true;
-	if (!timer->open) {
-		timer->open = true;
-		timer->span_count++;
-		stamp(timer, false);
-	}
+	uint16_t index = new_object(timer);
+
+	if (index == GPUTOP_NO_QUERY)
+		timer->frame.spoiled = true;
+	else
+		issue(timer, index, ends_work);
+}
+
+void
+gputop_timer_stamp(struct gputop_timer *timer, bool ends_work)
+{
+	if (timer->frame.spoiled || timer->gl->blocked ||
+	    timer->frame.stamp_count >= GPUTOP_MAX_FRAME_STAMPS)
+		timer->frame.spoiled = true;
+	else if (timer->spare_count)
+		issue(timer, timer->spares[--timer->spare_count], ends_work);
+	else
+		stamp_with_new_object(timer, ends_work);
 }
 
 static void
@@ -179,17 +179,8 @@ end_work(struct gputop_timer *timer)
 {
 	if (timer->worked) {
 		timer->worked = false;
-		stamp(timer, true);
+		gputop_timer_stamp(timer, true);
 	}
-}
-
-uint16_t
-gputop_timer_mark(struct gputop_timer *timer)
-{
-	/* A group in a display list that is being compiled has no bearing on the frame's total. */
-	if (timer->worked && !timer->gl->blocked)
-		end_work(timer);
-	return timer->frame.stamp_count;
 }
 
 void
@@ -354,13 +345,6 @@ gputop_timer_between(const struct gputop_timer *timer, uint16_t from, uint16_t t
 	return time;
 }
 
-static uint16_t
-mark_for_pass(void *timer)
-{
-	return ((struct gputop_timer *)timer)->refuses_passes ? GPUTOP_NO_PLACE
-							      : gputop_timer_mark(timer);
-}
-
 static struct gputop_gpu_time
 between_for_pass(const void *timer, uint16_t from, uint16_t to, int64_t near_ns)
 {
@@ -376,7 +360,7 @@ busy_for_pass(const void *timer, uint16_t from, uint16_t to)
 }
 
 struct gputop_pass_clock
-gputop_timer_as_pass_clock(struct gputop_timer *timer)
+gputop_timer_as_pass_clock(const struct gputop_timer *timer)
 {
-	return (struct gputop_pass_clock){ timer, mark_for_pass, between_for_pass, busy_for_pass };
+	return (struct gputop_pass_clock){ timer, between_for_pass, busy_for_pass };
 }

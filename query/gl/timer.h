@@ -24,7 +24,6 @@ struct gputop_timer {
 	bool open;   /* the last stamp is inside a span */
 	bool worked; /* since the last stamp */
 	bool has_unsplit_spans;
-	bool refuses_passes;             /* their marks get no place */
 	uint8_t metered_stamps;          /* how many more are to be timed for the budget */
 	int64_t quickest_stamp_ns;       /* of those, or 0 */
 	struct gputop_timer_frame frame; /* the one in progress */
@@ -57,10 +56,32 @@ struct gputop_timer {
 void gputop_timer_start(struct gputop_timer *timer, struct gputop_query_pool *pool,
 			struct gputop_output *output);
 
+void gputop_timer_stamp(struct gputop_timer *timer, bool ends_work);
+
 /* Call before the first work that follows any of the three below. */
-void gputop_timer_work(struct gputop_timer *timer);
+static inline void
+gputop_timer_work(struct gputop_timer *timer)
+{
+	timer->worked = timer->works;
+	if (GPUTOP_RARELY(!timer->open) && timer->works) {
+		timer->open = true;
+		timer->span_count++;
+		gputop_timer_stamp(timer, false);
+	}
+}
+
 /* Returns a place in the frame, for gputop_timer_between(). */
-uint16_t gputop_timer_mark(struct gputop_timer *timer);
+static inline uint16_t
+gputop_timer_mark(struct gputop_timer *timer)
+{
+	/* A group in a display list that is being compiled has no bearing on the frame's total. */
+	if (timer->worked && !timer->gl->blocked) {
+		timer->worked = false;
+		gputop_timer_stamp(timer, true);
+	}
+	return timer->frame.stamp_count;
+}
+
 void gputop_timer_split(struct gputop_timer *timer);
 struct gputop_timer_frame gputop_timer_end_frame(struct gputop_timer *timer);
 
@@ -77,7 +98,7 @@ bool gputop_timer_read(struct gputop_timer *timer, struct gputop_timer_frame fra
 struct gputop_gpu_time gputop_timer_between(const struct gputop_timer *timer, uint16_t from,
 					    uint16_t to, int64_t near_ns);
 
-struct gputop_pass_clock gputop_timer_as_pass_clock(struct gputop_timer *timer);
+struct gputop_pass_clock gputop_timer_as_pass_clock(const struct gputop_timer *timer);
 
 /* Asks the driver something that it knows at once, unless it has a thread to wait for first. */
 bool gputop_timer_answers_slowly(struct gputop_timer *timer);

@@ -120,7 +120,7 @@ calibrate(struct gputop_budget *budget, int64_t now_ns)
 static void
 set_stride(struct gputop_slice *slice, int32_t stride)
 {
-	slice->left = stride == GPUTOP_SLICE_NEVER ? stride : 1 + slice->left % stride;
+	slice->left = stride == GPUTOP_SLICE_NEVER ? stride : slice->left % stride;
 	slice->stride = stride;
 	slice->dealt = (uint32_t)slice->left;
 }
@@ -138,7 +138,7 @@ keep_to_least_detail(struct gputop_budget *budget)
 void
 gputop_budget_start(struct gputop_budget *budget, enum gputop_detail detail)
 {
-	const struct gputop_slice all = { .left = 1, .stride = 1, .dealt = 1 };
+	const struct gputop_slice all = { .stride = 1 };
 
 	budget->detail = detail;
 	budget->watches_draws = detail != GPUTOP_DETAIL_LIGHT;

@@ -8,8 +8,8 @@
 #define USUAL_CALL_NS (50 * GPUTOP_NS_PER_US)
 #define SLOW_CALL_NS (GPUTOP_NS_PER_MS / 2)
 
-static struct gputop_call_entry *
-add_count(struct gputop_calls *calls, unsigned function, uint32_t count, int64_t bytes)
+void
+gputop_calls_count(struct gputop_calls *calls, unsigned function, uint32_t count, int64_t bytes)
 {
 	struct gputop_call_entry *total = &calls->totals[function];
 
@@ -20,7 +20,6 @@ add_count(struct gputop_calls *calls, unsigned function, uint32_t count, int64_t
 	if (bytes < 0 || total->bytes < 0 ||
 	    __builtin_add_overflow(total->bytes, bytes, &total->bytes))
 		total->bytes = GPUTOP_UNKNOWN;
-	return total;
 }
 
 static bool
@@ -48,7 +47,7 @@ bool
 gputop_calls_add(struct gputop_calls *calls, unsigned function, struct gputop_interval call,
 		 uint32_t weight, int64_t bytes)
 {
-	add_count(calls, function, 1, bytes);
+	gputop_calls_count(calls, function, 1, bytes);
 	return gputop_calls_add_time(calls, function, call, weight);
 }
 
@@ -75,9 +74,9 @@ gputop_calls_merge(struct gputop_calls *calls, const struct gputop_calls *more)
 {
 	for (uint32_t i = 0; i < more->used_count; i++) {
 		const struct gputop_call_entry *call = &more->totals[more->used[i]];
-		struct gputop_call_entry *total =
-			add_count(calls, more->used[i], call->count, call->bytes);
+		struct gputop_call_entry *total = &calls->totals[more->used[i]];
 
+		gputop_calls_count(calls, more->used[i], call->count, call->bytes);
 		total->total_ns += call->total_ns;
 		keep_longest(total, call->longest_begin_ns, call->longest_ns);
 	}

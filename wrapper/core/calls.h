@@ -31,23 +31,11 @@ struct gputop_calls {
  */
 bool gputop_calls_add(struct gputop_calls *calls, unsigned function, struct gputop_interval call,
 		      uint32_t weight, int64_t bytes);
-/* The same for the time alone, of a call that was counted. */
+/* These add the count alone, or the time alone. */
+void gputop_calls_count(struct gputop_calls *calls, unsigned function, uint32_t count,
+			int64_t bytes);
 bool gputop_calls_add_time(struct gputop_calls *calls, unsigned function,
 			   struct gputop_interval call, uint32_t weight);
-
-/* Counts a call that is not timed, unless it is the function's first in the frame. */
-static inline bool
-gputop_calls_count(struct gputop_calls *calls, unsigned function, struct gputop_slice *slice,
-		   int64_t bytes)
-{
-	struct gputop_call_entry *total = &calls->totals[function];
-
-	if (GPUTOP_RARELY(total->count == 0) || GPUTOP_RARELY(!gputop_slice_skips(slice)))
-		return false;
-	total->count++;
-	total->bytes += bytes;
-	return true;
-}
 
 /* Says what the function's longest call worked on. */
 void gputop_calls_set_object(struct gputop_calls *calls, unsigned function, const char *text);

@@ -37,4 +37,6 @@ PROBE_CORE_FILES = \
 	wrapper/core/spin.h \
 	wrapper/core/statistics.h \
 	wrapper/core/stopwatch.c \
-	wrapper/core/stopwatch.h
+	wrapper/core/stopwatch.h \
+	wrapper/core/ticks.c \
+	wrapper/core/ticks.h

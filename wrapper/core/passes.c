@@ -3,14 +3,6 @@
 #include "util/clock.h"
 #include "wrapper/core/list.h"
 
-static void
-set_depth(struct gputop_passes *passes, uint32_t depth)
-{
-	passes->depth = depth;
-	passes->slice =
-		&passes->slices[depth < GPUTOP_MAX_PASS_DEPTH ? depth : GPUTOP_MAX_PASS_DEPTH - 1];
-}
-
 void
 gputop_passes_start(struct gputop_passes *passes, struct gputop_output *output,
 		    struct gputop_pass_clock clock, struct gputop_slice *slices)
@@ -18,92 +10,15 @@ gputop_passes_start(struct gputop_passes *passes, struct gputop_output *output,
 	passes->output = output;
 	passes->clock = clock;
 	passes->slices = slices;
-	set_depth(passes, 0);
+	passes->ticks_are_cycles = gputop_ticks_can_be_cycles();
+	gputop_passes_set_depth(passes, 0);
 }
 
-static bool
-has_room(const struct gputop_passes *passes, uint32_t depth)
+void
+gputop_passes_begin_first(struct gputop_passes *passes)
 {
-	uint32_t kept = gputop_passes_kept_from(depth);
-
-	return depth < GPUTOP_MAX_PASS_DEPTH &&
-	       passes->frame_count + kept < GPUTOP_MAX_FRAME_PASSES &&
-	       passes->head - passes->tail + kept < GPUTOP_MAX_WAITING_PASSES;
-}
-
-static void
-begin(struct gputop_passes *passes, uint32_t depth, uint32_t weight)
-{
-	struct gputop_open_pass *open = &passes->open[depth];
-
-	open->record = NULL;
 	passes->needs_ending = true;
-	if (!has_room(passes, depth) || (depth > 0 && !open[-1].record)) {
-		passes->left_some_out = true;
-		return;
-	}
-	if (depth > 0)
-		weight *= open[-1].record->weight;
-	passes->frame_count++;
-	open->record = &passes->waiting[passes->head++ % GPUTOP_MAX_WAITING_PASSES];
-	*open->record = (struct gputop_waiting_pass){
-		.name = open->name,
-		.depth = (uint16_t)depth,
-		.weight = weight < UINT16_MAX ? (uint16_t)weight : UINT16_MAX,
-		.from = passes->clock.mark(passes->clock.timer),
-	};
-	open->record->cpu_begin_ns = gputop_now_ns();
-}
-
-static void
-end(struct gputop_passes *passes, uint32_t depth)
-{
-	struct gputop_waiting_pass *record = passes->open[depth].record;
-
-	if (!record)
-		return;
-	record->cpu_ns = gputop_now_ns() - record->cpu_begin_ns;
-	record->to = passes->clock.mark(passes->clock.timer);
-	passes->open[depth].record = NULL;
-}
-
-void
-gputop_passes_push(struct gputop_passes *passes, uint32_t name)
-{
-	uint32_t weight = gputop_slice_take(passes->slice);
-
-	if (passes->depth == GPUTOP_MAX_OPEN_PASSES) {
-		passes->skipped++;
-		return;
-	}
-	passes->open[passes->depth].name = (uint16_t)name;
-	begin(passes, passes->depth, weight);
-	set_depth(passes, passes->depth + 1);
-}
-
-void
-gputop_passes_pop(struct gputop_passes *passes)
-{
-	if (passes->depth == 0)
-		return;
-	set_depth(passes, passes->depth - 1);
-	end(passes, passes->depth);
-}
-
-uint32_t
-gputop_passes_innermost(const struct gputop_passes *passes)
-{
-	return passes->open[passes->depth - 1].name;
-}
-
-void
-gputop_passes_rename(struct gputop_passes *passes, uint32_t name)
-{
-	struct gputop_open_pass *open = &passes->open[passes->depth - 1];
-
-	open->name = (uint16_t)name;
-	if (open->record)
-		open->record->name = open->name;
+	passes->before_first = gputop_ticks_read_both(passes->ticks_are_cycles);
 }
 
 void
@@ -135,7 +50,7 @@ adopt_skipped(struct gputop_passes *passes)
 			(uint16_t)gputop_output_fixed_name(passes->output, "(unnamed)", SIZE_MAX),
 		};
 		passes->skipped--;
-		set_depth(passes, passes->depth + 1);
+		gputop_passes_set_depth(passes, passes->depth + 1);
 	}
 }
 
@@ -146,13 +61,32 @@ gputop_passes_forget_frame(struct gputop_passes *passes)
 	passes->frame_count = 0;
 }
 
+static void
+end_records(struct gputop_passes *passes, uint16_t place)
+{
+	struct gputop_ticks_reading first = passes->before_first;
+	struct gputop_ticks_reading last = gputop_ticks_read_both(passes->ticks_are_cycles);
+	double tick_ns = gputop_ticks_length_ns(first, last);
+
+	for (uint32_t depth = 0; depth < passes->depth && passes->open[depth].record; depth++) {
+		passes->open[depth].record->cpu_end = last.ticks;
+		passes->open[depth].record->to = place;
+	}
+	for (uint32_t at = passes->head - passes->frame_count; at != passes->head; at++) {
+		struct gputop_waiting_pass *pass = &passes->waiting[at % GPUTOP_MAX_WAITING_PASSES];
+
+		pass->cpu_begin = gputop_ticks_to_ns(first, tick_ns, pass->cpu_begin);
+		pass->cpu_end = gputop_ticks_to_ns(first, tick_ns, pass->cpu_end);
+	}
+}
+
 uint32_t
-gputop_passes_end_frame(struct gputop_passes *passes)
+gputop_passes_end_frame(struct gputop_passes *passes, uint16_t place)
 {
 	uint32_t count = passes->frame_count;
 
-	for (uint32_t depth = passes->depth; depth-- > 0;)
-		end(passes, depth);
+	if (count > 0)
+		end_records(passes, place);
 	if (passes->left_some_out)
 		gputop_output_notice(
 			passes->output, GPUTOP_TOPIC_PASSES,
@@ -171,7 +105,12 @@ gputop_passes_begin_frame(struct gputop_passes *passes)
 	for (uint32_t depth = 0; depth < passes->depth; depth++) {
 		if (depth < GPUTOP_MAX_PASS_DEPTH)
 			gputop_slice_pass_by(&passes->slices[depth]);
-		begin(passes, depth, 1);
+
+		struct gputop_waiting_pass *record = gputop_passes_record(passes, depth, 1);
+		if (record) {
+			record->from = 0;
+			record->cpu_begin = passes->before_first.ticks;
+		}
 	}
 }
 
@@ -194,8 +133,9 @@ gputop_passes_publish(const struct gputop_passes *passes, uint32_t first, uint32
 		struct gputop_pass_entry entry = {
 			.name = pass->name,
 			.depth = pass->depth,
-			.cpu_begin_ns = pass->cpu_begin_ns,
-			.cpu_ns = pass->cpu_ns,
+			.cpu_begin_ns = pass->cpu_begin,
+			.cpu_ns = pass->cpu_end < pass->cpu_begin ? GPUTOP_UNKNOWN
+								  : pass->cpu_end - pass->cpu_begin,
 			.gpu_begin_ns = gpu.begin_ns,
 			.gpu_ns = gpu.total_ns,
 			.run_weight = pass->weight > 1 ? pass->weight : 0,

@@ -23,23 +23,24 @@ struct gputop_interval {
 	int64_t begin_ns, end_ns;
 };
 
+/* A plain read of a flag is half the instructions of an atomic one of the count. */
 static inline bool
-gputop_stopwatch_has_ticked(const struct gputop_stopwatch *watch,
-			    const struct gputop_channel *channel)
+gputop_stopwatch_has_ticked(const struct gputop_channel_header *header)
 {
-	return GPUTOP_RARELY(atomic_load_explicit(&channel->header->heartbeat,
-						  memory_order_relaxed) != watch->heartbeat);
+	return GPUTOP_RARELY(header->has_beaten);
 }
+
+/* Reads the heartbeat and the clock. Returns the time. */
+int64_t gputop_stopwatch_read(struct gputop_stopwatch *watch, struct gputop_channel_header *header);
 
 /* Begins a call that is timed, and stands for `weight` calls. Returns the time. */
 static inline int64_t
 gputop_stopwatch_time(struct gputop_stopwatch *watch, const struct gputop_channel *channel,
 		      uint32_t weight)
 {
-	watch->heartbeat = atomic_load_explicit(&channel->header->heartbeat, memory_order_relaxed);
 	watch->weight = weight;
 	watch->timed_calls++;
-	return watch->read_ns = gputop_now_ns();
+	return gputop_stopwatch_read(watch, channel->header);
 }
 
 /* Begins a call that is timed if the slice takes it. Returns the time, or GPUTOP_WATCHED. */
@@ -49,17 +50,16 @@ gputop_stopwatch_sample(struct gputop_stopwatch *watch, const struct gputop_chan
 {
 	if (!gputop_slice_skips(slice))
 		return gputop_stopwatch_time(watch, channel, gputop_slice_take(slice));
-	if (gputop_stopwatch_has_ticked(watch, channel))
-		return gputop_stopwatch_time(watch, channel, 0);
+	if (gputop_stopwatch_has_ticked(channel->header))
+		gputop_stopwatch_read(watch, channel->header);
 	return GPUTOP_WATCHED;
 }
 
 /* Does a call that has just returned need gputop_stopwatch_stop()? */
 static inline bool
-gputop_stopwatch_is_running(const struct gputop_stopwatch *watch,
-			    const struct gputop_channel *channel, int64_t begin_ns)
+gputop_stopwatch_is_running(const struct gputop_channel *channel, int64_t begin_ns)
 {
-	return begin_ns == GPUTOP_WATCHED ? gputop_stopwatch_has_ticked(watch, channel)
+	return begin_ns == GPUTOP_WATCHED ? gputop_stopwatch_has_ticked(channel->header)
 					  : begin_ns != GPUTOP_UNWATCHED;
 }
 

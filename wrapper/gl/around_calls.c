@@ -4,6 +4,12 @@
 #include "wrapper/gl/g_hooks.h"
 #include "wrapper/gl/groups.h"
 
+enum work_kind {
+	WORK_OTHER,
+	WORK_DRAW,
+	WORK_DISPATCH,
+};
+
 static void
 doubt_compute_time(struct gputop_probe *probe)
 {
@@ -15,33 +21,52 @@ doubt_compute_time(struct gputop_probe *probe)
 	probe->has_dispatched = true;
 }
 
-void
-gputop_probe_prepare(struct gputop_probe *probe, enum gputop_work_kind kind)
+static inline __attribute__((always_inline)) void
+prepare(struct gputop_probe *probe, enum work_kind kind)
 {
-	bool is_dispatch = kind == GPUTOP_WORK_DISPATCH;
+	bool is_dispatch = kind == WORK_DISPATCH;
 
 	probe->boundary.has_work_for = UINT8_MAX;
-	if (probe->boundary.awaits_work) {
+	if (GPUTOP_RARELY(probe->boundary.awaits_work)) {
 		probe->boundary.awaits_work = false;
 		probe->boundary.piece_begin_ns = gputop_now_ns();
 	}
 	if (is_dispatch)
 		gputop_probe_unready(probe);
 	if (!probe->gl.blocked) {
-		if (is_dispatch || (probe->targets.is_active && !probe->targets.has_groups))
-			gputop_targets_work(probe, is_dispatch);
-		if (probe->experiments & GPUTOP_EXPERIMENT_SCISSOR)
+		if (is_dispatch)
+			gputop_targets_dispatch(probe);
+		else if (probe->targets.is_active)
+			gputop_targets_work(probe);
+		if (GPUTOP_RARELY(probe->experiments & GPUTOP_EXPERIMENT_SCISSOR))
 			gputop_scissor_impose(probe);
 	}
 	if (is_dispatch && probe->gl.quirks & GPUTOP_QUIRK_COMPUTE_UNTIMED)
 		doubt_compute_time(probe);
-	if (kind != GPUTOP_WORK_OTHER && !probe->shaders.current)
+	if (kind != WORK_OTHER && !probe->shaders.current)
 		gputop_shaders_begin_run(probe, is_dispatch);
-	if (probe->counters.is_paused)
+	if (GPUTOP_RARELY(probe->counters.is_paused))
 		gputop_counters_resume(&probe->counters);
 	gputop_timer_work(&probe->timer);
+	gputop_current.upload_bytes = GPUTOP_SMALL_UPLOAD_BYTES;
 	/* A draw after a dispatch begins a new pass. */
 	probe->is_ready = !is_dispatch && !probe->gl.blocked;
+}
+
+void
+gputop_probe_prepare_run(struct gputop_probe *probe, bool is_dispatch)
+{
+	prepare(probe, is_dispatch ? WORK_DISPATCH : WORK_DRAW);
+}
+
+void
+gputop_probe_prepare_other(struct gputop_probe *probe)
+{
+	if (probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING)
+		return;
+	prepare(probe, WORK_OTHER);
+	if (probe->shaders.quick_draws && probe->is_ready)
+		gputop_probe_allow_draws(probe, probe->shaders.quick_draws);
 }
 
 void
@@ -57,6 +82,7 @@ gputop_probe_begin_list(struct gputop_probe *probe, GLuint list, GLenum mode)
 		gputop_counters_interrupt(&probe->counters, UINT32_MAX);
 	}
 	gputop_scissor_forget(probe);
+	gputop_probe_end_run(probe);
 	gputop_probe_unready(probe);
 	probe->gl.blocked |=
 		GPUTOP_GL_IN_LIST | (mode == GL_COMPILE ? GPUTOP_GL_ONLY_COMPILING : 0);
@@ -116,7 +142,7 @@ gputop_probe_give_name(struct gputop_probe *probe, GLuint name)
 void
 gputop_handle_glDeleteQueries(gputop_glDeleteQueries_fn *real, GLsizei count, const GLuint *names)
 {
-	struct gputop_probe *probe = gputop_current;
+	struct gputop_probe *probe = gputop_current.probe;
 	GLsizei first = 0;
 
 	for (GLsizei i = 0; probe && names && i < count; i++) {
@@ -133,7 +159,7 @@ gputop_handle_glDeleteQueries(gputop_glDeleteQueries_fn *real, GLsizei count, co
 GLenum
 gputop_handle_glGetError(gputop_glGetError_fn *real)
 {
-	struct gputop_probe *probe = gputop_current;
+	struct gputop_probe *probe = gputop_current.probe;
 	GLenum error = real();
 
 	if (!probe || probe->gl.blocked & GPUTOP_GL_IN_PRIMITIVE)

@@ -3,22 +3,20 @@
 
 #include "wrapper/gl/probe.h"
 
-enum gputop_work_kind {
-	GPUTOP_WORK_OTHER,
-	GPUTOP_WORK_DRAW,
-	GPUTOP_WORK_DISPATCH,
-};
+/* A larger upload takes long enough to hide its two clock reads. */
+#define GPUTOP_SMALL_UPLOAD_BYTES (32 << 10)
 
-/* Opens the pass, the run and the span that the work belongs in. */
-void gputop_probe_prepare(struct gputop_probe *probe, enum gputop_work_kind kind);
+/* These open the pass, the run and the span that a draw, a dispatch or other work belongs in. */
+void gputop_probe_prepare_run(struct gputop_probe *probe, bool is_dispatch);
+void gputop_probe_prepare_other(struct gputop_probe *probe);
 
 /* Call before work that runs none of the program's shaders. */
 static inline void
 gputop_probe_work(struct gputop_probe *probe)
 {
-	gputop_probe_end_run(probe);
-	if (!probe->is_ready && !(probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING))
-		gputop_probe_prepare(probe, GPUTOP_WORK_OTHER);
+	gputop_probe_next_run(probe);
+	if (!probe->is_ready)
+		gputop_probe_prepare_other(probe);
 }
 
 static inline void

@@ -1,6 +1,7 @@
 #include "wrapper/gl/contexts.h"
 
 #include "wrapper/core/settings.h"
+#include "wrapper/gl/groups.h"
 #include "wrapper/gl/lifetime.h"
 
 #include <errno.h>
@@ -9,7 +10,7 @@
 /* Each takes one of the program's file descriptors. */
 #define MAX_CONTEXTS 256U
 
-GPUTOP_THREAD_LOCAL struct gputop_probe *gputop_current;
+GPUTOP_THREAD_LOCAL struct gputop_current gputop_current;
 static GPUTOP_THREAD_LOCAL bool is_in_outer_call;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -24,7 +25,23 @@ static bool has_thread_end_key;
 static bool
 may_touch(const struct gputop_probe *probe)
 {
-	return probe->bindings == 0 || probe == gputop_current;
+	return probe->bindings == 0 || probe == gputop_current.probe;
+}
+
+/* Call before the thread touches another context, or loses this one. */
+static inline void
+take_back_allowances(void)
+{
+	struct gputop_probe *probe = gputop_current.probe;
+
+	if (!probe)
+		return;
+	gputop_probe_unready(probe);
+	gputop_probe_count_uploads(probe);
+	if (probe->shaders.is_quick)
+		gputop_shaders_end_run(probe);
+	if (probe->targets.has_groups)
+		gputop_groups_catch_up(probe);
 }
 
 /* A context that is not profiled has no channel, so any that this thread may touch says it. */
@@ -81,6 +98,7 @@ free_unused(void)
 			explain_missed(true);
 		*link = probe->next;
 		live_count--;
+		take_back_allowances();
 		gputop_probe_free(probe);
 	}
 }
@@ -108,11 +126,12 @@ drop_lock(void)
 static void
 thread_ended(__attribute__((unused)) void *value)
 {
-	struct gputop_probe *probe = gputop_current;
+	struct gputop_probe *probe = gputop_current.probe;
 
 	if (!probe)
 		return;
-	gputop_current = NULL;
+	take_back_allowances();
+	gputop_current.probe = NULL;
 	probe->gl.blocked |= GPUTOP_GL_ABSENT;
 	if (probe->has_started)
 		gputop_boundary_leave(probe);
@@ -134,8 +153,8 @@ forked(void)
 		if (probe->messages)
 			gputop_messages_after_fork(probe->messages);
 	}
-	if (gputop_current)
-		gputop_frame_writer_set_thread(&gputop_current->writer);
+	if (gputop_current.probe)
+		gputop_frame_writer_set_thread(&gputop_current.probe->writer);
 	drop_lock();
 }
 
@@ -155,6 +174,7 @@ process_ended(void)
 		if (may_touch(probe))
 			missed_count += !gputop_frame_writer_hand_over(&probe->writer);
 	explain_missed(true);
+	take_back_allowances();
 	for (struct gputop_probe *probe = contexts; probe; probe = probe->next)
 		if (may_touch(probe))
 			gputop_probe_conclude(probe);
@@ -254,7 +274,7 @@ gputop_contexts_before_destroy(const struct gputop_window_system *system, const 
 	drop_lock();
 
 	/* Its display may be closed next, with no release before. */
-	if (probe && probe == gputop_current && !has_vanished(probe)) {
+	if (probe && probe == gputop_current.probe && !has_vanished(probe)) {
 		gputop_probe_split(probe);
 		gputop_counters_pause(&probe->counters);
 	}
@@ -279,9 +299,10 @@ gputop_contexts_after_destroy(struct gputop_probe *probe, bool succeeded)
 static struct gputop_outer_call
 enter(void)
 {
-	struct gputop_outer_call call = { gputop_current, !is_in_outer_call };
+	struct gputop_outer_call call = { gputop_current.probe, !is_in_outer_call };
 
-	gputop_current = NULL;
+	take_back_allowances();
+	gputop_current.probe = NULL;
 	is_in_outer_call = true;
 	return call;
 }
@@ -290,7 +311,7 @@ enter(void)
 static bool
 leave(const struct gputop_outer_call *call)
 {
-	gputop_current = call->probe;
+	gputop_current.probe = call->probe;
 	is_in_outer_call = !call->is_outermost;
 	return call->is_outermost;
 }
@@ -310,7 +331,7 @@ gputop_contexts_before_bind(const struct gputop_binding *binding)
 	if (!probe || probe->system != binding->system)
 		return call;
 	if (has_vanished(probe)) {
-		gputop_current = probe;
+		gputop_current.probe = probe;
 		thread_ended(NULL);
 		call.probe = NULL;
 	} else if (!is_same_context(probe, binding) || probe->drawable != binding->drawable) {
@@ -349,7 +370,7 @@ switch_to(struct gputop_probe *old, const struct gputop_binding *binding)
 static void
 bound(const struct gputop_binding *binding)
 {
-	struct gputop_probe *probe = gputop_current;
+	struct gputop_probe *probe = gputop_current.probe;
 
 	probe->display = binding->display;
 	probe->drawable = binding->drawable;
@@ -376,8 +397,8 @@ gputop_contexts_after_bind(struct gputop_outer_call call, const struct gputop_bi
 	    (!binding->handle && (!call.probe || call.probe->system != binding->system)))
 		return;
 	if (!is_same_context(call.probe, binding))
-		gputop_current = switch_to(call.probe, binding);
-	if (gputop_current)
+		gputop_current.probe = switch_to(call.probe, binding);
+	if (gputop_current.probe)
 		bound(binding);
 	errno = saved_errno;
 }

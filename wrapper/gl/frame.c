@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define METERED_STAMPS 16
+#define METERED_STAMPS 6
 /* So many in a row show a threaded driver. */
 #define SLOW_ANSWERS 3
 /* How long results wait where each poll makes the program wait for such a driver. */
@@ -73,7 +73,7 @@ void
 gputop_frame_start(struct gputop_probe *probe)
 {
 	probe->writer.record.measured = GPUTOP_MEASURED_BINDS | GPUTOP_MEASURED_SPIN;
-	probe->shaders.period = 1;
+	gputop_shaders_start(&probe->shaders);
 	probe->shaders.times_draws = probe->budget.detail == GPUTOP_DETAIL_FULL;
 	apply_controls(probe, GPUTOP_CONTROL_UNSET, GPUTOP_CONTROL_UNSET);
 	begin_frame(probe, gputop_now_ns());
@@ -85,6 +85,7 @@ close_work(struct gputop_probe *probe)
 	struct gputop_waiting_frame *closed = &probe->closed;
 
 	gputop_probe_unready(probe);
+	gputop_probe_count_uploads(probe);
 	closed->pass_count = 0;
 	closed->shaders = (struct gputop_shader_frame){ 0 };
 	closed->sample.slot = GPUTOP_NO_SAMPLE;
@@ -92,11 +93,13 @@ close_work(struct gputop_probe *probe)
 		closed->shaders = gputop_shaders_end_frame(probe);
 	if (probe->targets.is_open)
 		gputop_targets_end_pass(probe);
+	closed->stamps = gputop_timer_end_frame(&probe->timer);
 	if (probe->passes.needs_ending || probe->targets.has_groups) {
 		gputop_groups_catch_up(probe);
-		closed->pass_count = gputop_passes_end_frame(&probe->passes);
+		closed->pass_count = gputop_passes_end_frame(
+			&probe->passes,
+			probe->refuses_passes ? GPUTOP_NO_PLACE : closed->stamps.stamp_count);
 	}
-	closed->stamps = gputop_timer_end_frame(&probe->timer);
 }
 
 void
@@ -346,6 +349,7 @@ gputop_frame_publish_calls(struct gputop_probe *probe, struct gputop_interval ti
 {
 	struct gputop_frame_record record = plain_record(probe, time);
 
+	gputop_probe_count_uploads(probe);
 	gputop_calls_publish(&probe->calls, &probe->writer.output, record.frame);
 	write_work(probe, &record);
 }

@@ -16,11 +16,11 @@ gputop_groups_push(struct gputop_probe *probe, GLsizei length, const GLchar *nam
 		name = "(unnamed)";
 		length = -1;
 	}
-	gputop_probe_end_run(probe);
-	gputop_passes_push(&probe->passes,
-			   gputop_group_name(&probe->group_names, &probe->writer.output, name,
-					     length < 0 ? SIZE_MAX : (size_t)length,
-					     probe->writer.record.frame));
+	gputop_probe_next_run(probe);
+	gputop_probe_begin_pass(probe, probe->passes.depth,
+				gputop_group_name(&probe->group_names, &probe->writer.output, name,
+						  length < 0 ? SIZE_MAX : (size_t)length,
+						  probe->writer.record.frame));
 	gputop_probe_unready(probe);
 }
 
@@ -32,9 +32,9 @@ gputop_groups_pop(struct gputop_probe *probe)
 	    gputop_passes_end_skipped(&probe->passes) || probe->passes.depth == 0)
 		return;
 
-	uint32_t name = gputop_passes_innermost(&probe->passes);
-	gputop_probe_end_run(probe);
-	gputop_passes_pop(&probe->passes);
+	uint32_t depth = probe->passes.depth - 1, name = probe->passes.open[depth].name;
+	gputop_probe_next_run(probe);
+	gputop_probe_end_pass(probe, depth);
 	gputop_probe_unready(probe);
 	gputop_boundary_group_ended(probe, name);
 }
@@ -49,11 +49,11 @@ debug_room(const struct gputop_probe *probe)
 static void
 allow_quick_groups(struct gputop_probe *probe)
 {
-	if (!probe->targets.has_groups || probe->passes.skipped > 0 || probe->messages)
+	if (!probe->targets.has_groups || probe->passes.skipped > 0 || probe->messages ||
+	    debug_room(probe) <= 0)
 		return;
-	probe->max_quick_groups = debug_room(probe);
-	probe->quick_skips = probe->passes.slice->left - 1;
-	probe->passes.slice->left = 1;
+	gputop_current.max_open_groups = debug_room(probe);
+	gputop_current.skipped_groups = gputop_slice_lend(probe->passes.slice);
 }
 
 void

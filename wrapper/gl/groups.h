@@ -23,42 +23,47 @@ gputop_groups_may_come_from(GLenum source)
 static inline void
 gputop_groups_catch_up(struct gputop_probe *probe)
 {
-	probe->debug_depth += probe->quick_groups;
-	probe->passes.skipped += (uint32_t)probe->quick_groups;
-	probe->passes.slice->left += probe->quick_skips;
-	probe->quick_groups = probe->max_quick_groups = probe->quick_skips = 0;
+	struct gputop_current *current = &gputop_current;
+
+	probe->debug_depth += current->open_groups;
+	probe->passes.skipped += (uint32_t)current->open_groups;
+	probe->passes.slice->left += current->skipped_groups;
+	current->open_groups = current->max_open_groups = current->skipped_groups = 0;
 }
 
 /* These do all that is needed for a group that is not timed, or else say no. */
 static inline bool
-gputop_groups_push_quickly(struct gputop_probe *probe)
+gputop_groups_push_quickly(void)
 {
-	return probe->targets.has_groups && probe->max_quick_groups == 0 &&
+	struct gputop_probe *probe = gputop_current.probe;
+
+	return probe && probe->targets.has_groups && gputop_current.max_open_groups == 0 &&
 	       gputop_passes_skip(&probe->passes);
 }
 
 static inline bool
-gputop_groups_pop_quickly(struct gputop_probe *probe)
+gputop_groups_pop_quickly(void)
 {
-	return probe->targets.has_groups && gputop_passes_end_skipped(&probe->passes);
+	struct gputop_probe *probe = gputop_current.probe;
+
+	return probe && probe->targets.has_groups && gputop_passes_end_skipped(&probe->passes);
 }
 
 static inline bool
-gputop_groups_push_debug_quickly(struct gputop_probe *probe, GLenum source)
+gputop_groups_push_debug_quickly(GLenum source)
 {
-	if (GPUTOP_RARELY(!gputop_groups_may_come_from(source)) ||
-	    GPUTOP_RARELY(probe->quick_groups >= probe->max_quick_groups) ||
-	    (probe->quick_groups == 0 && GPUTOP_RARELY(probe->quick_skips <= 0)))
+	if (GPUTOP_RARELY(!gputop_groups_may_come_from(source)))
 		return false;
-	probe->quick_skips -= probe->quick_groups++ == 0;
+	if (GPUTOP_RARELY(gputop_current.open_groups > 0)
+		    ? gputop_current.open_groups == gputop_current.max_open_groups
+		    : !gputop_spend(&gputop_current.skipped_groups))
+		return false;
+	gputop_current.open_groups++;
 	return true;
 }
 
 static inline bool
-gputop_groups_pop_debug_quickly(struct gputop_probe *probe)
+gputop_groups_pop_debug_quickly(void)
 {
-	if (GPUTOP_RARELY(probe->quick_groups == 0))
-		return false;
-	probe->quick_groups--;
-	return true;
+	return gputop_spend(&gputop_current.open_groups);
 }

@@ -10,6 +10,7 @@ PROBE_GL_FILES = \
 	wrapper/gl/check_in.h \
 	wrapper/gl/contexts.c \
 	wrapper/gl/contexts.h \
+	wrapper/gl/current.h \
 	wrapper/gl/drawables.c \
 	wrapper/gl/drawables.h \
 	wrapper/gl/egl.c \

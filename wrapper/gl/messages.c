@@ -229,7 +229,7 @@ gputop_messages_get_pointer(struct gputop_messages *messages, GLenum name, void 
 static struct gputop_messages *
 current_messages(void)
 {
-	return gputop_current ? gputop_current->messages : NULL;
+	return gputop_current.probe ? gputop_current.probe->messages : NULL;
 }
 
 /* Threaded drivers deliver messages late. Any query waits for those that came before it. */
@@ -272,7 +272,7 @@ gputop_handle_glDebugMessageControl(gputop_glDebugMessageControl_fn *real, GLenu
 		.source = source,
 		.severity = severity,
 		.is_enabled = enabled,
-		.depth = gputop_current->debug_depth,
+		.depth = gputop_current.probe->debug_depth,
 	};
 	lock_after_pending(messages);
 	for (size_t i = 0; i < GPUTOP_COUNT(collected_types); i++)

@@ -10,6 +10,7 @@
 #include "wrapper/core/program.h"
 #include "wrapper/core/spin.h"
 #include "wrapper/gl/boundary.h"
+#include "wrapper/gl/current.h"
 #include "wrapper/gl/drawables.h"
 #include "wrapper/gl/messages.h"
 #include "wrapper/gl/objects/objects.h"
@@ -19,10 +20,7 @@
 #include "wrapper/gl/windows.h"
 
 struct gputop_probe {
-	/* So many more draws need only be counted. `draws` includes them until they are taken back.
-	 */
-	int32_t quick_draws;
-	uint32_t draws;
+	uint32_t draws;     /* with those that the thread is allowed */
 	bool is_ready;      /* work can go ahead with nothing done first */
 	bool is_first_draw; /* the latest was among the first with its shader */
 	uint8_t experiments;
@@ -33,10 +31,9 @@ struct gputop_probe {
 	struct gputop_size earlier_viewport; /* the last that was drawn with, before `viewport` */
 	uint32_t viewport_draws;             /* `draws` when `viewport` was set */
 	int debug_depth, max_debug_depth;
-	/* Untimed debug groups that neither that nor `passes` counts yet, and how many there may
-	 * be. */
-	int quick_groups, max_quick_groups;
-	int32_t quick_skips; /* borrowed from their slice, which is far from here in memory */
+	bool refuses_passes;  /* their timestamps would change what the GPU does */
+	int32_t lent_uploads; /* to the thread, for `lent_function` */
+	unsigned lent_function;
 	struct gputop_messages *messages; /* NULL unless the driver's are collected */
 
 	const struct gputop_window_system *system;
@@ -82,24 +79,45 @@ struct gputop_probe {
 	struct gputop_shaders shaders;
 };
 
-/* This thread's context. NULL also while a window system's call that we wrap is running. */
-extern GPUTOP_THREAD_LOCAL
-	__attribute__((visibility("hidden"))) struct gputop_probe *gputop_current;
-
 /* The draws of the frame in progress. */
 static inline uint32_t
 gputop_probe_draws(const struct gputop_probe *probe)
 {
-	return probe->draws - (uint32_t)probe->quick_draws;
+	return probe->draws - (uint32_t)gputop_current.draws;
+}
+
+/* A run must be in progress. A negative `count` takes draws back. */
+static inline void
+gputop_probe_allow_draws(struct gputop_probe *probe, int32_t count)
+{
+	gputop_current.draws += count;
+	probe->draws += (uint32_t)count;
+	probe->shaders.current->draws += (uint32_t)count;
 }
 
 /* The next work has to be prepared for. */
 static inline void
 gputop_probe_unready(struct gputop_probe *probe)
 {
-	probe->draws = gputop_probe_draws(probe);
-	probe->quick_draws = 0;
+	if (gputop_current.draws > 0)
+		gputop_probe_allow_draws(probe, -gputop_current.draws);
+	gputop_current.upload_bytes = 0;
 	probe->is_ready = false;
+}
+
+/* Call before using the timed calls' counts, or the uploads' slice. */
+static inline void
+gputop_probe_count_uploads(struct gputop_probe *probe)
+{
+	if (probe->lent_uploads == 0)
+		return;
+
+	int32_t left = gputop_current.uploads[0] + gputop_current.uploads[1];
+	gputop_calls_count(&probe->calls, probe->lent_function,
+			   (uint32_t)(probe->lent_uploads - left), gputop_current.uploaded_bytes);
+	probe->budget.uploads.left += left;
+	probe->lent_uploads = gputop_current.uploads[0] = gputop_current.uploads[1] = 0;
+	gputop_current.uploaded_bytes = 0;
 }
 
 static inline void
@@ -107,6 +125,44 @@ gputop_probe_end_run(struct gputop_probe *probe)
 {
 	if (probe->shaders.current)
 		gputop_shaders_end_run(probe);
+}
+
+/* Call where one run gives way to the next. If neither is timed, they are counted as one. */
+static inline void
+gputop_probe_next_run(struct gputop_probe *probe)
+{
+	if (!gputop_spend(&gputop_current.runs) &&
+	    (probe->shaders.current || probe->shaders.is_next_due))
+		gputop_shaders_next_run(probe);
+}
+
+static inline uint16_t
+gputop_probe_mark_pass(struct gputop_probe *probe)
+{
+	return probe->refuses_passes ? GPUTOP_NO_PLACE : gputop_timer_mark(&probe->timer);
+}
+
+/* These two are as gputop_passes_push() and gputop_passes_pop(). */
+static inline void
+gputop_probe_begin_pass(struct gputop_probe *probe, uint32_t depth, uint32_t name)
+{
+	struct gputop_waiting_pass *record = gputop_passes_push(&probe->passes, depth, name);
+
+	if (record) {
+		record->from = gputop_probe_mark_pass(probe);
+		record->cpu_begin = gputop_ticks(probe->passes.ticks_are_cycles);
+	}
+}
+
+static inline void
+gputop_probe_end_pass(struct gputop_probe *probe, uint32_t depth)
+{
+	struct gputop_waiting_pass *record = gputop_passes_pop(&probe->passes, depth);
+
+	if (record) {
+		record->cpu_end = gputop_ticks(probe->passes.ticks_are_cycles);
+		record->to = gputop_probe_mark_pass(probe);
+	}
 }
 
 /* Call before anything that sends the work so far to the GPU. */

@@ -70,6 +70,18 @@ queue_count(struct gputop_probe *probe, struct gputop_shader_slot *slot)
 				     "table of shaders. gputop never waits for it.");
 }
 
+static void
+look_again_at(struct gputop_shaders *shaders, uint16_t place)
+{
+	shaders->slots[place].quick_program = place + 1U;
+}
+
+void
+gputop_shaders_start(struct gputop_shaders *shaders)
+{
+	look_again_at(shaders, 0);
+}
+
 static struct gputop_shader_slot *
 find_slot(struct gputop_probe *probe)
 {
@@ -80,6 +92,9 @@ find_slot(struct gputop_probe *probe)
 	uint32_t generation =
 		atomic_load_explicit(&gputop_gl_shader_generation, memory_order_relaxed);
 
+	for (uint32_t i = 0; generation != shaders->generation && i < shaders->listed_count; i++)
+		look_again_at(shaders, shaders->listed[i]);
+	shaders->generation = generation;
 	if (!slot->is_known || slot->program != program || slot->pipeline != pipeline ||
 	    slot->generation != generation) {
 		struct gputop_shader_identity identity;
@@ -94,6 +109,7 @@ find_slot(struct gputop_probe *probe)
 			.is_known = true,
 			.is_listed = slot->is_listed,
 		};
+		look_again_at(shaders, place);
 	}
 	if (!slot->is_listed)
 		shaders->listed[shaders->listed_count++] = place;
@@ -130,6 +146,7 @@ time_run(struct gputop_probe *probe, uint32_t weight, bool is_dispatch)
 		.from = from,
 		.weight = (uint16_t)weight,
 		.call = GPUTOP_NO_NAME,
+		.draws = shaders->current->draws,
 	};
 }
 
@@ -140,7 +157,7 @@ gputop_shaders_begin_run(struct gputop_probe *probe, bool is_dispatch)
 	struct gputop_slice *slice = &probe->budget.shaders;
 	struct gputop_shader_slot *slot = shaders->current = find_slot(probe);
 
-	shaders->run_start = gputop_probe_draws(probe) + probe->counts[GPUTOP_COUNTED_DISPATCHES];
+	shaders->is_next_due = false;
 	if (slot->shader == GPUTOP_NO_NAME)
 		return;
 
@@ -149,8 +166,13 @@ gputop_shaders_begin_run(struct gputop_probe *probe, bool is_dispatch)
 		time_run(probe, 1, is_dispatch);
 	else if (!gputop_slice_skips(slice))
 		time_run(probe, gputop_slice_take(slice), is_dispatch);
-	slot->quick_in = is_new || !slot->program ? 0 : shaders->period;
-	shaders->is_quick = !is_new && !shaders->timed;
+	if (is_new)
+		return;
+	if (slot->program)
+		slot->quick_program = slot->program;
+	shaders->is_quick = !shaders->timed && !shaders->times_draws;
+	if (shaders->is_quick)
+		gputop_current.runs = gputop_slice_lend(slice);
 }
 
 void
@@ -159,17 +181,36 @@ gputop_shaders_end_run(struct gputop_probe *probe)
 	struct gputop_shaders *shaders = &probe->shaders;
 
 	gputop_probe_unready(probe);
-
-	uint32_t draws =
-		probe->draws + probe->counts[GPUTOP_COUNTED_DISPATCHES] - shaders->run_start;
-	shaders->current->draws += draws;
+	probe->budget.shaders.left += gputop_current.runs;
+	gputop_current.runs = 0;
 	if (shaders->timed)
-		shaders->timed->draws = draws;
+		shaders->timed->draws = shaders->current->draws - shaders->timed->draws;
 	if (shaders->timed && shaders->timed->from != GPUTOP_NO_PLACE)
 		shaders->timed->to = gputop_timer_mark(&probe->timer);
 	shaders->current = NULL;
 	shaders->timed = NULL;
 	shaders->is_quick = false;
+	shaders->quick_draws = 0;
+}
+
+/*
+ * Quick runs use up the slice whether they draw or not. If one that is due draws nothing, its turn
+ * is lost, or those that follow an empty run would be timed more often than their weight says.
+ */
+static void
+lose_turn_if_due(struct gputop_probe *probe)
+{
+	if (probe->shaders.is_next_due)
+		gputop_slice_take(&probe->budget.shaders);
+	probe->shaders.is_next_due = false;
+}
+
+void
+gputop_shaders_next_run(struct gputop_probe *probe)
+{
+	lose_turn_if_due(probe);
+	probe->shaders.is_next_due = probe->shaders.is_quick && gputop_current.runs == 0;
+	gputop_probe_end_run(probe);
 }
 
 bool
@@ -192,32 +233,31 @@ gputop_shaders_use(struct gputop_probe *probe, GLuint program, GLuint pipeline)
 	if (probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING ||
 	    (program == shaders->program && pipeline == shaders->pipeline))
 		return;
-	gputop_probe_end_run(probe);
+	gputop_shaders_next_run(probe);
 	shaders->program = program;
 	shaders->pipeline = pipeline;
-}
-
-void
-gputop_shaders_changed(struct gputop_probe *probe)
-{
-	gputop_probe_end_run(probe);
-	probe->shaders.period++;
 }
 
 struct gputop_shader_frame
 gputop_shaders_end_frame(struct gputop_probe *probe)
 {
 	struct gputop_shaders *shaders = &probe->shaders;
+	uint32_t kept = 0;
 
+	lose_turn_if_due(probe);
 	gputop_probe_end_run(probe);
 	for (uint32_t i = 0; i < shaders->listed_count; i++) {
-		struct gputop_shader_slot *slot = &shaders->slots[shaders->listed[i]];
+		uint16_t place = shaders->listed[i];
+		struct gputop_shader_slot *slot = &shaders->slots[place];
 
+		slot->is_listed = slot->draws > 0;
+		if (slot->is_listed)
+			shaders->listed[kept++] = place;
+		else
+			look_again_at(shaders, place);
 		queue_count(probe, slot);
-		slot->is_listed = false;
 	}
-	shaders->listed_count = 0;
-	shaders->period++;
+	shaders->listed_count = kept;
 
 	struct gputop_shader_frame frame = shaders->times.frame;
 	frame.is_sampled = probe->budget.shaders.stride > 1 && !shaders->times_draws;

@@ -1,6 +1,7 @@
 /*
- * Draws and GPU time by shader program. A run is a row of draws with one program. Every run is
- * counted, and those that the budget's slice takes get a timestamp at each end.
+ * Draws and GPU time by shader program. A run is a row of draws with one program, in one pass and
+ * with no other work among them. Every run is counted, and those that the budget's slice takes get
+ * a timestamp at each end.
  */
 #pragma once
 
@@ -14,24 +15,24 @@ struct gputop_probe;
 /* What a program's name, or a pipeline's, last stood for. */
 struct gputop_shader_slot {
 	GLuint program, pipeline;
-	uint32_t quick_in; /* the period in which it needs no further look */
-	uint32_t draws;    /* in this period */
+	GLuint quick_program; /* `program` if it needs no further look; else one of another slot */
+	uint32_t draws;       /* in this frame, with those that the thread is allowed */
 	uint32_t generation;
 	uint16_t shader; /* or GPUTOP_NO_NAME, past the limit */
 	bool is_known, is_listed;
 };
 
-/* It starts zeroed. */
 struct gputop_shaders {
 	struct gputop_shader_slot *current; /* of the run in progress, or NULL */
 	struct gputop_shader_run *timed;    /* likewise */
 	bool is_quick;                      /* that run needs no more than a count */
+	bool is_next_due;                   /* the slice has come to a run that has no draw yet */
 	bool times_draws;                   /* in this frame, each draw is a run */
 	GLuint program, pipeline;           /* as bound */
-	uint32_t period;                    /* it goes up at the end of a frame with draws */
-	uint32_t run_start;                 /* the draws and dispatches before the run */
+	int32_t quick_draws;                /* how many to allow after other work in this run */
+	uint32_t generation;                /* for which the slots are quick */
 	uint32_t listed_count, count;
-	uint16_t listed[GPUTOP_SHADER_SLOTS]; /* the slots that were used in this period */
+	uint16_t listed[GPUTOP_SHADER_SLOTS]; /* the slots that this frame or the last has used */
 	struct gputop_shader_slot slots[GPUTOP_SHADER_SLOTS];
 	/* How many of a shader's draws are still among its first, in which a driver may compile. */
 	uint8_t first_draws[GPUTOP_MAX_SHADERS];
@@ -41,17 +42,19 @@ struct gputop_shaders {
 	uint32_t held_draws[GPUTOP_MAX_SHADERS];
 };
 
+/* `shaders` starts zeroed. */
+void gputop_shaders_start(struct gputop_shaders *shaders);
+
 /* Call before a draw or a dispatch, if no run is in progress. */
 void gputop_shaders_begin_run(struct gputop_probe *probe, bool is_dispatch);
-/* Call before any other work, and where a pass begins or ends, if a run is in progress. */
+/* The long ways of gputop_probe_end_run() and gputop_probe_next_run(). */
 void gputop_shaders_end_run(struct gputop_probe *probe);
+void gputop_shaders_next_run(struct gputop_probe *probe);
 
 /* Returns whether the draw that follows is one of the first few with its shader. */
 bool gputop_shaders_is_new(struct gputop_shaders *shaders);
 
 void gputop_shaders_use(struct gputop_probe *probe, GLuint program, GLuint pipeline);
-/* A program or a pipeline has new code. */
-void gputop_shaders_changed(struct gputop_probe *probe);
 
 /* Call if `listed_count` is not 0. */
 struct gputop_shader_frame gputop_shaders_end_frame(struct gputop_probe *probe);

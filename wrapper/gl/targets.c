@@ -66,19 +66,38 @@ add_name(struct gputop_probe *probe, const struct gputop_render_target *target)
 	return fresh.name;
 }
 
-/* Frames repeat their order, so the search begins where the last one ended. */
-static uint32_t
-name_of(struct gputop_probe *probe, const struct gputop_render_target *target)
+static bool
+is_kept_at(const struct gputop_targets *targets, uint32_t at,
+	   const struct gputop_render_target *target)
+{
+	return memcmp(&targets->kept[at].target, target, sizeof(*target)) == 0;
+}
+
+static __attribute__((noinline)) uint32_t
+find_name(struct gputop_probe *probe, const struct gputop_render_target *target)
 {
 	struct gputop_targets *targets = &probe->targets;
 
-	for (uint32_t left = targets->kept_count; left > 0; left--, targets->latest++) {
-		if (targets->latest >= targets->kept_count)
-			targets->latest = 0;
-		if (memcmp(&targets->kept[targets->latest].target, target, sizeof(*target)) == 0)
-			return targets->kept[targets->latest].name;
+	for (uint32_t at = 0; at < targets->kept_count; at++) {
+		if (is_kept_at(targets, at, target)) {
+			targets->latest = targets->kept[targets->latest].follower = at;
+			return targets->kept[at].name;
+		}
 	}
 	return add_name(probe, target);
+}
+
+/* Frames repeat their order. */
+static inline uint32_t
+name_of(struct gputop_probe *probe, const struct gputop_render_target *target)
+{
+	struct gputop_targets *targets = &probe->targets;
+	uint32_t at = targets->kept[targets->latest].follower;
+
+	if (GPUTOP_RARELY(at >= targets->kept_count || !is_kept_at(targets, at, target)))
+		return find_name(probe, target);
+	targets->latest = at;
+	return targets->kept[at].name;
 }
 
 uint32_t
@@ -119,7 +138,7 @@ gputop_targets_forget(struct gputop_probe *probe, GLenum kind, GLsizei count, co
  * Does all but the end's timestamp, and returns whether that is due. The name waits until now,
  * because a pass often clears before it sets its viewport.
  */
-static bool
+static inline __attribute__((always_inline)) bool
 name_pass(struct gputop_probe *probe)
 {
 	struct gputop_targets *targets = &probe->targets;
@@ -128,14 +147,17 @@ name_pass(struct gputop_probe *probe)
 	if (!targets->is_open)
 		return false;
 	targets->is_open = false;
-	gputop_probe_end_run(probe);
-	if (gputop_passes_end_skipped(&probe->passes))
+	gputop_probe_next_run(probe);
+	if (GPUTOP_RARELY(gputop_passes_end_skipped(&probe->passes)))
 		return false;
 	if (!targets->current.is_program)
 		targets->current.viewport = gputop_probe_drawn_viewport(probe);
-	gputop_passes_rename(&probe->passes, name_of(probe, &targets->current));
-	targets->kept[targets->latest % GPUTOP_MAX_KEPT_TARGETS].has_drawn |=
-		probe->draws != targets->draws_before;
+
+	uint32_t name = name_of(probe, &targets->current);
+	if (probe->passes.open[0].record)
+		probe->passes.open[0].record->name = (uint16_t)name;
+	if (probe->draws != targets->draws_before)
+		targets->kept[targets->latest].has_drawn = true;
 	return true;
 }
 
@@ -143,33 +165,42 @@ void
 gputop_targets_end_pass(struct gputop_probe *probe)
 {
 	if (name_pass(probe))
-		gputop_passes_pop(&probe->passes);
+		gputop_probe_end_pass(probe, 0);
+}
+
+/* A run that is timed has ended by now, unless the program had no passes until this one. */
+static inline __attribute__((always_inline)) void
+keep_open(struct gputop_probe *probe, GLuint object, uint32_t attachment, bool is_program)
+{
+	struct gputop_targets *targets = &probe->targets;
+
+	if (GPUTOP_RARELY(targets->is_open)) {
+		if (targets->current.object == object && targets->current.is_program == is_program)
+			return;
+		gputop_targets_end_pass(probe);
+	}
+	if (GPUTOP_RARELY(probe->shaders.timed))
+		gputop_shaders_end_run(probe);
+	if (!gputop_passes_skip(&probe->passes))
+		gputop_probe_begin_pass(probe, 0, 0);
+	targets->draws_before = probe->draws;
+	targets->current = (struct gputop_render_target){ object, attachment, is_program };
+	targets->is_open = true;
 }
 
 void
-gputop_targets_work(struct gputop_probe *probe, bool is_dispatch)
+gputop_targets_work(struct gputop_probe *probe)
 {
-	struct gputop_targets *targets = &probe->targets;
-	struct gputop_render_target next = { .object = targets->framebuffer,
-					     .attachment = targets->attachment };
+	keep_open(probe, probe->targets.framebuffer, probe->targets.attachment, false);
+}
 
-	targets->is_active |= is_dispatch;
-	if (!targets->is_active || targets->has_groups)
+void
+gputop_targets_dispatch(struct gputop_probe *probe)
+{
+	if (probe->targets.has_groups)
 		return;
-	if (is_dispatch)
-		next = (struct gputop_render_target){ .object = probe->shaders.program,
-						      .is_program = true };
-	if (targets->is_open && targets->current.object == next.object &&
-	    targets->current.is_program == next.is_program)
-		return;
-
-	gputop_targets_end_pass(probe);
-	gputop_probe_end_run(probe);
-	if (!gputop_passes_skip(&probe->passes))
-		gputop_passes_push(&probe->passes, 0);
-	targets->draws_before = gputop_probe_draws(probe);
-	targets->current = next;
-	targets->is_open = true;
+	probe->targets.is_active = true;
+	keep_open(probe, probe->shaders.program, 0, true);
 }
 
 static void
@@ -186,11 +217,14 @@ gputop_targets_bind(struct gputop_probe *probe, GLuint framebuffer)
 	if (framebuffer == probe->targets.framebuffer)
 		return false;
 
-	bool ends_pass = !probe->targets.current.is_program && name_pass(probe);
-	gputop_probe_unready(probe);
+	bool ends_pass = false;
+	if (probe->targets.current.is_program)
+		gputop_probe_unready(probe);
+	else
+		ends_pass = name_pass(probe);
 	probe->targets.framebuffer = framebuffer;
 	probe->targets.attachment = 0;
-	probe->targets.is_active = true;
+	probe->targets.is_active = !probe->targets.has_groups;
 	return ends_pass;
 }
 
@@ -206,7 +240,7 @@ gputop_targets_delete(struct gputop_probe *probe, GLsizei count, const GLuint *f
 {
 	for (GLsizei i = 0; framebuffers && i < count; i++)
 		if (framebuffers[i] == probe->targets.framebuffer && gputop_targets_bind(probe, 0))
-			gputop_passes_pop(&probe->passes);
+			gputop_probe_end_pass(probe, 0);
 	gputop_targets_forget(probe, GL_FRAMEBUFFER, count, framebuffers);
 }
 
@@ -216,5 +250,6 @@ gputop_targets_yield_to_groups(struct gputop_probe *probe)
 	gputop_targets_end_pass(probe);
 	gputop_passes_forget_frame(&probe->passes);
 	probe->targets.has_groups = true;
-	probe->timer.refuses_passes = probe->gl.quirks & GPUTOP_QUIRK_STAMP_SUBMITS;
+	probe->targets.is_active = false;
+	probe->refuses_passes = probe->gl.quirks & GPUTOP_QUIRK_STAMP_SUBMITS;
 }

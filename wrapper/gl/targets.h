@@ -24,7 +24,7 @@ struct gputop_render_target {
 
 struct gputop_targets {
 	bool has_groups; /* for good */
-	bool is_active;
+	bool is_active;  /* never with those */
 	bool is_open;
 	GLuint framebuffer;
 	uint32_t attachment;
@@ -38,13 +38,14 @@ struct gputop_targets {
 		uint64_t description; /* a hash of that name */
 		uint32_t ordinal;     /* among those of one description, from 1 */
 		uint32_t name;
+		uint32_t follower; /* the one that came after it last time */
 		bool has_drawn;
 	} kept[GPUTOP_MAX_KEPT_TARGETS];
 };
 
 /*
- * Comes before the real call, and returns whether to call gputop_passes_pop() after it. On NVIDIA's
- * GPUs a timestamp costs nothing there, and 0.3 us before.
+ * Comes before the real call, and returns whether to call gputop_probe_end_pass() after it. On
+ * NVIDIA's GPUs a timestamp costs nothing there, and 0.3 us before.
  */
 bool gputop_targets_bind(struct gputop_probe *probe, GLuint framebuffer);
 /* These come before the real call. `level` is -1 for a renderbuffer. */
@@ -57,8 +58,9 @@ void gputop_targets_forget(struct gputop_probe *probe, GLenum kind, GLsizei coun
 /* Returns the name of the framebuffer that is bound. */
 uint32_t gputop_targets_name(struct gputop_probe *probe);
 
-/* Makes sure that the right pass is open for the work that follows. */
-void gputop_targets_work(struct gputop_probe *probe, bool is_dispatch);
+/* These make sure that the right pass is open for what follows. The first needs `is_active`. */
+void gputop_targets_work(struct gputop_probe *probe);
+void gputop_targets_dispatch(struct gputop_probe *probe);
 void gputop_targets_end_pass(struct gputop_probe *probe);
 void gputop_targets_yield_to_groups(struct gputop_probe *probe);
 

@@ -4,6 +4,7 @@
 #define STALL_NS (2 * GPUTOP_NS_PER_MS)
 /* A context that ends no frames looks for a viewer after so many draws instead. */
 #define DRAWS_PER_CHECK 1024
+#define MANY_DRAWS (1 << 20)
 
 _Static_assert(GPUTOP_OBJECT_TEXT_BYTES <= GPUTOP_CALL_OBJECT_BYTES, "room for a description");
 
@@ -39,11 +40,12 @@ begin_draw(struct gputop_probe *probe, enum gputop_timed function, int64_t verti
 	if (shaders->times_draws)
 		gputop_probe_end_run(probe);
 	if (is_dispatch || !probe->is_ready || !shaders->current)
-		gputop_probe_prepare(probe, is_dispatch ? GPUTOP_WORK_DISPATCH : GPUTOP_WORK_DRAW);
+		gputop_probe_prepare_run(probe, is_dispatch);
 	if (shaders->times_draws && shaders->timed)
 		describe_draw(probe, function, vertices, is_dispatch);
 
 	uint32_t done = is_dispatch ? ++probe->counts[GPUTOP_COUNTED_DISPATCHES] : ++probe->draws;
+	shaders->current->draws++;
 	if (probe->frame_count == 0 && done % DRAWS_PER_CHECK == 0)
 		gputop_boundary_check_in(probe);
 
@@ -52,17 +54,18 @@ begin_draw(struct gputop_probe *probe, enum gputop_timed function, int64_t verti
 		return gputop_stopwatch_time(&probe->stopwatch, channel, 1);
 	if (probe->budget.watches_draws || is_dispatch)
 		return gputop_stopwatch_sample(&probe->stopwatch, channel, &probe->budget.draws);
-	if (probe->is_ready && !shaders->times_draws) {
-		probe->quick_draws = (int32_t)(DRAWS_PER_CHECK - 1 - done % DRAWS_PER_CHECK);
-		probe->draws += (uint32_t)probe->quick_draws;
-	}
+	if (!probe->is_ready || shaders->times_draws)
+		return GPUTOP_UNWATCHED;
+	shaders->quick_draws = probe->frame_count > 0 ? MANY_DRAWS : 0;
+	gputop_probe_allow_draws(probe, probe->frame_count > 0 ? MANY_DRAWS
+							       : (int32_t)(DRAWS_PER_CHECK - 1 -
+									   done % DRAWS_PER_CHECK));
 	return GPUTOP_UNWATCHED;
 }
 
 int64_t
 gputop_probe_begin_draw(struct gputop_probe *probe, enum gputop_timed function, int64_t vertices)
 {
-	probe->quick_draws = 0;
 	if (probe->gl.blocked & GPUTOP_GL_ONLY_COMPILING)
 		return GPUTOP_UNWATCHED;
 	return begin_draw(probe, function, vertices, false);
@@ -76,11 +79,11 @@ gputop_probe_begin_dispatch(struct gputop_probe *probe, enum gputop_timed functi
 
 /* Many drivers put off building a shader until a draw shows them the state that it runs with. */
 bool
-gputop_probe_end_work(struct gputop_probe *probe, enum gputop_timed function, int64_t begin_ns)
+gputop_probe_end_work(struct gputop_probe *probe, enum gputop_timed function, int64_t begin_ns,
+		      bool is_draw)
 {
 	struct gputop_interval call =
 		gputop_stopwatch_stop(&probe->stopwatch, &probe->writer.output.channel, begin_ns);
-	bool is_draw = probe->shaders.current;
 
 	if (call.end_ns - call.begin_ns < STALL_NS)
 		return false;
@@ -103,11 +106,25 @@ gputop_probe_end_quick_upload(struct gputop_probe *probe, enum gputop_timed func
 	return gputop_calls_add_time(&probe->calls, function, call, 0);
 }
 
+void
+gputop_probe_allow_uploads(struct gputop_probe *probe, enum gputop_timed function)
+{
+	/* A function's first call in a frame is timed, and other calls may have just been
+	 * published. */
+	if (probe->lent_uploads > 0 || probe->calls.totals[function].count == 0)
+		return;
+	probe->lent_function = function;
+	probe->lent_uploads = *gputop_probe_quick_uploads(function) =
+		gputop_slice_lend(&probe->budget.uploads);
+}
+
 int64_t
 gputop_probe_begin_upload(struct gputop_probe *probe, enum gputop_timed function, int64_t bytes)
 {
+	gputop_probe_count_uploads(probe);
 	if (probe->timer.open && (bytes >= GPUTOP_LARGE_UPLOAD_BYTES || !probe->timer.worked))
 		gputop_probe_split_if_free(probe);
+	gputop_current.upload_bytes = GPUTOP_SMALL_UPLOAD_BYTES;
 	if ((uint64_t)bytes >= GPUTOP_SMALL_UPLOAD_BYTES ||
 	    probe->calls.totals[function].count == 0)
 		return gputop_probe_begin_call(probe);

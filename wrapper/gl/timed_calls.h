@@ -10,26 +10,17 @@
 
 /* A driver sends a large upload off as it copies, so a span around it would time the copying. */
 #define GPUTOP_LARGE_UPLOAD_BYTES (256 << 10)
-/* A larger one takes long enough to hide its two clock reads. */
-#define GPUTOP_SMALL_UPLOAD_BYTES (32 << 10)
-
-static inline bool
-gputop_probe_has_ticked(const struct gputop_probe *probe)
-{
-	return gputop_stopwatch_has_ticked(&probe->stopwatch, &probe->writer.output.channel);
-}
 
 static inline bool
 gputop_probe_is_timing(const struct gputop_probe *probe, int64_t begin_ns)
 {
-	return gputop_stopwatch_is_running(&probe->stopwatch, &probe->writer.output.channel,
-					   begin_ns);
+	return gputop_stopwatch_is_running(&probe->writer.output.channel, begin_ns);
 }
 
 static inline bool
-gputop_probe_draw_quickly(struct gputop_probe *probe)
+gputop_probe_draw_quickly(void)
 {
-	return --probe->quick_draws >= 0;
+	return gputop_spend(&gputop_current.draws);
 }
 
 /* Each "begin" returns the time, GPUTOP_WATCHED or GPUTOP_UNWATCHED. */
@@ -50,21 +41,35 @@ gputop_probe_begin_work(struct gputop_probe *probe)
  * Follows those three if gputop_probe_is_timing(), and keeps the call only if it stalled. As the
  * other "end" functions do, it returns whether to say what the call worked on.
  */
-bool gputop_probe_end_work(struct gputop_probe *probe, enum gputop_timed function,
-			   int64_t begin_ns);
+bool gputop_probe_end_work(struct gputop_probe *probe, enum gputop_timed function, int64_t begin_ns,
+			   bool is_draw);
 
-static inline bool
-gputop_probe_upload_quickly(struct gputop_probe *probe, enum gputop_timed function, int64_t bytes)
+static inline int32_t *
+gputop_probe_quick_uploads(enum gputop_timed function)
 {
-	if (GPUTOP_RARELY((uint64_t)bytes >= GPUTOP_SMALL_UPLOAD_BYTES) ||
-	    (GPUTOP_RARELY(!probe->is_ready) && !probe->timer.worked) ||
-	    gputop_probe_has_ticked(probe))
-		return false;
-	return gputop_calls_count(&probe->calls, function, &probe->budget.uploads, bytes);
+	return &gputop_current.uploads[function == GPUTOP_TIMED_upload_glNamedBufferSubData];
 }
 
-/* Follows that if gputop_probe_has_ticked(). */
+/* Gives the header to pass to gputop_stopwatch_has_ticked() after the call. */
+static inline bool
+gputop_probe_upload_quickly(enum gputop_timed function, uint32_t subject, GLsizeiptr bytes,
+			    const struct gputop_channel_header **header)
+{
+	if (GPUTOP_RARELY((size_t)bytes >= gputop_current.upload_bytes))
+		return false;
+	*header = gputop_current.probe->writer.output.channel.header;
+	if (gputop_stopwatch_has_ticked(*header) ||
+	    !gputop_spend(gputop_probe_quick_uploads(function)))
+		return false;
+	gputop_current.uploaded_bytes += (uint32_t)bytes;
+	gputop_current.upload_subject = subject;
+	return true;
+}
+
+/* Follows that if it has ticked. */
 bool gputop_probe_end_quick_upload(struct gputop_probe *probe, enum gputop_timed function);
+/* Follows the long way of such a function. */
+void gputop_probe_allow_uploads(struct gputop_probe *probe, enum gputop_timed function);
 
 /* `bytes` is 0 for a map, whose size is known only afterwards. */
 int64_t gputop_probe_begin_upload(struct gputop_probe *probe, enum gputop_timed function,
@@ -112,19 +117,24 @@ gputop_probe_after_call(struct gputop_probe *probe, struct gputop_interval call,
 }
 
 static inline bool
-gputop_probe_use_program_quickly(struct gputop_probe *probe, GLuint program)
+gputop_probe_use_program_quickly(GLuint program)
 {
-	struct gputop_shaders *shaders = &probe->shaders;
-	struct gputop_shader_slot *slot = &shaders->slots[program % GPUTOP_SHADER_SLOTS];
-
-	if (GPUTOP_RARELY(!shaders->is_quick) || GPUTOP_RARELY(slot->program != program) ||
-	    GPUTOP_RARELY(slot->quick_in != shaders->period) ||
-	    GPUTOP_RARELY(slot != shaders->current && !gputop_slice_skips(&probe->budget.shaders)))
+	if (!gputop_spend(&gputop_current.runs))
 		return false;
 
-	uint32_t done = gputop_probe_draws(probe) + probe->counts[GPUTOP_COUNTED_DISPATCHES];
-	shaders->current->draws += done - shaders->run_start;
-	shaders->run_start = done;
+	struct gputop_probe *probe = gputop_current.probe;
+	struct gputop_shaders *shaders = &probe->shaders;
+	struct gputop_shader_slot *slot = &shaders->slots[program % GPUTOP_SHADER_SLOTS];
+	if (GPUTOP_RARELY(slot->quick_program != program) ||
+	    GPUTOP_RARELY(slot == shaders->current)) {
+		/* Either no run begins, or the long way asks the slice about it. */
+		atomic_signal_fence(memory_order_seq_cst);
+		gputop_current.runs++;
+		if (slot->quick_program != program)
+			return false;
+	}
+	shaders->current->draws -= (uint32_t)gputop_current.draws;
+	slot->draws += (uint32_t)gputop_current.draws;
 	shaders->current = slot;
 	shaders->program = program;
 	probe->counts[GPUTOP_COUNTED_PROGRAM_BINDS]++;

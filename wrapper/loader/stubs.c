@@ -46,9 +46,10 @@ gputop_stubs_fill(const struct gputop_stubs *stubs, gputop_stub_chooser *choose,
 
 		stubs->slots[(stub - stubs->begin) / STUB_BYTES] =
 			target ? target : (void *)absent_function;
-		/* The dynamic linker passes over a symbol that has no value. */
-		if (!target && withdraw)
-			symbol->st_value = 0;
+		/* The dynamic linker adds the library's base, and passes over a value of 0. */
+		if (withdraw)
+			symbol->st_value =
+				target ? (uintptr_t)target - (uintptr_t)stubs->object.base : 0;
 	}
 	if (withdraw)
 		protect(symbols, count, PROT_READ);

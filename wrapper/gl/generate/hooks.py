@@ -52,12 +52,12 @@ def working_call(hook: Hook, entry: Entry, call: str) -> Iterator[str]:
     vertices = entry.clauses.get("vertices", "GPUTOP_UNKNOWN")
     yield "int64_t began = " + {
         "work": "gputop_probe_begin_work(probe);",
-        "draw": "gputop_probe_draw_quickly(probe) ? GPUTOP_UNWATCHED : "
+        "draw": "gputop_probe_draw_quickly() ? GPUTOP_UNWATCHED : "
                 f"gputop_probe_begin_draw(probe, {timed}, {vertices});",
         "dispatch": f"gputop_probe_begin_dispatch(probe, {timed});"}[entry.role]
     yield call
     yield ("bool is_slow = gputop_probe_is_timing(probe, began) && "
-           f"gputop_probe_end_work(probe, {timed}, began);")
+           f"gputop_probe_end_work(probe, {timed}, began, {int(entry.role != 'work')});")
 
 
 def timed_call(hook: Hook, entry: Entry, call: str) -> Iterator[str]:
@@ -109,39 +109,52 @@ def entry_body(hook: Hook, entry: Entry, call: str, has_result: bool) -> Iterato
         yield f"gputop_boundary_after(probe, {kind}, is_boundary);"
     elif entry.role in CLASSES and entry.role not in WORKING_ROLES:
         yield f"gputop_probe_after_call(probe, time, {int(entry.role == 'shader')});"
+    if is_quick_upload(entry):
+        yield f"gputop_probe_allow_uploads(probe, {timed_id(hook, entry)});"
     if entry.role == "sync":
         yield "gputop_frame_poll_if_due(probe);"
     yield "return result;" if has_result else "return;"
 
 
-def quick_way(hook: Hook) -> tuple[str, list[str]] | None:
-    """The test that spares a frequent call the whole hook, and what then follows the call."""
+def is_quick_upload(entry: Entry) -> bool:
+    return entry.role == "upload" and entry.clauses == {"bytes": "size"}
+
+
+def quick_test(hook: Hook) -> str | None:
+    """What spares a frequent call the whole hook."""
     entry, *others = hook.entries or [Entry("watched", {})]
     if others or any(addition.clauses.keys() - {"object"} for addition in hook.additions):
         return None
-    if "quick" in entry.clauses:
-        return entry.clauses["quick"], []
     if entry.role == "draw" and entry.clauses.keys() <= {"vertices"}:
-        return "gputop_probe_draw_quickly(probe)", []
-    if entry.role == "upload" and entry.clauses == {"bytes": "size"}:
-        timed = timed_id(hook, entry)
-        return f"gputop_probe_upload_quickly(probe, {timed}, size)", [naming(
-            hook, entry,
-            f"gputop_probe_has_ticked(probe) && gputop_probe_end_quick_upload(probe, {timed})")]
-    return None
+        return "gputop_probe_draw_quickly()"
+    if is_quick_upload(entry):
+        return (f"gputop_probe_upload_quickly({timed_id(hook, entry)}, "
+                f"{hook.function.parameters[0]}, size, &header)")
+    return entry.clauses.get("quick")
 
 
-def quick_body(hook: Hook, variant: Function, index: int, test: str,
-               after: list[str]) -> Iterator[str]:
+def late_body(hook: Hook) -> Iterator[str]:
+    """Follows a quick upload that may have stalled."""
+    entry = hook.entries[0]
+    yield "struct gputop_probe *probe = gputop_current.probe;"
+    yield f"uint32_t {hook.function.parameters[0]} = gputop_current.upload_subject;"
+    yield naming(hook, entry,
+                 f"probe && gputop_probe_end_quick_upload(probe, {timed_id(hook, entry)})")
+
+
+def quick_body(hook: Hook, variant: Function, index: int, test: str) -> Iterator[str]:
     """It is a function of its own so that it saves no registers for the long way."""
     arguments = ", ".join(hook.function.parameters)
     kind = f"__typeof__(gputop_hook_{variant.name})"
-    yield "struct gputop_probe *probe = gputop_current;"
-    yield f"if (GPUTOP_RARELY(!probe) || GPUTOP_RARELY(!({test}))) {{"
+    is_upload = is_quick_upload(hook.entries[0])
+    if is_upload:
+        yield "const struct gputop_channel_header *header;"
+    yield f"if (GPUTOP_RARELY(!({test}))) {{"
     yield f"\twhole_{variant.name}({arguments});"
     yield "\treturn;\n\t}"
     yield f"(({kind} *)gputop_real({index}))({arguments});"
-    yield from after
+    if is_upload:
+        yield f"if (gputop_stopwatch_has_ticked(header)) late_{variant.name}();"
 
 
 def hook_body(hook: Hook, variant: Function, index: int) -> Iterator[str]:
@@ -158,7 +171,7 @@ def hook_body(hook: Hook, variant: Function, index: int) -> Iterator[str]:
         yield f"\treturn{' 0' if has_result else ''};"
         yield f"{give}gputop_handle_{hook.function.name}({', '.join(('real', *arguments))});"
         return
-    yield "struct gputop_probe *probe = gputop_current;"
+    yield "struct gputop_probe *probe = gputop_current.probe;"
     needs_fallback = hook.additions and all("if" in entry.clauses for entry in hook.entries)
     for entry in hook.entries + ([Entry("watched", {})] if needs_fallback else []):
         yield f"if (probe && ({entry.clauses.get('if', 'true')})) {{"
@@ -184,10 +197,13 @@ def functions(hook: Hook, variant: Function, index: int) -> Iterator[str]:
     yield f"{head};"
     yield define(f"static __attribute__((cold)) {signature(hook, variant, 'first_')}",
                  first_body(hook, variant, index))
-    if quick := quick_way(hook):
+    if test := quick_test(hook):
         yield define(f"static __attribute__((noinline)) {signature(hook, variant, 'whole_')}",
                      hook_body(hook, variant, index))
-        yield define(head, quick_body(hook, variant, index, *quick))
+        if is_quick_upload(hook.entries[0]):
+            yield define(f"static __attribute__((cold, noinline)) void late_{variant.name}(void)",
+                         late_body(hook))
+        yield define(head, quick_body(hook, variant, index, test))
     else:
         yield define(head, hook_body(hook, variant, index))
 
