@@ -47,7 +47,7 @@ vulkan_make_pass(struct vulkan_pass *pass)
 	VULKAN_MAKE(RenderPass, pass->handle, VULKAN_TYPE(RENDER_PASS_CREATE_INFO),
 		    .pNext = pass->view_mask ? &views : NULL, .attachmentCount = 1,
 		    .pAttachments = &attachment, .subpassCount = 1, .pSubpasses = &subpass,
-		    .dependencyCount = 2, .pDependencies = dependencies);
+		    .dependencyCount = pass->is_unordered ? 0 : 2, .pDependencies = dependencies);
 }
 
 struct vulkan_target

@@ -103,7 +103,8 @@ struct vulkan_pass {
 	uint32_t size;
 	VkFormat format;
 	uint32_t view_mask;
-	bool is_dynamic; /* it then has no handle */
+	bool is_dynamic;   /* it then has no handle */
+	bool is_unordered; /* with the work around it */
 	VkImageLayout final_layout;
 	VkRenderPass handle;
 };

@@ -79,14 +79,16 @@ def count(targets: Targets) -> None:
 
 def time_on_real_gpu(targets: Targets) -> None:
     """Offscreen, and so without the peers, which do their work at a present."""
-    for labels, limit_pct in ((1, 1), (2, 3)):
+    for arguments, limit_pct in (("-g 1", 1), ("-g 2", 3), ("-g 1 -b 2", None)):
         added = take_turns(["bare", *DETAILS, FLOOR], lambda tool: command_for(
-            tool, f"-i -n 250 -g {labels}"), "frame_ms", copies=2, rounds=5)
-        targets.show(f"gameframe -g {labels}: bare", added.pop("bare"), "ms")
-        targets.at_most("  gputop adds", added.pop("gputop"), limit_pct, "%")
+            tool, f"-i -n 250 {arguments}"), "frame_ms", copies=3, rounds=5)
+        targets.show(f"gameframe {arguments}: bare", added.pop("bare"), "ms")
+        if limit_pct:
+            targets.at_most("  gputop adds", added.pop("gputop"), limit_pct, "%")
         for tool, pct in added.items():
             targets.show(f"  {tool} adds", pct, "%")
-        capture = record(support.GAMEFRAME, "-n", 1000, "-g", labels, name=f"{labels}.gputop")
+        capture = record(support.GAMEFRAME, "-n", 1000, *arguments.split(),
+                         name=f"{arguments}.gputop".replace(" ", "_")[1:])
         targets.show("  gputop says that it adds", report(capture)["contexts"][0]["probe_cost_pct"],
                      "%")
 

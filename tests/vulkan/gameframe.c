@@ -7,7 +7,8 @@
  *   -g N  1: a label for each pass; 2: and one for each draw
  *   -t N  the floor: write a timestamp at pipeline stage N (8192 is the bottom) on either side of
  *         the frame and between its passes, and read them back
- *   -b N  1: a barrier before each pass
+ *   -b N  1: a barrier before each pass; 2: subpass dependencies instead. Without either, no pass
+ *         waits for another, as in the GL gameframe
  *   -i    run the frames again for each byte of input
  *
  * Material 5 loops 400 times for each pixel, material 2 loops 100 times, and the rest 10.
@@ -36,7 +37,7 @@
 #define WARM_UP 50
 #define UPLOADS (VULKAN_DATA_BYTES / VULKAN_BINDING_BYTES)
 
-static int frames = 600, passes = 20, draws = 2000, side = 8, labels, stamp_stage, has_barriers;
+static int frames = 600, passes = 20, draws = 2000, side = 8, labels, stamp_stage, barriers;
 static struct vulkan_screen screen = { .pass.size = 64 };
 static struct vulkan_pass pass = { TARGET_SIDE };
 static struct vulkan_target targets[MAX_PASSES];
@@ -110,6 +111,17 @@ draw_pass(VkCommandBuffer commands, int first, int end)
 }
 
 static void
+wait_for_earlier_work(VkCommandBuffer commands)
+{
+	const VkMemoryBarrier writes = { VULKAN_TYPE(MEMORY_BARRIER),
+					 .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+					 .dstAccessMask = VK_ACCESS_MEMORY_WRITE_BIT };
+
+	vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+			     VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &writes, 0, NULL, 0, NULL);
+}
+
+static void
 draw_frame(const VkCommandBuffer *buffers)
 {
 	vulkan_screen_begin(&screen);
@@ -122,10 +134,8 @@ draw_frame(const VkCommandBuffer *buffers)
 		char name[] = "pass a";
 
 		name[5] = (char)('a' + i % 26);
-		if (has_barriers)
-			vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-					     VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0,
-					     NULL, 0, NULL);
+		if (barriers == 1 || (barriers == 0 && i == 0))
+			wait_for_earlier_work(commands);
 		vulkan_push_label(commands, name);
 		vulkan_begin_pass(commands, &pass, &targets[i], VK_SUBPASS_CONTENTS_INLINE);
 		draw_pass(commands, draws * i / passes, draws * (i + 1) / passes);
@@ -174,8 +184,7 @@ int
 main(int argc, char **argv)
 {
 	static const char letters[] = "npdsgtb";
-	int *const values[] = { &frames, &passes,      &draws,       &side,
-				&labels, &stamp_stage, &has_barriers };
+	int *const values[] = { &frames, &passes, &draws, &side, &labels, &stamp_stage, &barriers };
 	VkCommandBuffer buffers[VULKAN_FRAMES_IN_FLIGHT];
 	bool has_window = false, repeats = false;
 
@@ -202,6 +211,7 @@ main(int argc, char **argv)
 		make_stamps();
 	vulkan.has_labels = labels > 0;
 	vulkan_screen_open(&screen, has_window);
+	pass.is_unordered = barriers != 2;
 	vulkan_make_pass(&pass);
 	for (int i = 0; i < passes; i++)
 		targets[i] = vulkan_make_target(&pass, VK_NULL_HANDLE);

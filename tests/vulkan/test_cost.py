@@ -20,8 +20,8 @@ def last_frame(witness):
 
 # Without labels, the pass that clears the window is timed too.
 @pytest.mark.parametrize("options, detail, stamps", [
-    ("-g 1", "light", 2), ("-g 1", "auto", PASSES + 2), ("-g 0", "auto", PASSES + 2),
-    ("-g 1 -b 1", "auto", 2 * PASSES + 2)])
+    ("-g 1", "light", 2), ("-g 1 -b 2", "auto", PASSES + 2), ("-g 0 -b 2", "auto", PASSES + 2),
+    ("-g 1", "auto", PASSES + 3), ("-g 1 -b 1", "auto", 2 * PASSES + 2)])
 def test_a_timestamp_is_shared_until_there_is_work(anv, x11, witness, options, detail, stamps):
     record(GAMEFRAME, "-x", "-n", 8, "-p", PASSES, "-d", 0, *options.split(),
            flags=("--detail", detail))
@@ -38,7 +38,7 @@ def test_none_is_shared_beside_a_command_that_the_layer_does_not_know(anv, x11, 
 
 
 def test_fine_detail_is_left_out_of_most_short_frames(anv, x11, witness):
-    record(GAMEFRAME, "-x", "-n", 600, "-p", 1, "-d", 80, "-g", 1)
+    record(GAMEFRAME, "-x", "-n", 600, "-p", 1, "-d", 80, "-g", 1, "-b", 2)
     stamps = sorted(calls.count("t") for calls in witness.read_text().split("p")[300:-1])
     assert stamps[len(stamps) // 2] == 3
 
