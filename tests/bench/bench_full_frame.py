@@ -82,17 +82,29 @@ def show(targets: Targets, what: str, added: dict[str, float], unit: str, limit_
         targets.show(f"  {tool} adds", pct, "%")
 
 
-def count_instructions(tool: str, arguments: str) -> float:
+def count_instructions(tool: str, arguments: str) -> tuple[float, float]:
+    """Returns all of a frame's, and those that are steady. The rest are the C library's work for
+    the driver, which moves by a percent with the layout of the heap."""
     frames = 20
     run(tool, ["valgrind", "--tool=callgrind", "--instr-atstart=no", "--toggle-collect=draw_frame*",
-               "--callgrind-out-file=callgrind.out", GAMEFRAME, "-n", str(frames), "-w", "40",
-               *arguments.split()])
-    # The simulated kernel's work would not be the program's, and it varies with the clock.
-    listing = run("bare", ["callgrind_annotate", "--inclusive=yes", "--threshold=100",
-                           "--auto=no", "callgrind.out"]).replace(",", "")
-    kernel = dict((name, int(count)) for count, name in re.findall(
-        r"^ *(\d+) .*sim/descriptors.c:(?:wrap_)?(ioctl|mmap) ", listing, re.MULTILINE))
-    return (figure(Path("callgrind.out").read_text(), "^totals:") - sum(kernel.values())) / frames
+               "--compress-strings=no", "--callgrind-out-file=callgrind.out", GAMEFRAME,
+               "-n", str(frames), "-w", "40", *arguments.split()])
+    total = steady = 0
+    place = {"ob": "", "cob": "", "cfn": ""}
+    for line in Path("callgrind.out").read_text().splitlines():
+        if not (cost := re.fullmatch(r"[-+*\d]+ (\d+)", line)):
+            key, _, place[key] = line.partition("=")
+            continue
+        count = int(cost[1])
+        if place.pop("calls", None) is None:
+            total += count
+            steady += count * (not re.search(r"/(libc|libsim)\.so", place["ob"]))
+            continue
+        callee = place.pop("cob", "")
+        steady += count * ("libgputop" in place["ob"] and "/libc.so" in callee)
+        # The simulated kernel's work would not be the program's, and it varies with the clock.
+        total -= count * ("/libsim.so" in callee and place["cfn"].endswith(("ioctl", "mmap")))
+    return total / frames, steady / frames
 
 
 def instructions(targets: Targets) -> None:
@@ -100,8 +112,11 @@ def instructions(targets: Targets) -> None:
 
     with sim.intel_gpu():
         for arguments, limit_pct in (("", 1), ("-g 2", 3)):
-            added = added_pct(["gputop"], 3, lambda tool: count_instructions(tool, arguments))
-            show(targets, f"instructions in draw_frame {arguments}", added, "", limit_pct)
+            total, bare = count_instructions("bare", arguments)
+            added = statistics.median(count_instructions("gputop", arguments)[1] - bare
+                                      for _ in range(3))
+            targets.show(f"instructions in draw_frame {arguments}: bare", total)
+            targets.at_most("  gputop adds", 100 * added / total, limit_pct, "%")
 
 
 def glthread(targets: Targets) -> None:
@@ -128,7 +143,7 @@ def frame_times(tools: Sequence[str], command: Sequence[str]) -> dict[str, float
     """MangoHud's log and gputop's overlay each start after a second."""
     return take_turns(["bare", *tools], lambda tool: under(
         tool, [*command, "-i", "-n", "200", "-W", "1500"],
-        Path(tempfile.mkdtemp(dir=".")) / CAPTURE), "median_ms", COPIES, ROUNDS)
+        Path(tempfile.mkdtemp(dir=".")) / CAPTURE), "quick_ms", COPIES, ROUNDS)
 
 
 def time_frames(targets: Targets, what: str, command: Sequence[str], limit_pct: float) -> None:

@@ -232,8 +232,9 @@ measure(const struct target *target, int64_t *frame_ns)
 	double mean_ms = (double)(gputop_now_ns() - begin_ns) / options.frames / 1e6;
 	qsort(frame_ns, (size_t)options.frames, sizeof(*frame_ns), compare_times);
 
-	int64_t median_ns = frame_ns[options.frames / 2];
-	printf("frame_ms=%.5f median_ms=%.5f renderer: %s\n", mean_ms, (double)median_ns / 1e6,
+	/* The first decile: other work on the machine slows many frames by half. */
+	int64_t quick_ns = frame_ns[options.frames / 10];
+	printf("frame_ms=%.5f quick_ms=%.5f renderer: %s\n", mean_ms, (double)quick_ns / 1e6,
 	       glGetString(GL_RENDERER));
 	fflush(stdout);
 }

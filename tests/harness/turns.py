@@ -12,7 +12,8 @@ def take_turns(tools: Sequence[str], command_for: Callable[[str], Sequence[str]]
     """
     Each command prints `key`=NUMBER, and again for each character that it reads. All stay alive and
     run one at a time, so drift hits them alike; the copies even out luck in memory layout. Returns
-    the first tool's figure, and the percentage that each other adds to it in the median round.
+    the first tool's figure, and the percentage that each other adds to it. Disturbances only
+    add time, so a tool's figure is the first quartile of its turns.
     """
     def figure(program: "subprocess.Popen[str]", starts: str = ".") -> float:
         assert program.stdin and program.stdout
@@ -28,7 +29,6 @@ def take_turns(tools: Sequence[str], command_for: Callable[[str], Sequence[str]]
                 figure(program, starts="")
         results = [{tool: figure(group[tool]) for tool in [*tools[turn:], *tools[:turn]]}
                    for i in range(rounds) for turn in [i % len(tools)] for group in groups]
-    bare, *others = tools
-    return {bare: statistics.median(result[bare] for result in results)} | {
-        tool: statistics.median(100 * (result[tool] / result[bare] - 1) for result in results)
-        for tool in others}
+    bare, *others = (statistics.quantiles([result[tool] for result in results])[0]
+                     for tool in tools)
+    return dict(zip(tools, [bare, *(100 * (other / bare - 1) for other in others)], strict=True))
