@@ -9,7 +9,7 @@ if HAVE_INTERCEPT
 UNIT_TESTS += tests/probe/test_probe_parts
 tests_probe_test_probe_parts_SOURCES = tests/probe/test_probe_parts.c wrapper/core/gpu_clock.c \
 	wrapper/gl/bytes.c wrapper/core/cpu_clock.c wrapper/gl/message_filter.c wrapper/core/budget.c \
-	wrapper/core/program.c wrapper/core/spin.c query/gl/quirks.c
+	wrapper/core/program.c wrapper/core/spin.c wrapper/core/ticks.c query/gl/quirks.c
 
 FUZZERS += tests/probe/fuzz_driver_strings
 tests_probe_fuzz_driver_strings_SOURCES = tests/probe/fuzz_driver_strings.c query/gl/api.c
@@ -17,6 +17,7 @@ tests_probe_fuzz_driver_strings_LDFLAGS = -fsanitize=fuzzer
 
 check_PROGRAMS += tests/probe/scenarios tests/probe/gaps
 tests_probe_scenarios_SOURCES = \
+	tests/probe/crowds.c \
 	tests/probe/debug_hazards.c \
 	tests/probe/hazards.c \
 	tests/probe/lifecycles.c \

@@ -125,8 +125,8 @@ play(const struct scenario *scenario, struct surface_options options)
 static void
 play_named(const char *name, struct surface_options options)
 {
-	const struct scenario *const lists[] = { hazards, debug_hazards, lifecycles, scenes,
-						 workloads };
+	const struct scenario *const lists[] = { hazards, debug_hazards, lifecycles,
+						 scenes,  workloads,     crowds };
 	bool found = false;
 
 	for (size_t i = 0; i < GPUTOP_COUNT(lists); i++) {

@@ -16,7 +16,8 @@ struct scenario {
 };
 
 /* Each list ends with an empty entry. */
-extern const struct scenario hazards[], debug_hazards[], lifecycles[], scenes[], workloads[];
+extern const struct scenario hazards[], debug_hazards[], lifecycles[], scenes[], workloads[],
+	crowds[];
 
 /* Clears, draws `vertices` and swaps, `count` times. */
 void play_frames(const struct surface *surface, int count, int vertices);
@@ -27,3 +28,6 @@ void observe(const struct surface *surface);
 void print_messages(const char *tag);
 /* Returns a linked compute program that does nothing. */
 GLuint make_compute_program(void);
+/* Either stage can be NULL. */
+GLuint link_labelled(const char *label, bool is_separable, const char *vertex,
+		     const char *fragment);

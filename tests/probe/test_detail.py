@@ -1,12 +1,14 @@
 """--detail: what is sampled converges on what is not, and counts stay exact."""
 
+import json
+
 import pytest
 from harness import sim
 from harness.client import CLIENT
 from harness.paths import BUILD
 from harness.run import wait_for
 
-from probe.support import profile
+from probe.support import SCENARIOS, profile
 from probe.viewer import watched
 
 GAMEFRAME = BUILD / "tests/bench/gameframe"
@@ -56,3 +58,26 @@ def test_every_draw_of_one_frame_is_timed_on_request():
         wait_for(channel.draws, "a frame's draws")
         channel.await_frames(10)
         assert channel.draws() == [[("glDrawArrays", "default framebuffer", 3, 10**6)] * 3]
+
+
+@pytest.mark.parametrize("detail", ["light", "auto", "full"])
+def test_counts_are_exact_in_a_random_mix_of_calls(detail):
+    with sim.intel_gpu(latency=0):
+        run = profile(SCENARIOS, "mixed-calls", flags=("--detail", detail))
+    done = json.loads(run.output.splitlines()[1])
+    (context,) = [context for context in run.contexts if context["frames"]]
+    calls = {call["name"]: [call["count"], call["bytes"]] for call in context["calls"]}
+    assert [calls["glBufferSubData"], calls["glNamedBufferSubData"]] == done["uploads"]
+    assert sum(run.column("draws", context)) == sum(done["draws"])
+    assert run.column("gpu_ms", context)[1:] == run.column("draws", context)[1:]
+    if detail != "light":
+        assert {shader["name"]: shader["draws"] * context["frames"]
+                for shader in context["shaders"]} == pytest.approx(
+            {f"shader {number}": draws for number, draws in enumerate(done["draws"])})
+
+
+def test_a_run_that_follows_empty_ones_gets_no_more_weight():
+    with sim.intel_gpu(latency=0):
+        shaders = profile(SCENARIOS, "empty-runs").context["shaders"]
+    assert {shader["name"]: shader["gpu_ms"] for shader in shaders} == pytest.approx(
+        {"shader 0": 15 * 5 + 15, "shader 1": 30}, rel=0.1)

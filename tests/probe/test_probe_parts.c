@@ -6,9 +6,11 @@
 #include "wrapper/core/gpu_clock.h"
 #include "wrapper/core/program.h"
 #include "wrapper/core/spin.h"
+#include "wrapper/core/ticks.h"
 #include "wrapper/gl/bytes.h"
 #include "wrapper/gl/message_filter.h"
 
+#include <math.h>
 #include <string.h>
 
 #define S GPUTOP_NS_PER_S
@@ -265,6 +267,33 @@ TEST(a_wait_that_burns_the_cpu_is_told_from_one_that_sleeps)
 	assert_false(spin.is_unknown);
 }
 
+TEST(ticks_take_their_place_between_two_readings)
+{
+	const struct gputop_ticks_reading first = { INT64_C(1) << 60, 5 * S };
+	const struct gputop_ticks_reading last = { first.ticks + 32 * MS, 5 * S + 16 * MS };
+	const struct gputop_ticks_reading resumed = { 100, 6 * S };
+
+	assert_int_equal(gputop_ticks_to_ns(first, gputop_ticks_length_ns(first, last),
+					    first.ticks + 6 * MS),
+			 5 * S + 3 * MS);
+	assert_true(isnan(gputop_ticks_length_ns(first, resumed)));
+}
+
+TEST(ticks_of_either_kind_follow_the_clock)
+{
+	for (int are_cycles = 0; are_cycles <= gputop_ticks_can_be_cycles(); are_cycles++) {
+		int64_t ticks = gputop_ticks(are_cycles);
+		struct gputop_ticks_reading first = gputop_ticks_read_both(are_cycles);
+
+		nanosleep(&(struct timespec){ .tv_nsec = 2 * MS }, NULL);
+
+		struct gputop_ticks_reading last = gputop_ticks_read_both(are_cycles);
+		assert_true(ticks <= first.ticks && last.ns - first.ns >= 2 * MS);
+		assert_true(are_cycles ? gputop_ticks_length_ns(first, last) > 0
+				       : gputop_ticks_length_ns(first, last) == 1);
+	}
+}
+
 TEST(program_names)
 {
 	assert_string_equal(gputop_program_name_in((char[]){ "/opt/My Game/big game" }),
@@ -298,6 +327,8 @@ main(void)
 		cmocka_unit_test(a_burst_of_draws_does_not_wait_for_the_next_plan),
 		cmocka_unit_test(a_long_frame_affords_every_pass),
 		cmocka_unit_test(a_wait_that_burns_the_cpu_is_told_from_one_that_sleeps),
+		cmocka_unit_test(ticks_take_their_place_between_two_readings),
+		cmocka_unit_test(ticks_of_either_kind_follow_the_clock),
 		cmocka_unit_test(program_names),
 		cmocka_unit_test(a_quirk_keeps_to_its_driver),
 		cmocka_unit_test(toggling_a_filter_does_not_fill_it),

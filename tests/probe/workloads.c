@@ -271,7 +271,7 @@ on_request(struct surface *surface)
 	} while (getchar() != EOF);
 }
 
-static GLuint
+GLuint
 link_labelled(const char *label, bool is_separable, const char *vertex, const char *fragment)
 {
 	GLuint program = glCreateProgram();

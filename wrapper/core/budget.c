@@ -21,6 +21,7 @@
 #define MAX_OUTER_PASSES 256
 #define MAX_STRIDE 2048
 #define MAX_CREEP 6
+#define TURN_MEMORY 0.9
 /* A stall is measured from the last timed call, so those must not be far apart. */
 #define MAX_CALL_STRIDE 128
 /* What a timestamp costs the GPU, as measured on an NVIDIA H100. */
@@ -325,9 +326,10 @@ spend(struct gputop_budget *budget, const struct account *account)
 				  ? levels->exact * stamp_ns
 				  : fixed_cost(budget, account) +
 					    levels->exact * (account->pass_ns + account->stamp_ns);
+	double run_ns = stamp_ns * least((budget->timed_turns + 1) / (budget->turns + 1), 1);
 	struct demand demands[DEMAND_COUNT] = {
 		[UPLOADS] = { account->uploads, account->call_ns, account->call_ns },
-		[SHADERS] = { account->shader_runs, stamp_ns, 2 * stamp_ns },
+		[SHADERS] = { account->shader_runs, run_ns, 2 * run_ns },
 		[PASSES] = { levels->fine, pass_ns, pass_ns + stamp_ns },
 		/* Clears and the like are watched with them. */
 		[DRAWS] = { 1 + (budget->watches_draws ? account->draws : levels->exact),
@@ -368,6 +370,10 @@ settle(struct gputop_budget *budget, int64_t now_ns, struct gputop_usage usage,
 		.stamp_ns = price_of(&budget->stamp) + STEPS_STAMP * step_ns,
 	};
 	count_levels(budget, frames, &account->levels);
+	budget->turns = budget->turns * TURN_MEMORY +
+			account->shader_runs * frames / budget->shaders.stride;
+	budget->timed_turns = budget->timed_turns * TURN_MEMORY +
+			      (usage.timed_turns - budget->planned.timed_turns);
 	budget->earlier_frame_ns = frame_ns;
 	budget->planned = usage;
 	budget->planned_ns = now_ns;

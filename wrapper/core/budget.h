@@ -9,10 +9,11 @@
 
 /* What the API's probe tells a plan. */
 struct gputop_usage {
-	uint64_t frames; /* these three are totals since it began */
+	uint64_t frames; /* these four are totals since it began */
 	uint64_t stamps;
 	uint64_t timed_calls;
-	uint32_t draws; /* these two are the last frame's */
+	uint32_t timed_turns; /* of the shaders' slice; the others fell on runs with no draw */
+	uint32_t draws;       /* these two are the last frame's */
 	uint32_t binds;
 };
 
@@ -41,6 +42,7 @@ struct gputop_budget {
 	struct gputop_usage planned;
 	int64_t planned_ns;
 	double earlier_frame_ns;
+	double turns, timed_turns; /* of the shaders' slice, the older ones fading */
 };
 
 /* `budget` starts zeroed, but for `exact_levels`. */

@@ -2,7 +2,7 @@
 
 #include "wrapper/core/list.h"
 
-#include <stdio.h>
+#include <string.h>
 
 /* A sampled call that took longer was a stall, which says nothing about its neighbours. */
 #define USUAL_CALL_NS (50 * GPUTOP_NS_PER_US)
@@ -66,7 +66,7 @@ gputop_calls_set_object(struct gputop_calls *calls, unsigned function, const cha
 	else if (place == calls->objects + calls->object_count)
 		calls->object_count++;
 	place->function = function;
-	snprintf(place->text, sizeof(place->text), "%s", text);
+	*(char *)mempcpy(place->text, text, strnlen(text, sizeof(place->text) - 1)) = '\0';
 }
 
 void

@@ -134,7 +134,7 @@ gputop_passes_publish(const struct gputop_passes *passes, uint32_t first, uint32
 			.name = pass->name,
 			.depth = pass->depth,
 			.cpu_begin_ns = pass->cpu_begin,
-			.cpu_ns = pass->cpu_end < pass->cpu_begin ? GPUTOP_UNKNOWN
+			.cpu_ns = pass->cpu_end == GPUTOP_UNKNOWN ? GPUTOP_UNKNOWN
 								  : pass->cpu_end - pass->cpu_begin,
 			.gpu_begin_ns = gpu.begin_ns,
 			.gpu_ns = gpu.total_ns,

@@ -7,6 +7,7 @@
 
 #include "util/clock.h"
 
+#include <math.h>
 #include <stdbool.h>
 
 struct gputop_ticks_reading {
@@ -34,17 +35,18 @@ gputop_ticks_read_both(bool are_cycles)
 	return (struct gputop_ticks_reading){ are_cycles ? gputop_ticks(true) : ns, ns };
 }
 
-/* The counter can start again when the machine resumes. Its ticks then have no length. */
+/* The counter can start again when the machine resumes. The length is then NAN. */
 static inline double
 gputop_ticks_length_ns(struct gputop_ticks_reading first, struct gputop_ticks_reading last)
 {
 	return last.ticks > first.ticks
 		       ? (double)(last.ns - first.ns) / (double)(last.ticks - first.ticks)
-		       : 0;
+		       : NAN;
 }
 
 static inline int64_t
 gputop_ticks_to_ns(struct gputop_ticks_reading first, double tick_ns, int64_t ticks)
 {
-	return first.ns + (int64_t)((double)(ticks - first.ticks) * tick_ns);
+	return isnan(tick_ns) ? GPUTOP_UNKNOWN
+			      : first.ns + (int64_t)((double)(ticks - first.ticks) * tick_ns);
 }

@@ -179,6 +179,7 @@ plan(struct gputop_probe *probe, const struct gputop_frame_record *record)
 		.frames = record->frame,
 		.stamps = probe->timer.head,
 		.timed_calls = probe->stopwatch.timed_calls,
+		.timed_turns = probe->shaders.timed_turns,
 		.draws = record->draws,
 		.binds = record->counts[GPUTOP_COUNTED_PROGRAM_BINDS] +
 			 record->counts[GPUTOP_COUNTED_TEXTURE_BINDS] +

@@ -131,8 +131,7 @@ gputop_probe_end_run(struct gputop_probe *probe)
 static inline void
 gputop_probe_next_run(struct gputop_probe *probe)
 {
-	if (!gputop_spend(&gputop_current.runs) &&
-	    (probe->shaders.current || probe->shaders.is_next_due))
+	if (!gputop_spend(&gputop_current.runs) && probe->shaders.has_weight)
 		gputop_shaders_next_run(probe);
 }
 

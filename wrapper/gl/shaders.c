@@ -150,6 +150,19 @@ time_run(struct gputop_probe *probe, uint32_t weight, bool is_dispatch)
 	};
 }
 
+/*
+ * Every run uses up the slice, even one with no draw, as the quick ways cannot tell. If the long
+ * way did otherwise, the slice would settle on a few of a frame's runs.
+ */
+static void
+weigh_run(struct gputop_probe *probe)
+{
+	struct gputop_slice *slice = &probe->budget.shaders;
+
+	probe->shaders.weight = gputop_slice_skips(slice) ? 0 : gputop_slice_take(slice);
+	probe->shaders.has_weight = true;
+}
+
 void
 gputop_shaders_begin_run(struct gputop_probe *probe, bool is_dispatch)
 {
@@ -157,20 +170,22 @@ gputop_shaders_begin_run(struct gputop_probe *probe, bool is_dispatch)
 	struct gputop_slice *slice = &probe->budget.shaders;
 	struct gputop_shader_slot *slot = shaders->current = find_slot(probe);
 
-	shaders->is_next_due = false;
+	if (!shaders->has_weight)
+		weigh_run(probe);
+	shaders->timed_turns += shaders->weight > 0;
 	if (slot->shader == GPUTOP_NO_NAME)
 		return;
 
 	bool is_new = shaders->first_draws[slot->shader] > 0;
 	if (shaders->times_draws || (is_new && slice->stride != GPUTOP_SLICE_NEVER))
 		time_run(probe, 1, is_dispatch);
-	else if (!gputop_slice_skips(slice))
-		time_run(probe, gputop_slice_take(slice), is_dispatch);
+	else if (shaders->weight)
+		time_run(probe, shaders->weight, is_dispatch);
 	if (is_new)
 		return;
 	if (slot->program)
 		slot->quick_program = slot->program;
-	shaders->is_quick = !shaders->timed && !shaders->times_draws;
+	shaders->is_quick = !shaders->weight && !shaders->times_draws;
 	if (shaders->is_quick)
 		gputop_current.runs = gputop_slice_lend(slice);
 }
@@ -193,24 +208,12 @@ gputop_shaders_end_run(struct gputop_probe *probe)
 	shaders->quick_draws = 0;
 }
 
-/*
- * Quick runs use up the slice whether they draw or not. If one that is due draws nothing, its turn
- * is lost, or those that follow an empty run would be timed more often than their weight says.
- */
-static void
-lose_turn_if_due(struct gputop_probe *probe)
-{
-	if (probe->shaders.is_next_due)
-		gputop_slice_take(&probe->budget.shaders);
-	probe->shaders.is_next_due = false;
-}
-
 void
 gputop_shaders_next_run(struct gputop_probe *probe)
 {
-	lose_turn_if_due(probe);
-	probe->shaders.is_next_due = probe->shaders.is_quick && gputop_current.runs == 0;
 	gputop_probe_end_run(probe);
+	if (probe->shaders.has_weight)
+		weigh_run(probe);
 }
 
 bool
@@ -244,8 +247,8 @@ gputop_shaders_end_frame(struct gputop_probe *probe)
 	struct gputop_shaders *shaders = &probe->shaders;
 	uint32_t kept = 0;
 
-	lose_turn_if_due(probe);
 	gputop_probe_end_run(probe);
+	shaders->has_weight = false; /* a plan may come next */
 	for (uint32_t i = 0; i < shaders->listed_count; i++) {
 		uint16_t place = shaders->listed[i];
 		struct gputop_shader_slot *slot = &shaders->slots[place];

@@ -26,11 +26,13 @@ struct gputop_shaders {
 	struct gputop_shader_slot *current; /* of the run in progress, or NULL */
 	struct gputop_shader_run *timed;    /* likewise */
 	bool is_quick;                      /* that run needs no more than a count */
-	bool is_next_due;                   /* the slice has come to a run that has no draw yet */
+	bool has_weight;                    /* in this frame */
 	bool times_draws;                   /* in this frame, each draw is a run */
 	GLuint program, pipeline;           /* as bound */
-	int32_t quick_draws;                /* how many to allow after other work in this run */
-	uint32_t generation;                /* for which the slots are quick */
+	uint32_t weight; /* how many runs this one's time stands for; 0 if it is not to be timed */
+	uint32_t timed_turns; /* runs that the slice took and that did draw, ever */
+	int32_t quick_draws;  /* how many to allow after other work in this run */
+	uint32_t generation;  /* for which the slots are quick */
 	uint32_t listed_count, count;
 	uint16_t listed[GPUTOP_SHADER_SLOTS]; /* the slots that this frame or the last has used */
 	struct gputop_shader_slot slots[GPUTOP_SHADER_SLOTS];
