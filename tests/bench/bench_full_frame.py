@@ -139,15 +139,18 @@ def glthread(targets: Targets) -> None:
             print("  this Mesa does not show the frame's own sync, so syncs are left out")
 
 
-def frame_times(tools: Sequence[str], command: Sequence[str]) -> dict[str, float]:
-    """MangoHud's log and gputop's overlay each start after a second."""
+def frame_times(tools: Sequence[str], command: Sequence[str]) -> list[dict[str, float]]:
+    """The mean has all of a tool's cost. A quick frame leaves out what it does only now and then,
+    but repeats far better. MangoHud's log and gputop's overlay each start after a second."""
     return take_turns(["bare", *tools], lambda tool: under(
         tool, [*command, "-i", "-n", "200", "-W", "1500"],
-        Path(tempfile.mkdtemp(dir=".")) / CAPTURE), "quick_ms", COPIES, ROUNDS)
+        Path(tempfile.mkdtemp(dir=".")) / CAPTURE), ["frame_ms", "quick_ms"], COPIES, ROUNDS)
 
 
 def time_frames(targets: Targets, what: str, command: Sequence[str], limit_pct: float) -> None:
-    show(targets, what, frame_times(["gputop", FLOOR, *MANGOHUDS], command), "ms", limit_pct)
+    mean, quick = frame_times(["gputop", FLOOR, *MANGOHUDS], command)
+    show(targets, what, mean, "ms", limit_pct)
+    show(targets, "  a quick one", quick, "ms", limit_pct)
     run("gputop", [*command, "-W", "200"])
     targets.show("  gputop says that it adds", recorded()["probe_cost_pct"], "%")
 
@@ -174,7 +177,7 @@ def overlay(targets: Targets) -> None:
     for tool in ("gputop --overlay", VISIBLE_HUD):
         if not figure(run(tool, [*command, "-n", "1", "-W", "1500"]), "lit_pixels="):
             sys.exit(f"{tool} showed nothing")
-    added = frame_times(["gputop", "gputop --overlay", VISIBLE_HUD], command)
+    added, _ = frame_times(["gputop", "gputop --overlay", VISIBLE_HUD], command)
     targets.show("a frame in a GLX window: bare", added["bare"], "ms")
     targets.show("  gputop adds", added["gputop"], "%")
     targets.show("  MangoHud's visible HUD adds", added[VISIBLE_HUD], "%")

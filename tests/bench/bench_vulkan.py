@@ -13,7 +13,7 @@ from harness.display import xvfb
 from harness.paths import GPUTOP
 from harness.run import record, report, run
 from harness.targets import Targets
-from harness.turns import take_turns
+from harness.turns import figures_in, take_turns
 from vulkan import support
 
 PEERS = {
@@ -37,10 +37,6 @@ def command_for(tool: str, arguments: str, under: Sequence[str] = ()) -> list[st
         return command
     return [str(GPUTOP), "record", "-o", f"{tempfile.mkdtemp(dir='.')}/bench.gputop", "--detail",
             DETAILS[tool], "--", *command]
-
-
-def figures_in(text: str) -> dict[str, float]:
-    return {key: float(value) for key, value in re.findall(r"(\w+)=([\d.]+)", text)}
 
 
 def gameframe(tool: str, arguments: str, under: Sequence[str] = ()) -> dict[str, float]:
@@ -80,8 +76,8 @@ def count(targets: Targets) -> None:
 def time_on_real_gpu(targets: Targets) -> None:
     """Offscreen, and so without the peers, which do their work at a present."""
     for arguments, limit_pct in (("-g 1", 1), ("-g 2", 3), ("-g 1 -b 2", None)):
-        added = take_turns(["bare", *DETAILS, FLOOR], lambda tool: command_for(
-            tool, f"-i -n 250 {arguments}"), "frame_ms", copies=3, rounds=5)
+        added, = take_turns(["bare", *DETAILS, FLOOR], lambda tool: command_for(
+            tool, f"-i -n 250 {arguments}"), ["frame_ms"], copies=3, rounds=5)
         targets.show(f"gameframe {arguments}: bare", added.pop("bare"), "ms")
         if limit_pct:
             targets.at_most("  gputop adds", added.pop("gputop"), limit_pct, "%")
