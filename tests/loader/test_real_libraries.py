@@ -10,7 +10,7 @@ from harness.needs import need_bwrap
 from harness.paths import GPUTOP, STAGE, WRAPPERS
 from harness.run import gputop, run
 
-from loader.support import BY_HAND, EGL, FRAMES, GLX, SYSTEM, Run, compile_c, fake_gl
+from loader.support import BY_HAND, EGL, FRAMES, GLX, LIBRARY, SYSTEM, Run, compile_c, fake_gl
 
 pytestmark = pytest.mark.usefixtures("x11")
 
@@ -65,6 +65,23 @@ def test_an_extension_that_the_chosen_library_exports(before):
     library = fake_gl("fake/libEGL.so.1")
     program = compile_c("swapper.c", f"-DUSE_EGL -DUSE_DAMAGE -DUSE_PROC_ADDRESS {library}")
     assert ran_on_fake(Run(*before, f"GPUTOP_EGL_LIBRARY={library}", program))
+
+
+@pytest.mark.parametrize("before", [["env"], BY_HAND], ids=["audit", "by-hand"])
+def test_a_chosen_library_that_depends_on_another_stand_in(before):
+    """As a GL that is built on GLES does. Asking it for an EGL function then finds our hook."""
+    Path("empty.c").touch()
+    library = compile_c(Path("empty.c").absolute(), f"{LIBRARY} -Wl,--no-as-needed {EGL}",
+                        "fake/libGL.so.1")
+    program = compile_c("swapper.c", f"{EGL} -Wl,--no-as-needed -lGL")
+    assert Run(*before, f"GPUTOP_GL_LIBRARY={library}", program).frames == FRAMES
+
+
+def test_a_library_that_lets_two_threads_have_one_context():
+    result = Run(compile_c("two_threads.c", GLX),
+                 flags=["--detail", "light", "--libgl", fake_gl("fake/libGL.so.1")])
+    (context,) = result.contexts
+    assert (context["frames"], context["draws"]["min"], context["draws"]["max"]) == (20, 200, 200)
 
 
 @AUDIT_OR_NOT

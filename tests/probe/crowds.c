@@ -158,7 +158,36 @@ empty_runs(struct surface *surface)
 	}
 }
 
+/* One pipeline, whose fragment stage changes for each draw. */
+static void
+changing_stages(struct surface *surface)
+{
+	const char *sources[] = {
+		"#version 330\nvoid main() { gl_Position = vec4(0); }",
+		"#version 330\nout vec4 color; void main() { color = vec4(0); }",
+		"#version 330\nout vec4 color; void main() { color = vec4(1); }",
+	};
+	GLuint pipeline;
+
+	for (int i = 0; i < 3; i++)
+		programs[i] = glCreateShaderProgramv(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER, 1,
+						     &sources[i]);
+	glUseProgram(0);
+	glGenProgramPipelines(1, &pipeline);
+	glBindProgramPipeline(pipeline);
+	glUseProgramStages(pipeline, GL_VERTEX_SHADER_BIT, programs[0]);
+	for (int frame = 0; frame < 300; frame++) {
+		sleep_ms(3);
+		for (int run = 0; run < 200; run++) {
+			glUseProgramStages(pipeline, GL_FRAGMENT_SHADER_BIT, programs[1 + run % 2]);
+			draw(3);
+		}
+		surface_swap(surface);
+	}
+}
+
 const struct scenario crowds[] = {
+	{ "changing-stages", changing_stages },
 	{ "mixed-calls", mixed_calls, .needs_compatibility = true },
 	{ "empty-runs", empty_runs, .needs_compatibility = true },
 	{ 0 },

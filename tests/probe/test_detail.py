@@ -81,3 +81,10 @@ def test_a_run_that_follows_empty_ones_gets_no_more_weight():
         shaders = profile(SCENARIOS, "empty-runs").context["shaders"]
     assert {shader["name"]: shader["gpu_ms"] for shader in shaders} == pytest.approx(
         {"shader 0": 15 * 5 + 15, "shader 1": 30}, rel=0.1)
+
+
+def test_a_change_of_stage_begins_a_run_that_the_budget_knows_of():
+    with sim.intel_gpu(latency=0):
+        shaders = profile(SCENARIOS, "changing-stages").context["shaders"]
+    assert [(shader["draws"], shader["gpu_ms"], shader["sampled"]) for shader in shaders] == [
+        (100, pytest.approx(100, rel=0.1), True)] * 2

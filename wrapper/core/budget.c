@@ -28,15 +28,13 @@
 #define GPU_STAMP_NS 600
 
 /* What the probe's own code takes, in steps of about eight instructions. */
-enum {
-	STEPS_COUNTED_DRAW = 1,
-	STEPS_WATCHED_DRAW = 8,
-	STEPS_COUNTED_CALL = 3,
-	STEPS_TIMED_CALL = 12,
-	STEPS_SKIPPED_PASS = 4,
-	STEPS_TIMED_PASS = 50,
-	STEPS_STAMP = 8,
-};
+#define STEPS_COUNTED_DRAW 0.5
+#define STEPS_WATCHED_DRAW 8
+#define STEPS_COUNTED_CALL 2.5
+#define STEPS_TIMED_CALL 12
+#define STEPS_SKIPPED_PASS 2
+#define STEPS_TIMED_PASS 40
+#define STEPS_STAMP 6
 
 /* One kind of detail that can be sampled. */
 struct demand {

@@ -75,8 +75,11 @@ end_records(struct gputop_passes *passes, uint16_t place)
 	for (uint32_t at = passes->head - passes->frame_count; at != passes->head; at++) {
 		struct gputop_waiting_pass *pass = &passes->waiting[at % GPUTOP_MAX_WAITING_PASSES];
 
+		/* The counters of two cores can drift apart after the kernel has trusted them. */
+		pass->cpu_end = pass->cpu_end < pass->cpu_begin
+					? GPUTOP_UNKNOWN
+					: gputop_ticks_to_ns(first, tick_ns, pass->cpu_end);
 		pass->cpu_begin = gputop_ticks_to_ns(first, tick_ns, pass->cpu_begin);
-		pass->cpu_end = gputop_ticks_to_ns(first, tick_ns, pass->cpu_end);
 	}
 }
 

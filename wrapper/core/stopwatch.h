@@ -51,7 +51,7 @@ gputop_stopwatch_sample(struct gputop_stopwatch *watch, const struct gputop_chan
 	if (!gputop_slice_skips(slice))
 		return gputop_stopwatch_time(watch, channel, gputop_slice_take(slice));
 	if (gputop_stopwatch_has_ticked(channel->header))
-		gputop_stopwatch_read(watch, channel->header);
+		return gputop_stopwatch_time(watch, channel, 0);
 	return GPUTOP_WATCHED;
 }
 

@@ -44,6 +44,21 @@ take_back_allowances(void)
 		gputop_groups_catch_up(probe);
 }
 
+/*
+ * GLX_MESA_multithread_makecurrent lets a context be current on two threads that take turns. This
+ * one has just lost its own, so it can settle in the other's place.
+ */
+static void
+take_back_from_other_thread(struct gputop_probe *probe)
+{
+	struct gputop_current *other = probe->borrower;
+
+	gputop_current = *other;
+	*other = (struct gputop_current){ other->probe };
+	take_back_allowances();
+	probe->shaders.quick_draws = 0;
+}
+
 /* A context that is not profiled has no channel, so any that this thread may touch says it. */
 static void
 explain_missed(bool with_count)
@@ -107,6 +122,8 @@ static void
 release(struct gputop_probe *probe)
 {
 	probe->bindings--;
+	if (probe->borrower == &gputop_current)
+		probe->borrower = NULL;
 	if (probe->is_destroyed)
 		free_unused();
 }
@@ -147,6 +164,8 @@ forked(void)
 {
 	gputop_thread_id_forget();
 	for (struct gputop_probe *probe = contexts; probe; probe = probe->next) {
+		if (probe->borrower != &gputop_current)
+			probe->borrower = NULL;
 		gputop_frame_writer_after_fork(&probe->writer);
 		probe->frame_count = 0;
 		gputop_results_drop_all(&probe->results);
@@ -358,8 +377,11 @@ switch_to(struct gputop_probe *old, const struct gputop_binding *binding)
 		release(old);
 	if (binding->handle && !(probe = find(binding->system, binding->handle)))
 		probe = add(binding->system, binding->display, binding->handle, NULL);
+	if (probe && probe->borrower)
+		take_back_from_other_thread(probe);
 	if (probe)
-		probe->bindings++;
+		probe->borrower =
+			probe->bindings++ == 0 && has_thread_end_key ? &gputop_current : NULL;
 	drop_lock();
 
 	if (probe && has_thread_end_key)

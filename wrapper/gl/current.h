@@ -17,9 +17,8 @@ struct gputop_current {
 	int32_t draws;           /* need only be counted, and the counts include them already */
 	int32_t runs;            /* are not to be timed, by the shaders' slice */
 	int32_t skipped_groups;  /* likewise, by theirs */
-	/* Untimed debug groups that the probe does not count as open yet, and the most there may
-	 * be. */
-	int32_t open_groups, max_open_groups;
+	int32_t open_groups;     /* untimed ones that the probe does not count as open yet */
+	int32_t max_open_groups;
 };
 
 extern GPUTOP_THREAD_LOCAL

@@ -50,7 +50,7 @@ static void
 allow_quick_groups(struct gputop_probe *probe)
 {
 	if (!probe->targets.has_groups || probe->passes.skipped > 0 || probe->messages ||
-	    debug_room(probe) <= 0)
+	    debug_room(probe) <= 0 || !probe->borrower)
 		return;
 	gputop_current.max_open_groups = debug_room(probe);
 	gputop_current.skipped_groups = gputop_slice_lend(probe->passes.slice);

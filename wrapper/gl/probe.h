@@ -31,8 +31,10 @@ struct gputop_probe {
 	struct gputop_size earlier_viewport; /* the last that was drawn with, before `viewport` */
 	uint32_t viewport_draws;             /* `draws` when `viewport` was set */
 	int debug_depth, max_debug_depth;
-	bool refuses_passes;  /* their timestamps would change what the GPU does */
-	int32_t lent_uploads; /* to the thread, for `lent_function` */
+	bool refuses_passes; /* their timestamps would change what the GPU does */
+	/* The thread that gets allowances. None does if two have had the context at once. */
+	struct gputop_current *borrower;
+	int32_t lent_uploads; /* to that, for `lent_function` */
 	unsigned lent_function;
 	struct gputop_messages *messages; /* NULL unless the driver's are collected */
 

@@ -186,7 +186,7 @@ gputop_shaders_begin_run(struct gputop_probe *probe, bool is_dispatch)
 	if (slot->program)
 		slot->quick_program = slot->program;
 	shaders->is_quick = !shaders->weight && !shaders->times_draws;
-	if (shaders->is_quick)
+	if (shaders->is_quick && probe->borrower)
 		gputop_current.runs = gputop_slice_lend(slice);
 }
 

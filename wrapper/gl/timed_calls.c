@@ -54,7 +54,7 @@ begin_draw(struct gputop_probe *probe, enum gputop_timed function, int64_t verti
 		return gputop_stopwatch_time(&probe->stopwatch, channel, 1);
 	if (probe->budget.watches_draws || is_dispatch)
 		return gputop_stopwatch_sample(&probe->stopwatch, channel, &probe->budget.draws);
-	if (!probe->is_ready || shaders->times_draws)
+	if (!probe->is_ready || shaders->times_draws || !probe->borrower)
 		return GPUTOP_UNWATCHED;
 	shaders->quick_draws = probe->frame_count > 0 ? MANY_DRAWS : 0;
 	gputop_probe_allow_draws(probe, probe->frame_count > 0 ? MANY_DRAWS
@@ -109,9 +109,8 @@ gputop_probe_end_quick_upload(struct gputop_probe *probe, enum gputop_timed func
 void
 gputop_probe_allow_uploads(struct gputop_probe *probe, enum gputop_timed function)
 {
-	/* A function's first call in a frame is timed, and other calls may have just been
-	 * published. */
-	if (probe->lent_uploads > 0 || probe->calls.totals[function].count == 0)
+	/* A function's first call since calls were last published is timed. */
+	if (probe->lent_uploads > 0 || probe->calls.totals[function].count == 0 || !probe->borrower)
 		return;
 	probe->lent_function = function;
 	probe->lent_uploads = *gputop_probe_quick_uploads(function) =

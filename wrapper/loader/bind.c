@@ -57,8 +57,12 @@ open_override(const struct gputop_library *library, const char *path, void *syst
 
 /* A real library can depend on a stand-in, and dlsym searches dependencies too. */
 static void *
-unless_stub(void *function)
+unless_ours(const char *name, void *function)
 {
+	const struct gputop_loader_hook *hook = gputop_loader_find_hook(name);
+
+	if (hook && function == hook->function)
+		return NULL;
 	for (int i = 0; i < GPUTOP_LIBRARY_COUNT; i++) {
 		if (bindings[i].stubs && gputop_stubs_contain(bindings[i].stubs, function))
 			return NULL;
@@ -70,7 +74,7 @@ static void *
 choose_target(void *data, const char *name)
 {
 	struct binding *binding = data;
-	void *real = binding->real ? unless_stub(gputop_lookup(binding->real, name)) : NULL;
+	void *real = binding->real ? unless_ours(name, gputop_lookup(binding->real, name)) : NULL;
 	const struct gputop_loader_hook *hook =
 		real && binding->hooked ? gputop_loader_find_hook(name) : NULL;
 
@@ -126,7 +130,7 @@ search(void *overridden, const char *name)
 	for (int i = 0; i < GPUTOP_LIBRARY_COUNT; i++) {
 		if (!bindings[i].real || bindings[i].overridden != *(bool *)overridden)
 			continue;
-		void *found = unless_stub(gputop_lookup(bindings[i].real, name));
+		void *found = unless_ours(name, gputop_lookup(bindings[i].real, name));
 		if (found)
 			return found;
 	}
@@ -138,7 +142,8 @@ find_in(bool overridden, const char *name)
 {
 	void *found = search(&overridden, name);
 
-	return found ? found : unless_stub(gputop_loader_ask_driver(search, &overridden, name));
+	return found ? found
+		     : unless_ours(name, gputop_loader_ask_driver(search, &overridden, name));
 }
 
 void *

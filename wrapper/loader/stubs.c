@@ -29,14 +29,14 @@ protect(ElfW(Sym) * symbols, size_t count, int protection)
 
 void
 gputop_stubs_fill(const struct gputop_stubs *stubs, gputop_stub_chooser *choose, void *data,
-		  bool withdraw)
+		  bool rewrites)
 {
 	const char *strings = gputop_object_table(&stubs->object, DT_STRTAB);
 	const Elf_Symndx *hash = gputop_object_table(&stubs->object, DT_HASH);
 	ElfW(Sym) *symbols = gputop_object_table(&stubs->object, DT_SYMTAB);
 	size_t count = hash[1];
 
-	withdraw = withdraw && protect(symbols, count, PROT_READ | PROT_WRITE);
+	rewrites = rewrites && protect(symbols, count, PROT_READ | PROT_WRITE);
 	for (ElfW(Sym) *symbol = symbols; symbol < symbols + count; symbol++) {
 		const char *stub = stubs->object.base + symbol->st_value;
 
@@ -47,11 +47,11 @@ gputop_stubs_fill(const struct gputop_stubs *stubs, gputop_stub_chooser *choose,
 		stubs->slots[(stub - stubs->begin) / STUB_BYTES] =
 			target ? target : (void *)absent_function;
 		/* The dynamic linker adds the library's base, and passes over a value of 0. */
-		if (withdraw)
+		if (rewrites)
 			symbol->st_value =
 				target ? (uintptr_t)target - (uintptr_t)stubs->object.base : 0;
 	}
-	if (withdraw)
+	if (rewrites)
 		protect(symbols, count, PROT_READ);
 }
 

@@ -24,11 +24,11 @@ void gputop_stubs_bind(void);
 typedef void *gputop_stub_chooser(void *data, const char *name);
 
 /*
- * Fills every slot. With `withdraw`, names that have no target also leave the library's symbol
- * table, so that dlsym does not find them; only one thread may be doing that.
+ * Fills every slot. With `rewrites`, the library's symbol table changes too, so that later look-ups
+ * find the target itself, or nothing if there is none. Only one thread may be doing that, once.
  */
 void gputop_stubs_fill(const struct gputop_stubs *stubs, gputop_stub_chooser *choose, void *data,
-		       bool withdraw);
+		       bool rewrites);
 
 bool gputop_stubs_contain(const struct gputop_stubs *stubs, const void *address);
 
