@@ -32,6 +32,11 @@ static const struct driver {
 	/* iris/iris_draw.c dispatches in the compute batch; iris_query.c stamps the render batch.
 	 */
 	{ "Intel", "Mesa Intel*", GPUTOP_QUIRK_COMPUTE_UNTIMED },
+	/*
+	 * Measured on driver 580 with threaded optimizations: GL_QUERY_RESULT_AVAILABLE and
+	 * GL_QUERY_RESULT do not wait for the driver's thread, but GL_QUERY_RESULT_NO_WAIT does.
+	 */
+	{ "NVIDIA Corporation", "*", GPUTOP_QUIRK_FREE_POLLS },
 };
 
 uint32_t

@@ -9,6 +9,7 @@ enum gputop_quirk {
 	GPUTOP_QUIRK_LAST_TILE = 1 << 2,     /* GPU times are marked as doubtful */
 	GPUTOP_QUIRK_COMPUTE_UNTIMED = 1 << 3, /* a dispatch's time is unknown */
 	GPUTOP_QUIRK_36_BITS = 1 << 4,         /* whatever width it reports */
+	GPUTOP_QUIRK_FREE_POLLS = 1 << 5, /* polls need not be put off for the driver's thread */
 };
 
 /* Returns the quirks of a driver, by its GL_VENDOR and GL_RENDERER, which may be NULL. */

@@ -258,7 +258,8 @@ gputop_timer_is_ready(struct gputop_timer *timer, struct gputop_timer_frame fram
 		return true;
 
 	uint16_t index = timer->stamps[(timer->tail + count - 1) % GPUTOP_MAX_STAMPS].object;
-	if (!(timer->gl->features & GPUTOP_GL_HAS_QUERY_BUFFER) || count < frame.stamp_count)
+	if (!(timer->gl->features & GPUTOP_GL_HAS_QUERY_BUFFER) || count < frame.stamp_count ||
+	    timer->gl->quirks & GPUTOP_QUIRK_FREE_POLLS)
 		return gputop_query_pool_is_ready(timer->pool, index);
 
 	/* That extension can ask and fetch in one call. */

@@ -306,7 +306,8 @@ TEST(program_names)
 TEST(a_quirk_keeps_to_its_driver)
 {
 	assert_int_equal(gputop_quirks_of("Mesa", "zink Vulkan 1.3(Apple M1 (G13G B1))"), 0);
-	assert_int_equal(gputop_quirks_of("NVIDIA Corporation", "NVIDIA H100"), 0);
+	assert_int_equal(gputop_quirks_of("NVIDIA Corporation", "NVIDIA H100"),
+			 GPUTOP_QUIRK_FREE_POLLS);
 	assert_int_equal(gputop_quirks_of("Intel", "Mesa Intel(R) HD Graphics 4600 (HSW GT2)"),
 			 GPUTOP_QUIRK_36_BITS);
 	assert_int_equal(gputop_quirks_of(NULL, NULL), 0);

@@ -225,8 +225,17 @@ collect(struct gputop_probe *probe, int64_t now_ns)
 		gputop_timer_calibrate(&probe->timer, now_ns);
 }
 
+/* The disjoint flag and the query buffer's binding are questions of the usual kind. */
+static bool
+polls_freely(const struct gputop_probe *probe)
+{
+	return probe->gl.quirks & GPUTOP_QUIRK_FREE_POLLS &&
+	       !(probe->gl.features & GPUTOP_GL_HAS_DISJOINT) &&
+	       !probe->tracked.buffers[GL_QUERY_BUFFER % GPUTOP_BUFFER_TARGET_SLOTS];
+}
+
 /*
- * Any question makes the program wait for a threaded driver (Mesa's glthread, NVIDIA's threaded
+ * A question makes the program wait for a threaded driver (Mesa's glthread, NVIDIA's threaded
  * optimizations) to catch up. Where the frame's end has not done that, results are collected after
  * a call of the program's that has, or else seldom.
  */
@@ -235,6 +244,8 @@ defers_poll(struct gputop_probe *probe, int64_t now_ns)
 {
 	struct gputop_results *results = &probe->results;
 
+	if (polls_freely(probe))
+		return false;
 	if (!results->is_threaded) {
 		results->slow_answers =
 			gputop_timer_answers_slowly(&probe->timer) ? results->slow_answers + 1 : 0;
