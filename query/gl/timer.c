@@ -2,12 +2,15 @@
 
 #include "util/clock.h"
 
+#include <sys/param.h>
+
 /* Drivers reset a GPU that hangs for far less, so a longer span is garbage. */
 #define MAX_SPAN_NS (60 * GPUTOP_NS_PER_S)
 #define FIRST_CALIBRATION_NS GPUTOP_NS_PER_S
 #define LATER_CALIBRATION_NS (10 * GPUTOP_NS_PER_S)
 #define MIN_COUNTER_BITS 24
 #define SLOW_ANSWER_NS (15 * GPUTOP_NS_PER_US)
+#define MAX_NEW_OBJECTS 64U
 
 static void
 distrust(struct gputop_timer *timer)
@@ -110,16 +113,26 @@ gputop_timer_answers_slowly(struct gputop_timer *timer)
 	return gputop_now_ns() - begin_ns > SLOW_ANSWER_NS;
 }
 
-static uint16_t
-new_object(struct gputop_timer *timer)
+/* Several at once, since making any of them waits for a threaded driver. */
+static void
+add_spares(struct gputop_timer *timer)
 {
-	if (timer->head - timer->tail < GPUTOP_MAX_STAMPS)
-		return gputop_query_pool_add(timer->pool);
-	gputop_output_notice(timer->output, GPUTOP_TOPIC_GPU_TIME,
-			     "The GPU fell more than %u timestamps behind, so some frames have no "
-			     "GPU time. gputop never waits for it.",
-			     GPUTOP_MAX_STAMPS);
-	return GPUTOP_NO_QUERY;
+	uint64_t waiting = timer->head - timer->tail;
+	uint64_t wanted = MIN(MIN(1 + waiting / 2, MAX_NEW_OBJECTS), GPUTOP_MAX_STAMPS - waiting);
+
+	if (wanted == 0)
+		gputop_output_notice(
+			timer->output, GPUTOP_TOPIC_GPU_TIME,
+			"The GPU fell more than %u timestamps behind, so some frames have "
+			"no GPU time. gputop never waits for it.",
+			GPUTOP_MAX_STAMPS);
+	while (timer->spare_count < wanted) {
+		uint16_t index = gputop_query_pool_add(timer->pool);
+
+		if (index == GPUTOP_NO_QUERY)
+			return;
+		timer->spares[timer->spare_count++] = index;
+	}
 }
 
 /* The quickest counts: at the others, a driver may do work that the program's next call saves. */
@@ -154,12 +167,11 @@ issue(struct gputop_timer *timer, uint16_t index, bool ends_work)
 static __attribute__((cold, noinline)) void
 stamp_with_new_object(struct gputop_timer *timer, bool ends_work)
 {
-	uint16_t index = new_object(timer);
-
-	if (index == GPUTOP_NO_QUERY)
-		timer->frame.spoiled = true;
+	add_spares(timer);
+	if (timer->spare_count)
+		issue(timer, timer->spares[--timer->spare_count], ends_work);
 	else
-		issue(timer, index, ends_work);
+		timer->frame.spoiled = true;
 }
 
 void

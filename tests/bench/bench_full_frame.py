@@ -18,7 +18,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from harness.paths import BUILD, GPUTOP
+from harness.paths import BUILD, GPUTOP, SOURCE
 from harness.targets import Targets
 from harness.turns import take_turns
 
@@ -120,23 +120,27 @@ def instructions(targets: Targets) -> None:
 
 
 def glthread(targets: Targets) -> None:
-    """A sync runs the calls still queued on the caller's thread. In Mesa 22.3's
-    _mesa_glthread_finish(), that is a frame's only use of _glapi_get_dispatch()."""
+    """A long run less a short one leaves out the syncs that make the probe's query objects."""
     from harness import sim
+    from loader.support import LIBRARY, compile_c
 
-    def syncs(tool: str) -> float:
-        run(tool, ["env", "mesa_glthread=true", "valgrind", "--tool=callgrind",
-                   "--instr-atstart=no", "--compress-strings=no",
-                   "--callgrind-out-file=callgrind.out", GAMEFRAME, "-n", "40", "-d", "200"])
-        return sum(map(int, re.findall(r"^cfn=_glapi_get_dispatch\ncalls=(\d+)",
-                                       Path("callgrind.out").read_text(), re.MULTILINE))) / 40
+    counter = compile_c(SOURCE / "tests/bench/count_syncs.c", LIBRARY)
+    few, many = 200, 1200
+
+    def syncs(tool: str, frames: int) -> float:
+        return figure(run(tool, ["env", "mesa_glthread=true", f"LD_PRELOAD={preloaded}", GAMEFRAME,
+                                 "-w", "0", "-n", str(frames)]), "syncs=")
 
     with sim.intel_gpu():
-        if bare := syncs("bare"):
-            targets.show("syncs in a frame under Mesa's glthread: bare", bare)
-            targets.at_most("  gputop adds", syncs("gputop") - bare, 0)
-        else:
-            print("  this Mesa does not show the frame's own sync, so syncs are left out")
+        preloaded = f"{counter}:{os.environ['LD_PRELOAD']}"
+        first = {tool: syncs(tool, few) for tool in ("bare", "gputop")}
+        later = {tool: (syncs(tool, many) - first[tool]) / (many - few) for tool in first}
+    if not later["bare"]:
+        print("  this Mesa does not show the frame's own sync, so syncs are left out")
+        return
+    targets.show("syncs in a frame under Mesa's glthread: bare", later["bare"])
+    targets.at_most("  gputop adds", later["gputop"] - later["bare"], 0)
+    targets.show(f"  and in all of the first {few} frames", first["gputop"] - first["bare"])
 
 
 def frame_times(tools: Sequence[str], command: Sequence[str]) -> list[dict[str, float]]:
