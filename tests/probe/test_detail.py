@@ -49,6 +49,14 @@ def test_counts_and_times(detail, frames):
         DRAWS, rel=0.1 if detail == "auto" else 1e-6)
 
 
+def test_times_are_exact_when_polled_as_on_nvidia(monkeypatch):
+    monkeypatch.setenv("force_gl_vendor", "NVIDIA Corporation")
+    monkeypatch.setenv("mesa_glthread", "true")
+    run = play("auto", 100)
+    assert run.context["vendor"] == "NVIDIA Corporation"
+    assert run.column("gpu_ms")[:95] == [DRAWS] * 95
+
+
 def test_every_draw_of_one_frame_is_timed_on_request():
     with sim.intel_gpu(), watched(CLIENT, "--frames", 0, "--draws", 3, "--sleep-ms", 5) as started:
         channel = started[1]
