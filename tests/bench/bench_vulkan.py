@@ -85,8 +85,9 @@ def time_on_real_gpu(targets: Targets) -> None:
             targets.show(f"  {tool} adds", pct, "%")
         capture = record(support.GAMEFRAME, "-n", 1000, *arguments.split(),
                          name=f"{arguments}.gputop".replace(" ", "_")[1:])
-        targets.show("  gputop says that it adds", report(capture)["contexts"][0]["probe_cost_pct"],
-                     "%")
+        # The first frames are timed in full.
+        targets.show("  gputop says that it adds",
+                     report(capture, "--warmup", 0.3)["contexts"][0]["probe_cost_pct"], "%")
 
 
 def main() -> None:

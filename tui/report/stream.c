@@ -95,7 +95,7 @@ print_facts(const struct gputop_stream_summary *summary, FILE *out)
 		gputop_report_field(out, "On screen", "unknown: %s",
 				    gputop_display_problem(summary));
 	if (!isnan(summary->probe_cost_pct))
-		gputop_report_field(out, "Cost", "gputop added %s%% to a frame",
+		gputop_report_field(out, "Cost", "gputop's own work took %s%% of a frame",
 				    gputop_format_number(summary->probe_cost_pct).text);
 	if (gputop_properties_get(&summary->stream->context->session->run, GPUTOP_RUN_SAMPLED,
 				  NULL))
