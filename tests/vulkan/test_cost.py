@@ -21,11 +21,20 @@ def last_frame(witness):
 # Without labels, the pass that clears the window is timed too.
 @pytest.mark.parametrize("options, detail, stamps", [
     ("-g 1", "light", 2), ("-g 1 -b 2", "auto", PASSES + 2), ("-g 0 -b 2", "auto", PASSES + 2),
-    ("-g 1", "auto", PASSES + 3), ("-g 1 -b 1", "auto", 2 * PASSES + 2)])
+    ("-g 1", "auto", PASSES + 2), ("-g 1 -b 1", "auto", 2 * PASSES + 1)])
 def test_a_timestamp_is_shared_until_there_is_work(anv, x11, witness, options, detail, stamps):
     record(GAMEFRAME, "-x", "-n", 8, "-p", PASSES, "-d", 0, *options.split(),
            flags=("--detail", detail))
     assert last_frame(witness) == (stamps, 1)
+
+
+def test_changes_of_layout_at_either_end_are_inside_the_gpu_time(anv, x11, witness):
+    def stamps(*options):
+        record(CLIENT, "windows=1", "frames=8", "no_labels", *options,
+               name=f"{len(options)}.gputop")
+        return last_frame(witness)[0]
+
+    assert stamps("dynamic") == stamps() + 2
 
 
 def test_none_is_shared_beside_a_command_that_the_layer_does_not_know(anv, x11, witness,

@@ -77,8 +77,6 @@
 	X(CmdCopyQueryPoolResults, false, 7, VkQueryPool, uint32_t, uint32_t, VkBuffer, \
 	  VkDeviceSize, VkDeviceSize, VkQueryResultFlags) \
 	X(CmdFillBuffer, false, 4, VkBuffer, VkDeviceSize, VkDeviceSize, uint32_t) \
-	X(CmdPipelineBarrier, false, 9, VkFlags, VkFlags, VkDependencyFlags, BARRIERS) \
-	X(CmdPipelineBarrier2, false, 1, const VkDependencyInfo *) \
 	X(CmdResetQueryPool, false, 3, VkQueryPool, uint32_t, uint32_t) \
 	X(CmdResolveImage, false, 6, IMAGE, IMAGE, LIST(VkImageResolve)) \
 	X(CmdResolveImage2, false, 1, const VkResolveImageInfo2 *) \
@@ -181,6 +179,35 @@ hook_CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count, const void *stage
 	}
 OTHER_WORK(OTHER_HOOK)
 
+/*
+ * One that opens a command buffer and has no image to convert only waits for earlier work. So does
+ * a timestamp, and the first can therefore come after it, where a pass shares it.
+ */
+static inline const struct gputop_vk_api *
+add_barrier(VkCommandBuffer handle, uint32_t image_count)
+{
+	struct gputop_vk_commands *commands = gputop_vk_commands_of(handle);
+
+	gputop_vk_commands_unseal(commands);
+	if (image_count > 0 || commands->stamp_count > 0)
+		gputop_vk_commands_add_work(commands);
+	return &commands->device->api;
+}
+
+static void VKAPI_CALL
+hook_CmdPipelineBarrier(PARAMETERS(9, VkFlags, VkFlags, VkDependencyFlags, BARRIERS))
+{
+	uint32_t image_count = h;
+
+	add_barrier(handle, image_count)->CmdPipelineBarrier(handle, ARGUMENTS_9);
+}
+
+static void VKAPI_CALL
+hook_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *info)
+{
+	add_barrier(handle, info->imageMemoryBarrierCount)->CmdPipelineBarrier2(handle, info);
+}
+
 bool
 gputop_vk_may_be_work(const char *name)
 {
@@ -201,5 +228,7 @@ gputop_vk_may_be_work(const char *name)
 const struct gputop_vk_hook gputop_vk_draw_hooks[] = {
 	GPUTOP_VK_HOOK(CmdBindPipeline),
 	GPUTOP_VK_HOOK(CmdBindShadersEXT),
+	GPUTOP_VK_HOOK(CmdPipelineBarrier),
+	GPUTOP_VK_HOOK(CmdPipelineBarrier2),
 	DRAWS(ROW) DISPATCHES(ROW) OTHER_WORK(ROW){ 0 },
 };
