@@ -186,15 +186,6 @@ gputop_timer_stamp(struct gputop_timer *timer, bool ends_work)
 		stamp_with_new_object(timer, ends_work);
 }
 
-static void
-end_work(struct gputop_timer *timer)
-{
-	if (timer->worked) {
-		timer->worked = false;
-		gputop_timer_stamp(timer, true);
-	}
-}
-
 void
 gputop_timer_split(struct gputop_timer *timer)
 {
@@ -204,7 +195,7 @@ gputop_timer_split(struct gputop_timer *timer)
 		timer->has_unsplit_spans = true;
 		return;
 	}
-	end_work(timer);
+	gputop_timer_end_work(timer);
 	timer->open = false;
 }
 
@@ -221,7 +212,7 @@ explain_unsplit_spans(struct gputop_timer *timer)
 struct gputop_timer_frame
 gputop_timer_end_frame(struct gputop_timer *timer)
 {
-	end_work(timer);
+	gputop_timer_end_work(timer);
 	if (timer->has_unsplit_spans)
 		explain_unsplit_spans(timer);
 

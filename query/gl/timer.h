@@ -58,7 +58,7 @@ void gputop_timer_start(struct gputop_timer *timer, struct gputop_query_pool *po
 
 void gputop_timer_stamp(struct gputop_timer *timer, bool ends_work);
 
-/* Call before the first work that follows any of the three below. */
+/* Call before the first work that follows a mark, a split or the end of a frame. */
 static inline void
 gputop_timer_work(struct gputop_timer *timer)
 {
@@ -70,15 +70,22 @@ gputop_timer_work(struct gputop_timer *timer)
 	}
 }
 
+static inline void
+gputop_timer_end_work(struct gputop_timer *timer)
+{
+	if (timer->worked) {
+		timer->worked = false;
+		gputop_timer_stamp(timer, true);
+	}
+}
+
 /* Returns a place in the frame, for gputop_timer_between(). */
 static inline uint16_t
 gputop_timer_mark(struct gputop_timer *timer)
 {
 	/* A group in a display list that is being compiled has no bearing on the frame's total. */
-	if (timer->worked && !timer->gl->blocked) {
-		timer->worked = false;
-		gputop_timer_stamp(timer, true);
-	}
+	if (timer->worked && !timer->gl->blocked)
+		gputop_timer_end_work(timer);
 	return timer->frame.stamp_count;
 }
 

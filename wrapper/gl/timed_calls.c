@@ -56,10 +56,10 @@ begin_draw(struct gputop_probe *probe, enum gputop_timed function, int64_t verti
 		return gputop_stopwatch_sample(&probe->stopwatch, channel, &probe->budget.draws);
 	if (!probe->is_ready || shaders->times_draws || !probe->borrower)
 		return GPUTOP_UNWATCHED;
+
+	int32_t until_check = (int32_t)(DRAWS_PER_CHECK - 1 - done % DRAWS_PER_CHECK);
 	shaders->quick_draws = probe->frame_count > 0 ? MANY_DRAWS : 0;
-	gputop_probe_allow_draws(probe, probe->frame_count > 0 ? MANY_DRAWS
-							       : (int32_t)(DRAWS_PER_CHECK - 1 -
-									   done % DRAWS_PER_CHECK));
+	gputop_probe_allow_draws(probe, shaders->quick_draws ? shaders->quick_draws : until_check);
 	return GPUTOP_UNWATCHED;
 }
 

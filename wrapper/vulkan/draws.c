@@ -12,7 +12,6 @@
 #define PARAMETERS_5(A, B, C, D, E) A a, B b, C c, D d, E e
 #define PARAMETERS_6(A, B, C, D, E, F) A a, B b, C c, D d, E e, F f
 #define PARAMETERS_7(A, B, C, D, E, F, G) A a, B b, C c, D d, E e, F f, G g
-#define PARAMETERS_9(A, B, C, D, E, F, G, H, I) A a, B b, C c, D d, E e, F f, G g, H h, I i
 #define PARAMETERS_10(A, B, C, D, E, F, G, H, I, J) A a, B b, C c, D d, E e, F f, G g, H h, I i, J j
 #define ARGUMENTS_1 a
 #define ARGUMENTS_2 a, b
@@ -21,7 +20,6 @@
 #define ARGUMENTS_5 a, b, c, d, e
 #define ARGUMENTS_6 a, b, c, d, e, f
 #define ARGUMENTS_7 a, b, c, d, e, f, g
-#define ARGUMENTS_9 a, b, c, d, e, f, g, h, i
 #define ARGUMENTS_10 a, b, c, d, e, f, g, h, i, j
 
 #define INDIRECT VkBuffer, VkDeviceSize, uint32_t, uint32_t
@@ -195,11 +193,14 @@ add_barrier(VkCommandBuffer handle, uint32_t image_count)
 }
 
 static void VKAPI_CALL
-hook_CmdPipelineBarrier(PARAMETERS(9, VkFlags, VkFlags, VkDependencyFlags, BARRIERS))
+hook_CmdPipelineBarrier(VkCommandBuffer handle, VkFlags from, VkFlags to, VkDependencyFlags flags,
+			uint32_t memory_count, const VkMemoryBarrier *memory, uint32_t buffer_count,
+			const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+			const VkImageMemoryBarrier *images)
 {
-	uint32_t image_count = h;
-
-	add_barrier(handle, image_count)->CmdPipelineBarrier(handle, ARGUMENTS_9);
+	add_barrier(handle, image_count)
+		->CmdPipelineBarrier(handle, from, to, flags, memory_count, memory, buffer_count,
+				     buffers, image_count, images);
 }
 
 static void VKAPI_CALL
