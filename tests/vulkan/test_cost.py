@@ -52,6 +52,16 @@ def test_fine_detail_is_left_out_of_most_short_frames(anv, x11, witness):
     assert stamps[len(stamps) // 2] == 3
 
 
+@pytest.mark.parametrize("command", [
+    (GAMEFRAME, "-x", "-n", 600, "-p", PASSES, "-d", 0, "-g", 1),
+    (CLIENT, "windows=1", "frames=600", "reuse")], ids=["recorded anew", "reused"])
+def test_the_layer_stops_making_objects_once_the_frames_are_alike(anv, x11, witness, command):
+    """NVIDIA's driver can take half a millisecond to make one."""
+    record(*command)
+    made = [calls.count("n") for calls in witness.read_text().split("p")[:-1]]
+    assert len(made) == 600 and sum(made[:200]) > 0 and sum(made[200:]) == 0
+
+
 @pytest.mark.parametrize("detail", ["light", "auto", "full"])
 def test_frames_say_what_the_layer_cost(each_driver, detail):
     capture = record(CLIENT, "frames=60", "gap_ms=1", flags=("--detail", detail))

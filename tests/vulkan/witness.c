@@ -1,6 +1,7 @@
 /*
  * A layer that shares nothing with gputop. It adds a letter to $WITNESS_LOG for each present (p),
- * timestamp (t) and submitted command buffer (c). It claims to have the function $WITNESS_OFFERS.
+ * timestamp (t), submitted command buffer (c), and new fence, query pool or command buffer (n).
+ * It claims to have the function $WITNESS_OFFERS.
  */
 #include <fcntl.h>
 #include <stdlib.h>
@@ -13,6 +14,9 @@ static PFN_vkGetDeviceProcAddr next_of_device;
 static PFN_vkQueuePresentKHR next_present;
 static PFN_vkQueueSubmit next_submit;
 static PFN_vkCmdWriteTimestamp next_write_timestamp;
+static PFN_vkCreateFence next_create_fence;
+static PFN_vkCreateQueryPool next_create_query_pool;
+static PFN_vkAllocateCommandBuffers next_allocate_commands;
 static PFN_vkCreateDevice next_create_device;
 
 static void *
@@ -94,6 +98,30 @@ write_timestamp(VkCommandBuffer commands, VkPipelineStageFlagBits stage, VkQuery
 	next_write_timestamp(commands, stage, pool, query);
 }
 
+static VkResult
+create_fence(VkDevice device, const VkFenceCreateInfo *info, const VkAllocationCallbacks *allocator,
+	     VkFence *fence)
+{
+	note("n");
+	return next_create_fence(device, info, allocator, fence);
+}
+
+static VkResult
+create_query_pool(VkDevice device, const VkQueryPoolCreateInfo *info,
+		  const VkAllocationCallbacks *allocator, VkQueryPool *pool)
+{
+	note("n");
+	return next_create_query_pool(device, info, allocator, pool);
+}
+
+static VkResult
+allocate_commands(VkDevice device, const VkCommandBufferAllocateInfo *info,
+		  VkCommandBuffer *buffers)
+{
+	note("n");
+	return next_allocate_commands(device, info, buffers);
+}
+
 static PFN_vkVoidFunction
 of_device(VkDevice device, const char *name)
 {
@@ -110,6 +138,9 @@ of_device(VkDevice device, const char *name)
 	WATCH(vkQueuePresentKHR, present)
 	WATCH(vkQueueSubmit, submit)
 	WATCH(vkCmdWriteTimestamp, write_timestamp)
+	WATCH(vkCreateFence, create_fence)
+	WATCH(vkCreateQueryPool, create_query_pool)
+	WATCH(vkAllocateCommandBuffers, allocate_commands)
 	return strcmp(name, "vkGetDeviceProcAddr") ? next : (PFN_vkVoidFunction)of_device;
 }
 

@@ -105,9 +105,7 @@ gputop_vk_queue_due_fence(struct gputop_vk_queue *queue)
 	if (queue->unfenced_weight < WEIGHT_PER_FENCE || queue->fence_count == GPUTOP_VK_MAX_FENCES)
 		return VK_NULL_HANDLE;
 
-	VkFence *fence =
-		&queue->fences[(queue->first_fence + queue->fence_count) % GPUTOP_VK_MAX_FENCES]
-			 .handle;
+	VkFence *fence = &queue->fences[queue->fence_count].handle;
 	if (!*fence && api->CreateFence(api->device, &info, NULL, fence) != VK_SUCCESS)
 		*fence = VK_NULL_HANDLE;
 	return *fence;
@@ -116,24 +114,27 @@ gputop_vk_queue_due_fence(struct gputop_vk_queue *queue)
 void
 gputop_vk_queue_fenced(struct gputop_vk_queue *queue)
 {
-	queue->fences[(queue->first_fence + queue->fence_count++) % GPUTOP_VK_MAX_FENCES].batch =
-		queue->submitted;
+	queue->fences[queue->fence_count++].batch = queue->submitted;
 	queue->unfenced_weight = 0;
 }
 
+/* One that is done is the next to be used: NVIDIA's driver can take 0.5 ms to make another. */
 static void
 poll_fences(struct gputop_vk_queue *queue)
 {
 	const struct gputop_vk_api *api = &queue->device->api;
 
-	for (; queue->fence_count > 0; queue->fence_count--) {
-		const VkFence *fence = &queue->fences[queue->first_fence].handle;
+	while (queue->fence_count > 0) {
+		VkFence oldest = queue->fences->handle;
 
-		if (api->GetFenceStatus(api->device, *fence) != VK_SUCCESS ||
-		    api->ResetFences(api->device, 1, fence) != VK_SUCCESS)
+		if (api->GetFenceStatus(api->device, oldest) != VK_SUCCESS ||
+		    api->ResetFences(api->device, 1, &oldest) != VK_SUCCESS)
 			return;
-		queue->finished = queue->fences[queue->first_fence].batch;
-		queue->first_fence = (queue->first_fence + 1) % GPUTOP_VK_MAX_FENCES;
+		queue->finished = queue->fences->batch;
+		queue->fence_count--;
+		memmove(queue->fences, queue->fences + 1,
+			queue->fence_count * sizeof(*queue->fences));
+		queue->fences[queue->fence_count].handle = oldest;
 	}
 }
 

@@ -76,7 +76,7 @@ struct gputop_vk_queue {
 	struct gputop_vk_run last_stamps;
 
 	uint32_t unfenced_weight;
-	uint32_t first_fence, fence_count;
+	uint32_t fence_count; /* that are submitted. They come first, oldest first. */
 	struct {
 		VkFence handle;
 		uint64_t batch;
