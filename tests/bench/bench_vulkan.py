@@ -1,6 +1,6 @@
 """
 What the Vulkan layer costs, beside MangoHud's and Mesa's. Instructions are counted on simulated
-anv. GPUTOP_TEST_REAL_GPU=1 measures time instead, on the machine's first GPU.
+anv and on lavapipe. GPUTOP_TEST_REAL_GPU=1 measures time instead, on the machine's first GPU.
 """
 
 import os
@@ -61,15 +61,25 @@ def show(targets: Targets, what: str, figures: dict[str, float], unit: str) -> d
     return {tool: value - bare for tool, value in figures.items()}
 
 
-def count(targets: Targets) -> None:
-    for frame, arguments, frames in (("5 draws", "-p 2 -d 5", 2048), ("full frame", "", 64)):
-        added = show(targets, frame, {
-            tool: instructions(tool, f"-x -g 1 {arguments}", frames) for tool in TOOLS}, "instr.")
-        for tool in DETAILS:
-            targets.at_most(f"{frame}: added by {tool}", added[tool],
-                            added["Mesa's overlay, gpu_timing"], "instr.")
-    added = show(targets, "memory", {
-        tool: gameframe(tool, "-x -g 1 -n 1500")["resident_kb"] / 1000 for tool in TOOLS}, "MB")
+def count(targets: Targets, frame: str, arguments: str, frames: int,
+          held_to_mesa: Sequence[str]) -> None:
+    added = show(targets, frame, {
+        tool: instructions(tool, f"-x -g 1 {arguments}", frames) for tool in TOOLS}, "instr.")
+    for tool in held_to_mesa:
+        targets.at_most(f"{frame}: added by {tool}", added[tool],
+                        added["Mesa's overlay, gpu_timing"], "instr.")
+
+
+def count_without_gpu(targets: Targets) -> None:
+    """Light detail gives what Mesa's overlay does. The default also times each pass, and those
+    are most of a frame that has only 5 draws."""
+    with support.lavapipe():
+        count(targets, "lavapipe, 5 draws", "-p 2 -d 5", 256, ["gputop, light"])
+    with support.anv():
+        count(targets, "anv, 5 draws", "-p 2 -d 5", 2048, ["gputop, light"])
+        count(targets, "anv, full frame", "", 64, list(DETAILS))
+        added = show(targets, "memory", {
+            tool: gameframe(tool, "-x -g 1 -n 1500")["resident_kb"] / 1000 for tool in TOOLS}, "MB")
     targets.at_most("memory added", added["gputop"], 4, "MB")
 
 
@@ -97,8 +107,8 @@ def main() -> None:
         if os.environ.get("GPUTOP_TEST_REAL_GPU"):
             time_on_real_gpu(targets)
         else:
-            with xvfb() as os.environ["DISPLAY"], support.anv():
-                count(targets)
+            with xvfb() as os.environ["DISPLAY"]:
+                count_without_gpu(targets)
     targets.finish()
 
 
