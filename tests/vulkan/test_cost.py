@@ -12,9 +12,14 @@ from vulkan.support import CLIENT, GAMEFRAME, only_context
 PASSES = 6
 
 
+def calls_by_frame(witness):
+    """What follows the last present is no frame."""
+    return witness.read_text().split("p")[:-1]
+
+
 def last_frame(witness):
     """Its timestamps and command buffers."""
-    calls = witness.read_text().split("p")[-2]
+    calls = calls_by_frame(witness)[-1]
     return calls.count("t"), calls.count("c")
 
 
@@ -48,7 +53,7 @@ def test_none_is_shared_beside_a_command_that_the_layer_does_not_know(anv, x11, 
 
 def test_fine_detail_is_left_out_of_most_short_frames(anv, x11, witness):
     record(GAMEFRAME, "-x", "-n", 600, "-p", 1, "-d", 80, "-g", 1, "-b", 2)
-    stamps = sorted(calls.count("t") for calls in witness.read_text().split("p")[300:-1])
+    stamps = sorted(calls.count("t") for calls in calls_by_frame(witness)[300:])
     assert stamps[len(stamps) // 2] == 3
 
 
@@ -58,7 +63,7 @@ def test_fine_detail_is_left_out_of_most_short_frames(anv, x11, witness):
 def test_the_layer_stops_making_objects_once_the_frames_are_alike(anv, x11, witness, command):
     """NVIDIA's driver can take half a millisecond to make one."""
     record(*command)
-    made = [calls.count("n") for calls in witness.read_text().split("p")[:-1]]
+    made = [calls.count("n") for calls in calls_by_frame(witness)]
     assert len(made) == 600 and sum(made[:200]) > 0 and sum(made[200:]) == 0
 
 
